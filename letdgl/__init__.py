@@ -1,0 +1,1 @@
+"""Chinese short-text matching with LET on DGL heterographs."""

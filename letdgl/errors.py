@@ -1,0 +1,11 @@
+"""The errors that users are shown."""
+
+
+class LetdglError(Exception):
+    """A fault that the user can mend. The message names the cause and the remedy."""
+
+
+def first_line(error: BaseException) -> str:
+    """A library's error, short enough to quote inside one of ours."""
+    lines = str(error).strip().splitlines()
+    return lines[0] if lines else type(error).__name__

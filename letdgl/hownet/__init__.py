@@ -1,0 +1,1 @@
+"""Lexicon sources and sememe vectors. No torch, no DGL."""

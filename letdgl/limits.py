@@ -1,0 +1,6 @@
+"""Sizes past which input is refused. All lie well above real use."""
+
+MAX_TEXT_CHARACTERS = 10_000
+MAX_LINE_BYTES = 1_000_000
+MAX_SENSES_PER_WORD = 256
+MAX_SEMEMES_PER_SENSE = 128

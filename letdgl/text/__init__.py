@@ -1,0 +1,1 @@
+"""Pair files, normalised text, segmenters and the lattice. No torch, no DGL."""
