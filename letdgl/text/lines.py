@@ -21,25 +21,35 @@ def read_lines(
 
 
 @contextmanager
-def open_text(path: Path, *, encoding: str, remedy: str) -> Iterator[TextIO]:
-    """Open a file with its line endings untouched. Faults in reading it become messages."""
+def reading(path: Path) -> Iterator[None]:
+    """Turn the system's faults in reading this file into messages."""
     try:
         if path.is_dir():
             raise LetdglError(f"{path} is a folder, not a file.")
-        try:
-            file = path.open(encoding=encoding, newline="")
-        except LookupError:
-            raise LetdglError(
-                f"Cannot read {path}: unknown encoding {encoding!r}. Usual ones are utf-8, gb18030 and utf-16."
-            ) from None
-        with file:
-            yield file
+        yield
     except FileNotFoundError:
         raise LetdglError(f"{path} does not exist.") from None
     except OSError as error:
         raise LetdglError(f"Cannot read {path}: {error.strerror or error}.") from error
-    except UnicodeError:
-        raise LetdglError(f"{path} is not {encoding.upper()} text. {remedy}") from None
+    except MemoryError:
+        raise LetdglError(f"{path} does not fit in memory. Split it into smaller files.") from None
+
+
+@contextmanager
+def open_text(path: Path, *, encoding: str, remedy: str) -> Iterator[TextIO]:
+    """Open a file with its line endings untouched."""
+    with reading(path):
+        try:
+            file = path.open(encoding=encoding, newline="")
+        except LookupError:
+            raise LetdglError(
+                f"Cannot read {path}: unknown encoding {encoding!r}. Try utf-8, gb18030 or utf-16."
+            ) from None
+        try:
+            with file:
+                yield file
+        except UnicodeError:
+            raise LetdglError(f"{path} is not {encoding.upper()} text. {remedy}") from None
 
 
 def bounded_lines(file: TextIO) -> Iterator[str]:

@@ -1,0 +1,81 @@
+"""What every table format is read into, and what its cells mean."""
+
+import json
+import unicodedata
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+# Text, or whatever else JSON, a spreadsheet or a DataFrame holds. None is an empty cell.
+Cell = Any
+
+_LABEL_WORDS = {
+    **dict.fromkeys(["true", "yes", "t", "y", "是", "对", "真", "相似", "匹配", "相同", "同义"], 1),
+    **dict.fromkeys(["false", "no", "f", "n", "否", "错", "假", "不相似", "不匹配", "不同", "不同义"], 0),
+}
+
+
+class Row(NamedTuple):
+    place: Hashable  # how the user finds it: a line number, a spreadsheet row, a DataFrame's index
+    cells: list[Cell]
+    fault: str | None = None  # continues the sentence "line 3 …"
+
+
+@dataclass(frozen=True)
+class Table:
+    source: str
+    unit: str  # what a row's place is called: "line", "row", "record" or "index"
+    rows: list[Row]
+    header: list[str] | None = None
+
+    def locate(self, row: Row) -> str:
+        return f"{self.source}: {self.unit} {row.place}"
+
+
+def cell_text(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, list | dict):
+        return json.dumps(cell, ensure_ascii=False, default=str)
+    return "" if cell is None else str(cell)
+
+
+def is_filled(cell: Cell) -> bool:
+    return bool(cell.strip()) if isinstance(cell, str) else cell is not None
+
+
+def filled_texts(cells: Iterable[Cell]) -> list[str]:
+    return [cell_text(cell).strip() for cell in cells if is_filled(cell)]
+
+
+def filled_width(cells: list[Cell]) -> int:
+    """The number of cells, not counting empty ones at the end."""
+    return next((index + 1 for index in reversed(range(len(cells))) if is_filled(cells[index])), 0)
+
+
+def usual_width(widths: Iterable[int]) -> int:
+    """The commonest width, and the larger on a tie."""
+    counts = Counter(widths)
+    return max(counts, key=lambda width: (counts[width], width), default=0)
+
+
+def parse_number(text: str) -> float | None:
+    try:
+        return float(text)
+    except ValueError:
+        return None
+
+
+@lru_cache(maxsize=64)
+def parse_label(text: str) -> int | None:
+    word = unicodedata.normalize("NFKC", text).strip().casefold()
+    number = parse_number(word)
+    return int(number == 1) if number in (0, 1) else _LABEL_WORDS.get(word)
+
+
+def shorten(text: str) -> str:
+    """A cell as a message quotes it: brief, on one line, and safe for a terminal."""
+    shown = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text[:30])
+    return shown + "…" * (len(text) > 30)
