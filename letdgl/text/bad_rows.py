@@ -32,6 +32,16 @@ def text_fault(cell: Cell, column: int, has_token: Callable[[str], bool] | None)
     return None
 
 
+def require_rows(table: Table, contents: str) -> Table:
+    """Stop if there is no sound row from which to tell the columns."""
+    if not table.rows:
+        cause = "only a header" if table.header else "it is empty"
+        raise LetdglError(f"{table.source} holds no {contents}: {cause}.")
+    if all(row.fault for row in table.rows):
+        raise LetdglError(f"{table.locate(table.rows[0])} {table.rows[0].fault}. No row is usable.")
+    return table
+
+
 def refuse_or_skip(table: Table, bad: list[Row], *, skip: bool) -> None:
     """Stop at bad rows, or report them if they may be skipped and a good one is left."""
     if not bad:

@@ -71,7 +71,7 @@ def parse_number(text: str) -> float | None:
 @lru_cache(maxsize=64)
 def parse_label(text: str) -> int | None:
     word = unicodedata.normalize("NFKC", text).strip().casefold()
-    number = parse_number(word)
+    number = parse_number(word.replace(",", ".") if len(word) < 5 else word)  # 1,0 but not 1,000
     return int(number == 1) if number in (0, 1) else _LABEL_WORDS.get(word)
 
 

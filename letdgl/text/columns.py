@@ -11,8 +11,10 @@ from letdgl.text.cells import Table, filled_texts, parse_label, parse_number, sh
 from letdgl.text.column_names import columns_named, plain_name
 
 _SAMPLE_ROWS = 1000
+_HIGHEST_GRADE = 10
 _PAIR_FLAG = "--columns A,B[,LABEL]"
 _ENTRY_FLAG = "--columns COLUMN"
+_WHOLE_NUMBER = re.compile("0|[1-9][0-9]{0,19}")
 _CODE = re.compile(r"[!-~]+|[\d\s:/.年月日T-]+")
 
 
@@ -136,6 +138,12 @@ def _label_column(
     binary = [index for index in free if kinds[index] == _Kind.LABEL]
     # Taking a column of grades as the label gets it refused by line, rather than ignored.
     graded = [index for index in free if kinds[index] == _Kind.SCORE]
+    # In a file of a few rows, 0, 1, 2 after the texts are grades that happen to rise.
+    graded += [
+        index
+        for index in free
+        if kinds[index] == _Kind.COUNTER and index > max(texts) and int(values[index][-1]) <= _HIGHEST_GRADE
+    ]
     label_like = [index for index in columns_named(names.LABEL_LIKE, table.header) if index in free]
     if table.header:
         scores = columns_named(names.SCORE, table.header)
@@ -176,13 +184,13 @@ def _kind(values: list[str]) -> _Kind:
 
     if not values:
         return _Kind.EMPTY
-    if all(value.isdecimal() and len(value) < 20 for value in values):
+    if all(map(_WHOLE_NUMBER.fullmatch, values)):
         numbers = list(map(int, values))
         if numbers[-1] > 1 and len(numbers) > 1 and all(a < b for a, b in pairwise(numbers)):
             return _Kind.COUNTER
-    if mostly(lambda value: parse_label(value) is not None):
+    if 2 * sum(parse_label(value) is not None for value in values) >= len(values):
         return _Kind.LABEL
-    if mostly(lambda value: (number := parse_number(value)) is not None and abs(number) <= 10):
+    if mostly(lambda value: (number := parse_number(value)) is not None and abs(number) <= _HIGHEST_GRADE):
         return _Kind.SCORE
     if mostly(lambda value: parse_number(value) is not None):
         return _Kind.NUMBER

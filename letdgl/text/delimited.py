@@ -66,7 +66,9 @@ class _Splitter:
         self.width = width
         self.doubts: list[str] = []
         cells = filled_texts(cell for line in lines[:_SAMPLE_LINES] for cell in line.split(separator))
-        quoted = ['"' in cell for cell in cells if parse_number(cell) is None and parse_label(cell) is None]
+        quoted = [
+            cell[0] == '"' for cell in cells if parse_number(cell) is None and parse_label(cell) is None
+        ]
         # TSV is mostly written with no quoting at all, so there "你好" is a text with its quotes.
         self.keeps_needless_quotes = separator == "\t" and sum(quoted) <= 0.75 * len(quoted)
 
@@ -107,7 +109,8 @@ class _Splitter:
     def _swallows_rows(self, index: int, n_lines: int, n_cells: int) -> bool:
         """Whether a cell of several lines is really whole rows between two stray quotes."""
         split = [line.split(self.separator) for line in self.lines[index : index + n_lines]]
-        whole = [cells for cells in split if len(cells) >= max(n_cells, 2)]
+        width = min(n_cells, self.width or n_cells)
+        whole = [cells for cells in split if len(cells) >= max(width, 2)]
         if len(whole) < 2:
             return False
         swallows = self.keeps_needless_quotes or sum(map(_holds_label, whole)) > 1

@@ -4,11 +4,11 @@ import logging
 from collections.abc import Callable
 from typing import NamedTuple
 
-from letdgl.text.bad_rows import refuse_or_skip, text_fault
+from letdgl.text.bad_rows import refuse_or_skip, require_rows, text_fault
 from letdgl.text.cells import cell_text, is_filled
 from letdgl.text.column_names import distinct_names
 from letdgl.text.columns import describe_column, entry_column, split_columns_flag
-from letdgl.text.headers import find_header, require_rows
+from letdgl.text.headers import find_header
 from letdgl.text.tables import DEFAULT_OPTIONS, ReadOptions, Source, read_table
 
 logger = logging.getLogger(__name__)

@@ -39,14 +39,6 @@ def find_header(table: Table, wanted: list[str], n_texts: int) -> Table:
     return _square(table if index is None else _take_header(table, index))
 
 
-def require_rows(table: Table, contents: str) -> Table:
-    if not table.rows:
-        raise LetdglError(
-            f"{table.source} holds no {contents}: {'only a header' if table.header else 'it is empty'}."
-        )
-    return table
-
-
 def _row_with_names(table: Table, names: list[str]) -> int:
     wanted = set(map(plain_name, names))
     top = table.rows[:_HEADER_WITHIN_ROWS]

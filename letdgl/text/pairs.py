@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from letdgl.text.bad_rows import refuse_or_skip, text_fault
+from letdgl.text.bad_rows import refuse_or_skip, require_rows, text_fault
 from letdgl.text.cells import Cell, cell_text, is_filled, parse_label, shorten
 from letdgl.text.columns import describe_column, pair_columns, split_columns_flag
-from letdgl.text.headers import find_header, require_rows
+from letdgl.text.headers import find_header
 from letdgl.text.tables import DEFAULT_OPTIONS, ReadOptions, Source, read_table
 
 logger = logging.getLogger(__name__)

@@ -7,7 +7,6 @@ import json
 import math
 import re
 from collections.abc import Iterable, Sequence
-from itertools import zip_longest
 from pathlib import Path
 
 from letdgl.errors import LetdglError
@@ -67,7 +66,7 @@ def _disarm(cell: Cell) -> Cell:
 
 def _format_jsonl(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
     keys = distinct_names(list(header))
-    records = (dict(zip_longest(keys, map(_finite, row))) for row in rows)
+    records = (dict(zip(keys, map(_plain_value, row), strict=False)) for row in rows)
     return _encodable(
         "".join(json.dumps(record, ensure_ascii=False, default=str) + "\n" for record in records)
     )
@@ -86,13 +85,16 @@ def _write_xlsx(path: Path, rows: list[list[Cell]]) -> None:
 
 def _sheet_value(cell: Cell) -> Cell:
     """The cell itself if Excel has its type, or else its text."""
-    cell = _finite(cell)
+    cell = _plain_value(cell)
     is_number = isinstance(cell, float) or (isinstance(cell, int) and abs(cell) < _EXCEL_WHOLE_NUMBERS)
     is_time = isinstance(cell, datetime.date | datetime.time) and not getattr(cell, "tzinfo", None)
     return cell if cell is None or is_number or is_time else _encodable(cell_text(cell))
 
 
-def _finite(cell: Cell) -> Cell:
+def _plain_value(cell: Cell) -> Cell:
+    """A NumPy number as Python's, and NaN as an empty cell."""
+    if getattr(cell, "shape", None) == ():
+        cell = cell.item()
     return None if isinstance(cell, float) and not math.isfinite(cell) else cell
 
 

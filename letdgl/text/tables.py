@@ -53,16 +53,23 @@ def read_table(source: Source, options: ReadOptions, *, n_texts: int) -> Table:
         if suffix == ".json" and (table := _read_document(path, options)):
             return table
         with open_text(path, encoding=options.encoding, remedy=_ENCODING_REMEDY) as file:
-            lines = list(bounded_lines(file))
+            lines = _without_code_fence(list(bounded_lines(file)))
         opening = "".join(lines[:10]).lstrip()
         if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(opening):
             is_document = re.match(r"\[\s*[\[{]|\{\s*\n", opening)
             table = read_json_document(str(path), "".join(lines)) if is_document else None
             return table or read_json_lines(str(path), lines)
-        if n_texts == 1 and suffix not in (".csv", ".tsv") and not options.columns and _is_plain_list(lines):
+        if n_texts == 1 and suffix != ".csv" and not options.columns and _is_plain_list(lines):
             rows = [Row(number, [line.rstrip("\r\n")]) for number, line in enumerate(lines, start=1)]
             return Table(str(path), "line", [row for row in rows if is_filled(row.cells[0])])
         return read_delimited(str(path), lines, n_texts)
+
+
+def _without_code_fence(lines: list[str]) -> list[str]:
+    """Blank the fence around a table copied from a chat, keeping the line numbers."""
+    if lines and re.fullmatch(r"```\w*\s*", lines[0]):
+        return ["" if line.rstrip() == "```" else line for line in ["", *lines[1:]]]
+    return lines
 
 
 def _is_plain_list(lines: list[str]) -> bool:
