@@ -1,0 +1,124 @@
+"""Every setting, with its default. Unknown keys are errors."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from letdgl.errors import LetdglError
+
+BILSTM = "bilstm"
+DEFAULT_ENCODER = "google-bert/bert-base-chinese"
+
+SegmenterName = Literal["jieba", "pkuseg", "thulac", "chars"]
+Metric = Literal["accuracy", "f1", "auc", "average_precision"]
+Settings = Mapping[str, Mapping[str, Any]]
+"""Values by section and key, as in a config file."""
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class RecipeConfig(_Section):
+    """Where the parts of a recipe come from. The tokenizer is the encoder's."""
+
+    segmenters: tuple[SegmenterName, ...] = Field(("jieba", "pkuseg", "thulac"), min_length=1)
+    lexicon: tuple[str, ...] = Field(("openhownet",), min_length=1)
+    user_dict: str | None = None
+    max_tokens: int = Field(128, ge=8, le=512)
+
+    @field_validator("lexicon", mode="before")
+    @classmethod
+    def _allow_one_lexicon(cls, value: object) -> object:
+        return (value,) if isinstance(value, str) else value
+
+    @field_validator("segmenters")
+    @classmethod
+    def _ignore_order(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name for name in get_args(SegmenterName) if name in names)
+
+
+class ModelConfig(_Section):
+    encoder: str = Field(DEFAULT_ENCODER, min_length=1)
+    width: int = Field(128, ge=2, multiple_of=2)
+    n_heads: int = Field(4, ge=1)
+    n_perspectives: int = Field(20, ge=1)
+    rounds: int = Field(2, ge=1)
+    dropout: float = Field(0.1, ge=0, lt=1)
+    neighbours: Literal["reachable", "adjacent"] = "reachable"
+    default_sense: bool = False
+    sememe_vectors: str | None = None
+    sememe_width: int = Field(200, ge=1)
+    bilstm_width: int = Field(256, ge=2, multiple_of=2)
+    senses: bool = True
+    gru: bool = True
+    encoder_alone: bool = False
+
+    @model_validator(mode="after")
+    def _heads_share_the_width(self) -> "ModelConfig":
+        if self.width % self.n_heads:
+            raise ValueError(f"width {self.width} must be a multiple of n_heads {self.n_heads}")
+        return self
+
+
+class TrainingConfig(_Section):
+    epochs: int = Field(3, ge=1)
+    batch_size: int = Field(32, ge=1)
+    optimizer: Literal["adamw", "rmsprop"] = "adamw"
+    learning_rate: float = Field(5e-4, gt=0)
+    encoder_learning_rate: float = Field(3e-5, ge=0)
+    weight_decay: float = Field(0.01, ge=0)
+    warmup_fraction: float = Field(0.1, ge=0, le=1)
+    max_gradient_norm: float = Field(1.0, gt=0)
+    positive_weight: float = Field(1.0, gt=0)
+    seed: int = Field(0, ge=0, lt=2**32)
+    metric: Metric = "accuracy"
+    patience: int = Field(2, ge=1)
+    dev_fraction: float = Field(0.1, gt=0, lt=1)
+
+
+class Config(_Section):
+    recipe: RecipeConfig = RecipeConfig()
+    model: ModelConfig = ModelConfig()
+    training: TrainingConfig = TrainingConfig()
+
+
+def make_config(*layers: Settings) -> Config:
+    """Later layers override earlier ones. A value of None leaves the key unset."""
+    merged: dict[str, dict[str, Any]] = {}
+    for layer in layers:
+        for section, values in layer.items():
+            merged.setdefault(section, {}).update({k: v for k, v in values.items() if v is not None})
+    return _validate(merged, "Bad setting")
+
+
+def read_settings(path: Path | None) -> Settings:
+    """The keys that a TOML config file sets."""
+    if path is None:
+        return {}
+    try:
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise LetdglError(f"Cannot read the config {path}: {error.strerror}.") from error
+    except ValueError as error:
+        raise LetdglError(f"The config {path} is not TOML in UTF-8: {error}.") from error
+    _validate(settings, f"Bad setting in {path}")
+    return settings
+
+
+def _validate(settings: Settings, context: str) -> Config:
+    try:
+        return Config.model_validate(settings)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where = [part for part in problem["loc"] if isinstance(part, str)]
+        reason = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "extra_forbidden":
+            parent: Any = Config.model_fields[where[0]].annotation if len(where) > 1 else Config
+            reason = f"unknown key; the keys here are {', '.join(parent.model_fields)}"
+        elif not isinstance(problem["input"], dict):
+            reason += f", not {problem['input']!r}"
+        raise LetdglError(f"{context}: {'.'.join(where)}: {reason}.") from error

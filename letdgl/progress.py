@@ -1,0 +1,47 @@
+"""Progress on stderr: a bar in a terminal, a line now and then in a log file."""
+
+import logging
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress
+
+log = logging.getLogger(__name__)
+_SECONDS_BETWEEN_LINES = 30
+
+
+@contextmanager
+def progress(
+    title: str, total: int, done: int = 0, *, shown: bool | None = None
+) -> Iterator[Callable[[int], None]]:
+    """Yield a function to call with each number of pairs done. By default it shows when INFO is logged."""
+    if not (log.isEnabledFor(logging.INFO) if shown is None else shown):
+        yield lambda _: None
+        return
+    console = Console(stderr=True)
+    draws_bar = console.is_terminal
+    started = last_line = time.monotonic()
+    done_before = done
+    bar = Progress(title, BarColumn(), "{task.description}", console=console, disable=not draws_bar)
+    task = bar.add_task("", total=total, completed=done)
+
+    def advance(pairs: int) -> None:
+        nonlocal done, last_line
+        if not pairs:
+            return
+        done += pairs
+        now = time.monotonic()
+        rate = (done - done_before) / max(now - started, 1e-9)
+        left = timedelta(seconds=round((total - done) / rate))
+        status = f"{done:,}/{total:,} pairs, {rate:,.1f} pairs/s, {left} left"
+        bar.update(task, completed=done, description=status)
+        if not draws_bar and (done == total or now - last_line > _SECONDS_BETWEEN_LINES):
+            last_line = now
+            print(f"{title}: {status}", file=sys.stderr)
+
+    with bar if draws_bar else nullcontext():
+        yield advance

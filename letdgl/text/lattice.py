@@ -1,0 +1,165 @@
+"""A text's word lattice: every word of every segmenter, and which word precedes which."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from letdgl.errors import LetdglError
+from letdgl.limits import MAX_TEXT_CHARACTERS
+from letdgl.text.normalise import normalise
+from letdgl.text.segmenters import CHARS, USER, Cut, source_bit
+from letdgl.text.tokenizer import Token, Tokenizer, visible_positions
+from letdgl.text.user_terms import TermFinder
+
+Span = tuple[int, int]
+Edge = tuple[int, int]
+
+# One unknown token can cover thousands of characters, and so of words: tokens alone bound nothing.
+_CHARACTERS_PER_TOKEN = 4
+_REMEMBERED_TEXTS = 2**18
+
+
+class Word(NamedTuple):
+    form: str
+    """Normalised, as it is looked up in the lexicon."""
+    start: int
+    end: int
+    sources: int
+
+
+@dataclass(frozen=True, slots=True)
+class Lattice:
+    tokens: list[Token]
+    words: list[Word]
+    """In order of start, then of end."""
+    token_in_word: list[Edge]
+    precedes: list[Edge]
+    reaches: list[Edge]
+    truncated: bool
+
+
+class LatticeBuilder:
+    """Spans in here count visible characters, so adjacency skips spaces and tokenless characters."""
+
+    def __init__(
+        self,
+        *,
+        tokenizer: Tokenizer,
+        segmenters: Mapping[str, Cut],
+        chars: bool,
+        user_terms: TermFinder,
+        max_tokens: int,
+    ) -> None:
+        self._tokenizer = tokenizer
+        self._segmenters = segmenters
+        self._bits = [source_bit(name) for name in segmenters]
+        self._chars = chars
+        self._user_terms = user_terms
+        self._token_budget = max_tokens - tokenizer.template.size
+        self._character_budget = max_tokens * _CHARACTERS_PER_TOKEN
+        self._word_ends = lru_cache(_REMEMBERED_TEXTS)(self._find_word_ends)
+
+    def pair(self, a: str, b: str) -> tuple[Lattice, Lattice]:
+        """The two lattices. When the pair is too long, the longer text gives way first."""
+        text_a, text_b = normalise(_checked(a)), normalise(_checked(b))
+        tokens_a, tokens_b = self._tokenizer.tokenize(text_a), self._tokenizer.tokenize(text_b)
+        budget = self._token_budget
+        keep_a = min(len(tokens_a), max(budget - len(tokens_b), (budget + 1) // 2))
+        return self._lattice(text_a, tokens_a, keep_a), self._lattice(text_b, tokens_b, budget - keep_a)
+
+    def _lattice(self, text: str, all_tokens: list[Token], keep: int) -> Lattice:
+        positions = visible_positions(text, all_tokens)
+        if not positions:
+            raise LetdglError(f"The text {text[:40]!r} is empty, or has only characters that give no token.")
+        token_spans = [_visible_span(token, positions) for token in all_tokens[:keep]]
+        end = min(max(end for _, end in token_spans), self._character_budget)
+        token_spans = [(start, min(stop, end)) for start, stop in token_spans if start < end]
+
+        visible = "".join([text[position] for position in positions])
+        sources: dict[Span, int] = {}
+        for start, stop, bit in self._words(visible, _chunks(text, positions), end):
+            if start < end:
+                span = (start, min(stop, end))
+                sources[span] = sources.get(span, 0) | bit
+        if self._chars:
+            for span in token_spans:
+                sources[span] = sources.get(span, 0) | source_bit(CHARS)
+        spans = sorted(sources)
+        precedes, reaches = lattice_edges(spans)
+        return Lattice(
+            tokens=all_tokens[: len(token_spans)],
+            words=[Word(visible[p:q], positions[p], positions[q - 1] + 1, sources[p, q]) for p, q in spans],
+            token_in_word=_overlaps(token_spans, spans),
+            precedes=precedes,
+            reaches=reaches,
+            truncated=end < len(positions) or len(token_spans) < len(all_tokens),
+        )
+
+    def _words(self, visible: str, chunks: list[Span], end: int) -> Iterator[tuple[int, int, int]]:
+        for offset, chunk_end in chunks:
+            if offset >= end:
+                return
+            chunk = visible[offset:chunk_end]
+            ends = self._word_ends(chunk)
+            for bit in self._bits:
+                start = offset
+                for stop, bits in enumerate(ends, offset + 1):
+                    if bits & bit:
+                        yield start, stop, bit
+                        start = stop
+            for start, stop in self._user_terms.spans(chunk):
+                yield offset + start, offset + stop, source_bit(USER)
+
+    def _find_word_ends(self, chunk: str) -> bytes:
+        """For each character, the segmenters whose word ends with it: small enough to remember."""
+        ends = bytearray(len(chunk))
+        for bit, (name, cut) in zip(self._bits, self._segmenters.items(), strict=True):
+            words = [word for word in cut(chunk) if word]
+            if "".join(words) != chunk:
+                raise LetdglError(f"{name} altered the text {chunk[:40]!r}. Leave it out of --segmenters.")
+            for stop in accumulate(map(len, words)):
+                ends[stop - 1] |= bit
+        return bytes(ends)
+
+
+def lattice_edges(spans: list[Span]) -> tuple[list[Edge], list[Edge]]:
+    """For sorted spans: the pairs one edge apart, and the pairs that any path joins."""
+    starting_at: dict[int, list[int]] = {}
+    reachable_from: dict[int, set[int]] = {}
+    for index in reversed(range(len(spans))):
+        start, end = spans[index]
+        starting_at.setdefault(start, []).insert(0, index)
+        reachable_from.setdefault(start, set()).update((index,), reachable_from.get(end, ()))
+    precedes = [(u, w) for u, (_, end) in enumerate(spans) for w in starting_at.get(end, ())]
+    reaches = [(u, w) for u, (_, end) in enumerate(spans) for w in sorted(reachable_from.get(end, ()))]
+    return precedes, reaches
+
+
+def _checked(text: str) -> str:
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise LetdglError(f"A text has {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}.")
+    return text
+
+
+def _visible_span(token: Token, positions: list[int]) -> Span:
+    """A token of no visible character, like SentencePiece's bare "▁", joins the next one."""
+    start = min(bisect_left(positions, token.start), len(positions) - 1)
+    return start, max(bisect_left(positions, token.end), start + 1)
+
+
+def _chunks(text: str, positions: list[int]) -> list[Span]:
+    """The stretches between spaces. Each is segmented alone, so that no word spans a space."""
+    spaces = (position for position, character in enumerate(text) if character == " ")
+    return list(pairwise(sorted({0, len(positions), *(bisect_left(positions, space) for space in spaces)})))
+
+
+def _overlaps(token_spans: list[Span], word_spans: list[Span]) -> list[Edge]:
+    starts, ends = zip(*token_spans, strict=True)
+    return [
+        (token, word)
+        for word, (start, end) in enumerate(word_spans)
+        for token in range(bisect_left(ends, start + 1), bisect_left(starts, end))
+    ]

@@ -1,0 +1,105 @@
+"""jieba, pkuseg and thulac behind one signature. Each is loaded once a process."""
+
+import importlib.util
+import io
+import threading
+import warnings
+from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout
+from functools import cache, partial
+from pathlib import Path
+
+from letdgl.errors import LetdglError, first_line
+from letdgl.files import digest, file_digest
+from letdgl.home import home
+from letdgl.text import pkuseg_model
+
+Cut = Callable[[str], list[str]]
+
+CHARS = "chars"
+USER = "user"
+SOURCES = ("jieba", "pkuseg", "thulac", CHARS, USER)
+"""Whatever can give a word. Caches store a word's sources as bits in this order."""
+
+_PACKAGES = {"jieba": "jieba", "pkuseg": "spacy_pkuseg", "thulac": "thulac"}
+_PACKAGED_MODELS = {
+    "jieba": ("dict.txt",),
+    "pkuseg": ("dicts/default.pkl",),
+    "thulac": ("models/cws_model.bin", "models/cws_dat.bin"),
+}
+
+
+def source_bit(name: str) -> int:
+    return 1 << SOURCES.index(name)
+
+
+def source_names(bits: int) -> list[str]:
+    return [name for name in SOURCES if bits & source_bit(name)]
+
+
+@cache
+def model_digest(name: str) -> str:
+    """Identifies what the installed segmenter would do, without loading it."""
+    if name == CHARS:
+        return ""
+    spec = importlib.util.find_spec(_PACKAGES[name])
+    if spec is None or spec.origin is None:
+        raise _unusable(name, "it is not installed")
+    try:
+        digests = [file_digest(Path(spec.origin).parent / file) for file in _PACKAGED_MODELS[name]]
+    except OSError as error:
+        raise _unusable(name, first_line(error)) from error
+    if name == "pkuseg":
+        digests += pkuseg_model.FILE_DIGESTS.values()
+    return digest("".join(digests).encode())
+
+
+@cache
+def load_segmenter(name: str) -> Cut:
+    if name == "pkuseg":
+        loader: Callable[[], Cut] = partial(_load_pkuseg, pkuseg_model.ensure_pkuseg_model(home()))
+    else:
+        loader = {"jieba": _load_jieba, "thulac": _load_thulac}[name]
+    try:
+        # These libraries chatter as they load, and their source trips newer Pythons' warnings.
+        chatter = io.StringIO()
+        with redirect_stdout(chatter), redirect_stderr(chatter), warnings.catch_warnings(action="ignore"):
+            return loader()
+    except ImportError as error:
+        raise _unusable(name, first_line(error)) from error
+
+
+def _unusable(name: str, cause: str) -> LetdglError:
+    return LetdglError(
+        f"Cannot load the segmenter {name}: {cause}. Run `pip install --force-reinstall "
+        f"{_PACKAGES[name]}`, or leave it out of --segmenters."
+    )
+
+
+def _load_jieba() -> Cut:
+    import jieba
+
+    # `initialize` would trust a jieba.cache in the shared temp folder, whichever dictionary made it.
+    tokenizer = jieba.Tokenizer()
+    tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
+    tokenizer.initialized = True
+    return tokenizer.lcut
+
+
+def _load_pkuseg(model: Path) -> Cut:
+    import spacy_pkuseg
+
+    return spacy_pkuseg.pkuseg(model_name=str(model)).cut
+
+
+def _load_thulac() -> Cut:
+    import thulac
+
+    model = thulac.thulac(seg_only=True)
+    one_at_a_time = threading.Lock()  # its decoder keeps state between calls
+
+    def cut(text: str) -> list[str]:
+        with one_at_a_time:
+            return [word for word, _ in model.cut(text)]
+
+    return cut

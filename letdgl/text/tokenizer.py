@@ -1,0 +1,112 @@
+"""The encoder's tokenizer, in a form that is stored in a recipe and loads without the encoder."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import tokenizers
+
+from letdgl.errors import LetdglError, first_line
+from letdgl.files import compact_json
+from letdgl.home import OFFLINE_REMEDY, locate_encoder, pretrained_name
+from letdgl.text.normalise import normalise
+
+_SURELY_A_TOKEN = re.compile("[0-9A-Za-z\u4e00-\u9fff]")
+_INVISIBLE = re.compile("[ \x00-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufeff]")
+
+
+class Token(NamedTuple):
+    id: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class PairTemplate:
+    """The special tokens around a pair: `[CLS] a [SEP] b [SEP]` for BERT."""
+
+    before: list[int]
+    between: list[int]
+    after: list[int]
+    second_type: int
+    pad: int
+
+    @property
+    def size(self) -> int:
+        return len(self.before) + len(self.between) + len(self.after)
+
+
+class Tokenizer:
+    def __init__(self, serialised: bytes) -> None:
+        self.serialised = serialised
+
+    @classmethod
+    def of_encoder(cls, encoder: str) -> "Tokenizer":
+        pretrained = load_pretrained_tokenizer(encoder)
+        if not pretrained.is_fast or len(pretrained) <= len(pretrained.all_special_ids):
+            raise LetdglError(
+                f"The encoder {encoder} has no tokenizer that gives offsets. "
+                "Its folder needs a tokenizer.json or a vocab.txt."
+            )
+        backend = json.loads(pretrained.backend_tokenizer.to_str())
+        # Dropping what differs between copies of one vocabulary lets their encoders share caches.
+        backend |= {"truncation": None, "padding": None, "post_processor": None, "decoder": None}
+        if (backend["normalizer"] or {}).get("type") == "BertNormalizer":
+            backend["normalizer"] |= {"lowercase": False, "strip_accents": True}
+        return cls(compact_json({"backend": backend, "template": vars(_template_of(pretrained))}))
+
+    @cached_property
+    def template(self) -> PairTemplate:
+        return PairTemplate(**json.loads(self.serialised)["template"])
+
+    @cached_property
+    def vocabulary_size(self) -> int:
+        return max(self._backend.get_vocab().values()) + 1
+
+    @cached_property
+    def _backend(self) -> tokenizers.Tokenizer:
+        backend = tokenizers.Tokenizer.from_str(json.dumps(json.loads(self.serialised)["backend"]))
+        backend.encode_special_tokens = True  # a user's "</s>" is text
+        return backend
+
+    def tokenize(self, normalised: str) -> list[Token]:
+        encoding = self._backend.encode(normalised, add_special_tokens=False)
+        return [Token(id_, *span) for id_, span in zip(encoding.ids, encoding.offsets, strict=True)]
+
+    def has_token(self, text: str) -> bool:
+        if _SURELY_A_TOKEN.search(text):
+            return True
+        normalised = normalise(text)
+        return bool(visible_positions(normalised, self.tokenize(normalised)))
+
+
+def visible_positions(normalised: str, tokens: list[Token]) -> list[int]:
+    """The positions of the characters that words are made of: those that give a token."""
+    covered = {position for _, start, end in tokens for position in range(start, end)}
+    return sorted(covered.difference(match.start() for match in _INVISIBLE.finditer(normalised)))
+
+
+def load_pretrained_tokenizer(encoder: str) -> Any:
+    from transformers import AutoTokenizer
+
+    try:
+        return AutoTokenizer.from_pretrained(locate_encoder(encoder), trust_remote_code=False)
+    except Exception as error:  # the hub, the network and the file formats each raise their own
+        raise LetdglError(
+            f"Cannot load the tokenizer of {pretrained_name(encoder)}: {first_line(error)} "
+            f"--encoder takes a Hugging Face name, a model's folder or bilstm. {OFFLINE_REMEDY}"
+        ) from error
+
+
+def _template_of(pretrained: Any) -> PairTemplate:
+    example = pretrained.backend_tokenizer.encode("a", "b")
+    first, second = ([i for i, text in enumerate(example.sequence_ids) if text == side] for side in (0, 1))
+    return PairTemplate(
+        before=example.ids[: first[0]],
+        between=example.ids[first[-1] + 1 : second[0]],
+        after=example.ids[second[-1] + 1 :],
+        second_type=example.type_ids[second[0]],
+        pad=pretrained.pad_token_id or 0,
+    )
