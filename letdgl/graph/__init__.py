@@ -1,0 +1,1 @@
+"""The graph schema, building, the cache on disk, and batching."""

@@ -1,0 +1,131 @@
+"""The recipe: all that turns a text into a graph, identified by content."""
+
+import gzip
+import json
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from letdgl.config import RecipeConfig
+from letdgl.files import compact_json, digest, write_bytes
+from letdgl.folders import FolderFormat
+from letdgl.hownet.lexicon import Lexicon
+from letdgl.hownet.sources import load_lexicon
+from letdgl.text.normalise import NORMALISATION
+from letdgl.text.segmenters import model_digest
+from letdgl.text.tokenizer import Tokenizer
+from letdgl.text.user_terms import read_user_terms
+
+_MAX_UNPACKED_BYTES = 2**28
+
+
+@dataclass(frozen=True)
+class Recipe:
+    segmenters: dict[str, str]
+    """Each segmenter's name, with the digest of its model."""
+    tokenizer: Tokenizer
+    serialised_lexicon: bytes
+    user_terms: tuple[str, ...]
+    max_tokens: int
+    normalisation: str = NORMALISATION
+
+    @classmethod
+    def make(
+        cls,
+        config: RecipeConfig,
+        *,
+        encoder: str | None,
+        sememe_vectors: str | None = None,
+        base: "Recipe | None" = None,
+    ) -> "Recipe":
+        """The recipe that `config` names. What it does not set, and a None encoder, come from `base`."""
+        given = config.model_fields_set
+        if base and "user_dict" not in given:
+            user_terms = base.user_terms
+        else:
+            user_terms = read_user_terms(Path(config.user_dict).expanduser()) if config.user_dict else ()
+        if base and "lexicon" not in given:
+            lexicon = base.serialised_lexicon
+        else:
+            lexicon = load_lexicon(config.lexicon, sememe_vectors).serialise()
+        if base and "segmenters" not in given:
+            segmenters = base.segmenters
+        else:
+            segmenters = {name: model_digest(name) for name in config.segmenters}
+        return cls(
+            segmenters=segmenters,
+            tokenizer=base.tokenizer if base and encoder is None else Tokenizer.of_encoder(str(encoder)),
+            serialised_lexicon=lexicon,
+            user_terms=user_terms,
+            max_tokens=base.max_tokens if base and "max_tokens" not in given else config.max_tokens,
+        )
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon.parse(self.serialised_lexicon)
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(compact_json(self._parts))
+
+    @cached_property
+    def _parts(self) -> dict[str, Any]:
+        return {
+            "normalisation": self.normalisation,
+            "segmenters": self.segmenters,
+            "tokenizer": digest(self.tokenizer.serialised),
+            "lexicon": digest(self.serialised_lexicon),
+            "user_terms": self.user_terms,
+            "max_tokens": self.max_tokens,
+        }
+
+    def describe(self) -> dict[str, str]:
+        """Each part in a few words."""
+        words, sememes = len(self.lexicon.words), len(self.lexicon.sememes)
+        terms = digest(compact_json(self.user_terms))[:8]
+        return {
+            "normalisation": self.normalisation,
+            "segmenters": ", ".join(f"{name} {model[:8]}".strip() for name, model in self.segmenters.items()),
+            "tokenizer": f"{self.tokenizer.vocabulary_size:,} tokens, {self._parts['tokenizer'][:8]}",
+            "lexicon": f"{words:,} words, {sememes:,} sememes, {self._parts['lexicon'][:8]}",
+            "user_terms": f"{len(self.user_terms):,} terms, {terms}" if self.user_terms else "none",
+            "max_tokens": str(self.max_tokens),
+        }
+
+    def differences(self, other: "Recipe") -> str:
+        ours, theirs = self.describe(), other.describe()
+        differing = (part for part in ours if self._parts[part] != other._parts[part])
+        return "; ".join(f"{part} ({ours[part]} against {theirs[part]})" for part in differing)
+
+    def save(self, parent: Path) -> None:
+        folder = parent / "recipe"
+        write_bytes(folder / "recipe.json", compact_json(self._parts))
+        for name, content in (("tokenizer", self.tokenizer.serialised), ("lexicon", self.serialised_lexicon)):
+            write_bytes(folder / f"{name}.json.gz", gzip.compress(content, compresslevel=5, mtime=0))
+
+    @classmethod
+    def load(cls, parent: Path, expected_digest: str, owner: FolderFormat) -> "Recipe":
+        """The recipe saved in a cache or a run."""
+        folder = parent / "recipe"
+        try:
+            parts = json.loads((folder / "recipe.json").read_bytes())
+            recipe = cls(
+                segmenters=dict(parts["segmenters"]),
+                tokenizer=Tokenizer(_unpack(folder / "tokenizer.json.gz")),
+                serialised_lexicon=_unpack(folder / "lexicon.json.gz"),
+                user_terms=tuple(parts["user_terms"]),
+                max_tokens=parts["max_tokens"],
+                normalisation=parts["normalisation"],
+            )
+        except (OSError, EOFError, ValueError, KeyError, TypeError, zlib.error) as error:
+            raise owner.damaged(parent, "recipe/ cannot be read") from error
+        if recipe.digest != expected_digest:
+            raise owner.damaged(parent, "recipe/ does not match its checksum")
+        return recipe
+
+
+def _unpack(path: Path) -> bytes:
+    with gzip.open(path) as file:
+        return file.read(_MAX_UNPACKED_BYTES)

@@ -1,0 +1,40 @@
+"""Every node and edge type. An edge type is (sender, name, receiver)."""
+
+EdgeType = tuple[str, str, str]
+
+# Stored in a shard. Within a pair, text a's nodes come before text b's.
+TOKEN = "token"
+WORD = "word"
+SENSE = "sense"
+SEMEME = "sememe"
+
+TOKEN_IN_WORD = (TOKEN, "part_of", WORD)
+WORD_PRECEDES_WORD = (WORD, "precedes", WORD)
+WORD_REACHES_WORD = (WORD, "reaches", WORD)
+SENSE_OF_WORD = (SENSE, "sense_of", WORD)
+SEMEME_IN_SENSE = (SEMEME, "defines", SENSE)
+
+NODE_FEATURES = {
+    TOKEN: {"id": "int32", "side": "int8", "start": "int16", "end": "int16"},
+    WORD: {"side": "int8", "start": "int16", "end": "int16", "sources": "int8"},
+    SENSE: {"set": "int32"},
+    SEMEME: {"id": "int32"},
+}
+EDGE_TYPES = (TOKEN_IN_WORD, WORD_PRECEDES_WORD, WORD_REACHES_WORD, SENSE_OF_WORD, SEMEME_IN_SENSE)
+COUNTED: tuple[str | EdgeType, ...] = (*NODE_FEATURES, *EDGE_TYPES)
+"""The columns of a shard's `counts`, which has a row a pair."""
+NO_LABEL = -1
+
+# Derived when batching. A sememe set is a distinct sense, and a member is one sememe in one set.
+TEXT = "text"
+SEMEME_SET = "set"
+MEMBER = "member"
+
+MEMBER_PEERS = (MEMBER, "peer", MEMBER)
+MEMBER_IN_SET = (MEMBER, "member_of", SEMEME_SET)
+FORWARD_WORD_TO_SENSE = (WORD, "forward", SENSE)
+BACKWARD_WORD_TO_SENSE = (WORD, "backward", SENSE)
+WORD_CONTAINS_TOKEN = (WORD, "contains", TOKEN)
+SAME_TEXT = (TOKEN, "self", TOKEN)
+OTHER_TEXT = (TOKEN, "cross", TOKEN)
+TOKEN_IN_TEXT = (TOKEN, "token_of", TEXT)

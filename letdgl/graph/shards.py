@@ -1,0 +1,83 @@
+"""Graph tables as DGL heterographs, in memory and on disk."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from letdgl.errors import first_line
+from letdgl.files import replacing
+from letdgl.graph.backend import DGLGraph, dgl
+from letdgl.graph.schema import EDGE_TYPES, NODE_FEATURES, EdgeType
+from letdgl.graph.table import GraphTable
+
+
+def heterograph(edges: dict[EdgeType, np.ndarray], sizes: dict[str, int]) -> DGLGraph:
+    """Empty relations are kept, as graphs only batch when their schemas agree."""
+    ends = {
+        kind: tuple(torch.from_numpy(np.ascontiguousarray(pair, np.int32))) for kind, pair in edges.items()
+    }
+    return dgl.heterograph(ends, num_nodes_dict=sizes, idtype=torch.int32)
+
+
+def to_graph(table: GraphTable) -> DGLGraph:
+    """One batched heterograph, which `dgl.unbatch` splits into pairs."""
+    graph = heterograph(table.edges, {kind: table.size(kind) for kind in NODE_FEATURES})
+    for kind, features in table.nodes.items():
+        graph.nodes[kind].data.update({name: torch.from_numpy(values) for name, values in features.items()})
+    graph.set_batch_num_nodes({kind: torch.from_numpy(table.count(kind)).int() for kind in graph.ntypes})
+    graph.set_batch_num_edges(
+        {kind: torch.from_numpy(table.count(kind)).int() for kind in graph.canonical_etypes}
+    )
+    return graph
+
+
+def write_shard(path: Path, table: GraphTable) -> None:
+    # A saved batch forgets its boundaries, so the counts are saved beside it.
+    beside = {"counts": table.counts, "labels": table.labels, "truncated": table.truncated.astype(np.int8)}
+    with replacing(path) as partial:
+        try:
+            tensors = {name: torch.from_numpy(values) for name, values in beside.items()}
+            dgl.save_graphs(str(partial), [to_graph(table)], tensors, formats="coo")
+            # DGL ignores a failure to flush its last buffer, as on a full disk.
+            if not _equal(read_shard(partial), table):
+                raise ValueError("it does not read back as written")
+        except (dgl.DGLError, ValueError) as error:
+            raise OSError(f"is the disk full? ({first_line(error)[-80:]})") from error
+
+
+def read_shard(path: Path) -> GraphTable:
+    """Raises ValueError for a file that is not a consistent shard."""
+    try:
+        (graph,), beside = dgl.load_graphs(str(path))
+        table = GraphTable(
+            nodes={
+                kind: {name: graph.nodes[kind].data[name].numpy() for name in names}
+                for kind, names in NODE_FEATURES.items()
+            },
+            edges={kind: torch.stack(graph.edges(etype=kind)).numpy() for kind in EDGE_TYPES},
+            counts=beside["counts"].numpy(),
+            labels=beside["labels"].numpy(),
+            truncated=beside["truncated"].numpy().astype(bool),
+        )
+    except (dgl.DGLError, KeyError, TypeError) as error:
+        raise ValueError(first_line(error)) from error
+    _check_consistent(table)
+    return table
+
+
+def _check_consistent(table: GraphTable) -> None:
+    """Checksums show damage, but not a shard written wrong. DGL's kernels check no bounds."""
+    totals = [table.size(kind) for kind in NODE_FEATURES] + [table.edges[k].shape[1] for k in EDGE_TYPES]
+    if table.counts.shape != (len(table), len(totals)) or table.counts.sum(axis=0).tolist() != totals:
+        raise ValueError("its counts do not add up")
+    for (sender, name, receiver), edges in table.edges.items():
+        limits = [table.size(sender), table.size(receiver)]
+        if edges.size and (edges.min() < 0 or (edges.max(axis=1) >= limits).any()):
+            raise ValueError(f"its {name} edges name nodes that it lacks")
+
+
+def _equal(first: GraphTable, second: GraphTable) -> bool:
+    # These are the last bytes of the file.
+    names = ("counts", "labels", "truncated")
+    return all(np.array_equal(getattr(first, name), getattr(second, name)) for name in names)
