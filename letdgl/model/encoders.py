@@ -1,0 +1,144 @@
+"""Stage 1: a vector for each token, and one for the pair."""
+
+import inspect
+from abc import ABC, abstractmethod
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from letdgl.config import BILSTM, ModelConfig
+from letdgl.errors import LetdglError, first_line
+from letdgl.graph.batching import Batch
+from letdgl.graph.recipe import Recipe
+from letdgl.home import OFFLINE_REMEDY, locate_encoder
+
+EncoderConfig = dict[str, Any]
+# A config can name code to fetch and run under these keys, and a run folder may be a stranger's.
+_CODE_KEYS = ("auto_map", "custom_pipelines", "quantization_config", "_implementation")
+
+
+class Encoder(nn.Module, ABC):
+    width: int
+    is_pretrained: bool
+
+    @abstractmethod
+    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """(pairs, length, width) and (pairs, width)."""
+
+    @abstractmethod
+    def token_embeddings(self) -> Tensor: ...
+
+    @abstractmethod
+    def saved_config(self) -> EncoderConfig:
+        """What `blank_encoder` needs besides our own config."""
+
+
+class PretrainedEncoder(Encoder):
+    is_pretrained = True
+
+    def __init__(self, transformer: Any) -> None:
+        super().__init__()
+        self.transformer = transformer
+        self.width = transformer.config.hidden_size
+        takes_types = "token_type_ids" in inspect.signature(transformer.forward).parameters
+        self._uses_types = takes_types and getattr(transformer.config, "type_vocab_size", 0) > 1
+
+    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        types = {"token_type_ids": batch.type_ids} if self._uses_types else {}
+        output = self.transformer(input_ids=batch.input_ids, attention_mask=batch.mask.long(), **types)
+        pooled = getattr(output, "pooler_output", None)
+        return output.last_hidden_state, output.last_hidden_state[:, 0] if pooled is None else pooled
+
+    def token_embeddings(self) -> Tensor:
+        return self.transformer.get_input_embeddings().weight
+
+    def saved_config(self) -> EncoderConfig:
+        return _without_code(self.transformer.config.to_dict()) | {"_name_or_path": ""}
+
+
+class BiLstmEncoder(Encoder):
+    is_pretrained = False
+
+    def __init__(self, *, vocabulary_size: int, width: int, dropout: float) -> None:
+        super().__init__()
+        self.width = width
+        half = width // 2
+        self.tokens = nn.Embedding(vocabulary_size, half)
+        self.types = nn.Embedding(2, half)
+        nn.init.normal_(self.types.weight, std=0.1)
+        self.dropout = nn.Dropout(dropout)
+        # Two LSTMs over padded rows use the CPU's fused kernel, which packed sequences do not.
+        self.rightward = nn.LSTM(half, half, batch_first=True)
+        self.leftward = nn.LSTM(half, half, batch_first=True)
+
+    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        embedded = self.dropout(self.tokens(batch.input_ids) + self.types(batch.type_ids.clamp(max=1)))
+        lengths = batch.mask.sum(dim=1, keepdim=True)
+        columns = torch.arange(embedded.shape[1], device=embedded.device)
+        # Reverses each row and leaves its padding at the end, where it touches no token.
+        mirror = torch.where(batch.mask, lengths - 1 - columns, columns).unsqueeze(-1).expand_as(embedded)
+        leftward = self.leftward(embedded.gather(1, mirror))[0].gather(1, mirror)
+        states = torch.cat([self.rightward(embedded)[0], leftward], dim=-1)
+        return states, (states * batch.mask.unsqueeze(-1)).sum(dim=1) / lengths
+
+    def token_embeddings(self) -> Tensor:
+        return self.tokens.weight
+
+    def saved_config(self) -> EncoderConfig:
+        return {}
+
+
+def initial_encoder(config: ModelConfig, recipe: Recipe) -> Encoder:
+    """The encoder that training starts from."""
+    if config.encoder == BILSTM:
+        return blank_encoder(config, recipe, {})
+    from transformers import AutoModel
+
+    try:
+        transformer, report = AutoModel.from_pretrained(
+            locate_encoder(config.encoder),
+            trust_remote_code=False,
+            dtype=torch.float32,
+            output_loading_info=True,
+        )
+    except Exception as error:  # the hub, the network and the file formats each raise their own
+        raise LetdglError(
+            f"Cannot load the encoder {config.encoder}: {first_line(error)} {OFFLINE_REMEDY}"
+        ) from error
+    # Checkpoints trained on masked words alone have no pooler, which fine-tuning learns quickly.
+    if missing := sorted(name for name in report["missing_keys"] if "pooler" not in name):
+        raise LetdglError(f"The encoder {config.encoder} lacks weights such as {missing[0]}. Is it whole?")
+    if transformer.config.is_encoder_decoder:
+        raise LetdglError(f"{config.encoder} is an encoder-decoder model. --encoder takes a BERT-like one.")
+    return _fitting(PretrainedEncoder(transformer), recipe)
+
+
+def blank_encoder(config: ModelConfig, recipe: Recipe, saved: EncoderConfig) -> Encoder:
+    """An encoder of the right shape, for saved weights to fill. Nothing is downloaded."""
+    if config.encoder == BILSTM:
+        size = recipe.tokenizer.vocabulary_size
+        return BiLstmEncoder(vocabulary_size=size, width=config.bilstm_width, dropout=config.dropout)
+    from transformers import AutoConfig, AutoModel
+
+    shape = AutoConfig.for_model(**_without_code(saved))
+    transformer = AutoModel.from_config(shape, trust_remote_code=False, dtype=torch.float32)
+    return _fitting(PretrainedEncoder(transformer), recipe)
+
+
+def _fitting(encoder: PretrainedEncoder, recipe: Recipe) -> PretrainedEncoder:
+    positions = getattr(encoder.transformer.config, "max_position_embeddings", recipe.max_tokens)
+    if positions < recipe.max_tokens:
+        raise LetdglError(
+            f"The encoder reads at most {positions} tokens, and the recipe allows {recipe.max_tokens}. "
+            "Lower --max-tokens."
+        )
+    return encoder
+
+
+def _without_code(config: EncoderConfig) -> EncoderConfig:
+    return {
+        key: _without_code(value) if isinstance(value, dict) else value
+        for key, value in config.items()
+        if not any(part in str(key) for part in _CODE_KEYS)
+    }

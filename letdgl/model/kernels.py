@@ -1,0 +1,134 @@
+"""Message passing behind one interface: on DGL's primitives, which define it, or on plain torch."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from letdgl.graph.backend import DGLGraph, dgl, edge_softmax, fn
+from letdgl.graph.batching import Batch
+from letdgl.graph.schema import EdgeType
+from letdgl.graph.shards import heterograph
+
+Kernel = Literal["dgl", "torch"]
+
+
+class Relation(ABC):
+    """The edges of one type. Values have a row a node or a row an edge."""
+
+    def __init__(self, senders: Tensor, receivers: Tensor, n_receivers: int) -> None:
+        self.senders = senders.long()
+        self.receivers = receivers.long()
+        self.n_receivers = n_receivers
+
+    @property
+    def is_empty(self) -> bool:
+        return len(self.senders) == 0
+
+    @cached_property
+    def in_degrees(self) -> Tensor:
+        return torch.bincount(self.receivers, minlength=self.n_receivers)
+
+    @abstractmethod
+    def from_senders(self, values: Tensor) -> Tensor:
+        """Each edge's copy of its sender's value."""
+
+    @abstractmethod
+    def dot(self, keys: Tensor, queries: Tensor) -> Tensor:
+        """Each edge's sender's key times its receiver's query, over the last axis, which is kept."""
+
+    @abstractmethod
+    def softmax(self, scores: Tensor) -> Tensor:
+        """Over each receiver's edges."""
+
+    @abstractmethod
+    def weighted_sum(self, values: Tensor, weights: Tensor) -> Tensor:
+        """Each receiver's sum of its senders' values times its edges' weights."""
+
+
+class DglRelation(Relation):
+    def __init__(self, graph: DGLGraph) -> None:
+        super().__init__(*graph.edges(), graph.num_dst_nodes())
+        self._graph = graph
+
+    def from_senders(self, values: Tensor) -> Tensor:
+        with self._graph.local_scope():
+            self._graph.srcdata["value"] = values
+            self._graph.apply_edges(fn.copy_u("value", "copy"))
+            return self._graph.edata["copy"]
+
+    def dot(self, keys: Tensor, queries: Tensor) -> Tensor:
+        with self._graph.local_scope():
+            self._graph.srcdata["key"] = keys
+            self._graph.dstdata["query"] = queries
+            self._graph.apply_edges(fn.u_dot_v("key", "query", "score"))
+            return self._graph.edata["score"]
+
+    def softmax(self, scores: Tensor) -> Tensor:
+        return edge_softmax(self._graph, scores)
+
+    def weighted_sum(self, values: Tensor, weights: Tensor) -> Tensor:
+        with self._graph.local_scope():
+            self._graph.srcdata["value"] = values
+            self._graph.edata["weight"] = weights
+            self._graph.update_all(fn.u_mul_e("value", "weight", "message"), fn.sum("message", "total"))
+            return self._graph.dstdata["total"]
+
+
+class TorchRelation(Relation):
+    """For devices that the installed DGL cannot run on."""
+
+    def from_senders(self, values: Tensor) -> Tensor:
+        return values.index_select(0, self.senders)
+
+    def dot(self, keys: Tensor, queries: Tensor) -> Tensor:
+        return (self.from_senders(keys) * queries.index_select(0, self.receivers)).sum(-1, keepdim=True)
+
+    def softmax(self, scores: Tensor) -> Tensor:
+        index = self.receivers.view(-1, *[1] * (scores.dim() - 1)).expand_as(scores)
+        peaks = self._zeros(scores).scatter_reduce(0, index, scores.detach(), "amax", include_self=False)
+        exponentials = (scores - peaks.index_select(0, self.receivers)).exp()
+        return exponentials / self._sum(exponentials).index_select(0, self.receivers)
+
+    def weighted_sum(self, values: Tensor, weights: Tensor) -> Tensor:
+        return self._sum(self.from_senders(values) * weights)
+
+    def _sum(self, messages: Tensor) -> Tensor:
+        return self._zeros(messages).index_add(0, self.receivers, messages)
+
+    def _zeros(self, like: Tensor) -> Tensor:
+        return like.new_zeros(self.n_receivers, *like.shape[1:])
+
+
+Relations = dict[EdgeType, Relation]
+
+
+def as_relation(graph: DGLGraph | Relation) -> Relation:
+    if isinstance(graph, Relation):
+        return graph
+    if len(graph.canonical_etypes) != 1:
+        raise ValueError('The graph has several edge types. Choose one, as in graph["sense_of"].')
+    return DglRelation(graph)
+
+
+def relations_of(batch: Batch, kernel: Kernel) -> Relations:
+    device = batch.labels.device
+    if kernel == "dgl":
+        graph = heterograph(batch.edges, batch.sizes).to(device)
+        return {kind: DglRelation(graph[kind]) for kind in batch.edges}
+    ends = {
+        kind: torch.from_numpy(np.ascontiguousarray(each)).to(device) for kind, each in batch.edges.items()
+    }
+    return {kind: TorchRelation(each[0], each[1], batch.sizes[kind[2]]) for kind, each in ends.items()}
+
+
+def dgl_runs_on(device: torch.device) -> bool:
+    try:
+        graph = dgl.graph(([0], [0])).to(device)
+        dgl.ops.copy_u_sum(graph, torch.ones(1, 1, device=device))
+    except (dgl.DGLError, KeyError, RuntimeError):
+        return False
+    return True

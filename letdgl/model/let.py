@@ -1,0 +1,71 @@
+"""The whole model."""
+
+import torch
+from torch import Tensor, nn
+
+from letdgl.config import ModelConfig
+from letdgl.graph import schema
+from letdgl.graph.batching import Batch, make_batch
+from letdgl.graph.recipe import Recipe
+from letdgl.graph.table import GraphTable
+from letdgl.model.classifier import Classifier
+from letdgl.model.encoders import Encoder
+from letdgl.model.kernels import relations_of
+from letdgl.model.matching import Matching
+from letdgl.model.operators import AttentivePool
+from letdgl.model.runtime import Runtime, quantise
+from letdgl.model.sagt import SaGT
+from letdgl.model.senses import Senses
+
+
+class Let(nn.Module):
+    def __init__(self, config: ModelConfig, recipe: Recipe, encoder: Encoder) -> None:
+        super().__init__()
+        self.config = config
+        self.recipe = recipe
+        self.runtime = Runtime(torch.device("cpu"), "fp32", "dgl")
+        self.encoder = encoder
+        if not config.encoder_alone:
+            self.projection = nn.Sequential(
+                nn.Dropout(config.dropout), nn.Linear(encoder.width, config.width)
+            )
+            self.words = AttentivePool(width=config.width)
+            self.senses = Senses(config, n_sememes=len(recipe.lexicon.sememes))
+            self.sagt = SaGT(config)
+            self.matching = Matching(config)
+        self.classifier = Classifier(config, encoder_width=encoder.width)
+
+    def forward(self, batch: Batch) -> Tensor:
+        """A logit a pair."""
+        return self.from_encoded(batch, *self.encode(batch))
+
+    def encode(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """Stage 1 before its projection: (tokens, encoder width) and (pairs, encoder width)."""
+        with self.runtime.autocast():  # the encoder is nearly all of the cost, and the rest stays exact
+            states, pairs = self.encoder(batch)
+        return states.flatten(0, 1).index_select(0, batch.token_slots).float(), pairs.float()
+
+    def from_encoded(self, batch: Batch, states: Tensor, pairs: Tensor) -> Tensor:
+        if self.config.encoder_alone:
+            return self.classifier(pairs)
+        relations = relations_of(batch, self.runtime.kernel)
+        tokens = self.projection(states)
+        words = self.words(relations[schema.TOKEN_IN_WORD], tokens)
+        senses = self.senses(relations, batch)
+        words = self.sagt(relations, words, senses)
+        texts = self.matching(relations, tokens, words)
+        return self.classifier(pairs, texts)
+
+    def batch(self, table: GraphTable) -> Batch:
+        return make_batch(table, self.recipe.tokenizer.template, self.config).to(self.runtime.device)
+
+    def run_on(self, runtime: Runtime) -> "Let":
+        self.runtime = runtime
+        if runtime.precision == "int8":
+            quantise(self.encoder)
+        return self.to(runtime.device)
+
+    @property
+    def sememe_embedding(self) -> nn.Embedding | None:
+        has_none = self.config.encoder_alone or self.senses.sets is None
+        return None if has_none else self.senses.sets.sememes  # type: ignore[union-attr]

@@ -1,0 +1,40 @@
+"""Stage 5: each token compares its own text with the other, and each text is pooled."""
+
+import torch
+from torch import Tensor, nn
+
+from letdgl.config import ModelConfig
+from letdgl.graph import schema
+from letdgl.model.kernels import Relations
+from letdgl.model.operators import AttentivePool, MultiDimGAT, feed_forward
+
+_SMALLEST_SQUARED_NORM = 1e-16
+
+
+class Matching(nn.Module):
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        width = config.width
+        self.word_pool = AttentivePool(width=width)
+        self.norm = nn.LayerNorm(width)
+        self.dropout = nn.Dropout(config.dropout)
+        self.attention = MultiDimGAT(in_width=width, out_width=width, n_heads=config.n_heads)
+        self.perspectives = nn.Parameter(nn.init.xavier_uniform_(torch.empty(config.n_perspectives, width)))
+        self.compare = feed_forward(width + config.n_perspectives, width, width)
+        self.text_pool = AttentivePool(width=width)
+
+    def forward(self, relations: Relations, tokens: Tensor, words: Tensor) -> Tensor:
+        tokens = self.norm(tokens + self.word_pool(relations[schema.WORD_CONTAINS_TOKEN], words))
+        # Before the attention, so that self and cross share a mask and the cosines get no noise of their own.
+        tokens = self.dropout(tokens)
+        own, other = self.attention.over(
+            [relations[schema.SAME_TEXT], relations[schema.OTHER_TEXT]], tokens, tokens
+        )
+        compared = self.compare(torch.cat([own, self._cosines(own, other)], dim=-1))
+        return self.text_pool(relations[schema.TOKEN_IN_TEXT], compared)  # (2 × pairs, width)
+
+    def _cosines(self, own: Tensor, other: Tensor) -> Tensor:
+        """cos(w_p ⊙ own, w_p ⊙ other) for each perspective p, as three products with w²."""
+        squares = self.perspectives.square().T  # (width, perspectives)
+        squared_norms = (own.square() @ squares) * (other.square() @ squares)
+        return (own * other) @ squares * squared_norms.clamp_min(_SMALLEST_SQUARED_NORM).rsqrt()

@@ -1,0 +1,50 @@
+"""Stage 4, the semantic-aware graph transformer: senses read the lattice, then words read their senses."""
+
+import torch
+from torch import Tensor, nn
+
+from letdgl.config import ModelConfig
+from letdgl.graph import schema
+from letdgl.model.kernels import Relations
+from letdgl.model.operators import MultiDimGAT
+
+
+class Round(nn.Module):
+    """One round's own attention weights."""
+
+    def __init__(self, *, width: int) -> None:
+        super().__init__()
+        self.from_later_words = MultiDimGAT(in_width=width, out_width=width // 2)
+        self.from_earlier_words = MultiDimGAT(in_width=width, out_width=width // 2)
+        self.from_senses = MultiDimGAT(in_width=width, out_width=width)
+
+
+class AddAndNorm(nn.Module):
+    """Stands in for a GRU in the ablation without one."""
+
+    def __init__(self, *, width: int) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(width)
+
+    def forward(self, message: Tensor, state: Tensor) -> Tensor:
+        return self.norm(state + message)
+
+
+class SaGT(nn.Module):
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        width = config.width
+        self.rounds = nn.ModuleList(Round(width=width) for _ in range(config.rounds))
+        self.update_sense = nn.GRUCell(width, width) if config.gru else AddAndNorm(width=width)
+        self.update_word = nn.GRUCell(width, width) if config.gru else AddAndNorm(width=width)
+
+    def forward(self, relations: Relations, words: Tensor, senses: Tensor) -> Tensor:
+        for attention in self.rounds:
+            assert isinstance(attention, Round)
+            later = attention.from_later_words(relations[schema.FORWARD_WORD_TO_SENSE], words, senses)
+            earlier = attention.from_earlier_words(relations[schema.BACKWARD_WORD_TO_SENSE], words, senses)
+            senses = self.update_sense(torch.cat([later, earlier], dim=-1), senses)
+            words = self.update_word(
+                attention.from_senses(relations[schema.SENSE_OF_WORD], senses, words), words
+            )
+        return words

@@ -1,0 +1,48 @@
+"""Stage 3: a first state for each sense, from its sememes alone."""
+
+import torch
+from torch import Tensor, nn
+
+from letdgl.config import ModelConfig
+from letdgl.graph import schema
+from letdgl.graph.batching import Batch
+from letdgl.model.kernels import Relations
+from letdgl.model.operators import AttentivePool, MultiDimGAT
+
+
+class SememeSets(nn.Module):
+    """o_m = relu(MD-GAT(e_m, sememes of the same sense)), then g = Pool({o_m})."""
+
+    def __init__(self, *, n_sememes: int, sememe_width: int, width: int, n_heads: int) -> None:
+        super().__init__()
+        self.sememes = nn.Embedding(n_sememes, sememe_width)
+        self.projection = nn.Linear(sememe_width, width)
+        self.attention = MultiDimGAT(in_width=width, out_width=width, n_heads=n_heads)
+        self.pool = AttentivePool(width=width)
+
+    def forward(self, relations: Relations, member_sememes: Tensor) -> Tensor:
+        distinct, member_rows = member_sememes.unique(return_inverse=True)
+        members = self.projection(self.sememes(distinct)).index_select(0, member_rows)
+        members = self.attention(relations[schema.MEMBER_PEERS], members, members).relu()
+        return self.pool(relations[schema.MEMBER_IN_SET], members)  # (sets, width)
+
+
+class Senses(nn.Module):
+    def __init__(self, config: ModelConfig, *, n_sememes: int) -> None:
+        super().__init__()
+        self.sets = self.default = None
+        if config.senses:
+            self.sets = SememeSets(
+                n_sememes=n_sememes,
+                sememe_width=config.sememe_width,
+                width=config.width,
+                n_heads=config.n_heads,
+            )
+        if config.default_sense or not config.senses:
+            self.default = nn.Parameter(0.1 * torch.randn(1, config.width))
+
+    def forward(self, relations: Relations, batch: Batch) -> Tensor:
+        states = [] if self.sets is None else [self.sets(relations, batch.member_sememes)]
+        if self.default is not None:
+            states.append(self.default)
+        return torch.cat(states).index_select(0, batch.sense_sets)  # (senses, width)

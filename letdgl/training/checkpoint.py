@@ -1,0 +1,57 @@
+"""What `--resume` continues from."""
+
+import pickle
+from pathlib import Path
+
+import torch
+from pydantic import BaseModel
+
+from letdgl.errors import LetdglError, first_line
+from letdgl.files import replacing
+from letdgl.model.let import Let
+from letdgl.run import CHECKPOINT, EpochRecord
+
+
+class Position(BaseModel):
+    step: int = 0
+    history: list[EpochRecord] = []
+    best_epoch: int = 0
+    threshold: float = 0.5
+    # Of the epoch under way.
+    pairs: int = 0
+    loss_sum: float = 0.0
+    seconds: float = 0.0
+
+
+def save_checkpoint(folder: Path, model: Let, optimizer: torch.optim.Optimizer, position: Position) -> None:
+    state = {
+        "model": model.state_dict(),
+        "optimizer": optimizer.state_dict(),
+        "position": position.model_dump(),
+    }
+    with replacing(folder / CHECKPOINT) as partial:
+        try:
+            torch.save(state, partial)
+        except RuntimeError as error:
+            raise OSError(f"is the disk full? ({first_line(error)[-80:]})") from error
+
+
+def load_checkpoint(folder: Path, model: Let, optimizer: torch.optim.Optimizer) -> Position:
+    path = folder / CHECKPOINT
+    try:
+        state = torch.load(path, map_location="cpu", weights_only=True)
+        model.load_state_dict(state["model"])
+        optimizer.load_state_dict(state["optimizer"])
+        return Position.model_validate(state["position"])
+    except (
+        pickle.UnpicklingError,
+        OSError,
+        RuntimeError,
+        EOFError,
+        LookupError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise LetdglError(
+            f"{path} is damaged, or is not a checkpoint of this run. Start again with --overwrite."
+        ) from error

@@ -1,0 +1,200 @@
+"""From the arguments of `train` to a finished run. Nothing in `out` changes until all of them are checked."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import torch
+from pydantic import BaseModel
+
+from letdgl.config import BILSTM, Config, Settings, make_config
+from letdgl.errors import LetdglError
+from letdgl.files import digest, remove_partial_files
+from letdgl.folders import locked
+from letdgl.graph.building import open_data
+from letdgl.graph.cache import Cache
+from letdgl.graph.corpus import Corpus
+from letdgl.graph.recipe import Recipe
+from letdgl.model.initial import continued_model, fresh_model
+from letdgl.model.let import Let
+from letdgl.model.runtime import Runtime
+from letdgl.run import CHECKPOINT, RUN_FORMAT, WEIGHTS, Run, RunIndex, start_run
+from letdgl.text.tables import ReadOptions
+from letdgl.training.loop import Loop
+from letdgl.training.world import join_world
+
+log = logging.getLogger(__name__)
+
+# These name a start that saved weights have replaced, or are what mends a run that diverged.
+_FREE_ON_RESUME = {
+    "sememe_vectors",
+    "sememe_width",
+    "learning_rate",
+    "encoder_learning_rate",
+    "max_gradient_norm",
+}
+_FREE_ON_INIT = {"sememe_vectors", "sememe_width", "dropout", "neighbours"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    train: Sequence[Path]
+    out: Path
+    dev: Path | None = None
+    settings: Sequence[Settings] = ()
+    """What the user set: the config file, then the flags."""
+    options: ReadOptions = field(default_factory=ReadOptions)
+    init_from: Path | None = None
+    resume: bool = False
+    overwrite: bool = False
+    device: str = "auto"
+    precision: str = "auto"
+    checkpoint_seconds: float = 600
+
+
+def train(job: Job) -> RunIndex:
+    if job.precision == "int8":
+        raise LetdglError("int8 is for scoring. Train with --precision auto, fp32 or bf16.")
+    RUN_FORMAT.check_writable(job.out)
+    runtime = Runtime.choose(job.device, job.precision)
+    with (
+        join_world(runtime.device) as world,
+        locked(job.out, wait=False) if world.is_writer else nullcontext(),
+    ):
+        resumed = _run_to_resume(job)
+        if resumed and resumed.index.finished:
+            log.info("%s is already finished.", job.out)
+            return resumed.index
+        earlier = Run(job.init_from) if job.init_from and not resumed else None
+        config, recipe = _config_and_recipe(job, resumed, earlier)
+        train_pairs, dev_pairs, data_digest = _corpora(job, config, recipe)
+        if resumed and (recipe.digest, data_digest) != (
+            resumed.index.recipe_digest,
+            resumed.index.data_digest,
+        ):
+            what = recipe.differences(resumed.recipe) or "pairs"
+            raise LetdglError(
+                f"Cannot resume {job.out}: its {what} differed. Use another --out, or --overwrite."
+            )
+
+        model = _model(config, recipe, resumed, earlier).run_on(runtime)
+        index = RunIndex(
+            model=model.config, training=config.training, recipe_digest=recipe.digest, data_digest=data_digest
+        )
+        loop = Loop(
+            model,
+            index,
+            folder=job.out,
+            train=train_pairs,
+            dev=dev_pairs,
+            world=world,
+            checkpoint_seconds=job.checkpoint_seconds,
+        )
+        if resumed:
+            loop.resume()
+        world.wait_for_all()  # every rank has read the folder before it changes
+        if world.is_writer and resumed:
+            remove_partial_files(job.out)
+        elif world.is_writer:
+            start_run(job.out, index, model)
+        return loop.run()
+
+
+def _run_to_resume(job: Job) -> Run | None:
+    """None when training starts at the first step, which must lose nothing unasked."""
+    if job.resume and job.overwrite:
+        raise LetdglError("Give --resume or --overwrite, not both.")
+    if job.init_from and job.init_from.resolve() == job.out.resolve():
+        raise LetdglError("--out would replace the --init-from run. Give it another folder.")
+    if job.overwrite or not RUN_FORMAT.holds(job.out):
+        return None
+    run = Run(job.out)
+    has_checkpoint = (job.out / CHECKPOINT).exists()
+    if job.resume:
+        if run.index.finished or has_checkpoint:
+            return run
+        log.info("%s has no checkpoint yet, so it starts at the first step.", job.out)
+    elif run.index.finished:
+        raise LetdglError(
+            f"{job.out} holds a finished run. Give another --out, or replace it with --overwrite."
+        )
+    elif has_checkpoint or (job.out / WEIGHTS).exists():
+        raise LetdglError(f"{job.out} holds an unfinished run. Add --resume, or replace it with --overwrite.")
+    return None
+
+
+def _config_and_recipe(job: Job, resumed: Run | None, earlier: Run | None) -> tuple[Config, Recipe]:
+    """What the user did not set comes from the resumed run, the caches, or the earlier run."""
+    cache = next((Cache(data) for data in (*job.train, job.dev) if data and data.is_dir()), None)
+    run = resumed or earlier
+    inherited: Settings = {}
+    if resumed:
+        inherited = resumed.index.model_dump(include={"model", "training"})
+    elif earlier:
+        inherited = earlier.index.model_dump(include={"model"})
+    elif cache:
+        inherited = {"model": {"encoder": cache.manifest.encoder}}
+    config = make_config(inherited, *job.settings)
+
+    if resumed:
+        _require_same(resumed.index.model, config.model, _FREE_ON_RESUME, f"resume {job.out}")
+        _require_same(resumed.index.training, config.training, _FREE_ON_RESUME, f"resume {job.out}")
+    elif earlier:
+        _require_same(earlier.index.model, config.model, _FREE_ON_INIT, f"start from {earlier.folder}")
+    if run:
+        model = config.model.model_copy(update={"sememe_width": run.index.model.sememe_width})
+        config = config.model_copy(update={"model": model})
+
+    source = resumed or cache or earlier
+    keeps_tokenizer = run is not None or (cache is not None and config.model.encoder == BILSTM)
+    return config, Recipe.make(
+        config.recipe,
+        encoder=None if keeps_tokenizer else config.model.encoder,
+        sememe_vectors=config.model.sememe_vectors,
+        base=source.recipe if source else None,
+    )
+
+
+def _require_same(saved: BaseModel, wanted: BaseModel, free: set[str], action: str) -> None:
+    changes = [
+        f"{key} = {value!r}, not {getattr(wanted, key)!r}"
+        for key, value in saved
+        if key not in free and value != getattr(wanted, key)
+    ]
+    if changes:
+        raise LetdglError(f"Cannot {action}: it has {'; '.join(changes)}. Leave that setting out.")
+
+
+def _corpora(job: Job, config: Config, recipe: Recipe) -> tuple[Corpus, Corpus, str]:
+    def labelled(data: Path) -> Cache:
+        cache = open_data(
+            data, recipe, whose="this training's", encoder=config.model.encoder, options=job.options
+        )
+        cache.require_labels("training")
+        return cache
+
+    caches = [labelled(data) for data in job.train]
+    train_pairs = Corpus.of(caches)
+    if job.dev:
+        caches.append(labelled(job.dev))
+        dev_pairs = Corpus.of(caches[-1:])
+    else:
+        train_pairs, dev_pairs = train_pairs.split(config.training.dev_fraction, config.training.seed)
+        log.info("No --dev: holding out %d pairs.", len(dev_pairs))
+    if config.training.metric in ("auc", "average_precision") and len(dev_pairs.distinct_labels()) < 2:
+        raise LetdglError(
+            f"The dev pairs all have one label, so no {config.training.metric}. Choose another --metric."
+        )
+    identity = [cache.manifest.input_digest for cache in caches] + [str(len(train_pairs))]
+    return train_pairs, dev_pairs, digest(" ".join(identity).encode())
+
+
+def _model(config: Config, recipe: Recipe, resumed: Run | None, earlier: Run | None) -> Let:
+    torch.manual_seed(config.training.seed)
+    if resumed:
+        return resumed.blank_model()
+    if earlier:
+        return continued_model(earlier.load_model(), config.model, recipe)
+    return fresh_model(config.model, recipe)

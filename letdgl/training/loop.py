@@ -1,0 +1,197 @@
+"""Epochs of training, each followed by dev, with checkpoints along the way."""
+
+import logging
+import math
+import signal
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from torch.utils.tensorboard import SummaryWriter
+
+from letdgl.errors import LetdglError
+from letdgl.graph.corpus import Corpus
+from letdgl.model.let import Let
+from letdgl.model.scoring import score_table
+from letdgl.progress import progress
+from letdgl.run import CHECKPOINT, LOGS, RUN_FORMAT, EpochRecord, RunIndex, save_weights
+from letdgl.training.checkpoint import Position, load_checkpoint, save_checkpoint
+from letdgl.training.metrics import best_threshold, figures
+from letdgl.training.step import Stepper
+from letdgl.training.world import World
+
+log = logging.getLogger(__name__)
+
+
+class Loop:
+    def __init__(
+        self,
+        model: Let,
+        index: RunIndex,
+        *,
+        folder: Path,
+        train: Corpus,
+        dev: Corpus,
+        world: World,
+        checkpoint_seconds: float,
+    ) -> None:
+        self._model = model
+        self._index = index
+        self._config = index.training
+        self._folder = folder
+        self._train = train
+        self._dev = dev
+        self._world = world
+        self._checkpoint_seconds = checkpoint_seconds
+        self._steps_per_epoch = train.n_batches(self._config.batch_size)
+        self._stepper = Stepper(
+            model, self._config, world, total_steps=self._steps_per_epoch * self._config.epochs
+        )
+        self._position = Position()
+        self._last_checkpoint = time.monotonic()
+        self._must_stop = False
+        self._board: SummaryWriter | None = None
+
+    def resume(self) -> None:
+        self._position = load_checkpoint(self._folder, self._model, self._stepper.optimizer)
+        log.info("Resuming at step %d.", self._position.step)
+
+    def run(self) -> RunIndex:
+        with self._catching_signals(), self._logging_to_tensorboard():
+            while not self._is_done():
+                self._train_epoch()
+                self._close_epoch()
+                if not self._is_done():
+                    self._checkpoint()
+            self._write_index(finished=True)
+            if self._world.is_writer:
+                (self._folder / CHECKPOINT).unlink(missing_ok=True)
+        return self._index
+
+    def _is_done(self) -> bool:
+        epochs = len(self._position.history)
+        return epochs == self._config.epochs or epochs - self._position.best_epoch >= self._config.patience
+
+    def _train_epoch(self) -> None:
+        position, config = self._position, self._config
+        epoch = len(position.history)
+        skip = position.step - epoch * self._steps_per_epoch
+        with progress(f"Epoch {epoch + 1}/{config.epochs}", len(self._train), position.pairs) as advance:
+            started = time.monotonic()
+            for table in self._train.shuffled_batches(config.batch_size, [config.seed, epoch], skip):
+                loss = self._stepper.backward(table, position.step)
+                if not math.isfinite(loss):
+                    raise self._diverged("The loss")
+                # Only here are the weights known to be good: they have just given a finite loss.
+                self._checkpoint_if_due()
+                self._stepper.update(position.step)
+                self._record({"train/loss": loss, "train/schedule": self._stepper.schedule(position.step)})
+                position.step += 1
+                position.pairs += len(table)
+                position.loss_sum += loss * len(table)
+                position.seconds += time.monotonic() - started
+                started = time.monotonic()
+                advance(len(table))
+
+    def _close_epoch(self) -> None:
+        position, metric = self._position, self._config.metric
+        labels, scores = self._score_dev()
+        if not np.isfinite(scores).all():
+            raise self._diverged("A dev score")
+        record = EpochRecord(
+            epoch=len(position.history) + 1,
+            loss=position.loss_sum / position.pairs,
+            pairs_per_second=position.pairs / position.seconds,
+            dev=figures(labels, scores),
+        )
+        value = record.dev[metric] or 0.0
+        log.info("Epoch %d: loss %.4f, dev %s %.4f.", record.epoch, record.loss, metric, value)
+        self._record({f"dev/{name}": figure for name, figure in record.dev.items() if figure is not None})
+        best_epoch, threshold = position.best_epoch, position.threshold
+        if all(value > (earlier.dev[metric] or 0) for earlier in position.history):
+            best_epoch, threshold = record.epoch, best_threshold(labels, scores, metric)
+            if self._world.is_writer:
+                save_weights(self._folder, self._model)
+        history = [*position.history, record]
+        self._position = Position(
+            step=position.step, history=history, best_epoch=best_epoch, threshold=threshold
+        )
+        self._write_index(finished=False)
+
+    def _score_dev(self) -> tuple[np.ndarray, np.ndarray]:
+        labels, scores = [], []
+        with progress("Dev", len(self._dev)) as advance:
+            for table in self._dev.tables():
+                rows = self._world.share(len(table))
+                own = np.zeros(len(table), np.float32)
+                own[rows] = score_table(self._model, table.take(rows), advance=self._interruptible(advance))
+                advance(len(table) - len(rows))
+                labels.append(table.labels)
+                scores.append(self._world.sum(own))
+        return np.concatenate(labels), np.concatenate(scores)
+
+    def _interruptible(self, advance: Callable[[int], None]) -> Callable[[int], None]:
+        """Dev takes minutes with BERT. Its ranks are not in step, so each stops by itself."""
+
+        def advance_or_stop(pairs: int) -> None:
+            advance(pairs)
+            if self._must_stop:
+                self._checkpoint()
+                raise self._stopped()
+
+        return advance_or_stop
+
+    def _checkpoint_if_due(self) -> None:
+        must_stop = self._world.sum(np.array([float(self._must_stop)]))[0]
+        if must_stop or time.monotonic() - self._last_checkpoint >= self._checkpoint_seconds:
+            self._checkpoint()
+        if must_stop:
+            raise self._stopped()
+
+    def _checkpoint(self) -> None:
+        if self._world.is_writer:
+            save_checkpoint(self._folder, self._model, self._stepper.optimizer, self._position)
+        self._last_checkpoint = time.monotonic()
+
+    def _write_index(self, *, finished: bool) -> None:
+        results = {name: getattr(self._position, name) for name in ("history", "best_epoch", "threshold")}
+        self._index = self._index.model_copy(update=results | {"finished": finished})
+        if self._world.is_writer:
+            RUN_FORMAT.write_index(self._folder, self._index)
+
+    def _record(self, values: dict[str, float]) -> None:
+        if self._board is not None:
+            for name, value in values.items():
+                self._board.add_scalar(name, value, self._position.step)
+
+    def _stopped(self) -> LetdglError:
+        return LetdglError(f"Stopped, and saved at step {self._position.step}. Add --resume to continue.")
+
+    def _diverged(self, what: str) -> LetdglError:
+        return LetdglError(
+            f"{what} is NaN or infinite at step {self._position.step}. Any checkpoint and weights in "
+            f"{self._folder} are from before that. Add --resume, with a lower --learning-rate or "
+            "--encoder-learning-rate, or with --precision fp32."
+        )
+
+    @contextmanager
+    def _logging_to_tensorboard(self) -> Iterator[None]:
+        if not self._world.is_writer:
+            yield
+            return
+        with SummaryWriter(self._folder / LOGS, purge_step=self._position.step) as self._board:
+            yield
+
+    @contextmanager
+    def _catching_signals(self) -> Iterator[None]:
+        def ask_to_stop(*_: object) -> None:
+            self._must_stop = True
+
+        previous = {number: signal.signal(number, ask_to_stop) for number in (signal.SIGINT, signal.SIGTERM)}
+        try:
+            yield
+        finally:
+            for number, handler in previous.items():
+                signal.signal(number, handler)

@@ -1,0 +1,47 @@
+"""The figures of a set of scores, and the threshold that suits them."""
+
+import numpy as np
+from sklearn import metrics
+
+from letdgl.config import Metric
+
+Figures = dict[str, float | None]
+
+
+def decision_figures(labels: np.ndarray, scores: np.ndarray, threshold: float) -> Figures:
+    decisions = scores >= threshold
+    precision, recall, f1, _ = metrics.precision_recall_fscore_support(
+        labels, decisions, average="binary", zero_division=0
+    )
+    accuracy = metrics.accuracy_score(labels, decisions)
+    return {
+        "accuracy": float(accuracy),
+        "f1": float(f1),
+        "precision": float(precision),
+        "recall": float(recall),
+    }
+
+
+def figures(labels: np.ndarray, scores: np.ndarray) -> Figures:
+    """Deciding at 0.5. The ranking figures are None when only one label occurs."""
+    has_both = len(np.unique(labels)) == 2
+    return decision_figures(labels, scores, 0.5) | {
+        "auc": float(metrics.roc_auc_score(labels, scores)) if has_both else None,
+        "average_precision": float(metrics.average_precision_score(labels, scores)) if has_both else None,
+    }
+
+
+def best_threshold(labels: np.ndarray, scores: np.ndarray, metric: Metric) -> float:
+    """The cut with the best F1 when the metric is about positives, or else the best accuracy."""
+    if len(np.unique(labels)) < 2:
+        return 0.5
+    false_rate, true_rate, cuts = metrics.roc_curve(labels, scores, drop_intermediate=False)
+    n_positive = int(labels.sum())
+    hits, false_alarms = true_rate * n_positive, false_rate * (len(labels) - n_positive)
+    is_about_positives = metric in ("f1", "average_precision")
+    quality = 2 * hits / (hits + false_alarms + n_positive) if is_about_positives else hits - false_alarms
+    # Halfway to the next score below, so that rounding cannot flip a dev pair.
+    edges = np.concatenate([[1.0], cuts[1:], [0.0]])
+    midpoints = (edges[:-1] + edges[1:]) / 2
+    best = midpoints[np.isclose(quality, quality.max(), rtol=0, atol=1e-9)]
+    return float(best[np.abs(best - 0.5).argmin()])

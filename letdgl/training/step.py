@@ -1,0 +1,75 @@
+"""One step of training: the gradients of a batch, and the update."""
+
+import numpy as np
+import torch
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from letdgl.config import TrainingConfig
+from letdgl.graph.table import GraphTable
+from letdgl.model.let import Let
+from letdgl.training.world import World
+
+_MXNET_RMSPROP_DECAY = 0.9
+
+
+class Stepper:
+    def __init__(self, model: Let, config: TrainingConfig, world: World, *, total_steps: int) -> None:
+        self._model = model
+        self._synchronised = world.synchronised(model)
+        self._config = config
+        self._world = world
+        self._total_steps = total_steps
+        self._parameters = list(model.parameters())
+
+        pretrained = set(model.encoder.parameters()) if model.encoder.is_pretrained else set()
+        groups = [
+            {
+                "params": [p for p in self._parameters if (p in pretrained, p.dim() > 1) == (slow, decays)],
+                "weight_decay": config.weight_decay if decays else 0.0,
+                "is_pretrained": slow,
+            }
+            for slow in (False, True)
+            for decays in (False, True)
+        ]
+        self.optimizer: torch.optim.Optimizer
+        if config.optimizer == "adamw":
+            self.optimizer = torch.optim.AdamW(groups, fused=True)
+        else:
+            self.optimizer = torch.optim.RMSprop(groups, alpha=_MXNET_RMSPROP_DECAY)
+
+    def backward(self, table: GraphTable, step: int) -> float:
+        """Leave the clipped gradients of the whole batch on every rank. Returns its loss, or NaN."""
+        # Dropout depends on nothing but the step, so a resumed run needs no saved generator.
+        seed = np.random.SeedSequence([self._config.seed, step, self._world.rank]).generate_state(1)[0]
+        torch.manual_seed(int(seed))
+        rows = self._world.share(len(table))
+        # A rank that a short batch leaves empty-handed must still join in, with no weight.
+        batch = self._model.batch(table if self._world.size == 1 else table.take(rows if len(rows) else [0]))
+        if not self._model.training:
+            self._model.train()
+        self.optimizer.zero_grad()
+        logits = self._synchronised(batch)
+        positive_weight = logits.new_tensor(self._config.positive_weight)
+        losses = binary_cross_entropy_with_logits(
+            logits, batch.labels, pos_weight=positive_weight, reduction="none"
+        )
+        loss = losses[: len(rows)].sum() / len(table)
+        (loss * self._world.size).backward()  # DistributedDataParallel averages over ranks
+        norm = torch.nn.utils.clip_grad_norm_(self._parameters, self._config.max_gradient_norm, foreach=True)
+        return float(self._world.sum(np.array([loss.item() if norm.isfinite() else np.nan]))[0])
+
+    def update(self, step: int) -> None:
+        config = self._config
+        for group in self.optimizer.param_groups:
+            peak = config.encoder_learning_rate if group["is_pretrained"] else config.learning_rate
+            group["lr"] = peak * self.schedule(step)
+        self.optimizer.step()
+
+    def schedule(self, step: int) -> float:
+        """Linear warm-up to 1, then linear decay."""
+        warmup = round(self._config.warmup_fraction * self._total_steps)
+        return (
+            (step + 1) / warmup
+            if step < warmup
+            else (self._total_steps - step) / (self._total_steps - warmup)
+        )
