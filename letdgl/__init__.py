@@ -1,1 +1,46 @@
-"""Chinese short-text matching with LET on DGL heterographs."""
+"""Chinese short-text matching with LET on DGL heterographs.
+
+The names in `__all__` are the public API (docs/api.md). Everything else may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from letdgl import _dgl_environment  # noqa: F401  so that `import letdgl, dgl` works on any DGL
+from letdgl.errors import LetdglError
+
+if TYPE_CHECKING:
+    from letdgl.graph.builder import GraphBuilder
+    from letdgl.graph.dataset import GraphDataset, collate
+    from letdgl.matching.matcher import Matcher
+    from letdgl.model.operators import AttentivePool, MultiDimGAT
+
+__all__ = [
+    "AttentivePool",
+    "GraphBuilder",
+    "GraphDataset",
+    "LetdglError",
+    "Matcher",
+    "MultiDimGAT",
+    "collate",
+]
+
+# Imported on first use: torch and DGL take seconds, which `letdgl --help` must not.
+_MODULES = {
+    "AttentivePool": "model.operators",
+    "GraphBuilder": "graph.builder",
+    "GraphDataset": "graph.dataset",
+    "Matcher": "matching.matcher",
+    "MultiDimGAT": "model.operators",
+    "collate": "graph.dataset",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'letdgl' has no attribute {name!r}")
+    return getattr(import_module(f"letdgl.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

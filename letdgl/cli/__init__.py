@@ -1,0 +1,63 @@
+"""Argument parsing and nothing else. Commands import what they need when they run."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from letdgl.cli import graphs, models, training
+from letdgl.errors import LetdglError
+
+_COMMANDS = {
+    "demo": training.demo,
+    "fetch": graphs.fetch,
+    "build": graphs.build,
+    "inspect": graphs.inspect,
+    "train": training.train,
+    "eval": models.evaluate,
+    "predict": models.predict,
+    "rank": models.rank,
+    "explain": models.explain,
+}
+
+
+def main(command: str | None = None) -> None:
+    """Run `letdgl`, or one of its commands as a script of its own."""
+    app = typer.Typer(
+        help="Tell whether two short Chinese texts mean the same, and show why.",
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name, function in _COMMANDS.items():
+        if command in (None, name):
+            app.command(name)(function)
+    _log_to_stderr()
+    try:
+        app()
+    except LetdglError as error:
+        sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit("Error: Out of memory. Try a smaller --batch-size, or fewer --workers or --segmenters.")
+    except OSError as error:
+        sys.exit(f"Error: {error}")
+
+
+class _StderrHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        # Looked up each time, as a progress bar swaps the stream to print above itself.
+        print(prefix + record.getMessage(), file=sys.stderr)
+
+
+def _log_to_stderr() -> None:
+    log = logging.getLogger("letdgl")
+    log.handlers = [_StderrHandler()]
+    log.propagate = False
+    log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
+    # We check the encoder's weights ourselves, and its table of unused ones only alarms.
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "0" if sys.stderr.isatty() else "1")

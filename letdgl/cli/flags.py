@@ -1,0 +1,97 @@
+"""The groups of flags that several commands share, each declared once."""
+
+import inspect
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from letdgl.config import Settings
+    from letdgl.text.tables import ReadOptions
+
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Html = Annotated[Path | None, Option(metavar="FILE", dir_okay=False, help="Write a self-contained page.")]
+
+
+@dataclass(frozen=True)
+class ReadFlags:
+    encoding: Annotated[str, Option(help="Of text files, such as gb18030.")] = "utf-8"
+    columns: Annotated[str | None, Option(metavar="A,B[,LABEL]", help="Names, or positions from 1.")] = None
+    sheet: Annotated[str | None, Option(help="The sheet of an xlsx file.")] = None
+    skip_bad_rows: Annotated[bool, Option("--skip-bad-rows", help="Count bad rows instead of stopping.")] = (
+        False
+    )
+
+    def options(self) -> "ReadOptions":
+        from letdgl.text.tables import ReadOptions
+
+        return ReadOptions(**vars(self))
+
+
+@dataclass(frozen=True)
+class RecipeFlags:
+    config: Annotated[Path | None, Option(metavar="FILE", help="TOML settings, which flags override.")] = None
+    lexicon: Annotated[
+        list[str] | None, Option(help="openhownet (the default), sample or a file. Repeat it to add senses.")
+    ] = None
+    segmenters: Annotated[str | None, Option(help="Of jieba,pkuseg,thulac (the default) and chars.")] = None
+    encoder: Annotated[
+        str | None,
+        Option(help="A Hugging Face name, a folder or bilstm. Default: google-bert/bert-base-chinese."),
+    ] = None
+    user_dict: Annotated[str | None, Option(metavar="FILE", help="Your own terms, one a line.")] = None
+    sememe_vectors: Annotated[str | None, Option(metavar="FILE", help="In word2vec's text format.")] = None
+    max_tokens: Annotated[int | None, Option(help="Longer pairs are truncated. Default: 128.")] = None
+
+    def settings(self) -> "list[Settings]":
+        from letdgl.config import read_settings
+
+        segmenters = None if self.segmenters is None else self.segmenters.lower().replace("，", ",")
+        recipe = {
+            "lexicon": self.lexicon or None,
+            "segmenters": None if segmenters is None else segmenters.replace(",", " ").split(),
+            "user_dict": self.user_dict,
+            "max_tokens": self.max_tokens,
+        }
+        model = {"encoder": self.encoder, "sememe_vectors": self.sememe_vectors}
+        return [read_settings(self.config), {"recipe": recipe, "model": model}]
+
+
+@dataclass(frozen=True)
+class RuntimeFlags:
+    device: Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")] = "auto"
+    precision: Annotated[str, Option(help="auto, fp32, bf16, or int8 for scoring.")] = "auto"
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show typer each dataclass parameter as its fields, and hand the command the dataclass."""
+    parameters = inspect.signature(command).parameters
+    groups: dict[str, Any] = {
+        name: p.annotation for name, p in parameters.items() if is_dataclass(p.annotation)
+    }
+
+    @wraps(command)
+    def grouped(**flags: Any) -> None:
+        made = {
+            name: group(**{f.name: flags.pop(f.name) for f in fields(group)})
+            for name, group in groups.items()
+        }
+        command(**flags, **made)
+
+    flat = [parameter for name, parameter in parameters.items() if name not in groups]
+    flat += [
+        parameter for group in groups.values() for parameter in inspect.signature(group).parameters.values()
+    ]
+    flat = [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in flat]
+    grouped.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    grouped.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return grouped
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False, indent=1))

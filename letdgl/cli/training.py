@@ -1,0 +1,82 @@
+"""The commands that train."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from letdgl.cli.flags import ReadFlags, RecipeFlags, RuntimeFlags, with_groups
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class TrainingFlags:
+    """The keys of a config's [training] that are changed most often."""
+
+    epochs: int | None = None
+    seed: int | None = None
+    batch_size: Annotated[int | None, Option(help="Pairs a step, over all processes.")] = None
+    learning_rate: float | None = None
+    encoder_learning_rate: Annotated[float | None, Option(help="For a pretrained encoder.")] = None
+    positive_weight: Annotated[float | None, Option(help="Of positive pairs in the loss.")] = None
+    metric: Annotated[str | None, Option(help="On dev: accuracy, f1, auc or average_precision.")] = None
+    patience: Annotated[int | None, Option(help="Stop after this many epochs without a gain.")] = None
+    dev_fraction: Annotated[float | None, Option(help="Held out when there is no --dev.")] = None
+
+
+@with_groups
+def train(
+    *,
+    train: Annotated[
+        list[Path], Option(metavar="DATA", exists=True, help="A cache or pair file. Repeatable.")
+    ],
+    dev: Annotated[
+        Path | None, Option(metavar="DATA", exists=True, help="Chooses the epoch and threshold.")
+    ] = None,
+    out: Annotated[Path, Option(metavar="RUN", help="The run folder to write.")],
+    init_from: Annotated[Path | None, Option(metavar="RUN", help="Fine-tune this run's weights.")] = None,
+    resume: Annotated[bool, Option("--resume", help="Continue from the checkpoint in --out.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the run in --out.")] = False,
+    checkpoint_minutes: Annotated[float, Option(min=0, help="Between checkpoints.")] = 10,
+    training: TrainingFlags,
+    recipe: RecipeFlags,
+    reading: ReadFlags,
+    runtime: RuntimeFlags,
+) -> None:
+    """Train LET, and print the run folder. Defaults: configs/default.toml."""
+    from letdgl.config import make_config
+
+    settings = [*recipe.settings(), {"training": vars(training)}]
+    make_config(*settings)  # tells a bad setting before the seconds that torch takes to import
+
+    from letdgl.training import job
+
+    index = job.train(
+        job.Job(
+            train=train,
+            dev=dev,
+            out=out,
+            settings=settings,
+            options=reading.options(),
+            init_from=init_from,
+            resume=resume,
+            overwrite=overwrite,
+            checkpoint_seconds=60 * checkpoint_minutes,
+            **vars(runtime),
+        )
+    )
+    log.info(
+        "Kept epoch %d of %d, with the threshold %.3f.", index.best_epoch, len(index.history), index.threshold
+    )
+    if log.isEnabledFor(logging.INFO):  # of several processes, only the first speaks
+        print(out)
+
+
+def demo(out: Annotated[Path, Option(metavar="DIR", file_okay=False)] = Path("letdgl-demo")) -> None:
+    """Build, train and evaluate on the bundled sample, printing each command."""
+    from letdgl.demo.walkthrough import walk_through
+
+    walk_through(out)
