@@ -1,0 +1,1 @@
+"""Terminal, HTML and SVG views of graphs, runs and explanations."""
