@@ -25,10 +25,10 @@ class _Section(BaseModel):
 class RecipeConfig(_Section):
     """Where the parts of a recipe come from. The tokenizer is the encoder's."""
 
-    segmenters: tuple[SegmenterName, ...] = Field(("jieba", "pkuseg", "thulac"), min_length=1)
-    lexicon: tuple[str, ...] = Field(("openhownet",), min_length=1)
+    segmenters: tuple[SegmenterName, ...] = Field(default=("jieba", "pkuseg", "thulac"), min_length=1)
+    lexicon: tuple[str, ...] = Field(default=("openhownet",), min_length=1)
     user_dict: str | None = None
-    max_tokens: int = Field(128, ge=8, le=512)
+    max_tokens: int = Field(default=128, ge=8, le=512)
 
     @field_validator("lexicon", mode="before")
     @classmethod
@@ -42,17 +42,17 @@ class RecipeConfig(_Section):
 
 
 class ModelConfig(_Section):
-    encoder: str = Field(DEFAULT_ENCODER, min_length=1)
-    width: int = Field(128, ge=2, multiple_of=2)
-    n_heads: int = Field(4, ge=1)
-    n_perspectives: int = Field(20, ge=1)
-    rounds: int = Field(2, ge=1)
-    dropout: float = Field(0.1, ge=0, lt=1)
+    encoder: str = Field(default=DEFAULT_ENCODER, min_length=1)
+    width: int = Field(default=128, ge=2, multiple_of=2)
+    n_heads: int = Field(default=4, ge=1)
+    n_perspectives: int = Field(default=20, ge=1)
+    rounds: int = Field(default=2, ge=1)
+    dropout: float = Field(default=0.1, ge=0, lt=1)
     neighbours: Literal["reachable", "adjacent"] = "reachable"
     default_sense: bool = False
     sememe_vectors: str | None = None
-    sememe_width: int = Field(200, ge=1)
-    bilstm_width: int = Field(256, ge=2, multiple_of=2)
+    sememe_width: int = Field(default=200, ge=1)
+    bilstm_width: int = Field(default=256, ge=2, multiple_of=2)
     senses: bool = True
     gru: bool = True
     encoder_alone: bool = False
@@ -65,19 +65,19 @@ class ModelConfig(_Section):
 
 
 class TrainingConfig(_Section):
-    epochs: int = Field(3, ge=1)
-    batch_size: int = Field(32, ge=1)
+    epochs: int = Field(default=3, ge=1)
+    batch_size: int = Field(default=32, ge=1)
     optimizer: Literal["adamw", "rmsprop"] = "adamw"
-    learning_rate: float = Field(5e-4, gt=0)
-    encoder_learning_rate: float = Field(3e-5, ge=0)
-    weight_decay: float = Field(0.01, ge=0)
-    warmup_fraction: float = Field(0.1, ge=0, le=1)
-    max_gradient_norm: float = Field(1.0, gt=0)
-    positive_weight: float = Field(1.0, gt=0)
-    seed: int = Field(0, ge=0, lt=2**32)
+    learning_rate: float = Field(default=5e-4, gt=0)
+    encoder_learning_rate: float = Field(default=3e-5, ge=0)
+    weight_decay: float = Field(default=0.01, ge=0)
+    warmup_fraction: float = Field(default=0.1, ge=0, le=1)
+    max_gradient_norm: float = Field(default=1.0, gt=0)
+    positive_weight: float = Field(default=1.0, gt=0)
+    seed: int = Field(default=0, ge=0, lt=2**32)
     metric: Metric = "accuracy"
-    patience: int = Field(2, ge=1)
-    dev_fraction: float = Field(0.1, gt=0, lt=1)
+    patience: int = Field(default=2, ge=1)
+    dev_fraction: float = Field(default=0.1, gt=0, lt=1)
 
 
 class Config(_Section):

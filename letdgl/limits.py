@@ -2,5 +2,7 @@
 
 MAX_TEXT_CHARACTERS = 10_000
 MAX_LINE_BYTES = 1_000_000
+# A JSON document is often one long line, so it has a limit of its own.
+MAX_JSON_DOCUMENT_BYTES = 200_000_000
 MAX_SENSES_PER_WORD = 256
 MAX_SEMEMES_PER_SENSE = 128

@@ -3,13 +3,14 @@
 import logging
 import os
 import sys
+from collections.abc import Callable
 
 import typer
 
 from letdgl.cli import graphs, models, training
 from letdgl.errors import LetdglError
 
-_COMMANDS = {
+_COMMANDS: dict[str, Callable[..., None]] = {
     "demo": training.demo,
     "fetch": graphs.fetch,
     "build": graphs.build,

@@ -35,15 +35,11 @@ def build(
 ) -> None:
     """Turn a pair file into a cache of graphs, and print the cache's folder."""
     from letdgl.config import make_config
-    from letdgl.graph.building import build_cache, set_default_encoder
-    from letdgl.graph.recipe import Recipe
+    from letdgl.graph.inputs import build_file
 
-    config = make_config(*recipe.settings())
-    encoder = config.model.encoder
-    made = Recipe.make(config.recipe, encoder=encoder, sememe_vectors=config.model.sememe_vectors)
-    cache = build_cache(pairs, made, encoder=encoder, options=reading.options(), out=out, workers=workers)
-    set_default_encoder(cache, encoder)
-    print(cache.folder)
+    print(
+        build_file(pairs, make_config(*recipe.settings()), reading.options(), out=out, workers=workers).folder
+    )
 
 
 def inspect(

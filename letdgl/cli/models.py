@@ -9,6 +9,7 @@ from typer import Argument, BadParameter, Option
 from letdgl.cli.flags import Html, Json, ReadFlags, RuntimeFlags, print_json, with_groups
 
 log = logging.getLogger(__name__)
+DEFAULT_SHORTLIST = 20
 RunFolder = Annotated[Path, Argument(metavar="RUN", exists=True, help="A folder that train wrote.")]
 
 
@@ -87,7 +88,7 @@ def rank(
     top: Annotated[int, Option(min=1, help="How many entries to show.")] = 5,
     shortlist: Annotated[
         int, Option(min=1, help="How many entries the model scores, chosen by TF-IDF.")
-    ] = 20,
+    ] = DEFAULT_SHORTLIST,
     threshold: Annotated[
         float | None, Option(min=0, max=1, help="Default: the run's, chosen on dev.")
     ] = None,

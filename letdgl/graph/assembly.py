@@ -80,6 +80,7 @@ class Assembler:
         pair_of_node |= {schema.SENSE: pair_of_sense, schema.SEMEME: pair_of_sememe}
         pair_of = [pair_of_node[kind] for kind in schema.NODE_FEATURES]
         pair_of += [pair_of_node[kind[0]][edges[kind][0]] for kind in schema.EDGE_TYPES]
+        is_truncated = np.array([lattice.truncated for lattice in lattices])
         return GraphTable(
             nodes={
                 kind: {
@@ -91,7 +92,7 @@ class Assembler:
             edges={kind: values.astype(np.int32) for kind, values in edges.items()},
             counts=np.stack([np.bincount(each, minlength=len(pairs)) for each in pair_of], 1).astype("int32"),
             labels=np.array([schema.NO_LABEL if p.label is None else p.label for p in pairs], np.int8),
-            truncated=np.array([each.truncated for each in lattices]).reshape(-1, 2).any(axis=1),
+            truncated=is_truncated[0::2] | is_truncated[1::2],
         )
 
 

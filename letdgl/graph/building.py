@@ -19,8 +19,7 @@ from letdgl.graph.summary import Tally, add_tally, summarise, tally
 from letdgl.graph.table import GraphTable
 from letdgl.graph.workers import assemble, default_workers
 from letdgl.progress import progress
-from letdgl.text.pairs import Pair, read_pairs
-from letdgl.text.tables import ReadOptions
+from letdgl.text.pairs import Pair
 
 log = logging.getLogger(__name__)
 
@@ -36,20 +35,6 @@ class _Receipt(BaseModel):
 
 
 def build_cache(
-    source: Path,
-    recipe: Recipe,
-    *,
-    encoder: str,
-    options: ReadOptions,
-    out: Path | None = None,
-    workers: int | None = None,
-) -> Cache:
-    """The cache of a pair file: the one at `out` if it is fresh and whole, or else a new one."""
-    pairs = read_pairs(source, options, has_token=recipe.tokenizer.has_token).pairs
-    return build_cache_of(pairs, recipe, name=source.stem, encoder=encoder, out=out, workers=workers)
-
-
-def build_cache_of(
     pairs: Sequence[Pair],
     recipe: Recipe,
     *,
@@ -58,6 +43,7 @@ def build_cache_of(
     out: Path | None = None,
     workers: int | None = None,
 ) -> Cache:
+    """The cache of these pairs: the one at `out` if it is fresh and whole, or else a new one."""
     input_digest = _input_digest(pairs)
     identity = digest(f"{input_digest}{recipe.digest}".encode())[:10]
     out = out or DEFAULT_PARENT / f"{name}-{identity}"
@@ -76,24 +62,6 @@ def build_cache_of(
         shutil.rmtree(workshop, ignore_errors=True)
         cache = Cache(out)
     warn_of_truncation(cache.manifest.summary.truncated, len(cache), recipe)
-    return cache
-
-
-def set_default_encoder(cache: Cache, encoder: str) -> None:
-    """Encoders of one vocabulary share a cache, which remembers the one it was last built for."""
-    if cache.manifest.encoder != encoder:
-        with locked(cache.folder, wait=True):
-            manifest = Cache(cache.folder).manifest
-            CACHE_FORMAT.write_index(cache.folder, manifest.model_copy(update={"encoder": encoder}))
-
-
-def open_data(data: Path, recipe: Recipe, *, whose: str, encoder: str, options: ReadOptions) -> Cache:
-    """DATA on the command line: a cache that must fit the recipe, or a pair file to build with it."""
-    if not data.is_dir():
-        return build_cache(data, recipe, encoder=encoder, options=options)
-    cache = Cache(data)
-    cache.require_recipe(recipe, whose)
-    cache.verify()
     return cache
 
 

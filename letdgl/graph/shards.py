@@ -1,5 +1,6 @@
 """Graph tables as DGL heterographs, in memory and on disk."""
 
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,11 @@ from letdgl.files import replacing
 from letdgl.graph.backend import DGLGraph, dgl
 from letdgl.graph.schema import EDGE_TYPES, NODE_FEATURES, EdgeType
 from letdgl.graph.table import GraphTable
+
+_HEADER_BYTES = 4096
+_HEADER_BYTES_USED = 32
+_TRAILER = struct.Struct("<QQQ")  # the number of graphs, each one's offset, and the size of those two
+_TRAILER_OF_ONE_GRAPH = (1, 16)
 
 
 def heterograph(edges: dict[EdgeType, np.ndarray], sizes: dict[str, int]) -> DGLGraph:
@@ -39,11 +45,9 @@ def write_shard(path: Path, table: GraphTable) -> None:
         try:
             tensors = {name: torch.from_numpy(values) for name, values in beside.items()}
             dgl.save_graphs(str(partial), [to_graph(table)], tensors, formats="coo")
-            # DGL ignores a failure to flush its last buffer, as on a full disk.
-            if not _equal(read_shard(partial), table):
-                raise ValueError("it does not read back as written")
-        except (dgl.DGLError, ValueError) as error:
+        except dgl.DGLError as error:
             raise OSError(f"is the disk full? ({first_line(error)[-80:]})") from error
+        _finish_file(partial)
 
 
 def read_shard(path: Path) -> GraphTable:
@@ -66,6 +70,18 @@ def read_shard(path: Path) -> GraphTable:
     return table
 
 
+def _finish_file(path: Path) -> None:
+    with path.open("rb+") as file:
+        # DGL ignores a failure to flush its last buffer, and loads such a file without complaint.
+        file.seek(max(path.stat().st_size - _TRAILER.size, 0))
+        end = file.read()
+        if len(end) < _TRAILER.size or _TRAILER.unpack(end)[::2] != _TRAILER_OF_ONE_GRAPH:
+            raise OSError("is the disk full? (the file was cut short)")
+        # It also pads its header with scraps of its stack, so equal shards would differ.
+        file.seek(_HEADER_BYTES_USED)
+        file.write(bytes(_HEADER_BYTES - _HEADER_BYTES_USED))
+
+
 def _check_consistent(table: GraphTable) -> None:
     """Checksums show damage, but not a shard written wrong. DGL's kernels check no bounds."""
     totals = [table.size(kind) for kind in NODE_FEATURES] + [table.edges[k].shape[1] for k in EDGE_TYPES]
@@ -75,9 +91,3 @@ def _check_consistent(table: GraphTable) -> None:
         limits = [table.size(sender), table.size(receiver)]
         if edges.size and (edges.min() < 0 or (edges.max(axis=1) >= limits).any()):
             raise ValueError(f"its {name} edges name nodes that it lacks")
-
-
-def _equal(first: GraphTable, second: GraphTable) -> bool:
-    # These are the last bytes of the file.
-    names = ("counts", "labels", "truncated")
-    return all(np.array_equal(getattr(first, name), getattr(second, name)) for name in names)

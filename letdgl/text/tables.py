@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from letdgl.errors import LetdglError
+from letdgl.limits import MAX_JSON_DOCUMENT_BYTES
 from letdgl.text.cells import Row, Table, is_filled
 from letdgl.text.delimited import read_delimited
 from letdgl.text.lines import BOM, bounded_lines, open_text, reading
@@ -16,9 +17,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 Source: TypeAlias = "str | Path | DataFrame"
-
-# A JSON document is often one long line, so it has a limit of its own.
-MAX_JSON_DOCUMENT_BYTES = 200_000_000
 
 _UNREADABLE = {".xls", ".xlsb", ".ods", ".et", ".numbers", ".parquet", ".docx", ".pdf", ".zip", ".gz"}
 _ENCODING_REMEDY = (

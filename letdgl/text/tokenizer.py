@@ -76,10 +76,15 @@ class Tokenizer:
         return [Token(id_, *span) for id_, span in zip(encoding.ids, encoding.offsets, strict=True)]
 
     def has_token(self, text: str) -> bool:
-        if _SURELY_A_TOKEN.search(text):
+        if surely_has_token(text):
             return True
         normalised = normalise(text)
         return bool(visible_positions(normalised, self.tokenize(normalised)))
+
+
+def surely_has_token(text: str) -> bool:
+    """True of nearly every real text, whatever the tokenizer."""
+    return _SURELY_A_TOKEN.search(text) is not None
 
 
 def visible_positions(normalised: str, tokens: list[Token]) -> list[int]:

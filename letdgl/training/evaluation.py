@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from letdgl.graph import schema
-from letdgl.graph.building import build_cache_of, open_data
+from letdgl.graph.building import build_cache
 from letdgl.graph.cache import Cache
 from letdgl.graph.corpus import Corpus
+from letdgl.graph.inputs import open_data
 from letdgl.graph.summary import senses_per_word
 from letdgl.graph.table import owners
 from letdgl.model.runtime import Runtime
@@ -82,7 +83,7 @@ def compare(ours: Evaluation, other_run: Run, runtime: Runtime) -> Comparison:
     cache = ours.cache
     if cache.manifest.recipe_digest != other_run.recipe.digest:
         pairs = list(cache.pairs())
-        cache = build_cache_of(pairs, other_run.recipe, name="against", encoder=other_run.index.model.encoder)
+        cache = build_cache(pairs, other_run.recipe, name="against", encoder=other_run.index.model.encoder)
     other = _evaluate(other_run, cache, runtime)
     gains = ours.is_right.astype(int) - other.is_right
     return Comparison(

@@ -13,9 +13,9 @@ from letdgl.config import BILSTM, Config, Settings, make_config
 from letdgl.errors import LetdglError
 from letdgl.files import digest, remove_partial_files
 from letdgl.folders import locked
-from letdgl.graph.building import open_data
 from letdgl.graph.cache import Cache
 from letdgl.graph.corpus import Corpus
+from letdgl.graph.inputs import open_data
 from letdgl.graph.recipe import Recipe
 from letdgl.model.initial import continued_model, fresh_model
 from letdgl.model.let import Let
