@@ -51,7 +51,8 @@ class Relation(ABC):
 
 class DglRelation(Relation):
     def __init__(self, graph: DGLGraph) -> None:
-        super().__init__(*graph.edges(), graph.num_dst_nodes())
+        senders, receivers = graph.edges()
+        super().__init__(senders, receivers, graph.num_dst_nodes())
         self._graph = graph
 
     def from_senders(self, values: Tensor) -> Tensor:

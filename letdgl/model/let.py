@@ -1,5 +1,7 @@
 """The whole model."""
 
+from contextlib import nullcontext
+
 import torch
 from torch import Tensor, nn
 
@@ -9,6 +11,7 @@ from letdgl.graph.batching import Batch, make_batch
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.table import GraphTable
 from letdgl.model.classifier import Classifier
+from letdgl.model.dropout import quicken_dropout
 from letdgl.model.encoders import Encoder
 from letdgl.model.kernels import relations_of
 from letdgl.model.matching import Matching
@@ -34,6 +37,7 @@ class Let(nn.Module):
             self.sagt = SaGT(config)
             self.matching = Matching(config)
         self.classifier = Classifier(config, encoder_width=encoder.width)
+        quicken_dropout(self)
 
     def forward(self, batch: Batch) -> Tensor:
         """A logit a pair."""
@@ -41,7 +45,8 @@ class Let(nn.Module):
 
     def encode(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Stage 1 before its projection: (tokens, encoder width) and (pairs, encoder width)."""
-        with self.runtime.autocast():  # the encoder is nearly all of the cost, and the rest stays exact
+        # A pretrained encoder is nearly all of the cost. The rest, the BiLSTM too, stays exact.
+        with self.runtime.autocast() if self.encoder.is_pretrained else nullcontext():
             states, pairs = self.encoder(batch)
         return states.flatten(0, 1).index_select(0, batch.token_slots).float(), pairs.float()
 

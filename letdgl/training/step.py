@@ -45,8 +45,7 @@ class Stepper:
         rows = self._world.share(len(table))
         # A rank that a short batch leaves empty-handed must still join in, with no weight.
         batch = self._model.batch(table if self._world.size == 1 else table.take(rows if len(rows) else [0]))
-        if not self._model.training:
-            self._model.train()
+        self._model.train()
         self.optimizer.zero_grad()
         logits = self._synchronised(batch)
         positive_weight = logits.new_tensor(self._config.positive_weight)
