@@ -1,0 +1,82 @@
+import contextlib
+import os
+
+# The tests' models are so small that threads only add waiting. Child processes inherit this.
+os.environ["OMP_NUM_THREADS"] = "1"
+
+import pytest
+from hypothesis import settings
+
+from letdgl.config import make_config
+from letdgl.graph.assembly import Assembler
+from letdgl.graph.recipe import Recipe
+from tests.support.commands import run_cli
+from tests.support.samples import DEMO, TINY_CONFIG, write_encoder
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _outside_the_checkout(tmp_path_factory):
+    with contextlib.chdir(tmp_path_factory.mktemp("work")):
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def cli():
+    return run_cli
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    return write_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def tiny_config(tmp_path_factory):
+    path = tmp_path_factory.mktemp("config") / "tiny.toml"
+    path.write_text(TINY_CONFIG)
+    return path
+
+
+@pytest.fixture(scope="session")
+def recipe_flags(tiny_encoder):
+    return ["--lexicon", "sample", "--segmenters", "jieba,chars", "--encoder", str(tiny_encoder)]
+
+
+@pytest.fixture(scope="session")
+def tiny_recipe(tiny_encoder):
+    config = make_config({"recipe": {"lexicon": "sample", "segmenters": ["jieba", "chars"]}})
+    return Recipe.make(config.recipe, encoder=str(tiny_encoder))
+
+
+@pytest.fixture(scope="session")
+def assembler(tiny_recipe):
+    return Assembler(tiny_recipe)
+
+
+@pytest.fixture(scope="session")
+def real_recipe():
+    """The default segmenters and tokenizer, which are downloaded on first use."""
+    return Recipe.make(make_config({"recipe": {"lexicon": "sample"}}).recipe, encoder="bilstm")
+
+
+@pytest.fixture(scope="session")
+def tiny_cache(tmp_path_factory, recipe_flags):
+    folder = tmp_path_factory.mktemp("caches") / "dev"
+    run_cli("build", DEMO / "dev.tsv", "--out", folder, *recipe_flags).ok()
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_run(tmp_path_factory, tiny_cache, tiny_config):
+    folder = tmp_path_factory.mktemp("runs") / "tiny"
+    data = ["--train", DEMO / "train.tsv", "--dev", tiny_cache]
+    run_cli("train", *data, "--config", tiny_config, "--precision", "fp32", "--out", folder).ok()
+    return folder

@@ -1,0 +1,172 @@
+from dataclasses import replace
+
+import pytest
+import torch
+
+from letdgl.config import ModelConfig
+from letdgl.errors import LetdglError
+from letdgl.graph import schema
+from letdgl.graph.views import view_pair
+from letdgl.matching.explanation import without_sense
+from letdgl.model import runtime
+from letdgl.model.initial import fresh_model
+from letdgl.model.runtime import Runtime
+from letdgl.text.pairs import Pair
+from tests.support import reference
+
+PAIRS = [
+    Pair("苹果手机怎么截图", "小米怎么吃最有营养", 0),
+    Pair("南京市长江大桥 4G版", "苹果", 1),
+    Pair("zzqx", "qqzx", 0),
+]
+SWITCHES = [
+    {},
+    {"encoder": "bilstm"},
+    {"neighbours": "adjacent", "rounds": 3},
+    {"default_sense": True, "rounds": 1},
+    {"senses": False},
+    {"gru": False},
+    {"encoder_alone": True},
+]
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+
+
+@pytest.fixture
+def make_model(tiny_recipe, tiny_encoder):
+    def make(**switches):
+        torch.manual_seed(0)
+        small = {"encoder": str(tiny_encoder), "width": 16, "sememe_width": 8, "bilstm_width": 12}
+        model = fresh_model(ModelConfig(**small | switches), tiny_recipe).eval()
+        # At their initial size the deep layers move the score so little that a fault could hide in 1e-5.
+        for name, parameter in model.named_parameters():
+            if not name.startswith("encoder.") and parameter.dim() == 2:
+                parameter.data *= 2
+        return model
+
+    return make
+
+
+def logits(model, table):
+    return model(model.batch(table))
+
+
+def gradients(model, table):
+    model.zero_grad()
+    out = logits(model, table)
+    out.sum().backward()
+    return {"out": out.detach().cpu()} | {name: p.grad.cpu().clone() for name, p in model.named_parameters()}
+
+
+@pytest.mark.parametrize("switches", SWITCHES, ids=str)
+def test_the_model_follows_its_equations_alone_and_batched(make_model, assembler, switches):
+    model, table = make_model(**switches), assembler.table(PAIRS)
+    alone = [table.take([row]) for row in range(len(PAIRS))]
+    views = [view_pair(each, pair, model.recipe.lexicon) for each, pair in zip(alone, PAIRS, strict=True)]
+    expected = torch.stack([reference.logit(model, view) for view in views])
+    torch.testing.assert_close(logits(model, table), expected, atol=1e-5, rtol=0)
+    torch.testing.assert_close(
+        torch.cat([logits(model, each) for each in alone]), expected, atol=1e-5, rtol=0
+    )
+
+
+@pytest.mark.parametrize("switches", SWITCHES, ids=str)
+def test_every_parameter_outside_the_encoder_gets_a_gradient(make_model, assembler, switches):
+    model = make_model(**switches)
+    found = gradients(model, assembler.table(PAIRS))
+    dead = [
+        name for name, each in found.items() if not name.startswith("encoder.") and each.abs().max() < 1e-8
+    ]
+    # One sense a word leaves nothing to attend over.
+    expected = ("from_senses.query", "from_senses.key", "from_senses.feature") if "senses" in switches else ()
+    assert [name for name in dead if not any(part in name for part in expected)] == []
+
+
+def test_the_two_kernels_agree_in_outputs_and_gradients(make_model, assembler):
+    model, table = make_model(default_sense=True), assembler.table(PAIRS)
+    on_dgl = gradients(model, table)
+    model.run_on(replace(model.runtime, kernel="torch"))
+    torch.testing.assert_close(gradients(model, table), on_dgl, atol=1e-5, rtol=1e-5)
+
+
+def test_removing_a_sense_changes_the_score(make_model, assembler):
+    model, table = make_model(), assembler.table(PAIRS[:1])
+    assert abs(logits(model, without_sense(table, 0)) - logits(model, table)) > 1e-4
+
+
+def test_removing_a_lattice_edge_changes_the_score(make_model, assembler):
+    model, table = make_model(neighbours="adjacent"), assembler.table(PAIRS[:1])
+    precedes = table.edges[schema.WORD_PRECEDES_WORD]
+    from_apple = (precedes[0] == table.edges[schema.SENSE_OF_WORD][1, 0]).argmax()
+    kept = precedes[:, [i for i in range(precedes.shape[1]) if i != from_apple]]
+    cut = replace(table, edges=table.edges | {schema.WORD_PRECEDES_WORD: kept})
+    assert abs(logits(model, cut) - logits(model, table)) > 1e-5
+
+
+@pytest.mark.parametrize("kernel", ["dgl", "torch"])
+def test_a_batch_without_any_sense_trains(make_model, assembler, kernel):
+    model, table = make_model(), assembler.table(PAIRS[2:])
+    model.run_on(replace(model.runtime, kernel=kernel))
+    assert table.size(schema.SENSE) == 0
+    before = logits(model, table)
+    before.backward()
+    torch.optim.SGD(model.parameters(), lr=0.01).step()
+    assert logits(model, table) < before
+
+
+@pytest.mark.parametrize("precision", ["bf16", "int8"])
+@pytest.mark.parametrize("switches", SWITCHES[:2], ids=str)
+def test_lower_precision_is_close(make_model, assembler, precision, switches):
+    model, table = make_model(**switches), assembler.table(PAIRS)
+    with torch.no_grad():
+        exact = logits(model, table)
+        rough = logits(model.run_on(Runtime.choose("cpu", precision)), table)
+    torch.testing.assert_close(rough, exact, atol=0.05, rtol=0)
+    # The BiLSTM stays exact.
+    assert torch.equal(rough, exact) == bool(switches)
+
+
+@pytest.mark.parametrize(("is_native", "expected"), [(True, "bf16"), (False, "fp32")])
+def test_auto_takes_bf16_only_where_it_is_native(monkeypatch, is_native, expected):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: is_native)
+    assert Runtime.choose("cpu", "auto").precision == expected
+
+
+def test_the_torch_kernel_is_chosen_only_where_dgl_cannot_run(monkeypatch):
+    assert Runtime.choose("cpu").kernel == "dgl"
+    assert not runtime.dgl_runs_on(torch.device("meta"))
+    monkeypatch.setattr(runtime, "dgl_runs_on", lambda device: False)
+    assert Runtime.choose("cpu").kernel == "torch"
+
+
+@pytest.mark.parametrize("arguments", [("gpu", "auto"), ("cuda:99", "auto"), ("cpu", "fp8")])
+def test_a_bad_device_or_precision_is_named(arguments):
+    with pytest.raises(LetdglError, match=r"gpu|cuda:99|fp8"):
+        Runtime.choose(*arguments)
+
+
+@needs_gpu
+def test_a_gpu_agrees_with_the_cpu(make_model, assembler):
+    model, table = make_model(), assembler.table(PAIRS)
+    on_cpu = gradients(model, table)
+    on_gpu = gradients(model.run_on(Runtime.choose("cuda", "fp32")), table)
+    torch.testing.assert_close(on_gpu, on_cpu, atol=1e-4, rtol=1e-4)
+    mixed = gradients(model.run_on(Runtime.choose("cuda", "auto")), table)
+    torch.testing.assert_close(mixed["out"], on_cpu["out"], atol=0.05, rtol=0)
+
+
+def test_sememes_start_from_their_vectors_or_else_from_their_names(make_model, tmp_path, caplog):
+    (tmp_path / "vectors.txt").write_text("2 3\n水果 1 2 3\n没有这个 4 5 6\n", encoding="utf-8")
+    with caplog.at_level("INFO"):
+        model = make_model(sememe_vectors="vectors.txt")
+    names, rows = model.recipe.lexicon.sememes, model.sememe_embedding.weight / 2
+    assert rows[names.index("水果")].tolist() == [1, 2, 3]
+    assert f"1 of {len(names)} from the vector file" in caplog.text
+
+    # The other rows are one linear image of their names' mean token embeddings.
+    others = [index for index, name in enumerate(names) if name != "水果"]
+    table, tokenize = model.encoder.token_embeddings(), model.recipe.tokenizer.tokenize
+    means = torch.stack([table[[token.id for token in tokenize(names[i])]].mean(dim=0) for i in others])
+    torch.testing.assert_close(
+        means @ torch.linalg.lstsq(means, rows[others]).solution, rows[others], atol=1e-3, rtol=0
+    )
+    assert rows[others].std() > 0.5

@@ -1,0 +1,32 @@
+"""Run by torchrun: saves each rank's gradients for a few batches."""
+
+import sys
+from pathlib import Path
+
+import torch
+
+from letdgl.config import make_config
+from letdgl.graph.cache import Cache
+from letdgl.model.initial import fresh_model
+from letdgl.training.step import Stepper
+from letdgl.training.world import join_world
+
+
+def gradients(cache, world):
+    torch.manual_seed(0)
+    config = make_config({"model": {"encoder": "bilstm", "dropout": 0, "width": 16, "bilstm_width": 16}})
+    model = fresh_model(config.model, cache.recipe)
+    stepper = Stepper(model, config.training, world, total_steps=3)
+    found = []
+    # An even batch, an odd one, and one that leaves a rank without a pair.
+    for step, size in enumerate((8, 5, 1)):
+        loss = stepper.backward(cache.table(0).take(range(size)), step)
+        found.append(
+            {"loss": torch.tensor(loss)} | {name: p.grad.clone() for name, p in model.named_parameters()}
+        )
+    return found
+
+
+if __name__ == "__main__":
+    with join_world(torch.device("cpu")) as joined:
+        torch.save(gradients(Cache(Path(sys.argv[1])), joined), f"rank{joined.rank}.pt")

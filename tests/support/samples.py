@@ -1,0 +1,68 @@
+"""Small inputs that many tests share."""
+
+import os
+import string
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+DEMO = ROOT / "letdgl" / "demo"
+INPUTS = ROOT / "tests" / "fixtures" / "inputs"
+
+TINY_CONFIG = """
+[model]
+width = 16
+n_heads = 2
+n_perspectives = 4
+sememe_width = 8
+bilstm_width = 16
+
+[training]
+epochs = 2
+batch_size = 16
+learning_rate = 3e-3
+encoder_learning_rate = 1e-3
+"""
+
+
+def real_data(name):
+    if "LETDGL_DATA" not in os.environ:
+        pytest.skip("LETDGL_DATA is not set")
+    return Path(os.environ["LETDGL_DATA"]) / name
+
+
+def write_pairs(path, rows):
+    Path(path).write_text("".join("\t".join(map(str, row)) + "\n" for row in rows), encoding="utf-8")
+    return Path(path)
+
+
+def folder_content(folder):
+    return {
+        str(path.relative_to(folder)): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()
+    }
+
+
+def write_encoder(folder, *, width=24, model_type="bert", source=DEMO / "train.tsv"):
+    """A BERT-like model with random weights, whose vocabulary is the characters of `source`."""
+    import torch
+    from transformers import AutoConfig, AutoModel, BertTokenizer
+
+    latin = string.ascii_lowercase + string.digits
+    characters = set(source.read_text(encoding="utf-8").lower() + latin + string.punctuation) - set(" \t\n")
+    tokens = [
+        "[PAD]",
+        "[UNK]",
+        "[CLS]",
+        "[SEP]",
+        "[MASK]",
+        *sorted(characters),
+        *(f"##{c}" for c in latin),
+        "4g",
+    ]
+    BertTokenizer(vocab={token: index for index, token in enumerate(tokens)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    shape = {"hidden_size": width, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
+    config = AutoConfig.for_model(model_type, vocab_size=len(tokens), max_position_embeddings=128, **shape)
+    AutoModel.from_config(config).save_pretrained(folder)
+    return folder
