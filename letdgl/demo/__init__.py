@@ -1,0 +1,1 @@
+"""The bundled sample and its walk-through. The pairs are model-written and model-labelled."""
