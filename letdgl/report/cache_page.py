@@ -18,7 +18,7 @@ def write_cache_page(
     summary = cache.manifest.summary
     headlines = {
         "pairs": f"{summary.pairs:,}",
-        "are labelled the same": share(summary.positives, summary.positives + summary.negatives),
+        "are positive": share(summary.positives, summary.positives + summary.negatives),
         "of words have a sense": share(summary.words_with_senses, summary.nodes.get(schema.WORD, 0)),
         "of texts divide the segmenters": share(summary.disagreeing_texts, 2 * summary.pairs),
     }
@@ -29,9 +29,7 @@ def write_cache_page(
         headlines=headlines,
         facts=facts(summary),
         charts=[
-            histogram(
-                shape.name, f"mean {shape.mean:,.1f}, median {shape.median:,}, max {shape.most:,}", shape.bins
-            )
+            histogram(shape.name, f"mean {shape.mean:,.1f}, max {shape.most:,}", shape.bins)
             for shape in distributions(summary)
         ],
         views=views,

@@ -10,7 +10,7 @@ from letdgl.report.wording import counted, percent
 Point = tuple[float, float]
 
 _QUARTERS = (0, 0.25, 0.5, 0.75, 1)
-_MOST_TICKS = 7
+_MOST_TICKS = 5
 
 
 class Frame(NamedTuple):
@@ -18,6 +18,7 @@ class Frame(NamedTuple):
     height: int
     left: int = 46
     top: int = 18
+    below: int = 40
 
     @property
     def right(self) -> int:
@@ -25,7 +26,7 @@ class Frame(NamedTuple):
 
     @property
     def bottom(self) -> int:
-        return self.height - 40
+        return self.height - self.below
 
     def x(self, fraction: float) -> float:
         return self.left + float(fraction) * (self.right - self.left)
@@ -65,7 +66,7 @@ class Chart:
 
 
 def histogram(title: str, note: str, bins: dict[str, int]) -> Chart:
-    frame, total, n_bins = Frame(262, 190, left=36, top=10), sum(bins.values()), len(bins)
+    frame, total, n_bins = Frame(240, 160, left=42, top=10, below=22), sum(bins.values()), len(bins)
     step = next(step for step in (0.02, 0.05, 0.1, 0.25) if max(bins.values()) / total <= 4 * step)
     n_steps = math.ceil(max(bins.values()) / total / step)
     slot = (frame.right - frame.left) / n_bins
@@ -73,9 +74,13 @@ def histogram(title: str, note: str, bins: dict[str, int]) -> Chart:
         Bar(frame.x((i + 0.08) / n_bins), frame.y(n / total / step / n_steps), 0.84 * slot, f"{label}: {n:,}")
         for i, (label, n) in enumerate(bins.items())
     ]
-    x_ticks = [(frame.x((i + 0.5) / n_bins), label.partition("–")[0]) for i, label in enumerate(bins)]
+    starts = [label.partition("–")[0] for label in bins]
+    # The last bin takes in the tail, so it always has a tick, which says so.
+    starts[-1] += "+" * (starts[-1] not in bins)
+    ticked = range(n_bins - 1, -1, -math.ceil(n_bins / _MOST_TICKS))
+    x_ticks = [(frame.x((i + 0.5) / n_bins), starts[i]) for i in ticked]
     y_ticks = [(frame.y(i / n_steps), percent(i * step, 0)) for i in range(n_steps + 1)]
-    return Chart(title, note, frame, x_ticks[:: math.ceil(n_bins / _MOST_TICKS)], y_ticks, bars=bars)
+    return Chart(title, note, frame, x_ticks, y_ticks, bars=bars)
 
 
 def accuracy_bars(title: str, note: str, groups: Sequence[tuple[str, int, float]]) -> Chart:

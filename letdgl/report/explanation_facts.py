@@ -5,11 +5,15 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from letdgl.matching.explanation import TextExplanation, WordExplanation
 
+_NEARLY = 0.95
+
 
 class WeighedSense(NamedTuple):
     sememes: list[str]
     weight: float
     change: float
+    leads: bool
+    """Whether it has its word's greatest weight, or so nearly that singling one out would mislead."""
 
 
 class Leaning(NamedTuple):
@@ -19,7 +23,8 @@ class Leaning(NamedTuple):
 
 
 def ranked_senses(word: "WordExplanation") -> list[WeighedSense]:
-    senses = map(WeighedSense, word.senses, word.sense_weights, word.score_changes)
+    leads = [weight >= _NEARLY * max(word.sense_weights) for weight in word.sense_weights]
+    senses = map(WeighedSense, word.senses, word.sense_weights, word.score_changes, leads)
     return sorted(senses, key=lambda sense: -sense.weight)
 
 

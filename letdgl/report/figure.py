@@ -7,13 +7,13 @@ from pathlib import Path
 from letdgl.graph.views import PairView
 from letdgl.report.lattice_drawing import Box, DrawnRow, draw, sources_of, text_width
 from letdgl.report.rendering import write_rendered
-from letdgl.report.safe_text import clip
+from letdgl.report.safe_text import clip, visible
 
-_WIDEST, _NARROWEST = 1000, 640
+_WIDEST_ROW, _NARROWEST = 950, 640
 _MARGIN, _INDENT = 20, 44
 _MOST_SENSES = 5
 _ENTRY_WIDTH = 300
-_WORD_WIDTH, _WORD_SIZE = 76, 14
+_WIDEST_WORD, _WORD_SIZE = 112, 14
 _SEMEME_SIZE, _LINE = 12, 23
 
 
@@ -33,7 +33,7 @@ def write_figure(path: Path, view: PairView) -> None:
     rows: list[tuple[str, int, DrawnRow]] = []
     y = _MARGIN - 8
     for name, text in (("A", view.a), ("B", view.b)):
-        for number, row in enumerate(draw(text, _WIDEST - _INDENT - _MARGIN + 14)):
+        for number, row in enumerate(draw(text, _WIDEST_ROW)):
             rows.append(("" if number else name, y, row))
             y += row.height + 8
         y += 14
@@ -41,7 +41,9 @@ def write_figure(path: Path, view: PairView) -> None:
     senses = {word.text: word.senses for word in (*view.a.words, *view.b.words) if word.senses}
     n_columns = (width - 2 * _MARGIN) // _ENTRY_WIDTH
     entry_width = (width - 2 * _MARGIN) // n_columns
-    entries = [_entry(word, its_senses, entry_width - 16) for word, its_senses in senses.items()]
+    widest = max((text_width(visible(word), _WORD_SIZE) for word in senses), default=0)
+    word_width = min(round(widest), _WIDEST_WORD) + 12
+    entries = [_entry(word, its_senses, word_width, entry_width - 6) for word, its_senses in senses.items()]
     placed = [
         (_MARGIN + c * entry_width, y + 48 + top, entry) for c, top, entry in _stack(entries, n_columns)
     ]
@@ -53,7 +55,7 @@ def write_figure(path: Path, view: PairView) -> None:
         height=max((top + entry.height for _, top, entry in placed), default=y + 24) + 10,
         margin=_MARGIN,
         indent=_INDENT,
-        word_width=_WORD_WIDTH,
+        word_width=word_width,
         rows=rows,
         legend_y=y,
         sources=sources_of((view.a, view.b)),
@@ -61,22 +63,22 @@ def write_figure(path: Path, view: PairView) -> None:
     )
 
 
-def _entry(word: str, senses: list[list[str]], width: int) -> _Entry:
-    left = _WORD_WIDTH + 22
+def _entry(word: str, senses: list[list[str]], word_width: int, width: int) -> _Entry:
+    left = word_width + 22
     tops, chips, y = [], [], 0
     for sememes in senses[:_MOST_SENSES]:
         tops.append(y)
         x = left
         for sememe in sememes:
             label = _fitted(sememe, width - left - 10, _SEMEME_SIZE)
-            chip_width = round(text_width(label, _SEMEME_SIZE)) + 10
+            chip_width = round(text_width(label, _SEMEME_SIZE)) + 8
             if x > left and x + chip_width > width:
                 x, y = left, y + _LINE
             chips.append(Box(label, x, y, chip_width))
             x += chip_width + 3
         y += _LINE
     n_left_out = len(senses) - len(tops)
-    name = _fitted(word, _WORD_WIDTH - 6, _WORD_SIZE)
+    name = _fitted(word, word_width - 8, _WORD_SIZE)
     return _Entry(name, tops, chips, n_left_out, y + _LINE * bool(n_left_out) + 8)
 
 

@@ -7,7 +7,7 @@ from itertools import accumulate
 from rich.cells import cell_len
 
 from letdgl.graph.views import WordView
-from letdgl.report.lattice_layout import Column, Placement, Row, TextLattice, lay_out, piece_label
+from letdgl.report.lattice_layout import Column, Placement, Row, TextLattice, lay_out
 from letdgl.text.segmenters import SOURCES
 
 SOURCE_COLOURS = dict(zip(SOURCES, ("#c2410c", "#047857", "#7c3aed", "#475569", "#be185d"), strict=True))
@@ -108,7 +108,7 @@ def _draw_row(row: Row, text: TextLattice) -> DrawnRow:
 
 
 def _label(row: Row, placement: Placement) -> str:
-    label = piece_label("".join(row.columns[i].label for i in placement.columns), cells=1000)
+    label = "".join(row.columns[i].label for i in placement.columns if row.columns[i].is_read)
     return "‹" * (not placement.starts_here) + label + "›" * (not placement.ends_here)
 
 

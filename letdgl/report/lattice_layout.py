@@ -36,7 +36,7 @@ class Column:
     start: int
     end: int
     is_read: bool
-    """False for what is in no word: spaces, characters that give no token, and a truncated end."""
+    """False for what the model skips: spaces, characters that give no token, and a truncated end."""
 
 
 @dataclass(frozen=True)
@@ -75,20 +75,20 @@ def piece_label(piece: str, cells: int = _COLUMN_CELLS) -> str:
 
 def _columns(text: TextLattice) -> list[Column]:
     last = max(word.end for word in text.words)
-    cuts = {
-        0,
-        *(cut for span in (*text.words, *text.tokens) for cut in (span.start, span.end) if cut <= last),
-    }
+    spans: list[WordView | TokenView] = [*text.words, *text.tokens]
+    cuts = {0, *(cut for span in spans for cut in (span.start, span.end) if cut <= last)}
     columns: list[Column] = []
     for start, end in pairwise([*sorted(cuts), len(text.text)]):
         piece = text.text[start:end]
-        if any(word.start <= start < word.end for word in text.words):
+        around = [word for word in text.words if word.start <= start < word.end]
+        if around and (cell_len(piece) or any(word.start == start for word in around)):
             columns.append(Column(piece_label(piece), start, end, is_read=True))
             continue
         # The tokenizer drops accents and emoji selectors, but they belong to the character before.
         marks = "".join(takewhile(lambda character: unicodedata.category(character) in ("Mn", "Me"), piece))
         if columns and marks:
-            columns[-1] = replace(columns[-1], label=piece_label(columns[-1].label + marks))
+            label = piece_label(columns[-1].label + marks)
+            columns[-1] = replace(columns[-1], label=label, end=start + len(marks))
             piece = piece[len(marks) :]
         if start == last and any(character.isprintable() for character in piece.strip()):
             columns.append(Column(f"… {len(piece):,} more", start, end, is_read=False))

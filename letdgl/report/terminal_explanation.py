@@ -31,13 +31,13 @@ def print_explanation(explanation: "Explanation") -> None:
         print_line(console, plain(f"Truncated. {TRUNCATED}", "yellow"))
     for name, text in (("A", a), ("B", b)):
         print_lattice(console, name, text)
-        header = ["word", "weight", "", "score without it", "sense"]
+        header = ["word", "weight", "", "change if removed", "sense"]
         print_grid(console, _sense_rows(text), header, align="lrlrl")
         if rows := list(_leaning_rows(text)):
             console.print()
             print_grid(console, rows, ["token", "leaned on", "rather than"], align="lll")
     for title, rows_of, columns_of in (("A reads B", a, b), ("B reads A", b, a)):
-        print_heading(console, f"Cross-attention: {title}", "per cent of each row; darker is more")
+        print_heading(console, f"Cross-attention: {title}", "per cent of each row; a fuller block is more")
         _print_heat_map(console, rows_of, columns_of)
     console.print()
     console.print(plain(ATTENTION_CAVEAT, "dim"))
@@ -48,8 +48,8 @@ def _sense_rows(text: "TextExplanation") -> Iterator[list[str | Text]]:
         name = clip(word.text, 20)
         if not word.senses:
             yield [name, "", "", "", plain("none", "dim")]
-        for rank, (sememes, weight, change) in enumerate(ranked_senses(word)):
-            sense = plain(sense_text(sememes), "" if rank else "bold")
+        for rank, (sememes, weight, change, leads) in enumerate(ranked_senses(word)):
+            sense = plain(sense_text(sememes), "bold" if leads else "")
             yield [plain("" if rank else name, ACCENT), f"{weight:.0%}", bar(weight), signed(change), sense]
 
 

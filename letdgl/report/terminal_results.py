@@ -41,7 +41,7 @@ def print_ranking(answer: dict[str, Any]) -> None:
         print_line(console, plain("Result: no match.", "bold red"), f" The nearest are below {threshold}.")
     console.print()
     rows = (
-        [str(rank), f"{hit['score']:.4f}{'*' if hit['is_match'] else ''}", _entry(hit)]
+        (str(rank), f"{hit['score']:.4f}{'*' if hit['is_match'] else ''}", _entry(hit))
         for rank, hit in enumerate(answer["results"], 1)
     )
     print_grid(console, rows, ["#", "score", "entry"], align="rll")
@@ -82,7 +82,7 @@ def _print_comparison(console: Console, evaluation: "Evaluation", comparison: "C
                 str(pair.label),
                 f"{ours:.3f}",
                 f"{theirs:.3f}",
-                _lines(clip(t, 120) for t in pair[:2]),
+                _lines([f"A {clip(pair.a, 120)}", f"B {clip(pair.b, 120)}"]),
             ]
             for index, pair, ours, theirs in largest
         ]
