@@ -1,0 +1,92 @@
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from letdgl.graph.cache import Cache
+from tests.report.samples import HOSTILE, MARKUP
+from tests.support.samples import INPUTS, write_pairs
+
+_QUIET_BROWSER = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
+
+
+@pytest.fixture(autouse=True)
+def _plain_terminal(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")
+    for name in ("FORCE_COLOR", "TTY_COMPATIBLE"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("the pages' tests need chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=_QUIET_BROWSER)
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens a file with the network off. Any error, dialog or request for something else fails the test."""
+    context = browser.new_context(offline=True, viewport={"width": 1200, "height": 900})
+    context.set_default_timeout(10_000)
+    faults = []
+
+    def open_(path):
+        address, page = Path(path).resolve().as_uri(), context.new_page()
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(error.message))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda request: request.url == address or faults.append(request.url))
+        page.goto(address)
+        return page
+
+    yield open_
+    context.close()
+    assert not faults
+
+
+@pytest.fixture(scope="session")
+def cache(tiny_cache):
+    return Cache(tiny_cache)
+
+
+@pytest.fixture(scope="session")
+def hard_cache(tmp_path_factory, cli, recipe_flags):
+    """The five hard pairs, then one of the greatest length, then one of odd characters."""
+    folder = tmp_path_factory.mktemp("hard")
+    rows = [line.split("\t") for line in (INPUTS / "hard-text.tsv").read_text(encoding="utf-8").splitlines()]
+    rows += [
+        ("苹果手机怎么截图好看" * 1000, "W" * 700, 1),
+        ("cafe\u0301s ❤\ufe0f 👨\u200d👩\u200d👧 红\u202e色\x1b[2J", MARKUP, 0),
+    ]
+    cli("build", write_pairs(folder / "hard.tsv", rows), "--out", folder / "cache", *recipe_flags).ok()
+    return Cache(folder / "cache")
+
+
+@pytest.fixture
+def strangers_cache(tiny_cache):
+    """Every name in its manifest is hostile, and its counts make no sense."""
+    folder = Path(shutil.copytree(tiny_cache, "<i>[red]:smile:"))
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    manifest["recipe"] = {"part": HOSTILE, HOSTILE: "value"}
+    manifest["summary"] |= {
+        "pairs": 0,
+        "nodes": {HOSTILE: 1},
+        "edges": {HOSTILE: 1},
+        "distributions": {HOSTILE: {"-5": 1, str(10**12): 1}, "empty": {}, "zero": {"1": 0}},
+        "words_without_senses": [["<i>\x1b[red]", 3]],
+    }
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    return Cache(folder)

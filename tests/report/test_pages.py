@@ -1,0 +1,245 @@
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from letdgl.graph.views import view_pairs
+from letdgl.report.cache_page import write_cache_page
+from letdgl.report.evaluation_page import write_evaluation_page
+from letdgl.report.explanation_page import write_explanation_page
+from tests.report.geometry import drawing_faults
+from tests.report.samples import (
+    APPLE,
+    HOSTILE,
+    HOSTILE_PAIR,
+    HOSTILE_SHOWN,
+    HOSTILE_TEXT,
+    HOTEL,
+    PAIR,
+    compared_runs,
+    evaluation_of,
+    explanation_of,
+)
+
+PAGE = Path("page.html")
+
+
+def texts(scope, selector):
+    return [" ".join(text.split()) for text in scope.locator(selector).all_inner_texts()]
+
+
+def shown_pairs(page):
+    return page.locator(".pair:not([hidden])").evaluate_all("pairs => pairs.map(pair => +pair.id.slice(5))")
+
+
+def word(page, text):
+    return page.get_by_role("button", name=text, exact=True).first
+
+
+def chart(page, title):
+    return page.get_by_role("img", name=title, exact=True)
+
+
+def plotted(figure):
+    """A curve's dots, as fractions of its axes."""
+    frame = [rule.bounding_box() for rule in figure.locator(".rule").all()]
+    ticks = [box["y"] + box["height"] / 2 for box in frame]
+    dots = [dot.bounding_box() for dot in figure.locator("circle").all()]
+    return [
+        pytest.approx(
+            (
+                (dot["x"] + dot["width"] / 2 - frame[0]["x"]) / frame[0]["width"],
+                (dot["y"] + dot["height"] / 2 - ticks[0]) / (ticks[-1] - ticks[0]),
+            ),
+            abs=0.01,
+        )
+        for dot in dots
+    ]
+
+
+def assert_markup_stayed_text(page):
+    assert HOSTILE_SHOWN in page.locator("main").inner_text()
+    assert page.locator("img, i, main script").count() == 0
+    assert PAGE.read_text(encoding="utf-8").replace("\n", "").isprintable()
+
+
+def test_a_click_or_enter_opens_a_words_senses(open_page, cache):
+    write_cache_page(PAGE, cache, [PAIR], n_chosen=1, find=None)
+    page = open_page(PAGE)
+    assert texts(page, ".panel") == []
+    word(page, "和").click()
+    assert texts(page, ".panel p") == ["和 2 senses · from jieba, thulac · characters 3:4"]
+    assert texts(page, ".panel li") == ["功能词", "和谐 关系"]
+    assert page.locator(".edge.lit").count() == 3
+    word(page, "人和宾馆").press("Enter")
+    assert texts(page, ".panel") == ["人和宾馆 no senses · from pkuseg · characters 2:6"]
+    word(page, "人和宾馆").click()
+    assert page.locator(".panel, .edge.lit, [aria-expanded=true]").count() == 0
+
+
+def test_the_cache_page_summarises_and_searches(open_page, cli, cache):
+    cli("inspect", cache.folder, "--html", PAGE, "--limit", 30).ok()
+    page, pairs = open_page(PAGE), list(cache.pairs())
+    assert texts(page, "#held")[0].startswith(
+        "This page holds 30 of the cache's 60 pairs. --find TEXT and --limit"
+    )
+    assert texts(page, ".headline")[:2] == [
+        "60 pairs",
+        f"{sum(p.label for p in pairs) / 60:.1%} are positive",
+    ]
+    bars = chart(page, "Tokens per text").locator("rect").all()
+    counts = [int(bar.text_content().split(": ")[1]) for bar in bars]
+    heights = [float(bar.get_attribute("height")) for bar in bars]
+    assert sum(counts) == 120
+    assert [120 * height / sum(heights) for height in heights] == pytest.approx(counts, abs=0.05)
+    assert drawing_faults(page) == []
+
+    for wanted in ("怎么", pairs[29].b, "no such text"):
+        page.fill("#search", wanted)
+        expected = [i for i, pair in enumerate(pairs[:30]) if wanted in pair.a or wanted in pair.b]
+        assert shown_pairs(page) == expected
+        assert texts(page, "#found") == [f"{len(expected)} of 30 pairs"]
+    page.fill("#search", "")
+    assert shown_pairs(page) == list(range(30))
+
+
+def test_the_cache_page_says_what_find_chose(open_page, cli, hard_cache):
+    for find, held in (
+        ("什么", "holds 1 of the 2 pairs with “什么”, out of 7"),
+        ("无", "holds 0 of the 0 pairs"),
+    ):
+        cli("inspect", hard_cache.folder, "--html", PAGE, "--find", find, "--limit", 1).ok()
+        assert held in texts(open_page(PAGE), "#held")[0]
+
+
+def test_hard_texts_are_whole_searchable_and_drawn_cleanly(open_page, hard_cache):
+    write_cache_page(PAGE, hard_cache, view_pairs(hard_cache, range(7)), n_chosen=7, find=None)
+    source = PAGE.read_text(encoding="utf-8")
+    assert "&lt;script&gt;alert(1)&lt;/script&gt;" in source
+    assert "한국어\u200b“怎么说”……" in source
+    page = open_page(PAGE)
+    typed = [text for pair in hard_cache.pairs() for text in (pair.a, pair.b)]
+    assert page.locator(".text").all_text_contents()[:12] == typed[:12]
+    assert texts(page, "#pair-5 .warning") == ["truncated"]
+    assert drawing_faults(page) == []
+    page.set_viewport_size({"width": 400, "height": 800})
+    assert drawing_faults(page) == []
+    page.fill("#search", "iphone6s")
+    assert shown_pairs(page) == [1]
+
+
+def test_markup_stays_text_in_the_cache_page(open_page, strangers_cache):
+    write_cache_page(PAGE, strangers_cache, [HOSTILE_PAIR], n_chosen=1, find=HOSTILE)
+    page = open_page(PAGE)
+    word(page, "好").click()
+    assert page.title() == "Cache <i>[red]:smile: · letdgl"
+    assert texts(page, ".panel li") == [HOSTILE_SHOWN, "<b>"]
+    assert texts(page, "#held bdi") == [HOSTILE_SHOWN]
+    assert_markup_stayed_text(page)
+
+
+def test_the_explanation_page(open_page):
+    write_explanation_page(PAGE, explanation_of(HOTEL, APPLE))
+    page = open_page(PAGE)
+    assert texts(page, "#score, .verdict .note") == ["0.8125", "match The threshold is 0.6000."]
+    assert "hint and not a proof" in page.locator("main").inner_text()
+    assert texts(page, "#decisive tr")[1:3] == ["A 和 和谐 关系 67% -0.0200", "B 苹果 水果 67% -0.0200"]
+    assert "人 人和宾馆 50% 人 33% 北京人 17%" in texts(page, ".leanings > div")
+    a_reads_b, b_reads_a = page.locator(".heat").all()
+    assert texts(a_reads_b, "tr")[:2] == ["苹 果 4 G", "北 10 20 30 40"]
+    assert texts(b_reads_a, "tr")[-1] == "G 5 10 14 19 24 29"
+    word(page, "苹果").click()
+    assert texts(page, ".panel tr")[1:] == ["水果 67% -0.0200", "电脑 能 33% -0.0100"]
+    assert texts(page, ".panel .chosen .sememes") == ["水果"]
+    page.fill("#search", "国都")
+    assert texts(page, ".entry:visible .name") == ["北京"]
+    assert drawing_faults(page) == []
+
+
+def test_senses_that_nearly_tie_are_highlighted_alike(open_page):
+    explanation = explanation_of(HOTEL, APPLE, score=0.25)
+    explanation.b.words[0] = replace(explanation.b.words[0], sense_weights=[0.501, 0.499])
+    write_explanation_page(PAGE, explanation)
+    page = open_page(PAGE)
+    word(page, "苹果").click()
+    assert texts(page, ".panel .chosen .sememes") == ["电脑 能", "水果"]
+    assert texts(page, "h1") == ["Why this pair is no match"]
+
+
+def test_markup_stays_text_in_the_explanation_page(open_page):
+    write_explanation_page(PAGE, explanation_of(HOSTILE_TEXT, HOSTILE_TEXT))
+    page = open_page(PAGE)
+    word(page, "好").click()
+    assert_markup_stayed_text(page)
+    assert drawing_faults(page) == []
+
+
+def test_the_evaluation_page(open_page, cache):
+    write_evaluation_page(PAGE, *compared_runs(cache))
+    page, pairs = open_page(PAGE), list(cache.pairs())
+    assert texts(page, ".headline") == ["62.50% accuracy", "57.14% F1", "62.50% AUC", "3 mistakes"]
+    assert "Recall 50.00% 25.00%" in texts(page, "#figures tr")
+    assert texts(page, "#confusion strong") == ["3", "1", "2", "2"]
+    assert plotted(chart(page, "Precision and recall")) == [(1 / 2, 2 / 3)]
+    assert plotted(chart(page, "Calibration"))[::6] == [(0.075, 0.5), (0.9, 1)]
+    assert chart(page, "Accuracy by length").locator("title").all_text_contents() == [
+        "10: 50.0%",
+        "30: 75.0%",
+    ]
+    coverage = chart(page, "Accuracy by lexicon coverage")
+    assert coverage.locator("title").all_text_contents() == ["0%: 50.0%", "100%: 75.0%"]
+    assert texts(page, "#comparison dd")[1:3] == [
+        "+12.50 points",
+        "-25.00 to +50.00 points, by the paired bootstrap",
+    ]
+    fixed, broken = page.locator(".changes").all()
+    assert texts(fixed, "td:first-child") == ["1", "0"]
+    assert texts(broken, "tr")[1:] == [f"3 A {pairs[3].a} B {pairs[3].b} {pairs[3].label} 0.050 0.800"]
+    assert shown_pairs(page) == [3, 7, 2]
+    assert texts(page, ".pair .bad") == ["scored 0.0500", "scored 0.7000", "scored 0.4000"]
+    assert drawing_faults(page) == []
+
+    page.fill("#search", pairs[2].a)
+    assert shown_pairs(page) == [2]
+    word(page, "退货").click()
+    senses = next(w.senses for w in view_pairs(cache, [2])[0].a.words if w.text == "退货")
+    assert texts(page, ".panel li") == [" ".join(sememes) for sememes in senses] != []
+
+
+@pytest.mark.parametrize(
+    ("labels", "scores", "confusion"),
+    [([1], [1.0], "0001"), ([0], [0.9], "0100"), ([0, 0], [0.0, 0.2], "2000"), ([0, 1], [0.1, 0.5], "1001")],
+)
+def test_the_evaluation_page_needs_no_mistake_or_second_label(open_page, cache, labels, scores, confusion):
+    write_evaluation_page(PAGE, evaluation_of(cache, labels, scores), None)
+    page = open_page(PAGE)
+    content = page.locator("main").inner_text()
+    assert texts(page, "#confusion strong") == list(confusion)
+    assert ("There are no mistakes." in content) == (confusion[1:3] == "00")
+    assert ("need pairs of both labels" in content) == (len(set(labels)) == 1)
+    assert drawing_faults(page) == []
+
+
+def test_markup_stays_text_in_the_evaluation_page(open_page, hard_cache):
+    ours = evaluation_of(hard_cache, [1] * 7, [0.1] * 7, run=HOSTILE)
+    _, comparison = compared_runs(hard_cache, other_run=HOSTILE)
+    write_evaluation_page(PAGE, ours, replace(comparison, fixed=[4], broken=[5, 6]))
+    page = open_page(PAGE)
+    assert texts(page, ".changes bdi")[0] == "<script>alert(1)</script>"
+    assert HOSTILE_SHOWN in page.title()
+    assert page.locator("img, main script").count() == 0
+    assert drawing_faults(page) == []
+
+
+def test_a_real_runs_pages_agree_with_its_json(open_page, cli, tiny_run, tiny_cache):
+    explained = cli("explain", tiny_run, "苹果手机怎么截图", "zzqx", "--json", "--html", PAGE).json()
+    page = open_page(PAGE)
+    assert texts(page, "#score") == [f"{explained['score']:.4f}"]
+    word(page, "苹果").click()
+    weights = next(w["sense_weights"] for w in explained["a"]["words"] if w["text"] == "苹果")
+    assert texts(page, ".panel td.weight") == [f"{weight:.0%}" for weight in sorted(weights, reverse=True)]
+
+    figures = cli("eval", tiny_run, tiny_cache, "--against", tiny_run, "--json", "--html", PAGE).json()
+    page = open_page(PAGE)
+    assert texts(page, ".headline")[0] == f"{figures['accuracy']:.2%} accuracy"
+    assert texts(page, ".changes .note") == ["0 pairs.", "0 pairs."]
