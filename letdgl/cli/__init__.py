@@ -1,7 +1,9 @@
 """Argument parsing and nothing else. Commands import what they need when they run."""
 
+import io
 import logging
 import os
+import re
 import sys
 from collections.abc import Callable
 
@@ -36,25 +38,36 @@ def main(command: str | None = None) -> None:
     for name, function in _COMMANDS.items():
         if command in (None, name):
             app.command(name)(function)
-    _log_to_stderr()
+    _set_up_output()
     try:
         app()
-    except LetdglError as error:
-        sys.exit(f"Error: {error}")
-    except MemoryError:
+    except (LetdglError, OSError) as error:
+        sys.exit(_harmless(f"Error: {error}"))
+    except (MemoryError, RuntimeError) as error:
+        # torch has no exception of its own for the CPU's memory.
+        if isinstance(error, RuntimeError) and not re.search("out of memory|can't allocate", str(error)):
+            raise
         sys.exit("Error: Out of memory. Try a smaller --batch-size, or fewer --workers or --segmenters.")
-    except OSError as error:
-        sys.exit(f"Error: {error}")
+
+
+def _harmless(message: str) -> str:
+    """Messages quote users' texts and paths, which must not steer the terminal."""
+    from letdgl.report.safe_text import visible
+
+    return "\n".join(map(visible, message.split("\n")))
 
 
 class _StderrHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
         # Looked up each time, as a progress bar swaps the stream to print above itself.
-        print(prefix + record.getMessage(), file=sys.stderr)
+        print(_harmless(prefix + record.getMessage()), file=sys.stderr)
 
 
-def _log_to_stderr() -> None:
+def _set_up_output() -> None:
+    # A pipe on Chinese Windows is GBK by default, which cannot hold every text.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     log = logging.getLogger("letdgl")
     log.handlers = [_StderrHandler()]
     log.propagate = False

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from functools import wraps
@@ -94,4 +95,6 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, ensure_ascii=False, indent=1))
+    # JSON escapes only the first block of control characters, and terminals obey the second too.
+    text = json.dumps(value, ensure_ascii=False, indent=1)
+    print(re.sub("[\x7f-\x9f]", lambda control: json.dumps(control[0])[1:-1], text))

@@ -86,7 +86,7 @@ def inspect(
 
     if html:
         views = view_pairs(cache, chosen[: limit or _PAIRS_IN_PAGE])
-        cache_page.write_cache_page(html, cache, views, n_chosen=len(chosen), find=find)
+        cache_page.write_cache_page(html, cache, views, n_chosen=len(chosen), find=find, overlap=shared)
         log.info("Wrote %s, with %d of %d pairs.", html, len(views), len(chosen))
     views = view_pairs(cache, chosen[: limit or _PAIRS_IN_TERMINAL]) if shows_pairs else []
     if svg:

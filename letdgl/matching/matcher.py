@@ -120,13 +120,13 @@ class Matcher:
         return scores
 
     def _pairs(self, inputs: Any) -> tuple[list[Pair], bool]:
-        if isinstance(inputs, pd.DataFrame | str | os.PathLike):
-            if isinstance(inputs, pd.DataFrame) and inputs.empty:
-                return [], False
-            source = inputs if isinstance(inputs, pd.DataFrame) else Path(inputs)
-            return read_pairs(
-                source, has_token=self._model.recipe.tokenizer.has_token, labels=False
-            ).pairs, False
+        if isinstance(inputs, pd.DataFrame):
+            pairs = [] if len(inputs) == 0 else self._read(inputs)
+            if len(pairs) != len(inputs):  # the scores would not line up with the frame
+                raise LetdglError("The DataFrame has empty or header rows. Drop them before scoring it.")
+            return pairs, False
+        if isinstance(inputs, str | os.PathLike):
+            return self._read(Path(inputs)), False
         rows = list(inputs)
         is_single = bool(rows) and isinstance(rows[0], str)
         pairs = []
@@ -136,6 +136,9 @@ class Matcher:
             a, b = (self._check(text, f"A text of pair {index}") for text in row)
             pairs.append(Pair(a, b, None))
         return pairs, is_single
+
+    def _read(self, source: Path | pd.DataFrame) -> list[Pair]:
+        return read_pairs(source, has_token=self._model.recipe.tokenizer.has_token, labels=False).pairs
 
     def _check(self, text: object, which: str) -> str:
         if not isinstance(text, str):

@@ -3,6 +3,7 @@
 import logging
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -39,10 +40,21 @@ def continued_model(earlier: Let, config: ModelConfig, recipe: Recipe) -> Let:
     weights, own = earlier.state_dict(), model.state_dict()
     if earlier.sememe_embedding is not None and model.sememe_embedding is not None:
         learned = SememeVectors(earlier.recipe.lexicon.sememes, weights[_SEMEME_ROWS].numpy())
-        _start_sememes(model, learned, "the earlier run")
+        origin = "the earlier run"
+        if config.sememe_vectors and config.sememe_vectors != earlier.config.sememe_vectors:
+            learned, origin = _with_file(learned, Path(config.sememe_vectors)), f"{origin} or the vector file"
+        _start_sememes(model, learned, origin)
         weights[_SEMEME_ROWS] = own[_SEMEME_ROWS]
     model.load_state_dict(weights)
     return model
+
+
+def _with_file(learned: SememeVectors, path: Path) -> SememeVectors:
+    """The learned vectors come last, so that they win."""
+    given, width = read_vectors(path), learned.matrix.shape[1]
+    if given.matrix.shape[1] != width:
+        raise LetdglError(f"The vectors in {path} are not {width} wide, as the --init-from run's are.")
+    return SememeVectors(given.names + learned.names, np.vstack([given.matrix, learned.matrix]))
 
 
 @torch.no_grad()

@@ -13,7 +13,13 @@ from letdgl.report.wording import share
 
 
 def write_cache_page(
-    path: Path, cache: Cache, views: list[PairView], *, n_chosen: int, find: str | None
+    path: Path,
+    cache: Cache,
+    views: list[PairView],
+    *,
+    n_chosen: int,
+    find: str | None,
+    overlap: int | None = None,
 ) -> None:
     summary = cache.manifest.summary
     headlines = {
@@ -27,7 +33,7 @@ def write_cache_page(
         "cache.html",
         cache=cache,
         headlines=headlines,
-        facts=facts(summary),
+        facts=facts(summary, overlap),
         charts=[
             histogram(shape.name, f"mean {shape.mean:,.1f}, max {shape.most:,}", shape.bins)
             for shape in distributions(summary)

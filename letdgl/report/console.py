@@ -1,7 +1,5 @@
 """The terminal, set up so that nothing in a user's text is taken for markup."""
 
-import io
-import sys
 from collections.abc import Iterable, Sequence
 
 from rich import box
@@ -15,9 +13,6 @@ ACCENT = "cyan"
 
 
 def make_console() -> Console:
-    # A pipe on Chinese Windows is GBK, which lacks emoji and some of the signs that we draw with.
-    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
-        sys.stdout.reconfigure(errors="replace")
     return Console(markup=False, emoji=False, highlight=False)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from letdgl.graph.cache import Cache
-from tests.support.samples import INPUTS
+from tests.support.samples import INPUTS, write_pairs
 
 
 @pytest.fixture
@@ -96,3 +96,18 @@ def test_help_and_the_summary_import_no_heavy_library(tiny_cache):
             "typer" in imported
             and not {"torch", "dgl", "transformers", "pandas", "sklearn", "jieba"} & imported
         )
+
+
+def test_control_characters_never_reach_the_terminal(cli, recipe_flags):
+    name = write_pairs("a\x1b[31m.tsv", [("好\x9b31m", "你\x1b[0m好", 1)])
+    built = cli("build", name, *recipe_flags, "--out", "cache").ok()
+    pair = cli("inspect", "cache", "--pair", 0, "--json")
+    assert pair.json()["a"]["text"] == "好\x9b31m"
+    assert not {"\x1b", "\x9b"} & set(built.stderr + pair.stdout + cli("inspect", name).refusal())
+
+
+def test_stdout_is_utf8_whatever_the_pipe(cli, recipe_flags, monkeypatch):
+    cli("build", INPUTS / "hard-text.tsv", *recipe_flags, "--out", "cache").ok()
+    monkeypatch.setenv("PYTHONIOENCODING", "gbk")
+    command = [sys.executable, "-m", "letdgl", "inspect", "cache", "--pair", "2"]
+    assert "[SEP]是什么😀" in subprocess.run(command, capture_output=True, check=True).stdout.decode()

@@ -1,4 +1,3 @@
-import io
 import re
 import subprocess
 import sys
@@ -120,13 +119,6 @@ def test_a_word_wider_than_the_terminal_goes_on_in_the_next_row(capsys, monkeypa
     monkeypatch.setenv("COLUMNS", "18")
     print_pairs([replace(PAIR, a=text_view("一二三四五六", {"jieba": ["一二三四五六"]}))], n_chosen=1)
     assert "  [一  二  三  四>\n   一  二  三  四 \n\n  <五  六]\n   五  六 \n" in capsys.readouterr().out
-
-
-def test_a_gbk_pipe_loses_only_the_signs_that_it_lacks(monkeypatch):
-    pipe = io.BytesIO()
-    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(pipe, encoding="gbk"))
-    print_pairs([PAIR], n_chosen=1)
-    assert "苹  果  ?  4  G" in pipe.getvalue().decode("gbk")
 
 
 def test_find_says_what_it_leaves_out(cli, tiny_cache, cache):

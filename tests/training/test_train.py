@@ -143,13 +143,15 @@ def test_several_inputs_train_as_one(train):
 def test_fine_tuning_keeps_sememe_rows_by_name_under_a_changed_lexicon(cli, tiny_run):
     Path("own.jsonl").write_text(json.dumps({"word": "额度", "senses": [["AAA", "水果"]]}))
     still = ["--learning-rate", 1e-12, "--encoder-learning-rate", 0, "--epochs", 1]
-    lexicons = ["--lexicon", "sample", "--lexicon", "own.jsonl"]
+    Path("vec.txt").write_text("AAA" + " 7" * 8 + "\n水果" + " 9" * 8, encoding="utf-8")
+    lexicons = ["--lexicon", "sample", "--lexicon", "own.jsonl", "--sememe-vectors", "vec.txt"]
     cli(
         "train", "--train", INPUTS / "clean.tsv", "--init-from", tiny_run, *lexicons, *still, "--out", "run"
     ).ok()
     old, new = load_file(tiny_run / "model.safetensors"), load_file("run/model.safetensors")
     assert Run(Path("run")).recipe.lexicon.sememes == ["AAA", *Run(tiny_run).recipe.lexicon.sememes]
     torch.testing.assert_close(new | {SEMEMES: new[SEMEMES][1:]}, old)
+    assert new[SEMEMES][0].tolist() == [7] * 8
 
 
 def test_a_cache_of_another_recipe_is_refused_by_what_differs(train, cli, recipe_flags, tiny_run):
