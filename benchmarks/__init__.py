@@ -1,0 +1,1 @@
+"""Speed and memory, as ratios from one run. See docs/performance.md."""

@@ -1,0 +1,44 @@
+"""python -m benchmarks DATA RUN WORK: measure the speed and memory targets. Linux only."""
+
+import os
+import pkgutil
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmarks.measuring import Setup, describe_machine
+
+# Whole commands come first: a child's peak memory counts that of this process when it was started.
+_PARTS = {
+    "build": "commands:measure_build",
+    "epoch": "commands:measure_epoch",
+    "waiting": "commands:measure_waiting",
+    "bilstm": "bilstm:measure",
+    "training": "training:measure",
+    "scoring": "scoring:measure",
+    "int8": "scoring:measure_int8_cost",
+    "faq": "scoring:measure_faq",
+}
+
+
+def main(
+    data: Annotated[Path, typer.Argument(exists=True, help="Holds lcqmc/ and hownet/.")],
+    run: Annotated[Path, typer.Argument(help="A LET-BERT run whose dev set was LCQMC's.")],
+    work: Annotated[Path, typer.Argument(help="A folder for caches and runs.")],
+    only: Annotated[str, typer.Option(help="Comma-separated parts.")] = ",".join(_PARTS),
+    rounds: Annotated[int, typer.Option(min=1, max=10)] = 3,
+) -> None:
+    if unknown := set(only.split(",")) - set(_PARTS):
+        raise typer.BadParameter(f"no part is called {', '.join(unknown)}.")
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    work.mkdir(parents=True, exist_ok=True)
+    print(describe_machine())
+    for name, function in _PARTS.items():
+        if name in only.split(","):
+            print(f"\n{name}", flush=True)
+            pkgutil.resolve_name(f"benchmarks.{function}")(Setup(data, work, run, rounds))
+
+
+typer.run(main)

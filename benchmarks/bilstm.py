@@ -1,0 +1,34 @@
+"""LET with the BiLSTM, where the graph and its batching are most of the cost."""
+
+from pathlib import Path
+
+from benchmarks.measuring import Setup, in_turns, report, seconds_of
+from benchmarks.training import our_side, typical_batches
+from letdgl.config import make_config, read_settings
+from letdgl.graph.batching import make_batch
+from letdgl.graph.cache import Cache
+from letdgl.graph.corpus import Corpus
+from letdgl.model.kernels import relations_of
+
+CONFIG = Path(__file__).parents[1] / "configs" / "bilstm.toml"
+_PAIRS_A_ROUND = 2000
+
+
+def measure(setup: Setup) -> None:
+    cache, config = Cache(setup.cache(setup.lcqmc("train-20k"))), make_config(read_settings(CONFIG))
+    batch_size, template = config.training.batch_size, cache.recipe.tokenizer.template
+
+    def batch_an_epoch() -> None:
+        """From the shards on disk to DGL graphs."""
+        for table in Corpus.of([cache]).shuffled_batches(batch_size, [0, 0]):
+            relations_of(make_batch(table, template, config.model), "dgl")
+
+    sides = {
+        "steps": our_side(
+            cache, config, "fp32", typical_batches(cache, batch_size, _PAIRS_A_ROUND // batch_size)
+        ),
+        "batching alone": lambda _: len(cache) / seconds_of(batch_an_epoch),
+    }
+    rates = in_turns(sides, setup.rounds, "pairs/s")
+    report("BiLSTM training, pairs/s", rates["steps"], at_least=300)
+    report("batching / a step", rates["steps"] / rates["batching alone"], at_most=0.15)

@@ -1,0 +1,89 @@
+"""Timing in turns, and printing results against their targets."""
+
+import os
+import platform
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+
+@dataclass(frozen=True)
+class Setup:
+    data: Path
+    work: Path
+    run: Path
+    rounds: int
+
+    @property
+    def lexicon(self) -> Path:
+        return self.data / "hownet" / "word_senses.jsonl"
+
+    def lcqmc(self, split: str) -> Path:
+        return self.data / "lcqmc" / f"{split}.tsv"
+
+    def cache(self, pairs: Path) -> Path:
+        """Built once, and kept between runs of the benchmark."""
+        folder = self.work / "graphs" / pairs.stem
+        if not folder.exists():
+            letdgl("build", pairs, "--lexicon", self.lexicon, "--out", folder)
+        return folder
+
+
+@dataclass(frozen=True)
+class Usage:
+    seconds: float
+    megabytes: float
+    """The peak resident memory of the largest process."""
+
+
+def python(*arguments: object) -> Usage:
+    started = time.perf_counter()
+    command = [sys.executable, *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+        log = process.stderr.read() if process.stderr else ""
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{' '.join(command)} failed:\n{log}")
+    return Usage(time.perf_counter() - started, usage.ru_maxrss / 1024)
+
+
+def letdgl(*arguments: object) -> Usage:
+    return python("-m", "letdgl", *arguments)
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def in_turns(sides: Mapping[str, Callable[[int], float]], rounds: int, unit: str) -> dict[str, float]:
+    """Each side's median. A side is given the round's number, and taking turns spreads any drift evenly."""
+    values: dict[str, list[float]] = {name: [] for name in sides}
+    for number in range(rounds):
+        for name, side in sides.items():
+            values[name].append(side(number))
+    for name, each in values.items():
+        print(f"  {name}: {median(each):.2f} {unit} ({min(each):.2f} to {max(each):.2f})", flush=True)
+    return {name: median(each) for name, each in values.items()}
+
+
+def report(name: str, value: float, *, at_least: float | None = None, at_most: float | None = None) -> None:
+    is_met = (at_least is None or value >= at_least) and (at_most is None or value <= at_most)
+    target = f"at most {at_most}" if at_least is None else f"at least {at_least}"
+    print(f"{'met   ' if is_met else 'MISSED'} {name}: {value:.2f} ({target})", flush=True)
+
+
+def describe_machine() -> str:
+    info = Path("/proc/cpuinfo").read_text()
+    name = re.search(r"model name\s*: (.*)", info)
+    features = [
+        each for each in ("avx2", "avx512f", "avx512_vnni", "avx512_bf16", "amx_bf16") if each in info.split()
+    ]
+    cpu, cores = name[1] if name else platform.machine(), len(os.sched_getaffinity(0))
+    return f"{cpu}, {cores} cores, {' '.join(features)}"
