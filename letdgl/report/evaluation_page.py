@@ -66,7 +66,7 @@ def _precision_recall(labels: np.ndarray, scores: np.ndarray, figures: dict[str,
 
 
 def _calibration(labels: np.ndarray, scores: np.ndarray) -> Chart:
-    positive_share, mean_score = calibration_curve(labels, scores, pos_label=1, n_bins=10)
+    positive_share, mean_score = calibration_curve(labels, scores, pos_label=1, n_bins=10, strategy="uniform")
     points = list(zip(mean_score, positive_share, strict=True))
     return curve(
         "Calibration",
