@@ -53,6 +53,8 @@ class ModelConfig(_Section):
     sememe_vectors: str | None = None
     sememe_width: int = Field(default=200, ge=1)
     bilstm_width: int = Field(default=256, ge=2, multiple_of=2)
+    bilstm_apart: bool = False
+    similarity_start: bool = False
     senses: bool = True
     gru: bool = True
     encoder_alone: bool = False

@@ -22,6 +22,8 @@ class Batch:
     mask: Tensor
     token_slots: Tensor
     """Each token node's place in the flattened `input_ids`."""
+    text_lengths: Tensor
+    """In tokens. Text 2i is side a of pair i, and text 2i + 1 its side b."""
     member_sememes: Tensor
     """The sememe id of each member of a distinct sememe set."""
     sense_sets: Tensor
@@ -32,6 +34,10 @@ class Batch:
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    def at_tokens(self, padded: Tensor) -> Tensor:
+        """(pairs, length, …) → (token nodes, …)."""
+        return padded.flatten(0, 1).index_select(0, self.token_slots)
 
     def to(self, device: torch.device) -> "Batch":
         moved: dict = {name: each.to(device) for name, each in vars(self).items() if isinstance(each, Tensor)}
@@ -65,6 +71,7 @@ def make_batch(table: GraphTable, template: PairTemplate, config: ModelConfig) -
         type_ids=torch.from_numpy(type_ids),
         mask=torch.from_numpy(mask),
         token_slots=torch.from_numpy(token_slots),
+        text_lengths=torch.from_numpy(np.bincount(text_of_token)),
         member_sememes=torch.from_numpy(member_sememes).long(),
         sense_sets=torch.from_numpy(sense_sets).long(),
         labels=torch.from_numpy(table.labels).float(),

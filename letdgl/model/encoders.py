@@ -24,7 +24,7 @@ class Encoder(nn.Module, ABC):
 
     @abstractmethod
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """(pairs, length, width) and (pairs, width)."""
+        """(token nodes, width) and (pairs, width)."""
 
     @abstractmethod
     def token_embeddings(self) -> Tensor: ...
@@ -47,8 +47,8 @@ class PretrainedEncoder(Encoder):
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
         types = {"token_type_ids": batch.type_ids} if self._uses_types else {}
         output = self.transformer(input_ids=batch.input_ids, attention_mask=batch.mask.long(), **types)
-        pooled = getattr(output, "pooler_output", None)
-        return output.last_hidden_state, output.last_hidden_state[:, 0] if pooled is None else pooled
+        states, pooled = output.last_hidden_state, getattr(output, "pooler_output", None)
+        return batch.at_tokens(states), states[:, 0] if pooled is None else pooled
 
     def token_embeddings(self) -> Tensor:
         return self.transformer.get_input_embeddings().weight
@@ -60,27 +60,45 @@ class PretrainedEncoder(Encoder):
 class BiLstmEncoder(Encoder):
     is_pretrained = False
 
-    def __init__(self, *, vocabulary_size: int, width: int, dropout: float) -> None:
+    def __init__(self, *, vocabulary_size: int, width: int, dropout: float, apart: bool) -> None:
         super().__init__()
         self.width = width
         half = width // 2
         self.tokens = nn.Embedding(vocabulary_size, half)
-        self.types = nn.Embedding(2, half)
-        nn.init.normal_(self.types.weight, std=0.1)
+        self.types = None if apart else nn.Embedding(2, half)
+        if self.types is not None:
+            nn.init.normal_(self.types.weight, std=0.1)
         self.dropout = nn.Dropout(dropout)
         # Two LSTMs over padded rows use the CPU's fused kernel, which packed sequences do not.
         self.rightward = nn.LSTM(half, half, batch_first=True)
         self.leftward = nn.LSTM(half, half, batch_first=True)
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        embedded = self.dropout(self.tokens(batch.input_ids) + self.types(batch.type_ids.clamp(max=1)))
-        lengths = batch.mask.sum(dim=1, keepdim=True)
+        if self.types is None:
+            return self._read_apart(batch)
+        states = self._read(
+            self.tokens(batch.input_ids) + self.types(batch.type_ids.clamp(max=1)), batch.mask
+        )
+        return batch.at_tokens(states), states.sum(dim=1) / batch.mask.sum(dim=1, keepdim=True)
+
+    def _read_apart(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """A row a text, so that a phrase gets like states on either side."""
+        lengths = batch.text_lengths
+        mask = torch.arange(int(lengths.max()), device=lengths.device) < lengths.unsqueeze(-1)
+        ids = batch.input_ids.new_zeros(mask.shape).masked_scatter(mask, batch.at_tokens(batch.input_ids))
+        states = self._read(self.tokens(ids), mask)
+        sums = states.sum(dim=1).view(len(batch), 2, -1).sum(dim=1)
+        return states[mask], sums / lengths.view(-1, 2).sum(dim=1, keepdim=True)
+
+    def _read(self, embedded: Tensor, mask: Tensor) -> Tensor:
+        """(rows, length, width), with zeros at the padding."""
+        embedded = self.dropout(embedded)
+        lengths = mask.sum(dim=1, keepdim=True)
         columns = torch.arange(embedded.shape[1], device=embedded.device)
         # Reverses each row and leaves its padding at the end, where it touches no token.
-        mirror = torch.where(batch.mask, lengths - 1 - columns, columns).unsqueeze(-1).expand_as(embedded)
+        mirror = torch.where(mask, lengths - 1 - columns, columns).unsqueeze(-1).expand_as(embedded)
         leftward = self.leftward(embedded.gather(1, mirror))[0].gather(1, mirror)
-        states = torch.cat([self.rightward(embedded)[0], leftward], dim=-1)
-        return states, (states * batch.mask.unsqueeze(-1)).sum(dim=1) / lengths
+        return torch.cat([self.rightward(embedded)[0], leftward], dim=-1) * mask.unsqueeze(-1)
 
     def token_embeddings(self) -> Tensor:
         return self.tokens.weight
@@ -117,8 +135,12 @@ def initial_encoder(config: ModelConfig, recipe: Recipe) -> Encoder:
 def blank_encoder(config: ModelConfig, recipe: Recipe, saved: EncoderConfig) -> Encoder:
     """An encoder of the right shape, for saved weights to fill. Nothing is downloaded."""
     if config.encoder == BILSTM:
-        size = recipe.tokenizer.vocabulary_size
-        return BiLstmEncoder(vocabulary_size=size, width=config.bilstm_width, dropout=config.dropout)
+        return BiLstmEncoder(
+            vocabulary_size=recipe.tokenizer.vocabulary_size,
+            width=config.bilstm_width,
+            dropout=config.dropout,
+            apart=config.bilstm_apart,
+        )
     from transformers import AutoConfig, AutoModel
 
     shape = AutoConfig.for_model(**_without_code(saved))

@@ -48,7 +48,7 @@ class Let(nn.Module):
         # A pretrained encoder is nearly all of the cost. The rest, the BiLSTM too, stays exact.
         with self.runtime.autocast() if self.encoder.is_pretrained else nullcontext():
             states, pairs = self.encoder(batch)
-        return states.flatten(0, 1).index_select(0, batch.token_slots).float(), pairs.float()
+        return states.float(), pairs.float()
 
     def from_encoded(self, batch: Batch, states: Tensor, pairs: Tensor) -> Tensor:
         if self.config.encoder_alone:

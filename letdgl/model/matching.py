@@ -22,6 +22,9 @@ class Matching(nn.Module):
         self.perspectives = nn.Parameter(nn.init.xavier_uniform_(torch.empty(config.n_perspectives, width)))
         self.compare = feed_forward(width + config.n_perspectives, width, width)
         self.text_pool = AttentivePool(width=width)
+        if config.similarity_start:
+            # With Wk = Wq a token attends to its like from the first step. Random ones attend evenly.
+            self.attention.key.weight.data.copy_(nn.init.orthogonal_(self.attention.query.weight))
 
     def forward(self, relations: Relations, tokens: Tensor, words: Tensor) -> Tensor:
         tokens = self.norm(tokens + self.word_pool(relations[schema.WORD_CONTAINS_TOKEN], words))

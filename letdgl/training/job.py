@@ -35,7 +35,7 @@ _FREE_ON_RESUME = {
     "encoder_learning_rate",
     "max_gradient_norm",
 }
-_FREE_ON_INIT = {"sememe_vectors", "sememe_width", "dropout", "neighbours"}
+_FREE_ON_INIT = {"sememe_vectors", "sememe_width", "dropout", "neighbours", "similarity_start"}
 
 
 @dataclass(frozen=True, kw_only=True)

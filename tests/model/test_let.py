@@ -10,6 +10,7 @@ from letdgl.graph.views import view_pair
 from letdgl.matching.explanation import without_sense
 from letdgl.model import runtime
 from letdgl.model.initial import fresh_model
+from letdgl.model.kernels import TorchRelation
 from letdgl.model.runtime import Runtime
 from letdgl.text.pairs import Pair
 from tests.support import reference
@@ -22,6 +23,7 @@ PAIRS = [
 SWITCHES = [
     {},
     {"encoder": "bilstm"},
+    {"encoder": "bilstm", "bilstm_apart": True},
     {"neighbours": "adjacent", "rounds": 3},
     {"default_sense": True, "rounds": 1},
     {"senses": False},
@@ -86,6 +88,15 @@ def test_the_two_kernels_agree_in_outputs_and_gradients(make_model, assembler):
     on_dgl = gradients(model, table)
     model.run_on(replace(model.runtime, kernel="torch"))
     torch.testing.assert_close(gradients(model, table), on_dgl, atol=1e-5, rtol=1e-5)
+
+
+@pytest.mark.parametrize("similarity_start", [True, False])
+def test_only_a_similarity_start_makes_tokens_attend_to_their_like(make_model, similarity_start):
+    attention = make_model(width=64, similarity_start=similarity_start).matching.attention
+    tokens = torch.randn(8, 64)
+    senders, receivers = torch.cartesian_prod(torch.arange(8), torch.arange(8)).T
+    weights = attention.weights(TorchRelation(senders, receivers, 8), tokens, tokens)
+    assert (weights[senders == receivers].mean() > 0.8) == similarity_start
 
 
 def test_removing_a_sense_changes_the_score(make_model, assembler):

@@ -46,10 +46,16 @@ def encode(model, view):
     ids = torch.tensor([[cls, *a, sep, *b, sep]])
     types = torch.tensor([[0] * (len(a) + 2) + [1] * (len(b) + 1)])
     encoder = model.encoder
-    if model.config.encoder == "bilstm":
-        embedded = encoder.tokens(ids) + encoder.types(types)
+
+    def bilstm(embedded):
         leftward = encoder.leftward(embedded.flip(1))[0].flip(1)
-        states = torch.cat([encoder.rightward(embedded)[0], leftward], dim=-1)[0]
+        return torch.cat([encoder.rightward(embedded)[0], leftward], dim=-1)[0]
+
+    if model.config.bilstm_apart:
+        states_a, states_b = (bilstm(encoder.tokens(torch.tensor([text]))) for text in (a, b))
+        return states_a, states_b, torch.cat([states_a, states_b]).mean(dim=0)
+    if model.config.encoder == "bilstm":
+        states = bilstm(encoder.tokens(ids) + encoder.types(types))
         pair = states.mean(dim=0)
     else:
         output = encoder.transformer(input_ids=ids, token_type_ids=types)
