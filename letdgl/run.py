@@ -67,7 +67,7 @@ class Run:
         return Let(self.index.model, self.recipe, encoder)
 
     def load_model(self, runtime: Runtime | None = None) -> Let:
-        """The weights of the best epoch on dev."""
+        """The weights of the best epoch on dev: for scoring on `runtime`, or without one for training on."""
         if not self.index.finished:
             if not self.index.best_epoch:
                 raise LetdglError(
@@ -81,7 +81,7 @@ class Run:
             raise RUN_FORMAT.damaged(
                 self.folder, f"{WEIGHTS} is missing, cut off or not this run's"
             ) from error
-        return model.eval().run_on(runtime or model.runtime)
+        return model.score_on(runtime) if runtime else model.eval()
 
 
 def start_run(folder: Path, index: RunIndex, model: Let) -> None:

@@ -14,6 +14,7 @@ from letdgl.graph.table import GraphTable, starts_of
 _SHARDS_IN_MEMORY = 10
 # Sorting within pools removes nearly all padding, and still gives other batches every epoch.
 _BATCHES_PER_POOL = 100
+_SHORTEST_IN_BATCH = 0.8
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,13 @@ class Corpus:
 def by_length(table: GraphTable, batch_size: int) -> list[np.ndarray]:
     """All rows as batches, longest first, so that running out of memory happens at once."""
     rows = np.argsort(-table.count(TOKEN), kind="stable")
-    return [rows[start : start + batch_size] for start in range(0, len(rows), batch_size)]
+    lengths, batches, start = table.count(TOKEN)[rows], [], 0
+    while start < len(rows):
+        # Long pairs are rare, and a full batch of them would be much padding.
+        size = int((lengths[start : start + batch_size] >= _SHORTEST_IN_BATCH * lengths[start]).sum())
+        batches.append(rows[start : start + size])
+        start += size
+    return batches
 
 
 def _pooled_batches(rows: np.ndarray, lengths: np.ndarray, batch_size: int) -> np.ndarray:

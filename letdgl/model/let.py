@@ -13,10 +13,11 @@ from letdgl.graph.table import GraphTable
 from letdgl.model.classifier import Classifier
 from letdgl.model.dropout import quicken_dropout
 from letdgl.model.encoders import Encoder
+from letdgl.model.inference import freeze
 from letdgl.model.kernels import relations_of
 from letdgl.model.matching import Matching
 from letdgl.model.operators import AttentivePool
-from letdgl.model.runtime import Runtime, quantise
+from letdgl.model.runtime import Runtime
 from letdgl.model.sagt import SaGT
 from letdgl.model.senses import Senses
 
@@ -66,9 +67,14 @@ class Let(nn.Module):
 
     def run_on(self, runtime: Runtime) -> "Let":
         self.runtime = runtime
-        if runtime.precision == "int8":
-            quantise(self.encoder)
         return self.to(runtime.device)
+
+    def score_on(self, runtime: Runtime) -> "Let":
+        """`run_on`, for a model that will not be trained or saved again."""
+        self.eval().run_on(runtime)
+        if self.encoder.is_pretrained:
+            freeze(self.encoder, runtime)
+        return self
 
     @property
     def sememe_embedding(self) -> nn.Embedding | None:

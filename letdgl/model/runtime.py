@@ -2,11 +2,9 @@
 
 import logging
 import os
-import warnings
 from dataclasses import dataclass
 
 import torch
-from torch import nn
 
 from letdgl.errors import LetdglError, first_line
 from letdgl.model.kernels import Kernel, dgl_runs_on
@@ -45,14 +43,6 @@ def has_native_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-
-
-def quantise(encoder: nn.Module) -> None:
-    with warnings.catch_warnings(action="ignore"):  # deprecated, and its successor needs a compiler
-        from torch.ao import quantization
-
-        scheme = {nn.Linear: quantization.per_channel_dynamic_qconfig}
-        quantization.quantize_dynamic(encoder, scheme, inplace=True)
 
 
 def _device(name: str) -> torch.device:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from letdgl.graph import building, corpus, schema
-from letdgl.graph.corpus import Corpus
+from letdgl.graph.corpus import Corpus, by_length
 from letdgl.text.pairs import Pair
 
 N_PAIRS = 101
@@ -56,3 +56,8 @@ def test_a_split_is_disjoint_and_keeps_the_order(caches):
     )
     assert len(held) == 20 and held == sorted(held)
     assert sorted(rest + held) == list(range(N_PAIRS))
+
+
+def test_scoring_batches_hold_each_pair_once_and_set_long_ones_apart(assembler):
+    table = assembler.table([Pair("吃" * length, "米", 0) for length in (9, 40, 10, 10, 2, 10)])
+    assert [rows.tolist() for rows in by_length(table, 3)] == [[1], [2, 3, 5], [0], [4]]

@@ -14,6 +14,7 @@ from letdgl.model.kernels import TorchRelation
 from letdgl.model.runtime import Runtime
 from letdgl.text.pairs import Pair
 from tests.support import reference
+from tests.support.samples import write_encoder
 
 PAIRS = [
     Pair("苹果手机怎么截图", "小米怎么吃最有营养", 0),
@@ -130,10 +131,20 @@ def test_lower_precision_is_close(make_model, assembler, precision, switches):
     model, table = make_model(**switches), assembler.table(PAIRS)
     with torch.no_grad():
         exact = logits(model, table)
-        rough = logits(model.run_on(Runtime.choose("cpu", precision)), table)
+        rough = logits(model.score_on(Runtime.choose("cpu", precision)), table)
     torch.testing.assert_close(rough, exact, atol=0.05, rtol=0)
     # The BiLSTM stays exact.
     assert torch.equal(rough, exact) == bool(switches)
+
+
+@pytest.mark.parametrize("model_type", ["bert", "roberta", "electra", "albert", "deberta-v2", "ernie"])
+def test_an_encoder_made_ready_for_scoring_gives_the_same_scores(make_model, assembler, tmp_path, model_type):
+    encoder = write_encoder(tmp_path / "encoder", model_type=model_type)
+    model, table = make_model(encoder=str(encoder)), assembler.table(PAIRS)
+    with torch.no_grad():
+        exact = logits(model, table)
+        quick = logits(model.score_on(Runtime.choose("cpu", "fp32")), table)
+    torch.testing.assert_close(quick, exact, atol=1e-5, rtol=0)
 
 
 @pytest.mark.parametrize(("is_native", "expected"), [(True, "bf16"), (False, "fp32")])
