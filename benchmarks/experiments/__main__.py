@@ -13,6 +13,7 @@ from benchmarks.experiments.plan import read_plan
 from benchmarks.experiments.running import Bench
 from benchmarks.experiments.tables import labels_and_slices, main_table, slice_table
 from letdgl.cli.flags import RuntimeFlags, with_groups
+from letdgl.config import Settings
 from letdgl.errors import LetdglError
 from letdgl.model.runtime import Runtime
 
@@ -32,7 +33,7 @@ def main(
 ) -> None:
     if not (reported := test or dev):
         raise LetdglError("Give --dev or --test, for the tables to report on.")
-    flags = {"recipe": {"lexicon": lexicon or None}, "model": {"sememe_vectors": sememe_vectors}}
+    flags: Settings = {"recipe": {"lexicon": lexicon or None}, "model": {"sememe_vectors": sememe_vectors}}
     variants = read_plan(plan, flags, seed)
     bench = Bench(work, train=train, dev=dev, reported=reported, runtime=Runtime.choose(**vars(runtime)))
     labels, slices = labels_and_slices(bench.reported_pairs(next(iter(variants.values()))[0]))
