@@ -1,4 +1,4 @@
-"""Reading a cache. Only reading a shard imports torch and DGL."""
+"""Reading a cache, which imports neither torch nor DGL."""
 
 import json
 from bisect import bisect_right
@@ -13,6 +13,7 @@ from letdgl.errors import LetdglError
 from letdgl.files import file_digest
 from letdgl.folders import FolderFormat
 from letdgl.graph.recipe import Recipe
+from letdgl.graph.shard_reader import read_shard
 from letdgl.graph.summary import Summary
 from letdgl.graph.table import GraphTable
 from letdgl.text.pairs import Pair
@@ -79,8 +80,6 @@ class Cache:
         return shard, index - self.shard_starts[shard]
 
     def table(self, shard: int) -> GraphTable:
-        from letdgl.graph.shards import read_shard
-
         path = self._checked(graph_file(shard), self.manifest.shards[shard].graph_digest)
         try:
             return read_shard(path)

@@ -9,11 +9,10 @@ import torch
 from letdgl.errors import first_line
 from letdgl.files import replacing
 from letdgl.graph.backend import DGLGraph, dgl
-from letdgl.graph.schema import EDGE_TYPES, NODE_FEATURES, EdgeType
+from letdgl.graph.schema import NODE_FEATURES, EdgeType
+from letdgl.graph.shard_reader import HEADER, HEADER_BYTES
 from letdgl.graph.table import GraphTable
 
-_HEADER_BYTES = 4096
-_HEADER_BYTES_USED = 32
 _TRAILER = struct.Struct("<QQQ")  # the number of graphs, each one's offset, and the size of those two
 _TRAILER_OF_ONE_GRAPH = (1, 16)
 
@@ -50,26 +49,6 @@ def write_shard(path: Path, table: GraphTable) -> None:
         _finish_file(partial)
 
 
-def read_shard(path: Path) -> GraphTable:
-    """Raises ValueError for a file that is not a consistent shard."""
-    try:
-        (graph,), beside = dgl.load_graphs(str(path))
-        table = GraphTable(
-            nodes={
-                kind: {name: graph.nodes[kind].data[name].numpy() for name in names}
-                for kind, names in NODE_FEATURES.items()
-            },
-            edges={kind: torch.stack(graph.edges(etype=kind)).numpy() for kind in EDGE_TYPES},
-            counts=beside["counts"].numpy(),
-            labels=beside["labels"].numpy(),
-            truncated=beside["truncated"].numpy().astype(bool),
-        )
-    except (dgl.DGLError, KeyError, TypeError) as error:
-        raise ValueError(first_line(error)) from error
-    _check_consistent(table)
-    return table
-
-
 def _finish_file(path: Path) -> None:
     with path.open("rb+") as file:
         # DGL ignores a failure to flush its last buffer, and loads such a file without complaint.
@@ -78,16 +57,5 @@ def _finish_file(path: Path) -> None:
         if len(end) < _TRAILER.size or _TRAILER.unpack(end)[::2] != _TRAILER_OF_ONE_GRAPH:
             raise OSError("is the disk full? (the file was cut short)")
         # It also pads its header with scraps of its stack, so equal shards would differ.
-        file.seek(_HEADER_BYTES_USED)
-        file.write(bytes(_HEADER_BYTES - _HEADER_BYTES_USED))
-
-
-def _check_consistent(table: GraphTable) -> None:
-    """Checksums show damage, but not a shard written wrong. DGL's kernels check no bounds."""
-    totals = [table.size(kind) for kind in NODE_FEATURES] + [table.edges[k].shape[1] for k in EDGE_TYPES]
-    if table.counts.shape != (len(table), len(totals)) or table.counts.sum(axis=0).tolist() != totals:
-        raise ValueError("its counts do not add up")
-    for (sender, name, receiver), edges in table.edges.items():
-        limits = [table.size(sender), table.size(receiver)]
-        if edges.size and (edges.min() < 0 or (edges.max(axis=1) >= limits).any()):
-            raise ValueError(f"its {name} edges name nodes that it lacks")
+        file.seek(len(HEADER))
+        file.write(bytes(HEADER_BYTES - len(HEADER)))
