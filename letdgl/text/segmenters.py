@@ -1,11 +1,12 @@
 """jieba, pkuseg and thulac behind one signature. Each is loaded once a process."""
 
+import gc
 import importlib.util
 import io
 import threading
 import warnings
-from collections.abc import Callable
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cache, partial
 from pathlib import Path
 
@@ -67,6 +68,16 @@ def load_segmenter(name: str) -> Cut:
             return loader()
     except ImportError as error:
         raise _unusable(name, first_line(error)) from error
+
+
+@contextmanager
+def unloading_segmenters() -> Iterator[None]:
+    """Gives their memory back afterwards, unless the process had some in use before."""
+    had_some = load_segmenter.cache_info().currsize > 0
+    yield
+    if not had_some:
+        load_segmenter.cache_clear()
+        gc.collect()
 
 
 def _unusable(name: str, cause: str) -> LetdglError:

@@ -21,6 +21,7 @@ from letdgl.model.initial import continued_model, fresh_model
 from letdgl.model.let import Let
 from letdgl.model.runtime import Runtime
 from letdgl.run import CHECKPOINT, RUN_FORMAT, WEIGHTS, Run, RunIndex, start_run
+from letdgl.text.segmenters import unloading_segmenters
 from letdgl.text.tables import ReadOptions
 from letdgl.training.loop import Loop
 from letdgl.training.world import join_world
@@ -69,7 +70,8 @@ def train(job: Job) -> RunIndex:
             return resumed.index
         earlier = Run(job.init_from) if job.init_from and not resumed else None
         config, recipe = _config_and_recipe(job, resumed, earlier)
-        train_pairs, dev_pairs, data_digest = _corpora(job, config, recipe)
+        with unloading_segmenters():
+            train_pairs, dev_pairs, data_digest = _corpora(job, config, recipe)
         if resumed and (recipe.digest, data_digest) != (
             resumed.index.recipe_digest,
             resumed.index.data_digest,

@@ -1,8 +1,10 @@
+import functools
 import json
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import torch
@@ -14,6 +16,7 @@ from letdgl.graph.cache import Cache
 from letdgl.model.initial import fresh_model
 from letdgl.model.scoring import score_table
 from letdgl.run import Run, save_weights
+from letdgl.text import segmenters
 from letdgl.training import loop
 from letdgl.training.step import Stepper
 from letdgl.training.world import World
@@ -133,6 +136,15 @@ def test_the_script_trains_from_a_cache_without_loading_a_segmenter(tiny_cache, 
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "dgl" in imported and not {"jieba", "thulac", "spacy_pkuseg"} & imported
     assert result.stdout == "run\n"
+
+
+def test_training_does_not_keep_the_segmenters_that_built_its_pairs(train, monkeypatch):
+    loader = functools.cache(segmenters.load_segmenter.__wrapped__)  # as in a new process
+    monkeypatch.setattr(segmenters, "load_segmenter", loader)
+    monkeypatch.setattr("letdgl.graph.assembly.load_segmenter", loader)
+    with mock.patch.object(segmenters, "_load_jieba", return_value=list) as load_jieba:
+        train("--dev", INPUTS / "clean.tsv", "--epochs", 1).ok()
+    assert (load_jieba.call_count, loader.cache_info().currsize) == (1, 0)
 
 
 def test_several_inputs_train_as_one(train):
