@@ -1,4 +1,4 @@
-"""jieba, pkuseg and thulac behind one signature. Each is loaded once a process."""
+"""jieba, pkuseg and thulac behind one signature. Each stays loaded until it is unloaded on purpose."""
 
 import gc
 import importlib.util
