@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from letdgl.config import ModelConfig
 from letdgl.graph import schema
+from letdgl.model.dropout import token_dropout
 from letdgl.model.kernels import Relations
 from letdgl.model.operators import AttentivePool, MultiDimGAT, feed_forward
 
@@ -17,10 +18,11 @@ class Matching(nn.Module):
         width = config.width
         self.word_pool = AttentivePool(width=width)
         self.norm = nn.LayerNorm(width)
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = token_dropout(config)
         self.attention = MultiDimGAT(in_width=width, out_width=width, n_heads=config.n_heads)
         self.perspectives = nn.Parameter(nn.init.xavier_uniform_(torch.empty(config.n_perspectives, width)))
         self.compare = feed_forward(width + config.n_perspectives, width, width)
+        self.residual_norm = nn.LayerNorm(width) if config.residuals else None
         self.text_pool = AttentivePool(width=width)
         if config.similarity_start:
             # With Wk = Wq a token attends to its like from the first step. Random ones attend evenly.
@@ -34,6 +36,8 @@ class Matching(nn.Module):
             [relations[schema.SAME_TEXT], relations[schema.OTHER_TEXT]], tokens, tokens
         )
         compared = self.compare(torch.cat([own, self._cosines(own, other)], dim=-1))
+        if self.residual_norm is not None:
+            compared = self.residual_norm(tokens + compared)
         return self.text_pool(relations[schema.TOKEN_IN_TEXT], compared)  # (2 × pairs, width)
 
     def _cosines(self, own: Tensor, other: Tensor) -> Tensor:

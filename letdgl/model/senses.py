@@ -13,17 +13,21 @@ from letdgl.model.operators import AttentivePool, MultiDimGAT
 class SememeSets(nn.Module):
     """o_m = relu(MD-GAT(e_m, sememes of the same sense)), then g = Pool({o_m})."""
 
-    def __init__(self, *, n_sememes: int, sememe_width: int, width: int, n_heads: int) -> None:
+    def __init__(
+        self, *, n_sememes: int, sememe_width: int, width: int, n_heads: int, residual: bool
+    ) -> None:
         super().__init__()
         self.sememes = nn.Embedding(n_sememes, sememe_width)
         self.projection = nn.Linear(sememe_width, width)
         self.attention = MultiDimGAT(in_width=width, out_width=width, n_heads=n_heads)
+        self.norm = nn.LayerNorm(width) if residual else None
         self.pool = AttentivePool(width=width)
 
     def forward(self, relations: Relations, member_sememes: Tensor) -> Tensor:
         distinct, member_rows = member_sememes.unique(return_inverse=True)
         members = self.projection(self.sememes(distinct)).index_select(0, member_rows)
-        members = self.attention(relations[schema.MEMBER_PEERS], members, members).relu()
+        read = self.attention(relations[schema.MEMBER_PEERS], members, members).relu()
+        members = read if self.norm is None else self.norm(members + read)
         return self.pool(relations[schema.MEMBER_IN_SET], members)  # (sets, width)
 
 
@@ -37,6 +41,7 @@ class Senses(nn.Module):
                 sememe_width=config.sememe_width,
                 width=config.width,
                 n_heads=config.n_heads,
+                residual=config.residuals,
             )
         if config.default_sense or not config.senses:
             self.default = nn.Parameter(0.1 * torch.randn(1, config.width))
