@@ -8,7 +8,8 @@ import pytest
 
 from benchmarks.experiments.plan import read_plan
 from benchmarks.experiments.running import Bench, Outcome
-from benchmarks.experiments.tables import labels_and_slices, main_table, slice_table
+from benchmarks.experiments.slices import labels_and_slices
+from benchmarks.experiments.tables import main_table, slice_table, threshold_table
 from letdgl.config import make_config, read_settings
 from letdgl.errors import LetdglError
 from letdgl.graph.building import build_cache
@@ -37,7 +38,7 @@ def test_tables_hold_means_spread_and_paired_differences():
     labels = np.arange(100) < 40
 
     def wrong_on_first(count):
-        return Outcome({"accuracy": 0.5}, (labels ^ (np.arange(100) < count)).astype(float))
+        return Outcome({"accuracy": 0.5}, (labels ^ (np.arange(100) < count)).astype(float), 0.5)
 
     outcomes = {"old": [wrong_on_first(20), wrong_on_first(30)], "new": [wrong_on_first(0)]}
     old, new, trivial = cells(main_table(outcomes, labels))
@@ -53,12 +54,22 @@ def test_tables_hold_means_spread_and_paired_differences():
     ]
 
 
+def test_each_seed_decides_at_its_own_threshold():
+    labels, scores = np.array([0, 0, 1, 1]), np.array([0.1, 0.6, 0.8, 0.9])
+    outcomes = {"one": [Outcome({}, scores, 0.7), Outcome({}, scores, 0.5)]}
+    assert cells(threshold_table(outcomes, labels)) == [["one", "0.60", "87.5 ± 17.7", "90.0 ± 14.1"]]
+
+
 def test_slices_mark_ambiguous_words_and_disputed_splits(real_recipe):
-    pairs = [Pair("猫", "狗", 0), Pair("猫", "苹果", 0), Pair("猫", "北京人和宾馆", 1)]
-    labels, slices = labels_and_slices(build_cache(pairs, real_recipe, name="three", encoder="bilstm"))
-    assert labels.tolist() == [0, 0, 1]
+    hotel = "北京人和宾馆"
+    pairs = [Pair("猫", "狗", 0), Pair("猫", "苹果", 0), Pair("猫", hotel, 1), Pair(hotel, hotel, 1)]
+    labels, slices = labels_and_slices(build_cache(pairs, real_recipe, name="four", encoder="bilstm"))
+    assert labels.tolist() == [0, 0, 1, 1]
     assert slices["A word has several senses"].tolist()[:2] == [False, True]
-    assert slices["The segmenters disagree"].tolist() == [False, False, True]
+    assert slices["The segmenters disagree"].tolist() == [False, False, True, True]
+    # 苹果 is one of its pair's two words, which is not over half.
+    assert slices["Over half of the words have"].tolist()[:2] == [False, False]
+    assert slices["On over half of the words"].tolist() == [False, False, False, True]
 
 
 def test_a_run_is_reused_until_its_settings_or_data_change(tiny_config, tiny_encoder):

@@ -11,7 +11,8 @@ from typer import Argument, Option
 
 from benchmarks.experiments.plan import read_plan
 from benchmarks.experiments.running import Bench
-from benchmarks.experiments.tables import labels_and_slices, main_table, slice_table
+from benchmarks.experiments.slices import labels_and_slices
+from benchmarks.experiments.tables import main_table, slice_table, threshold_table
 from letdgl.cli.flags import RuntimeFlags, with_groups
 from letdgl.config import Settings
 from letdgl.errors import LetdglError
@@ -43,6 +44,7 @@ def main(
         outcomes[name] = [bench.outcome(config) for config in configs]
     print(f"On the {len(labels):,} pairs of {reported.name}, deciding at 0.5:")
     print(f"\n{main_table(outcomes, labels)}\n\n{slice_table(outcomes, labels, slices)}")
+    print(f"\nAt the threshold chosen on dev:\n\n{threshold_table(outcomes, labels)}")
 
 
 os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")

@@ -1,5 +1,6 @@
 """Training and scoring each config once, however often the command is repeated."""
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +25,8 @@ class Outcome:
     """The figures of the epoch that was kept."""
     scores: np.ndarray
     """On the reported pairs."""
+    threshold: float
+    """Chosen on dev."""
 
 
 class Bench:
@@ -45,7 +48,7 @@ class Bench:
             scores = evaluate(run, pairs.folder, ReadOptions(), self._runtime).scores
             with replacing(saved) as partial, partial.open("wb") as file:
                 np.save(file, scores)
-        return Outcome(run.index.history[run.index.best_epoch - 1].dev, np.load(saved))
+        return Outcome(run.index.history[run.index.best_epoch - 1].dev, np.load(saved), run.index.threshold)
 
     def reported_pairs(self, config: Config) -> Cache:
         return self._cache(self._reported, config)
@@ -63,6 +66,7 @@ class Bench:
             precision=self._runtime.precision,
         )
         train(job)
+        print(f"The run is {folder}.", file=sys.stderr)
         return Run(folder)
 
     def _run_name(self, config: Config, caches: list[Cache]) -> str:

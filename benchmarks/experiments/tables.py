@@ -6,28 +6,11 @@ from statistics import mean, stdev
 import numpy as np
 
 from benchmarks.experiments.running import Outcome
-from letdgl.graph import schema
-from letdgl.graph.cache import Cache
-from letdgl.graph.corpus import Corpus
-from letdgl.graph.summary import disagreeing_texts, senses_per_word
-from letdgl.graph.table import owners
 from letdgl.training.evaluation import paired_interval
-from letdgl.training.metrics import figures
+from letdgl.training.metrics import decision_figures, figures
 
 Outcomes = Mapping[str, Sequence[Outcome]]
 _FIGURES = {"Accuracy": "accuracy", "F1": "f1", "Average precision": "average_precision"}
-
-
-def labels_and_slices(cache: Cache) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """The slices are the pairs on which the senses and the lattice should help."""
-    columns = []
-    for table in Corpus.of([cache]).tables():
-        pairs = np.arange(len(table))
-        ambiguous = owners(table.count(schema.WORD))[senses_per_word(table) > 1]
-        disputed = disagreeing_texts(table, list(cache.recipe.segmenters)) // 2
-        columns.append((table.labels, np.isin(pairs, ambiguous), np.isin(pairs, disputed)))
-    labels, is_ambiguous, is_disputed = map(np.concatenate, zip(*columns, strict=True))
-    return labels, {"A word has several senses": is_ambiguous, "The segmenters disagree": is_disputed}
 
 
 def main_table(outcomes: Outcomes, labels: np.ndarray) -> str:
@@ -40,7 +23,18 @@ def main_table(outcomes: Outcomes, labels: np.ndarray) -> str:
         rows.append([name, str(len(seeds)), dev, *cells, _difference(outcomes, name, labels, everything)])
     trivial = figures(labels, np.zeros(len(labels)))
     rows.append(["always negative", "", "", *(_spread([trivial[key]]) for key in _FIGURES.values()), ""])
-    return _markdown(rows)
+    return markdown(rows)
+
+
+def threshold_table(outcomes: Outcomes, labels: np.ndarray) -> str:
+    rows = [["Config", "Threshold", "Accuracy", "F1"]]
+    for name, seeds in outcomes.items():
+        found = [decision_figures(labels, outcome.scores, outcome.threshold) for outcome in seeds]
+        threshold = f"{mean(outcome.threshold for outcome in seeds):.2f}"
+        rows.append(
+            [name, threshold, *(_spread([each[key] for each in found]) for key in ("accuracy", "f1"))]
+        )
+    return markdown(rows)
 
 
 def slice_table(outcomes: Outcomes, labels: np.ndarray, slices: Mapping[str, np.ndarray]) -> str:
@@ -51,7 +45,7 @@ def slice_table(outcomes: Outcomes, labels: np.ndarray, slices: Mapping[str, np.
         for chosen in slices.values():
             accuracy = _spread(_is_right(seeds, labels)[:, chosen].mean(axis=1).tolist())
             rows[-1].append(", ".join(filter(None, [accuracy, _difference(outcomes, name, labels, chosen)])))
-    return _markdown(rows)
+    return markdown(rows)
 
 
 def _is_right(seeds: Sequence[Outcome], labels: np.ndarray) -> np.ndarray:
@@ -76,6 +70,6 @@ def _spread(fractions: Sequence[float | None]) -> str:
     return f"{mean(values):.1f}" + (f" ± {stdev(values):.1f}" if len(values) > 1 else "")
 
 
-def _markdown(rows: list[list[str]]) -> str:
+def markdown(rows: list[list[str]]) -> str:
     header, *body = ("| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in rows)
     return "\n".join([header, "|---" * len(rows[0]) + "|", *body])

@@ -55,11 +55,11 @@ def text_of_nodes(table: GraphTable, node_type: str) -> np.ndarray:
     return 2 * owners(table.count(node_type)) + table.nodes[node_type]["side"]
 
 
-def disagreeing_texts(table: GraphTable, segmenters: Sequence[str]) -> np.ndarray:
+def is_disputed(table: GraphTable, segmenters: Sequence[str]) -> np.ndarray:
+    """For each word, whether only some of the segmenters give it."""
     everyone = sum(source_bit(name) for name in segmenters if name != CHARS)
     given_by = table.nodes[schema.WORD]["sources"] & everyone
-    disputed = (given_by != 0) & (given_by != everyone)
-    return np.unique(text_of_nodes(table, schema.WORD)[disputed])
+    return (given_by != 0) & (given_by != everyone)
 
 
 def tally(table: GraphTable, pairs: Sequence[Pair], segmenters: Sequence[str]) -> Tally:
@@ -73,7 +73,7 @@ def tally(table: GraphTable, pairs: Sequence[Pair], segmenters: Sequence[str]) -
             "truncated": int(table.truncated.sum()),
             "words_with_senses": int((n_senses > 0).sum()),
             "words_with_several_senses": int((n_senses > 1).sum()),
-            "disagreeing_texts": len(disagreeing_texts(table, segmenters)),
+            "disagreeing_texts": len(np.unique(text_of_word[is_disputed(table, segmenters)])),
         },
         "nodes": {kind: table.size(kind) for kind in schema.NODE_FEATURES},
         "edges": {kind[1]: table.edges[kind].shape[1] for kind in schema.EDGE_TYPES},

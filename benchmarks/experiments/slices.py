@@ -1,0 +1,25 @@
+"""The pairs on which the senses and the lattice should help."""
+
+import numpy as np
+
+from letdgl.graph import schema
+from letdgl.graph.cache import Cache
+from letdgl.graph.corpus import Corpus
+from letdgl.graph.summary import is_disputed, senses_per_word
+from letdgl.graph.table import owners
+
+
+def labels_and_slices(cache: Cache) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """Nearly every pair holds some such word, so each slice is followed by the pairs that hold most."""
+    columns = []
+    for table in Corpus.of([cache]).tables():
+        n_words = table.count(schema.WORD)
+        marks = (senses_per_word(table) > 1, is_disputed(table, list(cache.recipe.segmenters)))
+        columns.append((table.labels, *(np.bincount(owners(n_words), each) / n_words for each in marks)))
+    labels, ambiguous, disputed = map(np.concatenate, zip(*columns, strict=True))
+    return labels, {
+        "A word has several senses": ambiguous > 0,
+        "Over half of the words have": ambiguous > 0.5,
+        "The segmenters disagree": disputed > 0,
+        "On over half of the words": disputed > 0.5,
+    }

@@ -1,0 +1,98 @@
+"""python -m benchmarks.reliance RUN DATA: which parts of a trained model its decisions rest on."""
+
+import sys
+from collections import defaultdict
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import torch
+import typer
+from torch import Tensor, nn
+from typer import Argument
+
+from benchmarks.experiments.tables import markdown
+from letdgl.errors import LetdglError
+from letdgl.graph.batching import Batch
+from letdgl.graph.corpus import Corpus, by_length
+from letdgl.graph.inputs import open_data
+from letdgl.model.kernels import Relation
+from letdgl.model.let import Let
+from letdgl.model.operators import MultiDimGAT
+from letdgl.model.runtime import Runtime
+from letdgl.model.scoring import SCORING_BATCH_SIZE
+from letdgl.run import Run
+from letdgl.text.tables import ReadOptions
+from letdgl.training.metrics import figures
+
+NOTHING = "nothing"
+
+
+@torch.no_grad()
+def blinded_scores(model: Let, corpus: Corpus) -> tuple[np.ndarray, dict[str, np.ndarray], np.ndarray]:
+    """Labels; scores with each part held at its mean; and the larger weight of each two-sense word."""
+    found: dict[str, list[Tensor]] = defaultdict(list)
+
+    def note_weights(attention: MultiDimGAT, inputs: tuple[Relation, Tensor, Tensor], _: Tensor) -> None:
+        relation, weights = inputs[0], attention.weights(*inputs).mean(dim=1)
+        found["weights"].append(weights[(relation.in_degrees[relation.receivers] == 2) & (weights >= 0.5)])
+
+    for table in corpus.tables():
+        for rows in by_length(table, SCORING_BATCH_SIZE):
+            batch = model.batch(table.take(rows))
+            states, pairs = model.encode(batch)
+            found["labels"].append(batch.labels)
+            found["pairs"].append(pairs)
+            with model.sagt.rounds[-1].get_submodule("from_senses").register_forward_hook(note_weights):
+                found["texts"].append(model.texts(batch, states))
+            found["senses"].append(_texts_without(model.senses, model, batch, states))
+            found["words"].append(_texts_without(model.sagt, model, batch, states))
+
+    joined = {name: torch.cat(parts) for name, parts in found.items()}
+    pairs, texts = joined["pairs"], joined["texts"]
+    logits = {
+        NOTHING: model.classifier(pairs, texts),
+        "the senses": model.classifier(pairs, joined["senses"]),
+        "the words": model.classifier(pairs, joined["words"]),
+        "r_a and r_b": model.classifier(pairs, _at_mean(texts)),
+        "c_CLS": model.classifier(_at_mean(pairs), texts),
+    }
+    scores = {part: each.sigmoid().cpu().numpy() for part, each in logits.items()}
+    return joined["labels"].cpu().numpy(), scores, joined["weights"].cpu().numpy()
+
+
+def _texts_without(stage: nn.Module, model: Let, batch: Batch, states: Tensor) -> Tensor:
+    with stage.register_forward_hook(lambda _stage, _inputs, output: _at_mean(output)):
+        return model.texts(batch, states)
+
+
+def _at_mean(states: Tensor) -> Tensor:
+    """Zeros would be states that the later layers have never seen."""
+    return states.mean(dim=0).expand_as(states)
+
+
+def main(run: Path, data: Annotated[Path, Argument(help="A labelled pair file or cache.")]) -> None:
+    opened = Run(run)
+    config = opened.index.model
+    if config.encoder_alone:
+        raise LetdglError(f"{run} is the encoder alone, so it has no graph to rely on.")
+    cache = open_data(
+        data, opened.recipe, whose=f"that of {run}", encoder=config.encoder, options=ReadOptions()
+    )
+    cache.require_labels("this benchmark")
+    labels, scores, weights = blinded_scores(opened.load_model(Runtime.choose()), Corpus.of([cache]))
+    rows = [["Held at its mean", "Accuracy", "Average precision", "Decisions changed"]]
+    for part, each in scores.items():
+        found, changed = figures(labels, each), np.mean((each >= 0.5) != (scores[NOTHING] >= 0.5))
+        cells = (found["accuracy"], found["average_precision"], changed)
+        rows.append([part, *("" if cell is None else f"{100 * cell:.1f}" for cell in cells)])
+    print(markdown(rows))
+    if len(weights):
+        print(f"\nThe larger weight of a word's two senses has the median {np.median(weights):.2f}.")
+
+
+if __name__ == "__main__":
+    try:
+        typer.run(main)
+    except (LetdglError, OSError) as error:
+        sys.exit(f"Error: {error}")
