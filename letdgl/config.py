@@ -56,7 +56,6 @@ class ModelConfig(_Section):
     bilstm_apart: bool = False
     similarity_start: bool = False
     residuals: bool = False
-    shared_dropout: bool = False
     senses: bool = True
     gru: bool = True
     encoder_alone: bool = False
@@ -78,9 +77,6 @@ class TrainingConfig(_Section):
     warmup_fraction: float = Field(default=0.1, ge=0, le=1)
     max_gradient_norm: float = Field(default=1.0, gt=0)
     positive_weight: float = Field(default=1.0, gt=0)
-    swap_texts: bool = False
-    graph_loss: float = Field(default=0.0, ge=0)
-    average_decay: float = Field(default=0.0, ge=0, lt=1)
     seed: int = Field(default=0, ge=0, lt=2**32)
     metric: Metric = "accuracy"
     patience: int = Field(default=2, ge=1)

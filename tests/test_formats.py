@@ -54,6 +54,19 @@ def test_an_unfinished_run_of_format_1_resumes(cli):
     assert scores == pytest.approx(EXPECTED["scores"], abs=1e-3)
 
 
+@pytest.mark.parametrize(
+    "flags",
+    [["--resume", "--out", "unfinished"], ["--init-from", "run", "--epochs", 1, "--out", "tuned"]],
+    ids=["resume", "init-from"],
+)
+def test_a_run_from_before_residuals_continues_under_a_config_that_gained_them(cli, flags):
+    Path("config.toml").write_text("model.residuals = true")
+    result = cli("train", "--train", "cache", "--dev", "cache", "--config", "config.toml", *flags).ok()
+    assert "Keeping residuals = false" in result.stderr
+    index = json.loads(Path(flags[-1], "run.json").read_bytes())
+    assert (index["finished"], index["model"]["residuals"]) == (True, False)
+
+
 def test_a_newer_format_is_refused_by_name_and_not_overwritten(cli, recipe_flags):
     edit("cache/manifest.json", format_version=7)
     edit("run/run.json", format_version=8)

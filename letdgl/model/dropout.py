@@ -3,8 +3,6 @@
 import torch
 from torch import Tensor, nn
 
-from letdgl.config import ModelConfig
-
 _LEVELS = 2**16
 
 
@@ -18,17 +16,6 @@ class QuickDropout(nn.Dropout):
         draws = torch.empty(-(-states.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
         keep = draws.view(torch.int16)[: states.numel()].view(states.shape) >= dropped - _LEVELS // 2
         return states * keep.to(states.dtype).mul_(_LEVELS / (_LEVELS - dropped))
-
-
-class SharedDropout(nn.Dropout):
-    """One mask over the features for all tokens, so that like tokens stay alike."""
-
-    def forward(self, states: Tensor) -> Tensor:
-        return states * super().forward(states.new_ones(states.shape[-1]))
-
-
-def token_dropout(config: ModelConfig) -> nn.Dropout:
-    return SharedDropout(config.dropout) if config.shared_dropout else nn.Dropout(config.dropout)
 
 
 def quicken_dropout(model: nn.Module) -> None:

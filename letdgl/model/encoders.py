@@ -12,7 +12,6 @@ from letdgl.errors import LetdglError, first_line
 from letdgl.graph.batching import Batch
 from letdgl.graph.recipe import Recipe
 from letdgl.home import OFFLINE_REMEDY, locate_encoder
-from letdgl.model.dropout import token_dropout
 
 EncoderConfig = dict[str, Any]
 # A config can name code to fetch and run under these keys, and a run folder may be a stranger's.
@@ -61,7 +60,7 @@ class PretrainedEncoder(Encoder):
 class BiLstmEncoder(Encoder):
     is_pretrained = False
 
-    def __init__(self, *, vocabulary_size: int, width: int, dropout: nn.Dropout, apart: bool) -> None:
+    def __init__(self, *, vocabulary_size: int, width: int, dropout: float, apart: bool) -> None:
         super().__init__()
         self.width = width
         half = width // 2
@@ -69,7 +68,7 @@ class BiLstmEncoder(Encoder):
         self.types = None if apart else nn.Embedding(2, half)
         if self.types is not None:
             nn.init.normal_(self.types.weight, std=0.1)
-        self.dropout = dropout
+        self.dropout = nn.Dropout(dropout)
         # Two LSTMs over padded rows use the CPU's fused kernel, which packed sequences do not.
         self.rightward = nn.LSTM(half, half, batch_first=True)
         self.leftward = nn.LSTM(half, half, batch_first=True)
@@ -139,7 +138,7 @@ def blank_encoder(config: ModelConfig, recipe: Recipe, saved: EncoderConfig) -> 
         return BiLstmEncoder(
             vocabulary_size=recipe.tokenizer.vocabulary_size,
             width=config.bilstm_width,
-            dropout=token_dropout(config),
+            dropout=config.dropout,
             apart=config.bilstm_apart,
         )
     from transformers import AutoConfig, AutoModel

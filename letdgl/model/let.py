@@ -11,7 +11,7 @@ from letdgl.graph.batching import Batch, make_batch
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.table import GraphTable
 from letdgl.model.classifier import Classifier
-from letdgl.model.dropout import quicken_dropout, token_dropout
+from letdgl.model.dropout import quicken_dropout
 from letdgl.model.encoders import Encoder
 from letdgl.model.inference import freeze
 from letdgl.model.kernels import relations_of
@@ -30,7 +30,9 @@ class Let(nn.Module):
         self.runtime = Runtime(torch.device("cpu"), "fp32", "dgl")
         self.encoder = encoder
         if not config.encoder_alone:
-            self.projection = nn.Sequential(token_dropout(config), nn.Linear(encoder.width, config.width))
+            self.projection = nn.Sequential(
+                nn.Dropout(config.dropout), nn.Linear(encoder.width, config.width)
+            )
             self.words = AttentivePool(width=config.width)
             self.senses = Senses(config, n_sememes=len(recipe.lexicon.sememes))
             self.sagt = SaGT(config)
@@ -38,13 +40,9 @@ class Let(nn.Module):
         self.classifier = Classifier(config, encoder_width=encoder.width)
         quicken_dropout(self)
 
-    def forward(self, batch: Batch, *, also_graph_alone: bool = False) -> Tensor:
-        """A logit a pair. `also_graph_alone` adds a second row, of the logits with c_CLS hidden."""
-        states, pairs = self.encode(batch)
-        if not also_graph_alone:
-            return self.from_encoded(batch, states, pairs)
-        texts = self.texts(batch, states)
-        return torch.stack([self.classifier(each, texts) for each in (pairs, torch.zeros_like(pairs))])
+    def forward(self, batch: Batch) -> Tensor:
+        """A logit a pair."""
+        return self.from_encoded(batch, *self.encode(batch))
 
     def encode(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Stage 1 before its projection: (tokens, encoder width) and (pairs, encoder width)."""

@@ -5,7 +5,6 @@ from torch import Tensor, nn
 
 from letdgl.config import ModelConfig
 from letdgl.graph import schema
-from letdgl.model.dropout import token_dropout
 from letdgl.model.kernels import Relations
 from letdgl.model.operators import AttentivePool, MultiDimGAT, feed_forward
 
@@ -18,7 +17,7 @@ class Matching(nn.Module):
         width = config.width
         self.word_pool = AttentivePool(width=width)
         self.norm = nn.LayerNorm(width)
-        self.dropout = token_dropout(config)
+        self.dropout = nn.Dropout(config.dropout)
         self.attention = MultiDimGAT(in_width=width, out_width=width, n_heads=config.n_heads)
         self.perspectives = nn.Parameter(nn.init.xavier_uniform_(torch.empty(config.n_perspectives, width)))
         self.compare = feed_forward(width + config.n_perspectives, width, width)

@@ -139,6 +139,10 @@ def _config_and_recipe(job: Job, resumed: Run | None, earlier: Run | None) -> tu
     elif cache:
         inherited = {"model": {"encoder": cache.manifest.encoder}}
     config = make_config(inherited, *job.settings)
+    if run and config.model.residuals != (kept := run.index.model.residuals):
+        # No error: configs/bilstm.toml must still continue the runs that it made without them.
+        log.warning("Keeping residuals = %s, which %s was trained with.", str(kept).lower(), run.folder)
+        config = make_config(inherited, *job.settings, {"model": {"residuals": kept}})
 
     if resumed:
         _require_same(resumed.index.model, config.model, _FREE_ON_RESUME, f"resume {job.out}")

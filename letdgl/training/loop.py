@@ -62,8 +62,7 @@ class Loop:
         with self._catching_signals(), self._logging_to_tensorboard():
             while not self._is_done():
                 self._train_epoch()
-                with self._stepper.averaged():
-                    self._close_epoch()
+                self._close_epoch()
                 if not self._is_done():
                     self._checkpoint()
             self._write_index(finished=True)

@@ -1,8 +1,5 @@
 """One step of training: the gradients of a batch, and the update."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
@@ -10,7 +7,6 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from letdgl.config import TrainingConfig
 from letdgl.graph.table import GraphTable
 from letdgl.model.let import Let
-from letdgl.training.swapping import swap_texts
 from letdgl.training.world import World
 
 _MXNET_RMSPROP_DECAY = 0.9
@@ -46,22 +42,16 @@ class Stepper:
         # Dropout depends on nothing but the step, so a resumed run needs no saved generator.
         seed = np.random.SeedSequence([self._config.seed, step, self._world.rank]).generate_state(1)[0]
         torch.manual_seed(int(seed))
-        if self._config.swap_texts:
-            table = swap_texts(
-                table, np.random.default_rng([self._config.seed, step]).random(len(table)) < 0.5
-            )
         rows = self._world.share(len(table))
         # A rank that a short batch leaves empty-handed must still join in, with no weight.
         batch = self._model.batch(table if self._world.size == 1 else table.take(rows if len(rows) else [0]))
         self._model.train()
         self.optimizer.zero_grad()
-        logits = self._synchronised(batch, also_graph_alone=self._config.graph_loss > 0)
+        logits = self._synchronised(batch)
         positive_weight = logits.new_tensor(self._config.positive_weight)
         losses = binary_cross_entropy_with_logits(
-            logits, batch.labels.expand_as(logits), pos_weight=positive_weight, reduction="none"
+            logits, batch.labels, pos_weight=positive_weight, reduction="none"
         )
-        if self._config.graph_loss:
-            losses = losses[0] + self._config.graph_loss * losses[1]
         loss = losses[: len(rows)].sum() / len(table)
         (loss * self._world.size).backward()  # DistributedDataParallel averages over ranks
         norm = torch.nn.utils.clip_grad_norm_(self._parameters, self._config.max_gradient_norm, foreach=True)
@@ -73,27 +63,6 @@ class Stepper:
             peak = config.encoder_learning_rate if group["is_pretrained"] else config.learning_rate
             group["lr"] = peak * self.schedule(step)
         self.optimizer.step()
-        if config.average_decay:
-            # In the optimizer's state, so that checkpoints hold it.
-            for parameter, state in self.optimizer.state.items():
-                if "average" not in state:
-                    state["average"] = parameter.detach().clone()
-                state["average"].lerp_(parameter.detach(), max(1 - config.average_decay, 1 / (step + 1)))
-
-    @contextmanager
-    def averaged(self) -> Iterator[None]:
-        """The model holds the averaged weights, if there are any."""
-
-        def exchange() -> None:
-            for parameter, state in self.optimizer.state.items():
-                if "average" in state:
-                    parameter.data, state["average"] = state["average"], parameter.data
-
-        exchange()
-        try:
-            yield
-        finally:
-            exchange()
 
     def schedule(self, step: int) -> float:
         """Linear warm-up to 1, then linear decay."""

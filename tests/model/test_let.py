@@ -29,6 +29,7 @@ SWITCHES = [
     {"default_sense": True, "rounds": 1},
     {"senses": False},
     {"gru": False},
+    {"residuals": True},
     {"encoder_alone": True},
 ]
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")

@@ -68,7 +68,10 @@ def first_sense_states(model, word):
     states = []
     for sense in word.senses if model.config.senses else []:
         e = [sets.projection(sets.sememes.weight[names.index(name)]) for name in sense]
-        states.append(pool(sets.pool, [torch.relu(md_gat(sets.attention, e_m, e)) for e_m in e]))
+        o = [torch.relu(md_gat(sets.attention, e_m, e)) for e_m in e]
+        if model.config.residuals:
+            o = [sets.norm(e_m + o_m) for e_m, o_m in zip(e, o, strict=True)]
+        states.append(pool(sets.pool, o))
     if not states and (model.config.default_sense or not model.config.senses):
         return [model.senses.default[0]]
     return states
@@ -117,14 +120,15 @@ def read_text(model, text, states, notes):
     return [model.matching.norm(c[t] + pool(model.matching.word_pool, containing[t])) for t in range(len(c))]
 
 
-def match(layers, own, other, notes):
-    compared = []
+def match(model, own, other, notes):
+    layers, compared = model.matching, []
     for y in own:
         self_t, cross_t = md_gat(layers.attention, y, own), md_gat(layers.attention, y, other)
         d = torch.stack(
             [torch.cosine_similarity(w * self_t, w * cross_t, dim=0) for w in layers.perspectives]
         )
-        compared.append(ffn(layers.compare, torch.cat([self_t, d])))
+        out = ffn(layers.compare, torch.cat([self_t, d]))
+        compared.append(layers.residual_norm(y + out) if model.config.residuals else out)
     notes["cross"] = [md_gat_weights(layers.attention, y, other).mean(dim=1).tolist() for y in own]
     return pool(layers.text_pool, compared)
 
@@ -137,5 +141,5 @@ def logit(model, view, notes=None):
     if model.config.encoder_alone:
         return ffn(model.classifier.layers, pair)[0]
     y_a, y_b = read_text(model, view.a, states_a, notes_a), read_text(model, view.b, states_b, notes_b)
-    r_a, r_b = match(model.matching, y_a, y_b, notes_a), match(model.matching, y_b, y_a, notes_b)
+    r_a, r_b = match(model, y_a, y_b, notes_a), match(model, y_b, y_a, notes_b)
     return ffn(model.classifier.layers, torch.cat([pair, r_a, r_b, r_a * r_b, (r_a - r_b).abs()]))[0]
