@@ -4,10 +4,10 @@ from pathlib import Path
 
 from benchmarks.measuring import Setup, in_turns, report, seconds_of
 from benchmarks.training import our_side, typical_batches
+from letdgl.cache.corpus import Corpus
+from letdgl.cache.folder import Cache
 from letdgl.config import make_config, read_settings
 from letdgl.graph.batching import make_batch
-from letdgl.graph.cache import Cache
-from letdgl.graph.corpus import Corpus
 from letdgl.model.kernels import relations_of
 
 CONFIG = Path(__file__).parents[1] / "configs" / "bilstm.toml"

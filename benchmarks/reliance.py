@@ -12,18 +12,18 @@ from torch import Tensor, nn
 from typer import Argument
 
 from benchmarks.experiments.tables import markdown
+from letdgl.cache.corpus import Corpus, by_length
+from letdgl.cache.inputs import open_data
 from letdgl.errors import LetdglError
+from letdgl.evaluation.metrics import figures
 from letdgl.graph.batching import Batch
-from letdgl.graph.corpus import Corpus, by_length
-from letdgl.graph.inputs import open_data
 from letdgl.model.kernels import Relation
 from letdgl.model.let import Let
 from letdgl.model.operators import MultiDimGAT
-from letdgl.model.runtime import Runtime
-from letdgl.model.scoring import SCORING_BATCH_SIZE
-from letdgl.run import Run
-from letdgl.text.tables import ReadOptions
-from letdgl.training.metrics import figures
+from letdgl.runtime.devices import Runtime
+from letdgl.runtime.run import Run
+from letdgl.runtime.scoring import SCORING_BATCH_SIZE
+from letdgl.tables.reading import ReadOptions
 
 NOTHING = "nothing"
 

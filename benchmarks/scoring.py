@@ -11,10 +11,10 @@ from letdgl import Matcher
 from letdgl.cli.models import DEFAULT_SHORTLIST
 from letdgl.config import DEFAULT_ENCODER
 from letdgl.matching.tables import Faq
-from letdgl.model.runtime import has_native_bf16
-from letdgl.run import Run
-from letdgl.text.entries import Entry
-from letdgl.text.pairs import read_pairs
+from letdgl.runtime.devices import has_native_bf16
+from letdgl.runtime.run import Run
+from letdgl.tables.entries import Entry
+from letdgl.tables.pairs import read_pairs
 
 _PAIRS_A_ROUND = 512
 _FAQ_ENTRIES = 5000

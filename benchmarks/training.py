@@ -10,13 +10,13 @@ import numpy as np
 import torch
 
 from benchmarks.measuring import Setup, in_turns, report, seconds_of
+from letdgl.cache.corpus import Corpus
+from letdgl.cache.folder import Cache
 from letdgl.config import DEFAULT_ENCODER, Config, make_config
-from letdgl.graph.cache import Cache
-from letdgl.graph.corpus import Corpus
 from letdgl.graph.schema import TOKEN
 from letdgl.graph.table import GraphTable
 from letdgl.model.initial import fresh_model
-from letdgl.model.runtime import Runtime, has_native_bf16
+from letdgl.runtime.devices import Runtime, has_native_bf16
 from letdgl.training.step import Stepper
 from letdgl.training.world import World
 

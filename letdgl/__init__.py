@@ -10,8 +10,8 @@ from letdgl import _dgl_environment  # noqa: F401  so that `import letdgl, dgl` 
 from letdgl.errors import LetdglError
 
 if TYPE_CHECKING:
+    from letdgl.cache.dataset import GraphDataset, collate
     from letdgl.graph.builder import GraphBuilder
-    from letdgl.graph.dataset import GraphDataset, collate
     from letdgl.matching.matcher import Matcher
     from letdgl.model.operators import AttentivePool, MultiDimGAT
 
@@ -29,10 +29,10 @@ __all__ = [
 _MODULES = {
     "AttentivePool": "model.operators",
     "GraphBuilder": "graph.builder",
-    "GraphDataset": "graph.dataset",
+    "GraphDataset": "cache.dataset",
     "Matcher": "matching.matcher",
     "MultiDimGAT": "model.operators",
-    "collate": "graph.dataset",
+    "collate": "cache.dataset",
 }
 
 

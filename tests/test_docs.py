@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import torch
 
-from letdgl.run import Run
+from letdgl.runtime.run import Run
 from tests.support.samples import ROOT, folder_content
 
 

@@ -16,7 +16,7 @@ from benchmarks.experiments.tables import main_table, slice_table, threshold_tab
 from letdgl.cli.flags import RuntimeFlags, with_groups
 from letdgl.config import Settings
 from letdgl.errors import LetdglError
-from letdgl.model.runtime import Runtime
+from letdgl.runtime.devices import Runtime
 
 
 @with_groups

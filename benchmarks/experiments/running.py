@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
+from letdgl.cache.building import build_cache
+from letdgl.cache.folder import Cache
 from letdgl.config import Config
-from letdgl.files import digest, file_digest, replacing
-from letdgl.graph.building import build_cache
-from letdgl.graph.cache import Cache
+from letdgl.evaluation.runs import evaluate
 from letdgl.graph.recipe import Recipe
-from letdgl.model.runtime import Runtime
-from letdgl.run import Run
-from letdgl.text.pairs import read_pairs
-from letdgl.text.tables import ReadOptions
-from letdgl.training.evaluation import evaluate
+from letdgl.runtime.devices import Runtime
+from letdgl.runtime.run import Run
+from letdgl.storage.files import digest, file_digest, replacing
+from letdgl.tables.pairs import read_pairs
+from letdgl.tables.reading import ReadOptions
 from letdgl.training.job import Job, train
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from letdgl.cache.corpus import Corpus
+from letdgl.cache.folder import Cache
+from letdgl.cache.summary import is_disputed, senses_per_word
 from letdgl.graph import schema
-from letdgl.graph.cache import Cache
-from letdgl.graph.corpus import Corpus
-from letdgl.graph.summary import is_disputed, senses_per_word
 from letdgl.graph.table import owners
 
 

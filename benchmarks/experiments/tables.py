@@ -6,8 +6,8 @@ from statistics import mean, stdev
 import numpy as np
 
 from benchmarks.experiments.running import Outcome
-from letdgl.training.evaluation import paired_interval
-from letdgl.training.metrics import decision_figures, figures
+from letdgl.evaluation.metrics import decision_figures, figures
+from letdgl.evaluation.runs import paired_interval
 
 Outcomes = Mapping[str, Sequence[Outcome]]
 _FIGURES = {"Accuracy": "accuracy", "F1": "f1", "Average precision": "average_precision"}

@@ -52,7 +52,7 @@ def main(command: str | None = None) -> None:
 
 def _harmless(message: str) -> str:
     """Messages quote users' texts and paths, which must not steer the terminal."""
-    from letdgl.report.safe_text import visible
+    from letdgl.report.facts.safe_text import visible
 
     return "\n".join(map(visible, message.split("\n")))
 

@@ -13,7 +13,7 @@ from typer import Option
 
 if TYPE_CHECKING:
     from letdgl.config import Settings
-    from letdgl.text.tables import ReadOptions
+    from letdgl.tables.reading import ReadOptions
 
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Html = Annotated[Path | None, Option(metavar="FILE", dir_okay=False, help="Write a self-contained page.")]
@@ -29,7 +29,7 @@ class ReadFlags:
     )
 
     def options(self) -> "ReadOptions":
-        from letdgl.text.tables import ReadOptions
+        from letdgl.tables.reading import ReadOptions
 
         return ReadOptions(**vars(self))
 

@@ -18,7 +18,7 @@ _PAIRS_IN_PAGE = 200
 def fetch(folder: Annotated[Path, Argument(metavar="DIR", file_okay=False)], *, recipe: RecipeFlags) -> None:
     """Gather every download into DIR. Copy it to a machine without a network, and set LETDGL_HOME to it."""
     from letdgl.config import make_config
-    from letdgl.fetch import fetch as fetch_into
+    from letdgl.runtime.fetch import fetch as fetch_into
 
     fetch_into(folder, make_config(*recipe.settings()))
     print(folder)
@@ -34,8 +34,8 @@ def build(
     reading: ReadFlags,
 ) -> None:
     """Turn a pair file into a cache of graphs, and print the cache's folder."""
+    from letdgl.cache.inputs import build_file
     from letdgl.config import make_config
-    from letdgl.graph.inputs import build_file
 
     print(
         build_file(pairs, make_config(*recipe.settings()), reading.options(), out=out, workers=workers).folder
@@ -64,9 +64,11 @@ def inspect(
     ] = None,
 ) -> None:
     """Show a cache's summary, or its pairs' lattices. Needs nothing but the cache."""
-    from letdgl.graph.cache import Cache
+    from letdgl.cache.folder import Cache
     from letdgl.graph.views import count_overlap, find_pairs, view_pairs
-    from letdgl.report import cache_page, figure, terminal
+    from letdgl.report.pages import cache as cache_page
+    from letdgl.report.pages import figure
+    from letdgl.report.terminal import cache as terminal
 
     shows_pairs = pair is not None or find is not None
     if pair is not None and find is not None:

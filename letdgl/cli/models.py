@@ -27,10 +27,11 @@ def evaluate(
     runtime: RuntimeFlags,
 ) -> None:
     """Measure a run on labelled pairs."""
-    from letdgl.model.runtime import Runtime
-    from letdgl.report import evaluation_page, terminal_results
-    from letdgl.run import Run
-    from letdgl.training import evaluation
+    from letdgl.evaluation import runs as evaluation
+    from letdgl.report.pages import evaluation as evaluation_page
+    from letdgl.report.terminal import results as terminal_results
+    from letdgl.runtime.devices import Runtime
+    from letdgl.runtime.run import Run
 
     ours, other = Run(run), Run(against) if against else None
     chosen = Runtime.choose(**vars(runtime))
@@ -57,7 +58,7 @@ def predict(
     runtime: RuntimeFlags,
 ) -> None:
     """Add a score and a prediction to each row of a pair file."""
-    from letdgl.text.table_writer import check_table_path
+    from letdgl.tables.writing import check_table_path
 
     if out:
         check_table_path(out)
@@ -66,9 +67,9 @@ def predict(
 
     from letdgl.matching.matcher import Matcher
     from letdgl.matching.tables import read_rows, scored_table
-    from letdgl.report.terminal_results import print_table
-    from letdgl.run import Run
-    from letdgl.text.table_writer import write_table
+    from letdgl.report.terminal.results import print_table
+    from letdgl.runtime.run import Run
+    from letdgl.tables.writing import write_table
 
     file = read_rows(pairs, reading.options(), Run(run).recipe.tokenizer)
     header, rows = scored_table(Matcher.load(run, **vars(runtime)), file)
@@ -102,9 +103,9 @@ def rank(
     """Find the FAQ entries that mean the same as a query."""
     from letdgl.matching.matcher import Matcher
     from letdgl.matching.tables import Faq, read_queries
-    from letdgl.report import terminal_results
-    from letdgl.run import Run
-    from letdgl.text.entries import read_entries
+    from letdgl.report.terminal import results as terminal_results
+    from letdgl.runtime.run import Run
+    from letdgl.tables.entries import read_entries
 
     if not answers and query.lower().endswith((".tsv", ".csv", ".txt", ".json", ".jsonl", ".xlsx")):
         log.warning("%s is taken as the query's text. For a file of queries, add --answers.", query)
@@ -126,7 +127,8 @@ def explain(
 ) -> None:
     """Show which senses, words and tokens a pair's score rests on."""
     from letdgl.matching.matcher import Matcher
-    from letdgl.report import explanation_page, terminal_results
+    from letdgl.report.pages import explanation as explanation_page
+    from letdgl.report.terminal import results as terminal_results
 
     explanation = Matcher.load(run, **vars(runtime)).explain(text_a, text_b)
     if json:

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from letdgl.errors import LetdglError
-from letdgl.files import write_bytes
+from letdgl.storage.files import write_bytes
 
 _SAMPLE_FILES = ("train.tsv", "dev.tsv", "test.tsv", "faq.tsv", "queries.tsv", "demo.toml")
 _COMMANDS = (

@@ -1,1 +1,1 @@
-"""The graph schema, building, the cache on disk, and batching."""
+"""The recipe, the schema, a text's graph, and batching."""

@@ -9,8 +9,8 @@ from letdgl.errors import LetdglError
 from letdgl.graph import schema
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.table import GraphTable, owners, ranges, starts_of
+from letdgl.tables.pairs import Pair
 from letdgl.text.lattice import Lattice, LatticeBuilder
-from letdgl.text.pairs import Pair
 from letdgl.text.segmenters import CHARS, load_segmenter, model_digest
 from letdgl.text.user_terms import TermFinder
 

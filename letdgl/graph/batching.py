@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from letdgl.cache.summary import senses_per_word, text_of_nodes
 from letdgl.config import ModelConfig
 from letdgl.graph import schema
-from letdgl.graph.summary import senses_per_word, text_of_nodes
 from letdgl.graph.table import GraphTable, owners, ranges, starts_of
 from letdgl.text.tokenizer import PairTemplate
 

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Sequence
 
+from letdgl.cache.shards import to_graph
 from letdgl.config import DEFAULT_ENCODER, make_config
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.backend import DGLGraph
 from letdgl.graph.recipe import Recipe
-from letdgl.graph.shards import to_graph
-from letdgl.text.pairs import Pair
+from letdgl.tables.pairs import Pair
 
 PathLike = str | os.PathLike[str]
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from letdgl.config import RecipeConfig
-from letdgl.files import compact_json, digest, write_bytes
-from letdgl.folders import FolderFormat
 from letdgl.hownet.lexicon import Lexicon
 from letdgl.hownet.sources import load_lexicon
+from letdgl.storage.files import compact_json, digest, write_bytes
+from letdgl.storage.folders import FolderFormat
 from letdgl.text.normalise import NORMALISATION
 from letdgl.text.segmenters import model_digest
 from letdgl.text.tokenizer import Tokenizer

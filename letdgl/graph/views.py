@@ -6,13 +6,13 @@ from itertools import groupby
 
 import numpy as np
 
+from letdgl.cache.folder import Cache
+from letdgl.cache.summary import pair_key
 from letdgl.graph import schema
-from letdgl.graph.cache import Cache
-from letdgl.graph.summary import pair_key
 from letdgl.graph.table import GraphTable
 from letdgl.hownet.lexicon import Lexicon
+from letdgl.tables.pairs import Pair
 from letdgl.text.normalise import normalise
-from letdgl.text.pairs import Pair
 from letdgl.text.segmenters import source_names
 
 

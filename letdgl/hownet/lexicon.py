@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from letdgl.errors import LetdglError
-from letdgl.files import compact_json
 from letdgl.limits import MAX_SEMEMES_PER_SENSE, MAX_SENSES_PER_WORD
+from letdgl.storage.files import compact_json
 from letdgl.text.normalise import normalise
 
 Entry = tuple[str, list[list[str]]]

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from letdgl.errors import LetdglError, first_line
-from letdgl.files import compact_json, write_bytes
-from letdgl.folders import locked
-from letdgl.home import OFFLINE_REMEDY
 from letdgl.hownet.lexicon import Entry, Lexicon
+from letdgl.storage.files import compact_json, write_bytes
+from letdgl.storage.folders import locked
+from letdgl.storage.home import OFFLINE_REMEDY
 
 log = logging.getLogger(__name__)
 _RESOURCES = ("sememe_all", "sememe_triples_taxonomy.txt", "HowNet_dict_complete")

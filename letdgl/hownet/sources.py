@@ -9,12 +9,12 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, PositiveInt, TypeAdapter, ValidationError
 
 from letdgl.errors import LetdglError
-from letdgl.home import home
 from letdgl.hownet.lexicon import Entry, Lexicon
 from letdgl.hownet.openhownet import ensure_hownet_file
 from letdgl.hownet.vectors import read_vectors
 from letdgl.limits import MAX_JSON_DOCUMENT_BYTES
-from letdgl.text.lines import read_lines
+from letdgl.storage.home import home
+from letdgl.tables.lines import read_lines
 
 OPENHOWNET = "openhownet"
 SAMPLE = "sample"

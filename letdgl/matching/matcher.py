@@ -11,19 +11,19 @@ import numpy as np
 import pandas as pd
 import torch
 
+from letdgl.cache.building import warn_of_truncation
 from letdgl.errors import LetdglError
 from letdgl.graph.assembly import Assembler
-from letdgl.graph.building import warn_of_truncation
 from letdgl.graph.views import view_pair
 from letdgl.limits import MAX_TEXT_CHARACTERS
 from letdgl.matching.explanation import Explanation, explain
 from letdgl.matching.shortlist import Shortlister
 from letdgl.model.let import Let
-from letdgl.model.runtime import Runtime
-from letdgl.model.scoring import SCORING_BATCH_SIZE, score_table
 from letdgl.progress import progress
-from letdgl.run import Run
-from letdgl.text.pairs import Pair, read_pairs
+from letdgl.runtime.devices import Runtime
+from letdgl.runtime.run import Run
+from letdgl.runtime.scoring import SCORING_BATCH_SIZE, score_table
+from letdgl.tables.pairs import Pair, read_pairs
 
 _PAIRS_IN_MEMORY = 20_000
 

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from letdgl.cache.folder import Cache
 from letdgl.errors import LetdglError
-from letdgl.graph.cache import Cache
 from letdgl.matching.matcher import Matcher
 from letdgl.progress import progress
-from letdgl.text.cells import Cell
-from letdgl.text.column_names import distinct_names
-from letdgl.text.entries import Entry
+from letdgl.tables.cells import Cell
+from letdgl.tables.column_names import distinct_names
+from letdgl.tables.entries import Entry
+from letdgl.tables.pairs import Pair, PairFile, read_pairs
+from letdgl.tables.reading import ReadOptions
 from letdgl.text.normalise import normalise
-from letdgl.text.pairs import Pair, PairFile, read_pairs
-from letdgl.text.tables import ReadOptions
 from letdgl.text.tokenizer import Tokenizer
 
 

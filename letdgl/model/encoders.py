@@ -11,7 +11,7 @@ from letdgl.config import BILSTM, ModelConfig
 from letdgl.errors import LetdglError, first_line
 from letdgl.graph.batching import Batch
 from letdgl.graph.recipe import Recipe
-from letdgl.home import OFFLINE_REMEDY, locate_encoder
+from letdgl.storage.home import OFFLINE_REMEDY, locate_encoder
 
 EncoderConfig = dict[str, Any]
 # A config can name code to fetch and run under these keys, and a run folder may be a stranger's.

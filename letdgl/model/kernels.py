@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from letdgl.cache.shards import heterograph
 from letdgl.graph.backend import DGLGraph, dgl, edge_softmax, fn
 from letdgl.graph.batching import Batch
 from letdgl.graph.schema import EdgeType
-from letdgl.graph.shards import heterograph
 
 Kernel = Literal["dgl", "torch"]
 

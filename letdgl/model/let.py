@@ -13,13 +13,13 @@ from letdgl.graph.table import GraphTable
 from letdgl.model.classifier import Classifier
 from letdgl.model.dropout import quicken_dropout
 from letdgl.model.encoders import Encoder
-from letdgl.model.inference import freeze
 from letdgl.model.kernels import relations_of
 from letdgl.model.matching import Matching
 from letdgl.model.operators import AttentivePool
-from letdgl.model.runtime import Runtime
 from letdgl.model.sagt import SaGT
 from letdgl.model.senses import Senses
+from letdgl.runtime.devices import Runtime
+from letdgl.runtime.precision import freeze
 
 
 class Let(nn.Module):

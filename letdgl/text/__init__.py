@@ -1,1 +1,1 @@
-"""Pair files, normalised text, segmenters and the lattice. No torch, no DGL."""
+"""From a string to its normalised text, tokens, words and lattice. No torch, no DGL."""

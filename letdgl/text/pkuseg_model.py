@@ -9,9 +9,9 @@ import zipfile
 from pathlib import Path
 
 from letdgl.errors import LetdglError
-from letdgl.files import file_digest, remove_partial_files, replacing
-from letdgl.folders import locked
-from letdgl.home import OFFLINE_REMEDY
+from letdgl.storage.files import file_digest, remove_partial_files, replacing
+from letdgl.storage.folders import locked
+from letdgl.storage.home import OFFLINE_REMEDY
 
 log = logging.getLogger(__name__)
 

@@ -11,8 +11,8 @@ from functools import cache, partial
 from pathlib import Path
 
 from letdgl.errors import LetdglError, first_line
-from letdgl.files import digest, file_digest
-from letdgl.home import home
+from letdgl.storage.files import digest, file_digest
+from letdgl.storage.home import home
 from letdgl.text import pkuseg_model
 
 Cut = Callable[[str], list[str]]

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import tokenizers
 
 from letdgl.errors import LetdglError, first_line
-from letdgl.files import compact_json
-from letdgl.home import OFFLINE_REMEDY, locate_encoder, pretrained_name
+from letdgl.storage.files import compact_json
+from letdgl.storage.home import OFFLINE_REMEDY, locate_encoder, pretrained_name
 from letdgl.text.normalise import normalise
 
 _SURELY_A_TOKEN = re.compile("[0-9A-Za-z\u4e00-\u9fff]")

@@ -1,1 +1,1 @@
-"""The training loop, its checkpoints and the metrics."""
+"""The training loop and its checkpoints."""

@@ -7,9 +7,9 @@ import torch
 from pydantic import BaseModel
 
 from letdgl.errors import LetdglError, first_line
-from letdgl.files import replacing
 from letdgl.model.let import Let
-from letdgl.run import CHECKPOINT, EpochRecord
+from letdgl.runtime.run import CHECKPOINT, EpochRecord
+from letdgl.storage.files import replacing
 
 
 class Position(BaseModel):

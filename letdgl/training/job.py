@@ -9,20 +9,20 @@ from pathlib import Path
 import torch
 from pydantic import BaseModel
 
+from letdgl.cache.corpus import Corpus
+from letdgl.cache.folder import Cache
+from letdgl.cache.inputs import open_data
 from letdgl.config import BILSTM, Config, Settings, make_config
 from letdgl.errors import LetdglError
-from letdgl.files import digest, remove_partial_files
-from letdgl.folders import locked
-from letdgl.graph.cache import Cache
-from letdgl.graph.corpus import Corpus
-from letdgl.graph.inputs import open_data
 from letdgl.graph.recipe import Recipe
 from letdgl.model.initial import continued_model, fresh_model
 from letdgl.model.let import Let
-from letdgl.model.runtime import Runtime
-from letdgl.run import CHECKPOINT, RUN_FORMAT, WEIGHTS, Run, RunIndex, start_run
+from letdgl.runtime.devices import Runtime
+from letdgl.runtime.run import CHECKPOINT, RUN_FORMAT, WEIGHTS, Run, RunIndex, start_run
+from letdgl.storage.files import digest, remove_partial_files
+from letdgl.storage.folders import locked
+from letdgl.tables.reading import ReadOptions
 from letdgl.text.segmenters import unloading_segmenters
-from letdgl.text.tables import ReadOptions
 from letdgl.training.loop import Loop
 from letdgl.training.world import join_world
 

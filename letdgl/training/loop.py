@@ -11,14 +11,14 @@ from pathlib import Path
 import numpy as np
 from torch.utils.tensorboard import SummaryWriter
 
+from letdgl.cache.corpus import Corpus
 from letdgl.errors import LetdglError
-from letdgl.graph.corpus import Corpus
+from letdgl.evaluation.metrics import best_threshold, figures
 from letdgl.model.let import Let
-from letdgl.model.scoring import score_table
 from letdgl.progress import progress
-from letdgl.run import CHECKPOINT, LOGS, RUN_FORMAT, EpochRecord, RunIndex, save_weights
+from letdgl.runtime.run import CHECKPOINT, LOGS, RUN_FORMAT, EpochRecord, RunIndex, save_weights
+from letdgl.runtime.scoring import score_table
 from letdgl.training.checkpoint import Position, load_checkpoint, save_checkpoint
-from letdgl.training.metrics import best_threshold, figures
 from letdgl.training.step import Stepper
 from letdgl.training.world import World
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from letdgl.graph.cache import Cache
+from letdgl.cache.folder import Cache
 from tests.support.samples import INPUTS, write_pairs
 
 

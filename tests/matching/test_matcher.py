@@ -9,8 +9,8 @@ import torch
 
 from letdgl import LetdglError, Matcher
 from letdgl.graph.views import view_pair
-from letdgl.run import Run
-from letdgl.text.pairs import Pair, read_pairs
+from letdgl.runtime.run import Run
+from letdgl.tables.pairs import Pair, read_pairs
 from tests.support import reference
 from tests.support.samples import DEMO, INPUTS
 

@@ -6,8 +6,8 @@ import pytest
 
 from letdgl import Matcher
 from letdgl.matching.tables import Faq
-from letdgl.text.entries import Entry
-from letdgl.text.pairs import Pair
+from letdgl.tables.entries import Entry
+from letdgl.tables.pairs import Pair
 from tests.support.samples import DEMO, INPUTS
 
 

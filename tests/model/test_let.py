@@ -8,11 +8,11 @@ from letdgl.errors import LetdglError
 from letdgl.graph import schema
 from letdgl.graph.views import view_pair
 from letdgl.matching.explanation import without_sense
-from letdgl.model import runtime
 from letdgl.model.initial import fresh_model
 from letdgl.model.kernels import TorchRelation
-from letdgl.model.runtime import Runtime
-from letdgl.text.pairs import Pair
+from letdgl.runtime import devices as runtime
+from letdgl.runtime.devices import Runtime
+from letdgl.tables.pairs import Pair
 from tests.support import reference
 from tests.support.samples import write_encoder
 

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from letdgl.report.lattice_drawing import WORD_HEIGHT, draw
-from letdgl.report.lattice_layout import lay_out
-from letdgl.report.safe_text import clip, visible
+from letdgl.report.facts.safe_text import clip, visible
+from letdgl.report.layout.drawing import WORD_HEIGHT, draw
+from letdgl.report.layout.lattice import lay_out
 from tests.report.samples import HOSTILE, HOSTILE_SHOWN, HOTEL, text_view
 
 

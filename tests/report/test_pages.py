@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from letdgl.graph.views import view_pairs
-from letdgl.report.cache_page import write_cache_page
-from letdgl.report.evaluation_page import write_evaluation_page
-from letdgl.report.explanation_page import write_explanation_page
+from letdgl.report.pages.cache import write_cache_page
+from letdgl.report.pages.evaluation import write_evaluation_page
+from letdgl.report.pages.explanation import write_explanation_page
 from tests.report.geometry import drawing_faults
 from tests.report.samples import (
     APPLE,

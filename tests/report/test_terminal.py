@@ -7,16 +7,16 @@ import pytest
 from rich.cells import cell_len
 
 from letdgl.graph.views import view_pairs
-from letdgl.report.cache_facts import distributions
-from letdgl.report.terminal import print_pairs, print_summary
-from letdgl.report.terminal_results import (
+from letdgl.report.facts.cache import distributions
+from letdgl.report.terminal.cache import print_pairs, print_summary
+from letdgl.report.terminal.results import (
     print_evaluation,
     print_explanation,
     print_ranking,
     print_ranking_figures,
     print_table,
 )
-from letdgl.text.table_writer import format_tsv
+from letdgl.tables.writing import format_tsv
 from tests.report.samples import (
     APPLE,
     HOSTILE,

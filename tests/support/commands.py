@@ -93,7 +93,7 @@ def _child(folder, arguments, signal_at, shard_pairs, environment):
     os.chdir(folder)
     os.environ.update(environment)
     if shard_pairs:
-        mock.patch("letdgl.graph.building.SHARD_PAIRS", shard_pairs).start()
+        mock.patch("letdgl.cache.building.SHARD_PAIRS", shard_pairs).start()
     if signal_at:
         name, fatal_call, number = signal_at
         original, calls = resolve_name(name), []

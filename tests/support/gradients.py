@@ -5,8 +5,8 @@ from pathlib import Path
 
 import torch
 
+from letdgl.cache.folder import Cache
 from letdgl.config import make_config
-from letdgl.graph.cache import Cache
 from letdgl.model.initial import fresh_model
 from letdgl.training.step import Stepper
 from letdgl.training.world import join_world

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 import torch
 
-from letdgl.graph.cache import Cache
-from letdgl.run import Run
+from letdgl.cache.folder import Cache
+from letdgl.runtime.run import Run
 from letdgl.training.world import World
 from tests.support import gradients
 from tests.support.commands import finish, start_child

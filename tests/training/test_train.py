@@ -11,11 +11,11 @@ import torch
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from letdgl.cache.folder import Cache
 from letdgl.config import Config, TrainingConfig, make_config, read_settings
-from letdgl.graph.cache import Cache
 from letdgl.model.initial import fresh_model
-from letdgl.model.scoring import score_table
-from letdgl.run import Run, save_weights
+from letdgl.runtime.run import Run, save_weights
+from letdgl.runtime.scoring import score_table
 from letdgl.text import segmenters
 from letdgl.training import loop
 from letdgl.training.step import Stepper

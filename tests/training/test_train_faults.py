@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 import torch
 
-from letdgl.folders import locked
-from letdgl.run import Run
+from letdgl.runtime.run import Run
+from letdgl.storage.folders import locked
 from letdgl.training import step
 from tests.support.commands import finish, kill_at, run_cli, start_child
 from tests.support.samples import DEMO

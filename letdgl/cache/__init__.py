@@ -1,0 +1,1 @@
+"""Graphs on disk: shards, the manifest, and building in workers."""

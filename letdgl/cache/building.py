@@ -1,0 +1,184 @@
+"""Writing a cache: shard by shard in a folder beside it, which takes its place when whole."""
+
+import hashlib
+import logging
+import shutil
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from letdgl.cache.folder import CACHE_FORMAT, Cache, Manifest, ShardRecord, graph_file, texts_file
+from letdgl.cache.summary import Tally, add_tally, summarise, tally
+from letdgl.cache.workers import assemble, default_workers
+from letdgl.errors import LetdglError
+from letdgl.graph.recipe import Recipe
+from letdgl.graph.table import GraphTable
+from letdgl.progress import progress
+from letdgl.storage.files import (
+    compact_json,
+    digest,
+    file_digest,
+    remove_partial_files,
+    write_bytes,
+    write_text,
+)
+from letdgl.storage.folders import locked
+from letdgl.tables.pairs import Pair
+
+log = logging.getLogger(__name__)
+
+DEFAULT_PARENT = Path("graphs")
+SHARD_PAIRS = 2000
+
+
+class _Receipt(BaseModel):
+    """Marks a finished shard of an unfinished build."""
+
+    record: ShardRecord
+    tally: Tally
+
+
+def build_cache(
+    pairs: Sequence[Pair],
+    recipe: Recipe,
+    *,
+    name: str,
+    encoder: str,
+    out: Path | None = None,
+    workers: int | None = None,
+) -> Cache:
+    """The cache of these pairs: the one at `out` if it is fresh and whole, or else a new one."""
+    input_digest = _input_digest(pairs)
+    identity = digest(f"{input_digest}{recipe.digest}".encode())[:10]
+    out = out or DEFAULT_PARENT / f"{name}-{identity}"
+    CACHE_FORMAT.check_writable(out)
+    workshop = out.resolve().with_name(f".{out.resolve().name}.building")
+    with locked(out, wait=True):
+        if _is_fresh(out, input_digest, recipe):
+            log.info("%s is up to date.", out)
+        else:
+            for other_build in set(workshop.glob("build-*")) - {workshop / f"build-{identity}"}:
+                shutil.rmtree(other_build)
+            build = _Build(workshop / f"build-{identity}", pairs, recipe)
+            build.write_shards(workers or default_workers())
+            build.write_manifest(input_digest, encoder)
+            _publish(build.folder, out.resolve(), workshop / "replaced")
+        shutil.rmtree(workshop, ignore_errors=True)
+        cache = Cache(out)
+    warn_of_truncation(cache.manifest.summary.truncated, len(cache), recipe)
+    return cache
+
+
+def warn_of_truncation(truncated: int, total: int, recipe: Recipe) -> None:
+    if truncated:
+        log.warning("%d of %d pairs were truncated to %d tokens.", truncated, total, recipe.max_tokens)
+
+
+class _Build:
+    def __init__(self, workshop: Path, pairs: Sequence[Pair], recipe: Recipe) -> None:
+        self.folder = workshop / "cache"
+        self._receipts = workshop / "receipts"
+        self._pairs = pairs
+        self._recipe = recipe
+        self._shards = [pairs[start : start + SHARD_PAIRS] for start in range(0, len(pairs), SHARD_PAIRS)]
+        remove_partial_files(workshop)
+
+    def write_shards(self, workers: int) -> None:
+        missing = [shard for shard in range(len(self._shards)) if not self._is_finished(shard)]
+        if not missing:
+            return
+        if kept := len(self._shards) - len(missing):
+            log.info("Resuming: %d of %d shards are finished.", kept, len(self._shards))
+        jobs = [self._shards[shard] for shard in missing]
+        with (
+            progress("Building", len(self._pairs), len(self._pairs) - sum(map(len, jobs))) as advance,
+            closing(assemble(self._recipe, jobs, min(workers, len(jobs)))) as tables,
+        ):
+            for shard, table in zip(missing, tables, strict=True):
+                self._write_shard(shard, table)
+                advance(len(table))
+
+    def write_manifest(self, input_digest: str, encoder: str) -> None:
+        records = []
+        total: dict[str, Counter[str]] = {}
+        for shard in range(len(self._shards)):
+            receipt = self._receipt(shard)
+            records.append(receipt.record)
+            add_tally(total, receipt.tally)
+        self._recipe.save(self.folder)
+        manifest = Manifest(
+            input_digest=input_digest,
+            recipe_digest=self._recipe.digest,
+            encoder=encoder,
+            recipe=self._recipe.describe(),
+            summary=summarise(total, self._pairs),
+            shards=records,
+        )
+        CACHE_FORMAT.write_index(self.folder, manifest)
+
+    def _write_shard(self, shard: int, table: GraphTable) -> None:
+        from letdgl.cache.shards import write_shard
+
+        pairs = self._shards[shard]
+        texts = _serialise(pairs)
+        write_shard(self.folder / graph_file(shard), table)
+        write_bytes(self.folder / texts_file(shard), texts)
+        graph_digest = file_digest(self.folder / graph_file(shard))
+        receipt = _Receipt(
+            record=ShardRecord(pairs=len(pairs), graph_digest=graph_digest, texts_digest=digest(texts)),
+            tally=tally(table, pairs, list(self._recipe.segmenters)),
+        )
+        write_text(self._receipts / f"{shard}.json", receipt.model_dump_json())
+
+    def _receipt(self, shard: int) -> _Receipt:
+        return _Receipt.model_validate_json((self._receipts / f"{shard}.json").read_bytes())
+
+    def _is_finished(self, shard: int) -> bool:
+        try:
+            record = self._receipt(shard).record
+        except (FileNotFoundError, ValidationError):
+            return False
+        is_same_input = record.texts_digest == digest(_serialise(self._shards[shard]))
+        return is_same_input and record.fault(self.folder, shard) is None
+
+
+def _serialise(pairs: Sequence[Pair]) -> bytes:
+    return compact_json(pairs)
+
+
+def _input_digest(pairs: Sequence[Pair]) -> str:
+    """Of the pairs as read, so that it follows the reading flags and ignores the file's form."""
+    hasher = hashlib.sha256()
+    for start in range(0, len(pairs), SHARD_PAIRS):
+        hasher.update(_serialise(pairs[start : start + SHARD_PAIRS])[1:-1] + b",")
+    return hasher.hexdigest()
+
+
+def _is_fresh(out: Path, input_digest: str, recipe: Recipe) -> bool:
+    if not CACHE_FORMAT.holds(out):
+        return False
+    try:
+        cache = Cache(out)
+        if (cache.manifest.input_digest, cache.manifest.recipe_digest) != (input_digest, recipe.digest):
+            log.info("Replacing %s: its input or recipe has changed.", out)
+            return False
+        cache.verify()
+    except LetdglError:
+        log.warning("Rebuilding %s: it is damaged.", out)
+        return False
+    return True
+
+
+def _publish(built: Path, out: Path, replaced: Path) -> None:
+    """Swap the new cache in. What the user kept inside the old one moves across."""
+    CACHE_FORMAT.check_writable(out)
+    if out.exists():
+        shutil.rmtree(replaced, ignore_errors=True)
+        out.rename(replaced)
+    for entry in replaced.glob("*"):
+        if not (built / entry.name).exists():
+            entry.rename(built / entry.name)
+    built.rename(out)

@@ -1,0 +1,114 @@
+"""Pairs from one or more caches, streamed as batches of similar length."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+
+from letdgl.cache.folder import Cache
+from letdgl.errors import LetdglError
+from letdgl.graph.schema import TOKEN
+from letdgl.graph.table import GraphTable, starts_of
+
+_SHARDS_IN_MEMORY = 10
+# Sorting within pools removes nearly all padding, and still gives other batches every epoch.
+_BATCHES_PER_POOL = 100
+_SHORTEST_IN_BATCH = 0.8
+
+
+@dataclass(frozen=True)
+class _Part:
+    cache: Cache
+    shard: int
+    rows: np.ndarray
+
+    def table(self) -> GraphTable:
+        table = self.cache.table(self.shard)
+        return table if len(self.rows) == len(table) else table.take(self.rows)
+
+
+class Corpus:
+    def __init__(self, parts: Sequence[_Part]) -> None:
+        self._parts = [part for part in parts if len(part.rows)]
+
+    @classmethod
+    def of(cls, caches: Sequence[Cache]) -> "Corpus":
+        return cls(
+            [
+                _Part(cache, shard, np.arange(record.pairs, dtype=np.int32))
+                for cache in caches
+                for shard, record in enumerate(cache.manifest.shards)
+            ]
+        )
+
+    def __len__(self) -> int:
+        return sum(len(part.rows) for part in self._parts)
+
+    def split(self, fraction: float, seed: int) -> tuple["Corpus", "Corpus"]:
+        """The rest, and a random `fraction` of the pairs."""
+        if len(self) < 2:
+            raise LetdglError("One pair cannot be split into train and dev. Give more pairs, or --dev.")
+        n_held = min(max(round(fraction * len(self)), 1), len(self) - 1)
+        is_held = np.random.default_rng(seed).permutation(len(self)) < n_held
+        masks = np.split(is_held, starts_of(np.array([len(part.rows) for part in self._parts]))[1:])
+        parts = list(zip(self._parts, masks, strict=True))
+        rest = [_Part(part.cache, part.shard, part.rows[~held]) for part, held in parts]
+        return Corpus(rest), Corpus([_Part(part.cache, part.shard, part.rows[held]) for part, held in parts])
+
+    def tables(self) -> Iterator[GraphTable]:
+        """All pairs in the input's order, a few shards at a time."""
+        return map(_load, _windows(self._parts))
+
+    def distinct_labels(self) -> set[int]:
+        return {label for table in self.tables() for label in np.unique(table.labels).tolist()}
+
+    def n_batches(self, batch_size: int) -> int:
+        return ceil(len(self) / batch_size)
+
+    def shuffled_batches(self, batch_size: int, seed: Sequence[int], skip: int = 0) -> Iterator[GraphTable]:
+        """One epoch. Only its last batch is short, and the same seed gives the same batches."""
+        order = np.random.default_rng(seed).permutation(len(self._parts))
+        left_over: list[GraphTable] = []
+        for number, window in enumerate(_windows([self._parts[i] for i in order])):
+            table = GraphTable.join([*left_over, *(part.table() for part in window)])
+            random = np.random.default_rng([*seed, number + 1])
+            rows = random.permutation(len(table))
+            n_batched = len(rows) - len(rows) % batch_size
+            left_over = [table.take(rows[n_batched:])]
+            batches = _pooled_batches(rows[:n_batched], table.count(TOKEN), batch_size)
+            for index in random.permutation(len(batches))[skip:]:
+                yield table.take(batches[index])
+            skip = max(skip - len(batches), 0)
+            del table  # or two windows would be in memory while the next is read
+        if len(left_over[0]) and not skip:
+            yield left_over[0]
+
+
+def by_length(table: GraphTable, batch_size: int) -> list[np.ndarray]:
+    """All rows as batches, longest first, so that running out of memory happens at once."""
+    rows = np.argsort(-table.count(TOKEN), kind="stable")
+    lengths, batches, start = table.count(TOKEN)[rows], [], 0
+    while start < len(rows):
+        # Long pairs are rare, and a full batch of them would be much padding.
+        size = int((lengths[start : start + batch_size] >= _SHORTEST_IN_BATCH * lengths[start]).sum())
+        batches.append(rows[start : start + size])
+        start += size
+    return batches
+
+
+def _pooled_batches(rows: np.ndarray, lengths: np.ndarray, batch_size: int) -> np.ndarray:
+    n_pools = max(round(len(rows) / (batch_size * _BATCHES_PER_POOL)), 1)
+    n_batches = len(rows) // batch_size
+    pool = np.arange(len(rows)) // batch_size * n_pools // max(n_batches, 1)
+    return rows[np.lexsort((lengths[rows], pool))].reshape(n_batches, batch_size)
+
+
+def _windows(parts: Sequence[_Part]) -> list[Sequence[_Part]]:
+    """As even as can be: a last window of one shard would hardly be shuffled."""
+    n_windows = ceil(len(parts) / _SHARDS_IN_MEMORY)
+    return [parts[len(parts) * i // n_windows : len(parts) * (i + 1) // n_windows] for i in range(n_windows)]
+
+
+def _load(window: Sequence[_Part]) -> GraphTable:
+    return GraphTable.join([part.table() for part in window])

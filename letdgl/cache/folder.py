@@ -1,0 +1,126 @@
+"""Reading a cache, which imports neither torch nor DGL."""
+
+import json
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+
+from pydantic import BaseModel, Field, PositiveInt
+
+from letdgl.cache.shard_reader import read_shard
+from letdgl.cache.summary import Summary
+from letdgl.errors import LetdglError
+from letdgl.graph.recipe import Recipe
+from letdgl.graph.table import GraphTable
+from letdgl.storage.files import file_digest
+from letdgl.storage.folders import FolderFormat
+from letdgl.tables.pairs import Pair
+
+CACHE_FORMAT = FolderFormat(
+    noun="cache",
+    index_name="manifest.json",
+    version=1,
+    remedy="Rebuild it: run the `letdgl build` command that made it again, with the same --out.",
+)
+
+
+class ShardRecord(BaseModel):
+    pairs: PositiveInt
+    graph_digest: str
+    texts_digest: str
+
+    def fault(self, folder: Path, shard: int) -> str | None:
+        graph_fault = _fault(folder, graph_file(shard), self.graph_digest)
+        return graph_fault or _fault(folder, texts_file(shard), self.texts_digest)
+
+
+class Manifest(BaseModel):
+    input_digest: str
+    recipe_digest: str
+    encoder: str
+    """What `train` uses when it is not told. Any encoder of the same vocabulary fits."""
+    recipe: dict[str, str]
+    """For people. The recipe itself is in recipe/."""
+    summary: Summary
+    shards: list[ShardRecord] = Field(min_length=1)
+
+
+def graph_file(shard: int) -> str:
+    return f"shards/{shard:05}.bin"
+
+
+def texts_file(shard: int) -> str:
+    return f"texts/{shard:05}.json"
+
+
+class Cache:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.manifest = CACHE_FORMAT.read_index(folder, Manifest)
+        self.shard_starts = [0, *accumulate(record.pairs for record in self.manifest.shards)]
+
+    def __len__(self) -> int:
+        return self.shard_starts[-1]
+
+    @property
+    def n_shards(self) -> int:
+        return len(self.manifest.shards)
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        return Recipe.load(self.folder, self.manifest.recipe_digest, CACHE_FORMAT)
+
+    def locate(self, index: int) -> tuple[int, int]:
+        """The shard that holds a pair, and the pair's row in it."""
+        if not 0 <= index < len(self):
+            raise LetdglError(f"There is no pair {index}: {self.folder} holds pairs 0 to {len(self) - 1}.")
+        shard = bisect_right(self.shard_starts, index) - 1
+        return shard, index - self.shard_starts[shard]
+
+    def table(self, shard: int) -> GraphTable:
+        path = self._checked(graph_file(shard), self.manifest.shards[shard].graph_digest)
+        try:
+            return read_shard(path)
+        except ValueError as error:
+            raise CACHE_FORMAT.damaged(self.folder, f"{graph_file(shard)} is no shard ({error})") from error
+
+    def shard_pairs(self, shard: int) -> list[Pair]:
+        path = self._checked(texts_file(shard), self.manifest.shards[shard].texts_digest)
+        return [Pair(*row) for row in json.loads(path.read_bytes())]
+
+    def pairs(self) -> Iterator[Pair]:
+        for shard in range(self.n_shards):
+            yield from self.shard_pairs(shard)
+
+    def verify(self) -> None:
+        """Check the recipe and every file against its checksum, and raise on damage."""
+        faults = [record.fault(self.folder, shard) for shard, record in enumerate(self.manifest.shards)]
+        if found := list(filter(None, faults)):
+            more = f", and {len(found) - 5} more shards" if len(found) > 5 else ""
+            raise CACHE_FORMAT.damaged(self.folder, ", ".join(found[:5]) + more)
+        _ = self.recipe
+
+    def require_recipe(self, recipe: Recipe, whose: str) -> None:
+        if self.manifest.recipe_digest != recipe.digest:
+            raise LetdglError(
+                f"The recipe of the cache {self.folder} differs from {whose} in its "
+                f"{self.recipe.differences(recipe)}. Give the pair file instead of the cache, and it is "
+                "built with the right recipe."
+            )
+
+    def require_labels(self, purpose: str) -> None:
+        if self.manifest.summary.unlabelled:
+            raise LetdglError(f"The pairs in {self.folder} have no labels, and {purpose} needs them.")
+
+    def _checked(self, name: str, expected_digest: str) -> Path:
+        if fault := _fault(self.folder, name, expected_digest):
+            raise CACHE_FORMAT.damaged(self.folder, fault)
+        return self.folder / name
+
+
+def _fault(folder: Path, name: str, expected_digest: str) -> str | None:
+    if not (folder / name).is_file():
+        return f"{name} is missing"
+    return None if file_digest(folder / name) == expected_digest else f"{name} does not match its checksum"

@@ -1,0 +1,120 @@
+"""Statistics of a cache, gathered while it is built so that showing them reads no shard."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+
+from letdgl.graph import schema
+from letdgl.graph.table import GraphTable, owners
+from letdgl.tables.pairs import Pair
+from letdgl.text.normalise import normalise
+from letdgl.text.segmenters import CHARS, source_bit
+
+_COMMONEST_WORDS = 50
+
+
+class Summary(BaseModel):
+    pairs: int
+    positives: int
+    negatives: int
+    unlabelled: int
+    truncated: int
+    duplicates: int
+    """Pairs that repeat an earlier one, once normalised and in either order."""
+    conflicts: int
+    """Distinct pairs that are labelled both 0 and 1."""
+    nodes: dict[str, int]
+    edges: dict[str, int]
+    words_with_senses: int
+    words_with_several_senses: int
+    disagreeing_texts: int
+    """Texts that the segmenters do not all split alike. A pair has two texts."""
+    distributions: dict[str, dict[int, int]]
+    """For each measure, how often each value occurs."""
+    words_without_senses: list[tuple[str, int]]
+
+
+Tally = dict[str, dict[str, int]]
+"""Counts by group and key, which add up across shards."""
+
+
+def pair_key(pair: Pair) -> tuple[str, str]:
+    a, b = normalise(pair.a).strip(), normalise(pair.b).strip()
+    return (a, b) if a <= b else (b, a)
+
+
+def senses_per_word(table: GraphTable) -> np.ndarray:
+    return np.bincount(table.edges[schema.SENSE_OF_WORD][1], minlength=table.size(schema.WORD))
+
+
+def text_of_nodes(table: GraphTable, node_type: str) -> np.ndarray:
+    """Text 2i is side a of pair i, and text 2i + 1 its side b."""
+    return 2 * owners(table.count(node_type)) + table.nodes[node_type]["side"]
+
+
+def is_disputed(table: GraphTable, segmenters: Sequence[str]) -> np.ndarray:
+    """For each word, whether only some of the segmenters give it."""
+    everyone = sum(source_bit(name) for name in segmenters if name != CHARS)
+    given_by = table.nodes[schema.WORD]["sources"] & everyone
+    return (given_by != 0) & (given_by != everyone)
+
+
+def tally(table: GraphTable, pairs: Sequence[Pair], segmenters: Sequence[str]) -> Tally:
+    n_senses = senses_per_word(table)
+    text_of_word = text_of_nodes(table, schema.WORD)
+    texts = [normalise(text) for pair in pairs for text in (pair.a, pair.b)]
+    words = table.nodes[schema.WORD]
+    unknown = (column[n_senses == 0].tolist() for column in (text_of_word, words["start"], words["end"]))
+    return {
+        "totals": {
+            "truncated": int(table.truncated.sum()),
+            "words_with_senses": int((n_senses > 0).sum()),
+            "words_with_several_senses": int((n_senses > 1).sum()),
+            "disagreeing_texts": len(np.unique(text_of_word[is_disputed(table, segmenters)])),
+        },
+        "nodes": {kind: table.size(kind) for kind in schema.NODE_FEATURES},
+        "edges": {kind[1]: table.edges[kind].shape[1] for kind in schema.EDGE_TYPES},
+        "unknown": Counter(texts[text][start:end] for text, start, end in zip(*unknown, strict=True)),
+        "tokens_per_text": _histogram(np.bincount(text_of_nodes(table, schema.TOKEN))),
+        "words_per_text": _histogram(np.bincount(text_of_word)),
+        "senses_per_word": _histogram(n_senses),
+        "nodes_per_pair": _histogram(sum(map(table.count, schema.NODE_FEATURES), np.zeros(len(table), int))),
+    }
+
+
+def add_tally(total: dict[str, Counter[str]], part: Tally) -> None:
+    for group, counts in part.items():
+        total.setdefault(group, Counter()).update(counts)
+
+
+def summarise(total: dict[str, Counter[str]], pairs: Sequence[Pair]) -> Summary:
+    labels = Counter(pair.label for pair in pairs)
+    keys = np.fromiter((hash(pair_key(pair)) for pair in pairs), np.int64, len(pairs))
+    is_positive = np.fromiter((pair.label == 1 for pair in pairs), bool, len(pairs))
+    # Punctuation is in no lexicon, and would crowd out the words worth adding to one.
+    unknown = [(word, n) for word, n in total["unknown"].items() if any(map(str.isalnum, word))]
+    totals: dict[str, Any] = dict(total["totals"])
+    return Summary(
+        pairs=len(pairs),
+        positives=labels[1],
+        negatives=labels[0],
+        unlabelled=labels[None],
+        duplicates=len(keys) - len(np.unique(keys)),
+        conflicts=len(np.intersect1d(keys[is_positive], keys[~is_positive])),
+        nodes=dict(total["nodes"]),
+        edges=dict(total["edges"]),
+        distributions={
+            measure: dict(sorted((int(value), n) for value, n in counts.items()))
+            for measure, counts in total.items()
+            if "_per_" in measure
+        },
+        words_without_senses=sorted(unknown, key=lambda item: (-item[1], item[0]))[:_COMMONEST_WORDS],
+        **totals,
+    )
+
+
+def _histogram(values: np.ndarray) -> dict[str, int]:
+    return {str(value): int(n) for value, n in zip(*np.unique(values, return_counts=True), strict=True)}

@@ -1,0 +1,83 @@
+"""Assembling shards in worker processes."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import warnings
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+
+from letdgl.errors import LetdglError
+from letdgl.graph.assembly import Assembler
+from letdgl.graph.recipe import Recipe
+from letdgl.graph.table import GraphTable
+from letdgl.tables.pairs import Pair
+
+# Forked workers share the loaded segmenters. Elsewhere forking is unsafe, and each loads its own.
+_CAN_FORK = sys.platform == "linux"
+_assembler: Assembler
+
+
+def default_workers() -> int:
+    return min(len(os.sched_getaffinity(0)), 8) if sys.platform == "linux" else 1
+
+
+def assemble(
+    recipe: Recipe, jobs: Iterable[Sequence[Pair]], workers: int
+) -> Generator[GraphTable, None, None]:
+    """A table for each job, in order."""
+    assembler = Assembler(recipe) if workers == 1 or _CAN_FORK else None
+    # The collector would walk the segmenters' millions of objects again and again, and unshare them.
+    gc.freeze()
+    try:
+        if assembler and workers == 1:
+            yield from map(assembler.table, jobs)
+        else:
+            yield from _in_workers(assembler or recipe, jobs, workers)
+    finally:
+        gc.unfreeze()
+
+
+def _in_workers(start: Assembler | Recipe, jobs: Iterable[Sequence[Pair]], n: int) -> Iterator[GraphTable]:
+    context = multiprocessing.get_context("fork" if _CAN_FORK else "spawn")
+    pool = ProcessPoolExecutor(n, context, initializer=_start_worker, initargs=(start,))
+    pending: deque[Future[GraphTable]] = deque()
+    try:
+        for job in jobs:
+            # Python warns of forking beside the progress bar's thread, whose locks workers never take.
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                pending.append(pool.submit(_work, job))
+            if len(pending) > 2 * n:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    except BrokenProcessPool as error:
+        raise LetdglError(
+            "A worker process died, most often for lack of memory. Finished shards are kept: "
+            "run the command again, with fewer --workers."
+        ) from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(start: Assembler | Recipe) -> None:
+    global _assembler
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports Ctrl-C
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    _assembler = start if isinstance(start, Assembler) else Assembler(start)
+
+
+def _exit_with_parent() -> None:
+    """An orphan would wait for work forever, and hold the cache's lock."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _work(pairs: Sequence[Pair]) -> GraphTable:
+    return _assembler.table(pairs)

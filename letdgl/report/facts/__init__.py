@@ -1,0 +1,1 @@
+"""What to show, for the terminal and the pages alike."""

@@ -1,0 +1,92 @@
+"""An evaluation as one self-contained page."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import precision_recall_curve
+
+from letdgl.graph.views import view_pairs
+from letdgl.report.facts.evaluation import changed_pairs, comparison_facts, figure_rows
+from letdgl.report.layout.charts import Chart, accuracy_bars, curve
+from letdgl.report.layout.drawing import sources_of
+from letdgl.report.pages.rendering import write_rendered
+
+if TYPE_CHECKING:
+    from letdgl.evaluation.runs import Comparison, Evaluation
+
+_MISTAKES = 20
+_CHANGED_PAIRS = 20
+_GROUPS = 6
+
+
+def write_evaluation_page(path: Path, evaluation: "Evaluation", comparison: "Comparison | None") -> None:
+    labels, scores, figures = evaluation.labels, evaluation.scores, evaluation.figures()
+    wrong = np.flatnonzero(~evaluation.is_right)
+    worst = wrong[np.argsort(-np.abs(scores - labels)[wrong], kind="stable")][:_MISTAKES]
+    mistakes = view_pairs(evaluation.cache, worst.tolist())
+    # A row for each label, and a column for each decision.
+    confusion = np.bincount(2 * labels.astype(int) + (scores >= 0.5), minlength=4).reshape(2, 2)
+    by_length = _grouped(evaluation.lengths, evaluation.is_right, str)
+    by_coverage = _grouped(np.round(100 * evaluation.coverage).astype(int), evaluation.is_right, "{}%".format)
+    write_rendered(
+        path,
+        "evaluation.html",
+        evaluation=evaluation,
+        figures=figures,
+        figure_rows=figure_rows(figures),
+        confusion=confusion.tolist(),
+        precision_recall=None if figures["auc"] is None else _precision_recall(labels, scores, figures),
+        calibration=_calibration(labels, scores),
+        breakdowns=[
+            accuracy_bars("Accuracy by length", "Tokens in the two texts together.", by_length),
+            accuracy_bars("Accuracy by lexicon coverage", "The pair's words that have a sense.", by_coverage),
+        ],
+        n_mistakes=len(wrong),
+        mistakes=mistakes,
+        sources=sources_of(text for view in mistakes for text in (view.a, view.b)),
+        comparison=comparison,
+        comparison_facts=comparison and comparison_facts(evaluation, comparison),
+        changes=comparison and changed_pairs(evaluation, comparison, limit=_CHANGED_PAIRS),
+    )
+
+
+def _precision_recall(labels: np.ndarray, scores: np.ndarray, figures: dict[str, Any]) -> Chart:
+    precision, recall, _ = precision_recall_curve(labels, scores)
+    return curve(
+        "Precision and recall",
+        "The dot is the decision at 0.5. Dashed: guessing.",
+        axes=("recall", "precision"),
+        line=zip(recall, precision, strict=True),
+        dots=[(figures["recall"], figures["precision"])],
+        guide=[(0, labels.mean()), (1, labels.mean())],
+    )
+
+
+def _calibration(labels: np.ndarray, scores: np.ndarray) -> Chart:
+    positive_share, mean_score = calibration_curve(labels, scores, pos_label=1, n_bins=10, strategy="uniform")
+    points = list(zip(mean_score, positive_share, strict=True))
+    return curve(
+        "Calibration",
+        "On the dashed line, scores are probabilities.",
+        axes=("mean score, in ten bins", "share labelled 1"),
+        line=points,
+        dots=points,
+        guide=[(0, 0), (1, 1)],
+    )
+
+
+def _grouped(
+    values: np.ndarray, is_right: np.ndarray, name: Callable[[object], str]
+) -> list[tuple[str, int, float]]:
+    """Groups of about equal size, each with its range, size and accuracy. Equal values stay together."""
+    group_of = np.searchsorted(np.quantile(values, np.arange(1, _GROUPS) / _GROUPS), values)
+    groups = []
+    for group in np.unique(group_of):
+        members = group_of == group
+        least, most = values[members].min(), values[members].max()
+        span = name(most if least == most else f"{least}–{most}")
+        groups.append((span, int(members.sum()), float(is_right[members].mean())))
+    return groups

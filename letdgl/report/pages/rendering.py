@@ -1,0 +1,50 @@
+"""Filling the templates, with every value escaped."""
+
+import base64
+import hashlib
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from letdgl.report.facts import wording
+from letdgl.report.facts.safe_text import clip, visible
+from letdgl.report.layout import drawing as lattice_drawing
+from letdgl.report.layout.lattice import piece_label
+from letdgl.storage.files import write_text
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+_TEMPLATES = Path(__file__).with_name("templates")
+
+
+def write_rendered(path: Path, template: str, **values: Any) -> None:
+    write_text(path, _environment().get_template(template).render(values))
+
+
+@cache
+def _environment() -> "Environment":
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        finalize=_showable,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(clip=clip, piece_label=piece_label)
+    # The pages' content security policy lets this one script run, and no other.
+    script = environment.get_template("page.js").render()
+    script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    environment.globals.update(wording=wording, drawing=lattice_drawing, script_hash=script_hash)
+    return environment
+
+
+def _showable(value: object) -> object:
+    """Escaping leaves control characters alone. What a macro returns has been through here already."""
+    if isinstance(value, float):
+        return f"{round(value, 2):g}"
+    return value if hasattr(value, "__html__") else visible(str(value))

@@ -1,0 +1,103 @@
+"""What a trained run gives, in the terminal."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Console
+from rich.text import Text
+
+from letdgl.report.facts.evaluation import changed_pairs, comparison_facts, figure_rows
+from letdgl.report.facts.safe_text import clip, visible
+from letdgl.report.facts.wording import counted, percent
+from letdgl.report.terminal.console import ACCENT, make_console, plain, print_grid, print_heading, print_line
+from letdgl.report.terminal.explanation import print_explanation as print_explanation
+from letdgl.tables.cells import Cell, cell_text
+from letdgl.tables.writing import format_tsv
+
+if TYPE_CHECKING:
+    from letdgl.evaluation.runs import Comparison, Evaluation
+
+_CHANGED_PAIRS = 5
+
+
+def print_evaluation(evaluation: "Evaluation", comparison: "Comparison | None") -> None:
+    console, figures = make_console(), evaluation.figures()
+    print_line(console, plain(str(evaluation.run), "bold"), f" on {counted(figures['pairs'], 'pair')}")
+    header = ["", "at 0.5", f"tuned, at {evaluation.threshold:.4f}"]
+    print_grid(console, figure_rows(figures), header, align="lrr")
+    if figures["auc"] is None:
+        console.print("AUC and average precision need pairs of both labels.")
+    if comparison:
+        _print_comparison(console, evaluation, comparison)
+
+
+def print_ranking(answer: dict[str, Any]) -> None:
+    console, threshold = make_console(), f"the threshold of {answer['threshold']:.4f}"
+    print_line(console, "Query: ", plain(answer["query"], "bold"))
+    if answer["is_match"]:
+        print_line(console, plain("Result: match.", "bold green"), f" Entries marked * reach {threshold}.")
+    else:
+        print_line(console, plain("Result: no match.", "bold red"), f" The nearest are below {threshold}.")
+    console.print()
+    rows = (
+        (str(rank), f"{hit['score']:.4f}{'*' if hit['is_match'] else ''}", _entry(hit))
+        for rank, hit in enumerate(answer["results"], 1)
+    )
+    print_grid(console, rows, ["#", "score", "entry"], align="rll")
+
+
+def print_ranking_figures(figures: dict[str, Any]) -> None:
+    rows = [
+        ("Queries", f"{figures['queries']:,}", ""),
+        ("Top-1", percent(figures["top_1"]), "the right entry is first"),
+        ("MRR", f"{figures['mrr']:.4f}", "the mean of 1 / its rank"),
+        (
+            "Shortlist recall",
+            percent(figures["shortlist_recall"]),
+            f"it is in the {figures['shortlist']:,} scored",
+        ),
+        ("No match", percent(figures["no_match"]), "the best score is below the threshold"),
+    ]
+    print_grid(make_console(), ([name, value, plain(note, "dim")] for name, value, note in rows), align="lrl")
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    """TSV, which is exact for a pipe and harmless for a terminal."""
+    if sys.stdout.isatty():
+        header = [visible(name) for name in header]
+        rows = ([visible(cell_text(cell)) for cell in row] for row in rows)
+    sys.stdout.write(format_tsv(header, rows))
+
+
+def _print_comparison(console: Console, evaluation: "Evaluation", comparison: "Comparison") -> None:
+    print_heading(console, f"Against {comparison.other.run}")
+    print_grid(console, comparison_facts(evaluation, comparison).items())
+    for title, total, largest in changed_pairs(evaluation, comparison, limit=_CHANGED_PAIRS):
+        more = f"; the {len(largest)} that moved most" if len(largest) < total else ""
+        print_heading(console, title, counted(total, "pair") + more)
+        rows: list[list[str | Text]] = [
+            [
+                str(index),
+                str(pair.label),
+                f"{ours:.3f}",
+                f"{theirs:.3f}",
+                _lines([f"A {clip(pair.a, 120)}", f"B {clip(pair.b, 120)}"]),
+            ]
+            for index, pair, ours, theirs in largest
+        ]
+        if rows:
+            print_grid(console, rows, ["pair", "label", "this", "other", "texts"], align="rrrrl")
+
+
+def _entry(hit: dict[str, Any]) -> Text:
+    extras = (
+        Text.assemble(plain(f"{name}: ", "dim"), _lines(value.splitlines()))
+        for name, value in hit["extra"].items()
+        if value
+    )
+    return Text("\n").join([plain(hit["text"], f"bold {ACCENT}" if hit["is_match"] else "bold"), *extras])
+
+
+def _lines(lines: Iterable[str]) -> Text:
+    return Text("\n").join(map(plain, lines))

@@ -1,0 +1,1 @@
+"""The run folder, downloads, devices and precision."""

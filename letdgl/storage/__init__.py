@@ -1,0 +1,1 @@
+"""Atomic files, locks, checksums and the user's data folder."""

@@ -1,0 +1,100 @@
+"""What caches and run folders share: an index file with a format version, a lock, an owner."""
+
+import json
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel, ValidationError
+
+from letdgl.errors import LetdglError
+from letdgl.storage.files import is_partial, write_text
+
+log = logging.getLogger(__name__)
+Index = TypeVar("Index", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class FolderFormat:
+    noun: str
+    index_name: str
+    version: int
+    remedy: str
+    """How to mend a damaged folder."""
+
+    def holds(self, folder: Path) -> bool:
+        """Whether we wrote this folder. The opening bytes tell even when the rest is cut off."""
+        index = folder / self.index_name
+        if not index.is_file():
+            return False
+        with index.open("rb") as file:
+            return f'"letdgl {self.noun}"'.encode() in file.read(100)
+
+    def write_index(self, folder: Path, index: BaseModel) -> None:
+        content = {"format": f"letdgl {self.noun}", "format_version": self.version}
+        content |= index.model_dump(mode="json")
+        write_text(folder / self.index_name, json.dumps(content, ensure_ascii=False, indent=1))
+
+    def read_index(self, folder: Path, schema: type[Index]) -> Index:
+        if not folder.exists():
+            raise LetdglError(f"There is no {self.noun} at {folder}.")
+        if not self.holds(folder):
+            raise LetdglError(f"{folder} is not a letdgl {self.noun}: it has no {self.index_name} of ours.")
+        self.refuse_newer(folder)
+        try:
+            return schema.model_validate(self._content(folder))
+        except ValidationError as error:
+            raise self.damaged(folder, f"{self.index_name} cannot be read") from error
+
+    def refuse_newer(self, folder: Path) -> None:
+        version = self._content(folder).get("format_version")
+        if isinstance(version, int) and version > self.version:
+            raise LetdglError(
+                f"{folder} is a {self.noun} of format {version}, and this letdgl reads formats up to "
+                f"{self.version}. Upgrade letdgl."
+            )
+
+    def check_writable(self, folder: Path) -> None:
+        """Refuse a destination that holds anything but an earlier output of ours."""
+        if self.holds(folder):
+            self.refuse_newer(folder)
+        elif folder.exists() and not (folder.is_dir() and all(map(is_partial, folder.iterdir()))):
+            raise LetdglError(
+                f"{folder} exists and is not a letdgl {self.noun}, so it is left as it is. "
+                "Give --out a new or empty folder."
+            )
+
+    def damaged(self, folder: Path, fault: str) -> LetdglError:
+        return LetdglError(f"The {self.noun} {folder} is damaged: {fault}. {self.remedy}")
+
+    def _content(self, folder: Path) -> dict[str, Any]:
+        try:
+            content = json.loads((folder / self.index_name).read_bytes())
+        except ValueError:
+            return {}
+        return content if isinstance(content, dict) else {}
+
+
+@contextmanager
+def locked(folder: Path, *, wait: bool) -> Iterator[None]:
+    """Be the only writer of `folder`. The lock lies beside it, as the folder may be replaced."""
+    resolved = folder.resolve()
+    lock = FileLock(resolved.with_name(f".{resolved.name}.lock"))
+    try:
+        resolved.parent.mkdir(parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+    except Timeout:
+        if not wait:
+            raise LetdglError(f"Another process is writing {folder}. Stop it, or wait for it.") from None
+        log.info("Waiting for another process that is writing %s.", folder)
+        lock.acquire()
+    except OSError as error:
+        raise LetdglError(f"Cannot write in {resolved.parent}: {error.strerror}.") from error
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,69 @@
+"""What makes a row bad, and what happens to it."""
+
+import logging
+import re
+from collections.abc import Callable
+
+from letdgl.errors import LetdglError
+from letdgl.limits import MAX_TEXT_CHARACTERS
+from letdgl.tables.cells import Cell, Row, Table, cell_text, shorten
+
+logger = logging.getLogger(__name__)
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def text_fault(cell: Cell, column: int, has_token: Callable[[str], bool] | None) -> str | None:
+    """Why this cell is no text, as the rest of the sentence "line 3 …"."""
+    if not isinstance(cell, str):
+        if isinstance(cell, list | dict | tuple | bytes):
+            return f"has a {type(cell).__name__} in column {column + 1}, not a text"
+        cell = cell_text(cell)
+    if not cell or cell.isspace():
+        return f"has no text in column {column + 1}"
+    if len(cell) > MAX_TEXT_CHARACTERS:
+        return (
+            f"has {len(cell):,} characters in column {column + 1}, over the limit of {MAX_TEXT_CHARACTERS:,}"
+        )
+    if _SURROGATE.search(cell):
+        return f"has half of a character (a lone surrogate) in column {column + 1}"
+    if has_token and not has_token(cell):
+        return f"has only invisible characters in column {column + 1} ({shorten(cell)})"
+    return None
+
+
+def require_rows(table: Table, contents: str) -> Table:
+    """Stop if there is no sound row from which to tell the columns."""
+    if not table.rows:
+        cause = "only a header" if table.header else "it is empty"
+        raise LetdglError(f"{table.source} holds no {contents}: {cause}.")
+    if all(row.fault for row in table.rows):
+        raise LetdglError(f"{table.locate(table.rows[0])} {table.rows[0].fault}. No row is usable.")
+    return table
+
+
+def refuse_or_skip(table: Table, bad: list[Row], *, skip: bool) -> None:
+    """Stop at bad rows, or report them if they may be skipped and a good one is left."""
+    if not bad:
+        return
+    places = ", ".join(str(row.place) for row in bad[:10]) + ", …" * (len(bad) > 10)
+    first = f"{table.locate(bad[0])} {bad[0].fault}."
+    if len(bad) == len(table.rows):
+        raise LetdglError(
+            f"{first} No row is usable. If the wrong columns were taken, choose with --columns."
+        )
+    if skip:
+        count = "1 bad row" if len(bad) == 1 else f"{len(bad):,} bad rows"
+        logger.warning(
+            "Skipped %s of %s (%s %s). %s", count, f"{len(table.rows):,}", table.unit, places, first
+        )
+        return
+    message = [first]
+    if len(bad) > 1:
+        message.append(f"In all, {len(bad):,} rows are bad ({table.unit} {places}).")
+    message.append("Mend the file, or pass --skip-bad-rows to leave bad rows out.")
+    if table.header is None and bad[0].place == table.rows[0].place:
+        message.append(
+            "If it is a header, or the wrong columns were taken, name the right ones with --columns."
+        )
+    raise LetdglError(" ".join(message))

@@ -1,0 +1,96 @@
+"""Reading a table in any of the formats, before its columns have a meaning."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from letdgl.errors import LetdglError
+from letdgl.limits import MAX_JSON_DOCUMENT_BYTES
+from letdgl.tables.cells import Row, Table, is_filled
+from letdgl.tables.delimited import read_delimited
+from letdgl.tables.lines import BOM, bounded_lines, open_text, reading
+from letdgl.tables.records import read_json_document, read_json_lines
+from letdgl.tables.workbooks import read_workbook
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Source: TypeAlias = "str | Path | DataFrame"
+
+_UNREADABLE = {".xls", ".xlsb", ".ods", ".et", ".numbers", ".parquet", ".docx", ".pdf", ".zip", ".gz"}
+_ENCODING_REMEDY = (
+    "Try --encoding gb18030 for a file from Chinese Windows, "
+    'or --encoding utf-16 for what Excel calls "Unicode text".'
+)
+_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    encoding: str = "utf-8"
+    columns: str | None = None  # A,B[,LABEL]: names, or positions from 1
+    sheet: str | None = None
+    skip_bad_rows: bool = False
+
+
+DEFAULT_OPTIONS = ReadOptions()
+
+
+def read_table(source: Source, options: ReadOptions, *, n_texts: int) -> Table:
+    """The rows that are not empty. `n_texts` is 2 for pairs, and 1 for a list, which may be plain lines."""
+    if not isinstance(source, str | Path):
+        return _read_frame(source)
+    path = Path(source)
+    suffix = path.suffix.lower()
+    if suffix in (".xlsx", ".xlsm"):
+        return read_workbook(path, options.sheet, n_texts)
+    if suffix in _UNREADABLE:
+        raise LetdglError(f"{path}: {suffix} files cannot be read. Save it as .xlsx, .csv, .tsv or .jsonl.")
+    with reading(path):
+        if suffix == ".json" and (table := _read_document(path, options)):
+            return table
+        with open_text(path, encoding=options.encoding, remedy=_ENCODING_REMEDY) as file:
+            lines = _without_code_fence(list(bounded_lines(file)))
+        opening = "".join(lines[:10]).lstrip()
+        if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(opening):
+            is_document = re.match(r"\[\s*[\[{]|\{\s*\n", opening)
+            table = read_json_document(str(path), "".join(lines)) if is_document else None
+            return table or read_json_lines(str(path), lines)
+        if n_texts == 1 and suffix != ".csv" and not options.columns and _is_plain_list(lines):
+            rows = [Row(number, [line.rstrip("\r\n")]) for number, line in enumerate(lines, start=1)]
+            return Table(str(path), "line", [row for row in rows if is_filled(row.cells[0])])
+        return read_delimited(str(path), lines, n_texts)
+
+
+def _without_code_fence(lines: list[str]) -> list[str]:
+    """Blank the fence around a table copied from a chat, keeping the line numbers."""
+    if lines and re.fullmatch(r"```\w*\s*", lines[0]):
+        return ["" if line.rstrip() == "```" else line for line in ["", *lines[1:]]]
+    return lines
+
+
+def _is_plain_list(lines: list[str]) -> bool:
+    """Excel saves tab-separated tables as .txt too."""
+    tabbed = ["\t" in line.strip() for line in lines if line.strip()]
+    return 2 * sum(tabbed) <= len(tabbed)
+
+
+def _read_document(path: Path, options: ReadOptions) -> Table | None:
+    if path.stat().st_size > MAX_JSON_DOCUMENT_BYTES:
+        return None
+    with open_text(path, encoding=options.encoding, remedy=_ENCODING_REMEDY) as file:
+        return read_json_document(str(path), file.read().removeprefix(BOM))
+
+
+def _read_frame(frame: "DataFrame") -> Table:
+    import pandas
+
+    if not isinstance(frame, pandas.DataFrame):
+        raise LetdglError(f"Expected a file's path or a pandas DataFrame, not {type(frame).__name__}.")
+    values = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    rows = [Row(*row) for row in zip(frame.index, values, strict=True) if any(map(is_filled, row[1]))]
+    is_unnamed = all(isinstance(name, int) for name in frame.columns)
+    return Table(
+        "the DataFrame", "index", rows, None if is_unnamed else [str(name) for name in frame.columns]
+    )

@@ -1,0 +1,96 @@
+"""Rows from and to Excel workbooks."""
+
+import re
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from letdgl.errors import LetdglError, first_line
+from letdgl.tables.cells import Cell, Row, Table, filled_width
+from letdgl.tables.lines import reading
+
+MAX_SHEET_ROWS = 1_048_576
+MAX_CELL_CHARACTERS = 32_767
+
+# XML cannot hold these, so Excel writes them as _x000D_ and the like. openpyxl leaves that to us.
+_TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_ESCAPED = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_")
+
+
+def read_workbook(path: Path, sheet: str | None, min_columns: int) -> Table:
+    import openpyxl
+
+    with reading(path), path.open("rb") as file, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about styles and extensions, which we do not read
+        try:
+            sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
+            if sheet is None:
+                contents = {each.title: _rows(each) for each in sheets if each.sheet_state == "visible"}
+                sheet = _only_table(path, contents, min_columns)
+                rows = contents[sheet]
+            else:
+                chosen = _named_sheet(path, sheets, sheet)
+                sheet, rows = chosen.title, _rows(chosen)
+        except (LetdglError, MemoryError):
+            raise
+        except Exception as error:  # a damaged workbook fails in zipfile, the XML parser or openpyxl
+            raise LetdglError(
+                f"{path} is not a readable workbook ({first_line(error)}). "
+                "Save it again as .xlsx with no password, or as CSV."
+            ) from error
+    return Table(f"{path} (sheet {sheet})" if len(sheets) > 1 else str(path), "row", rows)
+
+
+def _rows(sheet: Any) -> list[Row]:
+    sheet.reset_dimensions()  # some writers declare too few rows, and the rest would be lost
+    rows = []
+    for number, values in enumerate(sheet.iter_rows(values_only=True), start=1):
+        cells = [_unescape(value) if isinstance(value, str) else value for value in values]
+        if width := filled_width(cells):
+            rows.append(Row(number, cells[:width]))
+    width = max((len(row.cells) for row in rows), default=0)
+    for row in rows:
+        row.cells.extend([None] * (width - len(row.cells)))
+    return rows
+
+
+def _unescape(text: str) -> str:
+    return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), text)
+
+
+def _only_table(path: Path, contents: dict[str, list[Row]], min_columns: int) -> str:
+    filled = [title for title, rows in contents.items() if rows]
+    tables = [title for title in filled if len(contents[title][0].cells) >= min_columns] or filled
+    if len(tables) > 1:
+        raise LetdglError(f"{path} has several sheets ({', '.join(tables)}). Choose one with --sheet.")
+    return (tables or list(contents))[0]
+
+
+def _named_sheet(path: Path, sheets: list[Any], wanted: str) -> Any:
+    by_position = {str(position): sheet for position, sheet in enumerate(sheets, start=1)}
+    by_name = {sheet.title.strip().casefold(): sheet for sheet in sheets}
+    found = (by_position | by_name).get(wanted.strip().casefold())
+    if found is None:
+        titles = ", ".join(sheet.title for sheet in sheets)
+        raise LetdglError(f"{path} has no sheet {wanted}. Give --sheet one of: {titles}.")
+    return found
+
+
+def write_workbook(path: Path, rows: Sequence[Sequence[Cell]]) -> None:
+    import openpyxl
+    from openpyxl.cell import WriteOnlyCell
+
+    def sheet_cell(value: Cell) -> Cell:
+        if not isinstance(value, str):
+            return value
+        cell = WriteOnlyCell(sheet, _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", value))
+        cell.data_type = "s"  # or openpyxl makes =1+1 a formula and #N/A an error
+        return cell
+
+    with path.open("wb") as file:
+        workbook = openpyxl.Workbook(write_only=True)
+        sheet = workbook.create_sheet()
+        for row in rows:
+            sheet.append([sheet_cell(value) for value in row])
+        workbook.save(file)

@@ -1,0 +1,103 @@
+"""Writing results as a table in which the user's text stays text."""
+
+import csv
+import datetime
+import io
+import json
+import math
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from letdgl.errors import LetdglError
+from letdgl.storage.files import replacing, write_text
+from letdgl.tables.cells import Cell, cell_text
+from letdgl.tables.column_names import distinct_names
+from letdgl.tables.lines import BOM
+from letdgl.tables.workbooks import MAX_CELL_CHARACTERS, MAX_SHEET_ROWS, write_workbook
+
+_SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx")
+_FORMULA_START = re.compile(r"\s*[=+\-@]")
+_PLAIN_NUMBER = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*")
+_EXCEL_WHOLE_NUMBERS = 10**15  # Excel keeps 15 digits
+
+
+def check_table_path(path: Path) -> None:
+    """Refuse a path that `write_table` would, before any slow work."""
+    if path.suffix.lower() not in _SUFFIXES:
+        raise LetdglError(f"Cannot write {path}: its name must end in one of {', '.join(_SUFFIXES)}.")
+    if path.is_dir():
+        raise LetdglError(f"Cannot write {path}: it is a folder.")
+
+
+def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    """Write the format that the extension names, atomically."""
+    check_table_path(path)
+    suffix = path.suffix.lower()
+    if suffix == ".xlsx":
+        _write_xlsx(path, [[_sheet_value(cell) for cell in row] for row in (header, *rows)])
+    elif suffix == ".jsonl":
+        write_text(path, _format_jsonl(header, rows))
+    else:
+        disarmed = ([_disarm(cell) for cell in row] for row in (header, *rows))
+        # Without the BOM, Excel reads a CSV in the system's encoding.
+        write_text(path, BOM + _format(disarmed, ",") if suffix == ".csv" else _format(disarmed, "\t"))
+
+
+def format_tsv(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
+    """For stdout: every line ends in LF, and no apostrophes are added."""
+    return _format((header, *rows), "\t")
+
+
+def _format(rows: Iterable[Sequence[Cell]], separator: str) -> str:
+    lines = []
+    for row in rows:
+        line = io.StringIO()
+        # Written with CRLF, because the csv module quotes only the line breaks that it uses itself.
+        csv.writer(line, delimiter=separator).writerow(map(cell_text, row))
+        lines.append(line.getvalue().removesuffix("\r\n") + "\n")
+    return _encodable("".join(lines))
+
+
+def _disarm(cell: Cell) -> Cell:
+    is_formula = isinstance(cell, str) and _FORMULA_START.match(cell) and not _PLAIN_NUMBER.fullmatch(cell)
+    return f"'{cell}" if is_formula else cell
+
+
+def _format_jsonl(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
+    keys = distinct_names(list(header))
+    records = (dict(zip(keys, map(_plain_value, row), strict=False)) for row in rows)
+    return _encodable(
+        "".join(json.dumps(record, ensure_ascii=False, default=str) + "\n" for record in records)
+    )
+
+
+def _write_xlsx(path: Path, rows: list[list[Cell]]) -> None:
+    longest = max((len(cell) for row in rows for cell in row if isinstance(cell, str)), default=0)
+    if len(rows) > MAX_SHEET_ROWS or longest > MAX_CELL_CHARACTERS:
+        raise LetdglError(
+            f"Cannot write {path}: a sheet holds at most {MAX_SHEET_ROWS:,} rows, and "
+            f"{MAX_CELL_CHARACTERS:,} characters a cell. Write .csv or .jsonl instead."
+        )
+    with replacing(path) as partial:
+        write_workbook(partial, rows)
+
+
+def _sheet_value(cell: Cell) -> Cell:
+    """The cell itself if Excel has its type, or else its text."""
+    cell = _plain_value(cell)
+    is_number = isinstance(cell, float) or (isinstance(cell, int) and abs(cell) < _EXCEL_WHOLE_NUMBERS)
+    is_time = isinstance(cell, datetime.date | datetime.time) and not getattr(cell, "tzinfo", None)
+    return cell if cell is None or is_number or is_time else _encodable(cell_text(cell))
+
+
+def _plain_value(cell: Cell) -> Cell:
+    """A NumPy number as Python's, and NaN as an empty cell."""
+    if getattr(cell, "shape", None) == ():
+        cell = cell.item()
+    return None if isinstance(cell, float) and not math.isfinite(cell) else cell
+
+
+def _encodable(text: str) -> str:
+    """Spell out lone surrogates, which a skipped row may hold and UTF-8 cannot."""
+    return text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,74 @@
+import json
+
+import numpy as np
+import openpyxl
+import pytest
+
+from letdgl.errors import LetdglError
+from letdgl.tables.pairs import read_pairs
+from letdgl.tables.writing import check_table_path, format_tsv, write_table
+
+TEXTS = [
+    '"你好"',
+    '"未完',
+    "甲,乙;丙",
+    "甲\t乙",
+    "甲\n乙",
+    "甲\r乙",
+    " 007 ",
+    "-1.50",
+    "#N/A",
+    "\x00\x1b好",
+    "_x000D_",
+]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".jsonl", ".XLSX"])
+def test_what_is_written_is_read(tmp_path, suffix):
+    pairs = [(a, b, len(a) % 2) for a in TEXTS for b in TEXTS]
+    path = tmp_path / "new" / f"scored{suffix}"
+    write_table(path, ["text_a", "text_b", "label", "score"], [[*pair, 0.25] for pair in pairs])
+    assert read_pairs(path).pairs == pairs
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_csv_has_a_bom_and_no_formulas(tmp_path):
+    write_table(
+        tmp_path / "out.csv",
+        ["=a", "b", "c", "d"],
+        [["=1+1", " @人", "-1+2", "+好"], ["-1.5", "+86", -2, None]],
+    )
+    expected = "\ufeff'=a,b,c,d\n'=1+1,' @人,'-1+2,'+好\n-1.5,+86,-2,\n"
+    assert (tmp_path / "out.csv").read_bytes() == expected.encode()
+
+
+def test_stdout_is_exact():
+    assert format_tsv(["a", "b"], [["=1+1", 0.5], ["甲\t乙", None]]) == 'a\tb\n=1+1\t0.5\n"甲\t乙"\t\n'
+
+
+def test_xlsx_keeps_text_as_text_and_numbers_as_numbers(tmp_path):
+    write_table(tmp_path / "out.xlsx", list("abcde"), [["=1+1", "007", np.float32(0.5), 10**18 + 1, ["甲"]]])
+    cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2]
+    assert [cell.value for cell in cells] == ["=1+1", "007", 0.5, "1000000000000000001", '["甲"]']
+    assert cells[0].data_type == "s"
+
+
+def test_xlsx_refuses_a_cell_that_it_would_cut(tmp_path):
+    with pytest.raises(LetdglError, match="32,767 characters"):
+        write_table(tmp_path / "out.xlsx", ["a"], [["字" * 40_000]])
+
+
+def test_jsonl_keeps_columns_of_one_name(tmp_path):
+    write_table(tmp_path / "out.jsonl", ["score", "score", "score_2"], [["=1", np.int64(2), float("nan")]])
+    assert json.loads((tmp_path / "out.jsonl").read_bytes()) == {"score": "=1", "score_3": 2, "score_2": None}
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".jsonl", ".xlsx"])
+def test_a_skipped_row_with_a_lone_surrogate_is_written(tmp_path, suffix):
+    write_table(tmp_path / f"out{suffix}", ["a"], [["\ud83d"]])
+    assert (tmp_path / f"out{suffix}").exists()
+
+
+def test_other_extensions_are_refused(tmp_path):
+    with pytest.raises(LetdglError, match=r"\.csv, \.tsv, \.jsonl, \.xlsx"):
+        check_table_path(tmp_path / "out.xls")
