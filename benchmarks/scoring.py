@@ -8,7 +8,7 @@ import torch
 
 from benchmarks.measuring import Setup, in_turns, report, seconds_of
 from letdgl import Matcher
-from letdgl.cli.models import DEFAULT_SHORTLIST
+from letdgl.cli.rank import DEFAULT_SHORTLIST
 from letdgl.config import DEFAULT_ENCODER
 from letdgl.matching.tables import Faq
 from letdgl.runtime.devices import has_native_bf16

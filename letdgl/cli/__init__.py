@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import typer
 
-from letdgl.cli import graphs, models, training
+from letdgl.cli import graphs, models, rank, training
 from letdgl.errors import LetdglError
 
 _COMMANDS: dict[str, Callable[..., None]] = {
@@ -20,7 +20,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "train": training.train,
     "eval": models.evaluate,
     "predict": models.predict,
-    "rank": models.rank,
+    "rank": rank.rank,
     "explain": models.explain,
 }
 

@@ -9,29 +9,14 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 if TYPE_CHECKING:
     from letdgl.config import Settings
-    from letdgl.tables.reading import ReadOptions
 
+RunFolder = Annotated[Path, Argument(metavar="RUN", exists=True, help="A folder that train wrote.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Html = Annotated[Path | None, Option(metavar="FILE", dir_okay=False, help="Write a self-contained page.")]
-
-
-@dataclass(frozen=True)
-class ReadFlags:
-    encoding: Annotated[str, Option(help="Of text files, such as gb18030.")] = "utf-8"
-    columns: Annotated[str | None, Option(metavar="A,B[,LABEL]", help="Names, or positions from 1.")] = None
-    sheet: Annotated[str | None, Option(help="The sheet of an xlsx file.")] = None
-    skip_bad_rows: Annotated[bool, Option("--skip-bad-rows", help="Count bad rows instead of stopping.")] = (
-        False
-    )
-
-    def options(self) -> "ReadOptions":
-        from letdgl.tables.reading import ReadOptions
-
-        return ReadOptions(**vars(self))
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
-from letdgl.cli.flags import Html, Json, ReadFlags, RecipeFlags, print_json, with_groups
+from letdgl.cli.flags import Html, Json, RecipeFlags, print_json, with_groups
+from letdgl.cli.reading import ReadFlags
 
 log = logging.getLogger(__name__)
 _PAIRS_IN_TERMINAL = 5

@@ -6,11 +6,10 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from letdgl.cli.flags import Html, Json, ReadFlags, RuntimeFlags, print_json, with_groups
+from letdgl.cli.flags import Html, Json, RunFolder, RuntimeFlags, print_json, with_groups
+from letdgl.cli.reading import ReadFlags
 
 log = logging.getLogger(__name__)
-DEFAULT_SHORTLIST = 20
-RunFolder = Annotated[Path, Argument(metavar="RUN", exists=True, help="A folder that train wrote.")]
 
 
 @with_groups
@@ -78,47 +77,6 @@ def predict(
         log.info("Wrote %d rows to %s.", len(rows), out)
     else:
         print_table(header, rows)
-
-
-@with_groups
-def rank(
-    run: RunFolder,
-    query: Annotated[str, Argument(help="A text or, with --answers, a file of queries and right answers.")],
-    candidates: Annotated[Path, Argument(exists=True, help="The FAQ list: one entry a line, or a table.")],
-    *,
-    top: Annotated[int, Option(min=1, help="How many entries to show.")] = 5,
-    shortlist: Annotated[
-        int, Option(min=1, help="How many entries the model scores, chosen by TF-IDF.")
-    ] = DEFAULT_SHORTLIST,
-    threshold: Annotated[
-        float | None, Option(min=0, max=1, help="Default: the run's, chosen on dev.")
-    ] = None,
-    answers: Annotated[
-        bool, Option("--answers", help="Report top-1, MRR and the shortlist's recall.")
-    ] = False,
-    json: Json = False,
-    reading: ReadFlags,
-    runtime: RuntimeFlags,
-) -> None:
-    """Find the FAQ entries that mean the same as a query."""
-    from letdgl.matching.matcher import Matcher
-    from letdgl.matching.tables import Faq, read_queries
-    from letdgl.report.terminal import results as terminal_results
-    from letdgl.runtime.run import Run
-    from letdgl.tables.entries import read_entries
-
-    if not answers and query.lower().endswith((".tsv", ".csv", ".txt", ".json", ".jsonl", ".xlsx")):
-        log.warning("%s is taken as the query's text. For a file of queries, add --answers.", query)
-    tokenizer = Run(run).recipe.tokenizer
-    entries = read_entries(candidates, reading.options(), has_token=tokenizer.has_token)
-    queries = read_queries(Path(query), reading.options(), tokenizer) if answers else None
-    faq = Faq(Matcher.load(run, **vars(runtime)), entries, shortlist)
-    if threshold is not None:
-        faq.matcher.threshold = threshold
-    if queries is None:
-        (print_json if json else terminal_results.print_ranking)(faq.answer(query, top))
-    else:
-        (print_json if json else terminal_results.print_ranking_figures)(faq.measure(queries))
 
 
 @with_groups

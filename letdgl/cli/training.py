@@ -7,7 +7,8 @@ from typing import Annotated
 
 from typer import Option
 
-from letdgl.cli.flags import ReadFlags, RecipeFlags, RuntimeFlags, with_groups
+from letdgl.cli.flags import RecipeFlags, RuntimeFlags, with_groups
+from letdgl.cli.reading import ReadFlags
 
 log = logging.getLogger(__name__)
 

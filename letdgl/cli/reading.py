@@ -1,0 +1,24 @@
+"""The flags that say how to read a user's table."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from letdgl.tables.reading import ReadOptions
+
+
+@dataclass(frozen=True)
+class ReadFlags:
+    encoding: Annotated[str, Option(help="Of text files, such as gb18030.")] = "utf-8"
+    columns: Annotated[str | None, Option(metavar="A,B[,LABEL]", help="Names, or positions from 1.")] = None
+    sheet: Annotated[str | None, Option(help="The sheet of an xlsx file.")] = None
+    skip_bad_rows: Annotated[bool, Option("--skip-bad-rows", help="Count bad rows instead of stopping.")] = (
+        False
+    )
+
+    def options(self) -> "ReadOptions":
+        from letdgl.tables.reading import ReadOptions
+
+        return ReadOptions(**vars(self))
