@@ -68,7 +68,7 @@ def peer_side(setup: Setup, cache: Cache, *, bf16: bool) -> Callable[[int], floa
     epoch = np.random.default_rng(0).permutation(len(lengths))[: len(lengths) // BATCH_SIZE * BATCH_SIZE]
     epoch = epoch.reshape(-1, BATCH_SIZE)
     batches = epoch[typical(lengths[epoch].max(axis=1).tolist(), _STEPS)].tolist()
-    rows = Dataset.from_list([{"a": a, "b": b, "label": float(label or 0)} for a, b, label in cache.pairs()])
+    rows = Dataset.from_list([{"a": p.a, "b": p.b, "label": float(p.label or 0)} for p in cache.pairs()])
     model = CrossEncoder(DEFAULT_ENCODER, num_labels=1, device="cpu")
     step_ends: list[float] = []
 

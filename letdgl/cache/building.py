@@ -146,7 +146,7 @@ class _Build:
 
 
 def _serialise(pairs: Sequence[Pair]) -> bytes:
-    return compact_json(pairs)
+    return compact_json([pair[:3] for pair in pairs])
 
 
 def _input_digest(pairs: Sequence[Pair]) -> str:

@@ -41,8 +41,7 @@ class GraphDataset(DGLDataset):
     def texts(self, index: int) -> tuple[str, str]:
         """The pair as typed, which the nodes' `start` and `end` slice."""
         shard, row = self._locate(index)
-        a, b, _ = self._cache.shard_pairs(shard)[row]
-        return a, b
+        return self._cache.shard_pairs(shard)[row][:2]
 
     def __len__(self) -> int:
         return len(self._cache)

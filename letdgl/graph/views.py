@@ -74,7 +74,7 @@ def find_pairs(cache: Cache, text: str) -> list[int]:
     """The pairs that hold `text` on either side, compared once normalised."""
     wanted = normalise(text)
     return [
-        i for i, (a, b, _) in enumerate(cache.pairs()) if wanted in normalise(a) or wanted in normalise(b)
+        i for i, (a, b, *_) in enumerate(cache.pairs()) if wanted in normalise(a) or wanted in normalise(b)
     ]
 
 

@@ -24,10 +24,8 @@ def read_rows(source: Path, options: ReadOptions, tokenizer: Tokenizer) -> PairF
     """A pair file's table, or a cache's pairs as one."""
     if not source.is_dir():
         return read_pairs(source, options, has_token=tokenizer.has_token, labels=False)
-    pairs = list(Cache(source).pairs())
-    return PairFile(
-        pairs, 0, ["text_a", "text_b", "label"], [list(pair) for pair in pairs], list(range(len(pairs)))
-    )
+    pairs = [pair._replace(row=row) for row, pair in enumerate(Cache(source).pairs())]
+    return PairFile(pairs, 0, ["text_a", "text_b", "label"], [list(pair[:3]) for pair in pairs])
 
 
 def read_queries(path: Path, options: ReadOptions, tokenizer: Tokenizer) -> list[Pair]:
@@ -44,9 +42,9 @@ def read_queries(path: Path, options: ReadOptions, tokenizer: Tokenizer) -> list
 def scored_table(matcher: Matcher, file: PairFile) -> tuple[list[str], list[list[Cell]]]:
     """The user's table with two more columns, which stay empty in skipped rows."""
     scores = matcher.predict([(pair.a, pair.b) for pair in file.pairs], show_progress_bar=True)
-    results: dict[int, list[Cell]] = {
-        row: [round(score, 6), int(score >= matcher.threshold)]
-        for row, score in zip(file.pair_rows, scores.tolist(), strict=True)
+    results: dict[int | None, list[Cell]] = {
+        pair.row: [round(score, 6), int(score >= matcher.threshold)]
+        for pair, score in zip(file.pairs, scores.tolist(), strict=True)
     }
     header = [*file.header, *distinct_names([*file.header, "score", "prediction"])[-2:]]
     return header, [[*cells, *results.get(row, [None, None])] for row, cells in enumerate(file.rows)]

@@ -6,9 +6,9 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from letdgl.errors import LetdglError
+from letdgl.tables import column_names as names
 from letdgl.tables.cells import Table, filled_texts, parse_label, parse_number, shorten
 from letdgl.tables.column_names import columns_named, plain_name
-from letdgl.text import column_names as names
 
 _SAMPLE_ROWS = 1000
 _HIGHEST_GRADE = 10

@@ -17,7 +17,14 @@ logger = logging.getLogger(__name__)
 class Pair(NamedTuple):
     a: str
     b: str
-    label: int | None
+    target: float | None = None
+    """What a model should learn to say: 0, 1, or a fraction between. None when unlabelled."""
+    row: int | None = None
+    """Which of its table's rows it came from, counting from 0 below the header."""
+
+    @property
+    def label(self) -> int | None:
+        return None if self.target is None else int(self.target >= 0.5)
 
 
 @dataclass(frozen=True)
@@ -28,7 +35,6 @@ class PairFile:
     skipped: int
     header: list[str]
     rows: list[list[Cell]]  # bad rows included; each is as long as the header
-    pair_rows: list[int]  # for each pair, its index in `rows`
 
 
 def read_pairs(
@@ -58,7 +64,7 @@ def read_pairs(
         "no labels" if label_column is None else f"labels from {describe_column(table, label_column)}",
     )
 
-    pairs, pair_rows, bad = [], [], []
+    pairs, bad = [], []
     for index, row in enumerate(table.rows):
         _, cells, fault = row
         fault = fault or text_fault(cells[a], a, has_token) or text_fault(cells[b], b, has_token)
@@ -70,8 +76,7 @@ def read_pairs(
         if fault:
             bad.append(row._replace(fault=fault))
         else:
-            pairs.append(Pair(cell_text(cells[a]), cell_text(cells[b]), label))
-            pair_rows.append(index)
+            pairs.append(Pair(cell_text(cells[a]), cell_text(cells[b]), label, index))
     refuse_or_skip(table, bad, skip=options.skip_bad_rows)
 
     roles = {a: "text_a", b: "text_b", label_column: "label"}
@@ -79,7 +84,7 @@ def read_pairs(
         name if name.strip() else roles.get(index, f"column_{index + 1}")
         for index, name in enumerate(table.header or [""] * len(table.rows[0].cells))
     ]
-    return PairFile(pairs, len(bad), header, [row.cells for row in table.rows], pair_rows)
+    return PairFile(pairs, len(bad), header, [row.cells for row in table.rows])
 
 
 def _label_fault(cell: Cell, column: int) -> str:

@@ -77,7 +77,8 @@ def test_a_distributions_last_bin_takes_its_tail(cache):
 
 def test_inspect_imports_nothing_slow():
     slow = "{'torch', 'dgl', 'sklearn', 'pandas', 'jinja2'}"
-    code = "import sys; from letdgl.report import cache_page, figure, terminal; "
+    code = "import sys; import letdgl.report.pages.cache, letdgl.report.pages.figure; "
+    code += "import letdgl.report.terminal.cache; "
     code += f"print({slow} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "set()"
 

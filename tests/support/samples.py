@@ -66,3 +66,7 @@ def write_encoder(folder, *, width=24, model_type="bert", source=DEMO / "train.t
     config = AutoConfig.for_model(model_type, vocab_size=len(tokens), max_position_embeddings=128, **shape)
     AutoModel.from_config(config).save_pretrained(folder)
     return folder
+
+
+def triples(pair_file):
+    return [pair[:3] for pair in pair_file.pairs]

@@ -11,6 +11,7 @@ from letdgl.errors import LetdglError
 from letdgl.limits import MAX_TEXT_CHARACTERS
 from letdgl.tables.pairs import read_pairs
 from letdgl.tables.reading import ReadOptions
+from tests.support.samples import triples
 
 INPUTS = Path(__file__).parents[1] / "fixtures" / "inputs"
 CLEAN = [
@@ -42,21 +43,21 @@ def read(tmp_path):
     "name", ["clean.tsv", "label-first.txt", "id-column-tabs.csv", "excel-title.csv", "pairs.jsonl"]
 )
 def test_sample_layouts_give_the_same_pairs(name):
-    assert read_pairs(str(INPUTS / name)).pairs == CLEAN
+    assert triples(read_pairs(str(INPUTS / name))) == CLEAN
 
 
 def test_gbk_needs_its_flag():
     with pytest.raises(LetdglError, match=r"not UTF-8.*--encoding gb18030"):
         read_pairs(INPUTS / "excel-gbk.csv")
-    assert read_pairs(INPUTS / "excel-gbk.csv", ReadOptions(encoding="gb18030")).pairs == CLEAN
+    assert triples(read_pairs(INPUTS / "excel-gbk.csv", ReadOptions(encoding="gb18030"))) == CLEAN
 
 
 def test_excel_unicode_text(read):
-    assert read(table("问题1\t问题2\t标签"), "pairs.txt", encoding="utf-16").pairs == CLEAN
+    assert triples(read(table("问题1\t问题2\t标签"), "pairs.txt", encoding="utf-16")) == CLEAN
 
 
 def test_text_stays_as_typed():
-    assert read_pairs(INPUTS / "bare-quotes.tsv").pairs == [
+    assert triples(read_pairs(INPUTS / "bare-quotes.tsv")) == [
         ('"审核中是什么意思', "一直显示审核中", 1),
         ("NA", "null", 0),
         ("007", "1.50", 0),
@@ -64,13 +65,13 @@ def test_text_stays_as_typed():
     ]
     lines = (INPUTS / "hard-text.tsv").read_text(encoding="utf-8").splitlines()
     pairs = read_pairs(INPUTS / "hard-text.tsv").pairs
-    assert [f"{a}\t{b}\t{label}" for a, b, label in pairs] == lines
+    assert [f"{a}\t{b}\t{label}" for a, b, label, _ in pairs] == lines
 
 
 def test_grades_are_not_labels():
     with pytest.raises(LetdglError, match="line 1 has label 4, but labels are 0 or 1"):
         read_pairs(INPUTS / "scores.tsv")
-    assert read_pairs(INPUTS / "scores.tsv", ReadOptions(columns="1,2")).pairs[2] == (
+    assert triples(read_pairs(INPUTS / "scores.tsv", ReadOptions(columns="1,2")))[2] == (
         "他在跑步",
         "他在运动",
         None,
@@ -81,7 +82,7 @@ def test_a_bad_row_is_named_or_skipped(caplog):
     with pytest.raises(LetdglError, match=r"one-bad-row.tsv: line 3 .*--skip-bad-rows"):
         read_pairs(INPUTS / "one-bad-row.tsv")
     file = read_pairs(INPUTS / "one-bad-row.tsv", ReadOptions(skip_bad_rows=True))
-    assert (file.pairs, file.skipped, file.pair_rows) == (CLEAN, 1, [0, 1, 3, 4])
+    assert (triples(file), file.skipped, [pair.row for pair in file.pairs]) == (CLEAN, 1, [0, 1, 3, 4])
     assert (file.header, file.rows[2]) == (["text_a", "text_b", "label"], ["只有一句话", "1", None])
     assert "Skipped 1 bad row" in caplog.text
 
@@ -120,7 +121,7 @@ def test_a_bad_row_is_named_or_skipped(caplog):
 )
 @pytest.mark.parametrize("name", ["pairs.tsv", "PAIRS.CSV"])
 def test_usual_layouts_need_no_flag(read, text, name):
-    assert read(text, name).pairs == CLEAN
+    assert triples(read(text, name)) == CLEAN
 
 
 @pytest.mark.parametrize(
@@ -134,7 +135,7 @@ def test_usual_layouts_need_no_flag(read, text, name):
     ],
 )
 def test_unlabelled_pairs(read, text):
-    assert read(text).pairs == UNLABELLED
+    assert triples(read(text)) == UNLABELLED
 
 
 def test_the_columns_taken_are_reported(read, caplog):
@@ -144,7 +145,7 @@ def test_the_columns_taken_are_reported(read, caplog):
 
 
 def test_joined_files_repeat_their_header(read):
-    assert read(table("\ufeffq1\tq2\tlabel") * 2).pairs == CLEAN * 2
+    assert triples(read(table("\ufeffq1\tq2\tlabel") * 2)) == CLEAN * 2
 
 
 @pytest.mark.parametrize(
@@ -169,7 +170,7 @@ def test_joined_files_repeat_their_header(read):
     ],
 )
 def test_rows_are_neither_merged_nor_changed(read, text, pairs):
-    assert read(text).pairs == pairs
+    assert triples(read(text)) == pairs
 
 
 @pytest.mark.parametrize(
@@ -186,7 +187,7 @@ def test_rows_are_neither_merged_nor_changed(read, text, pairs):
 def test_ambiguity_stops_and_columns_settles_it(read, text, cause, columns, pairs):
     with pytest.raises(LetdglError, match=f"{cause}.*--columns"):
         read(text)
-    assert read(text, columns=columns).pairs == pairs
+    assert triples(read(text, columns=columns)) == pairs
 
 
 @pytest.mark.parametrize(
@@ -241,13 +242,13 @@ def test_a_text_without_tokens_is_a_bad_row(read):
 
 def test_a_skipped_long_row_keeps_all_its_cells(read):
     file = read(table("q1,q2", "{a},{b}"), skip_bad_rows=True)
-    assert (file.header, file.pair_rows) == (["q1", "q2", "column_3"], [0, 1, 2])
+    assert (file.header, [pair.row for pair in file.pairs]) == (["q1", "q2", "column_3"], [0, 1, 2])
     assert file.rows[2:] == [[*CLEAN[2][:2], None], ["额度是1", "000元吗", "额度为什么降了"]]
 
 
 @pytest.mark.parametrize("header", ["query\tquestion\tlabel", "query\tanswer\tscore", ""])
 def test_labels_can_be_ignored(read, header):
-    assert read(table(header, "{a}\t{b}\t4"), labels=False).pairs == UNLABELLED
+    assert triples(read(table(header, "{a}\t{b}\t4"), labels=False)) == UNLABELLED
 
 
 RECORDS = [{"label": bool(label), "Sentence2": b, "sentence1": a} for a, b, label in CLEAN]
@@ -266,21 +267,21 @@ RECORDS = [{"label": bool(label), "Sentence2": b, "sentence1": a} for a, b, labe
 )
 @pytest.mark.parametrize("name", ["pairs.json", "pairs.JSONL"])
 def test_json_shapes(read, text, name):
-    assert read(text, name).pairs == CLEAN
+    assert triples(read(text, name)) == CLEAN
 
 
 @pytest.mark.parametrize("orient", ["columns", "split", "table"])
 def test_json_from_pandas(read, orient):
-    assert read(pd.DataFrame(RECORDS).to_json(orient=orient), "pairs.json").pairs == CLEAN
+    assert triples(read(pd.DataFrame(RECORDS).to_json(orient=orient), "pairs.json")) == CLEAN
 
 
 def test_a_json_document_may_be_one_long_line(read):
-    assert read(json.dumps(RECORDS * 3000), "pairs.json").pairs == CLEAN * 3000
+    assert triples(read(json.dumps(RECORDS * 3000), "pairs.json")) == CLEAN * 3000
 
 
 def test_json_values_keep_their_type(read):
     file = read('{"id": 7, "q1": 1.50, "q2": "一块五", "tags": ["价格"]}', "pairs.jsonl")
-    assert (file.pairs, file.rows) == ([("1.50", "一块五", None)], [[7, 1.5, "一块五", ["价格"]]])
+    assert (triples(file), file.rows) == ([("1.50", "一块五", None)], [[7, 1.5, "一块五", ["价格"]]])
 
 
 def workbook(path, **sheets):
@@ -302,14 +303,14 @@ def test_a_workbook_with_notes_and_a_title(tmp_path):
         [8, 110, "报警", True],
     ]
     file = read_pairs(workbook(tmp_path / "pairs.XLSX", notes=[["请勿外传"]], data=rows))
-    assert (file.pairs, file.rows[0]) == ([*CLEAN, ("110", "报警", 1)], [7, *CLEAN[0]])
+    assert (triples(file), file.rows[0]) == ([*CLEAN, ("110", "报警", 1)], [7, *CLEAN[0]])
 
 
 def test_several_sheets_need_the_flag(tmp_path):
     path = workbook(tmp_path / "pairs.xlsx", train=CLEAN, dev=[*CLEAN, [], ["你好", None, 1]])
     with pytest.raises(LetdglError, match=r"several sheets \(train, dev\).*--sheet"):
         read_pairs(path)
-    assert read_pairs(path, ReadOptions(sheet="train")).pairs == CLEAN
+    assert triples(read_pairs(path, ReadOptions(sheet="train"))) == CLEAN
     with pytest.raises(LetdglError, match=r"\(sheet dev\): row 6 has no text"):
         read_pairs(path, ReadOptions(sheet="3"))
     with pytest.raises(LetdglError, match="no sheet test"):
@@ -325,9 +326,9 @@ def test_unreadable_workbooks(read, name, message):
 
 
 def test_data_frames():
-    assert read_pairs(pd.DataFrame(RECORDS)).pairs == CLEAN
-    assert read_pairs(pd.DataFrame(CLEAN)).pairs == CLEAN
-    assert read_pairs(pd.DataFrame(RECORDS).assign(label=float("nan"))).pairs == UNLABELLED
+    assert triples(read_pairs(pd.DataFrame(RECORDS))) == CLEAN
+    assert triples(read_pairs(pd.DataFrame(CLEAN))) == CLEAN
+    assert triples(read_pairs(pd.DataFrame(RECORDS).assign(label=float("nan")))) == UNLABELLED
     with pytest.raises(LetdglError, match="index 20 has no text in column 2"):
         read_pairs(pd.DataFrame({"q1": ["你好", "再见"], "q2": ["您好", None]}, index=[10, 20]))
 

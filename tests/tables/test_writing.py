@@ -7,6 +7,7 @@ import pytest
 from letdgl.errors import LetdglError
 from letdgl.tables.pairs import read_pairs
 from letdgl.tables.writing import check_table_path, format_tsv, write_table
+from tests.support.samples import triples
 
 TEXTS = [
     '"你好"',
@@ -28,7 +29,7 @@ def test_what_is_written_is_read(tmp_path, suffix):
     pairs = [(a, b, len(a) % 2) for a in TEXTS for b in TEXTS]
     path = tmp_path / "new" / f"scored{suffix}"
     write_table(path, ["text_a", "text_b", "label", "score"], [[*pair, 0.25] for pair in pairs])
-    assert read_pairs(path).pairs == pairs
+    assert triples(read_pairs(path)) == pairs
     assert list(path.parent.iterdir()) == [path]
 
 
