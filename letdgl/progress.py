@@ -16,9 +16,9 @@ _SECONDS_BETWEEN_LINES = 30
 
 @contextmanager
 def progress(
-    title: str, total: int, done: int = 0, *, shown: bool | None = None
+    title: str, total: int, done: int = 0, *, unit: str = "pairs", shown: bool | None = None
 ) -> Iterator[Callable[[int], None]]:
-    """Yield a function to call with each number of pairs done. By default it shows when INFO is logged."""
+    """Yield a function to call with each number done. By default it shows when INFO is logged."""
     if not (log.isEnabledFor(logging.INFO) if shown is None else shown):
         yield lambda _: None
         return
@@ -29,15 +29,15 @@ def progress(
     bar = Progress(title, BarColumn(), "{task.description}", console=console, disable=not draws_bar)
     task = bar.add_task("", total=total, completed=done)
 
-    def advance(pairs: int) -> None:
+    def advance(count: int) -> None:
         nonlocal done, last_line
-        if not pairs:
+        if not count:
             return
-        done += pairs
+        done += count
         now = time.monotonic()
         rate = (done - done_before) / max(now - started, 1e-9)
         left = timedelta(seconds=round((total - done) / rate))
-        status = f"{done:,}/{total:,} pairs, {rate:,.1f} pairs/s, {left} left"
+        status = f"{done:,}/{total:,} {unit}, {rate:,.1f} {unit}/s, {left} left"
         bar.update(task, completed=done, description=status)
         if not draws_bar and (done == total or now - last_line > _SECONDS_BETWEEN_LINES):
             last_line = now
