@@ -19,6 +19,7 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 
 .venv/installed: pyproject.toml
 	@test -n "$(PYTHON)" || { echo "letdgl needs Python 3.11 or 3.12. Name one: make PYTHON=..."; exit 1; }

@@ -7,7 +7,8 @@ from benchmarks.training import our_side, typical_batches
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
 from letdgl.config import make_config, read_settings
-from letdgl.graph.batching import make_batch
+from letdgl.graph.batching import let_batch
+from letdgl.graph.pairing import side_by_side
 from letdgl.model.kernels import relations_of
 
 CONFIG = Path(__file__).parents[1] / "configs" / "bilstm.toml"
@@ -21,7 +22,9 @@ def measure(setup: Setup) -> None:
     def batch_an_epoch() -> None:
         """From the shards on disk to DGL graphs."""
         for table in Corpus.of([cache]).shuffled_batches(batch_size, [0, 0]):
-            relations_of(make_batch(table, template, config.model), "dgl")
+            batch = let_batch(side_by_side(table, cache.recipe), template, config.model)
+            relations_of(batch.texts.edges, "dgl")
+            relations_of(batch.pairs, "dgl")
 
     sides = {
         "steps": our_side(

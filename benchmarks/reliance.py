@@ -8,7 +8,7 @@ from typing import Annotated
 import numpy as np
 import torch
 import typer
-from torch import Tensor, nn
+from torch import Tensor
 from typer import Argument
 
 from benchmarks.experiments.tables import markdown
@@ -16,10 +16,8 @@ from letdgl.cache.corpus import Corpus, by_length
 from letdgl.cache.inputs import open_data
 from letdgl.errors import LetdglError
 from letdgl.evaluation.metrics import figures
-from letdgl.graph.batching import Batch
-from letdgl.model.kernels import Relation
+from letdgl.graph.schema import SENSE_OF_WORD
 from letdgl.model.let import Let
-from letdgl.model.operators import MultiDimGAT
 from letdgl.runtime.devices import Runtime
 from letdgl.runtime.run import Run
 from letdgl.runtime.scoring import SCORING_BATCH_SIZE
@@ -31,22 +29,24 @@ NOTHING = "nothing"
 @torch.no_grad()
 def blinded_scores(model: Let, corpus: Corpus) -> tuple[np.ndarray, dict[str, np.ndarray], np.ndarray]:
     """Labels; scores with each part held at its mean; and the larger weight of each two-sense word."""
-    found: dict[str, list[Tensor]] = defaultdict(list)
-
-    def note_weights(attention: MultiDimGAT, inputs: tuple[Relation, Tensor, Tensor], _: Tensor) -> None:
-        relation, weights = inputs[0], attention.weights(*inputs).mean(dim=1)
-        found["weights"].append(weights[(relation.in_degrees[relation.receivers] == 2) & (weights >= 0.5)])
-
+    found: dict[str, list] = defaultdict(list)
     for table in corpus.tables():
         for rows in by_length(table, SCORING_BATCH_SIZE):
             batch = model.batch(table.take(rows))
-            states, pairs = model.encode(batch)
-            found["labels"].append(batch.labels)
-            found["pairs"].append(pairs)
-            with model.sagt.rounds[-1].get_submodule("from_senses").register_forward_hook(note_weights):
-                found["texts"].append(model.texts(batch, states))
-            found["senses"].append(_texts_without(model.senses, model, batch, states))
-            found["words"].append(_texts_without(model.sagt, model, batch, states))
+            encoded = model.encoder(batch.texts.tokens)
+            states = model.read_encoded(batch.texts, encoded)
+            assert states.lattices is not None
+            with model.senses.register_forward_hook(lambda _stage, _inputs, output: _at_mean(output)):
+                no_senses = model.read_encoded(batch.texts, encoded)
+            no_words = states._replace(
+                lattices=states.lattices._replace(words=_at_mean(states.lattices.words))
+            )
+            for name, each in (("texts", states), ("senses", no_senses), ("words", no_words)):
+                found[name].append(model.match(each, batch.pairs))
+            word, weights = batch.texts.edges[SENSE_OF_WORD].receivers, model.attention(states, batch).senses
+            found["weights"].append(weights[(word.bincount()[word] == 2) & (weights >= 0.5)])
+            found["labels"].append(torch.from_numpy(table.labels[rows]))
+            found["pairs"].append(states.pairs)
 
     joined = {name: torch.cat(parts) for name, parts in found.items()}
     pairs, texts = joined["pairs"], joined["texts"]
@@ -59,11 +59,6 @@ def blinded_scores(model: Let, corpus: Corpus) -> tuple[np.ndarray, dict[str, np
     }
     scores = {part: each.sigmoid().cpu().numpy() for part, each in logits.items()}
     return joined["labels"].cpu().numpy(), scores, joined["weights"].cpu().numpy()
-
-
-def _texts_without(stage: nn.Module, model: Let, batch: Batch, states: Tensor) -> Tensor:
-    with stage.register_forward_hook(lambda _stage, _inputs, output: _at_mean(output)):
-        return model.texts(batch, states)
 
 
 def _at_mean(states: Tensor) -> Tensor:

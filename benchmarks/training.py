@@ -13,8 +13,8 @@ from benchmarks.measuring import Setup, in_turns, report, seconds_of
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
 from letdgl.config import DEFAULT_ENCODER, Config, make_config
+from letdgl.graph.pairs import PairTable
 from letdgl.graph.schema import TOKEN
-from letdgl.graph.table import GraphTable
 from letdgl.model.initial import fresh_model
 from letdgl.runtime.devices import Runtime, has_native_bf16
 from letdgl.training.step import Stepper
@@ -32,7 +32,7 @@ def typical(padded_lengths: Sequence[int], count: int) -> list[int]:
     return [int(band[np.abs(lengths[band] - lengths[band].mean()).argmin()]) for band in bands]
 
 
-def typical_batches(cache: Cache, batch_size: int, count: int) -> list[GraphTable]:
+def typical_batches(cache: Cache, batch_size: int, count: int) -> list[PairTable]:
     epoch = [
         each for each in Corpus.of([cache]).shuffled_batches(batch_size, [0, 0]) if len(each) == batch_size
     ]
@@ -40,12 +40,12 @@ def typical_batches(cache: Cache, batch_size: int, count: int) -> list[GraphTabl
 
 
 def our_side(
-    cache: Cache, config: Config, precision: str, batches: list[GraphTable]
+    cache: Cache, config: Config, precision: str, batches: list[PairTable]
 ) -> Callable[[int], float]:
-    model = fresh_model(config.model, cache.recipe).run_on(Runtime.choose("cpu", precision))
+    model = Runtime.choose("cpu", precision).place(fresh_model(config.model, cache.recipe))
     stepper = Stepper(model, config.training, World(_CPU), total_steps=1000)
 
-    def steps(tables: list[GraphTable]) -> None:
+    def steps(tables: list[PairTable]) -> None:
         for step, table in enumerate(tables):
             stepper.backward(table, step)
             stepper.update(step)

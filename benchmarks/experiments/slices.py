@@ -4,18 +4,14 @@ import numpy as np
 
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
-from letdgl.cache.summary import is_disputed, senses_per_word
-from letdgl.graph import schema
-from letdgl.graph.table import owners
 
 
 def labels_and_slices(cache: Cache) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """Nearly every pair holds some such word, so each slice is followed by the pairs that hold most."""
     columns = []
     for table in Corpus.of([cache]).tables():
-        n_words = table.count(schema.WORD)
-        marks = (senses_per_word(table) > 1, is_disputed(table, list(cache.recipe.segmenters)))
-        columns.append((table.labels, *(np.bincount(owners(n_words), each) / n_words for each in marks)))
+        marks = (table.graphs.senses_per_word() > 1, table.graphs.is_disputed(list(cache.recipe.segmenters)))
+        columns.append((table.labels, *map(table.share_of_words, marks)))
     labels, ambiguous, disputed = map(np.concatenate, zip(*columns, strict=True))
     return labels, {
         "A word has several senses": ambiguous > 0,

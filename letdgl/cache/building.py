@@ -5,7 +5,7 @@ import logging
 import shutil
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -14,8 +14,8 @@ from letdgl.cache.folder import CACHE_FORMAT, Cache, Manifest, ShardRecord, grap
 from letdgl.cache.summary import Tally, add_tally, summarise, tally
 from letdgl.cache.workers import assemble, default_workers
 from letdgl.errors import LetdglError
+from letdgl.graph.pairs import PairTable, pair_tables
 from letdgl.graph.recipe import Recipe
-from letdgl.graph.table import GraphTable
 from letdgl.progress import progress
 from letdgl.storage.files import (
     compact_json,
@@ -57,7 +57,7 @@ def build_cache(
     CACHE_FORMAT.check_writable(out)
     workshop = out.resolve().with_name(f".{out.resolve().name}.building")
     with locked(out, wait=True):
-        if _is_fresh(out, input_digest, recipe):
+        if _is_fresh(out, pairs, input_digest, recipe):
             log.info("%s is up to date.", out)
         else:
             for other_build in set(workshop.glob("build-*")) - {workshop / f"build-{identity}"}:
@@ -95,8 +95,14 @@ class _Build:
         jobs = [self._shards[shard] for shard in missing]
         with (
             progress("Building", len(self._pairs), len(self._pairs) - sum(map(len, jobs))) as advance,
-            closing(assemble(self._recipe, jobs, min(workers, len(jobs)))) as tables,
+            ExitStack() as pool,
         ):
+            tables = pair_tables(
+                jobs,
+                lambda texts: pool.enter_context(
+                    closing(assemble(self._recipe, texts, min(workers, len(texts))))
+                ),
+            )
             for shard, table in zip(missing, tables, strict=True):
                 self._write_shard(shard, table)
                 advance(len(table))
@@ -119,7 +125,7 @@ class _Build:
         )
         CACHE_FORMAT.write_index(self.folder, manifest)
 
-    def _write_shard(self, shard: int, table: GraphTable) -> None:
+    def _write_shard(self, shard: int, table: PairTable) -> None:
         from letdgl.cache.shards import write_shard
 
         pairs = self._shards[shard]
@@ -129,7 +135,7 @@ class _Build:
         graph_digest = file_digest(self.folder / graph_file(shard))
         receipt = _Receipt(
             record=ShardRecord(pairs=len(pairs), graph_digest=graph_digest, texts_digest=digest(texts)),
-            tally=tally(table, pairs, list(self._recipe.segmenters)),
+            tally=tally(table, self._recipe),
         )
         write_text(self._receipts / f"{shard}.json", receipt.model_dump_json())
 
@@ -146,18 +152,18 @@ class _Build:
 
 
 def _serialise(pairs: Sequence[Pair]) -> bytes:
-    return compact_json([pair[:3] for pair in pairs])
+    return compact_json(pairs)
 
 
 def _input_digest(pairs: Sequence[Pair]) -> str:
     """Of the pairs as read, so that it follows the reading flags and ignores the file's form."""
     hasher = hashlib.sha256()
     for start in range(0, len(pairs), SHARD_PAIRS):
-        hasher.update(_serialise(pairs[start : start + SHARD_PAIRS])[1:-1] + b",")
+        hasher.update(compact_json([pair[:3] for pair in pairs[start : start + SHARD_PAIRS]])[1:-1] + b",")
     return hasher.hexdigest()
 
 
-def _is_fresh(out: Path, input_digest: str, recipe: Recipe) -> bool:
+def _is_fresh(out: Path, pairs: Sequence[Pair], input_digest: str, recipe: Recipe) -> bool:
     if not CACHE_FORMAT.holds(out):
         return False
     try:
@@ -166,6 +172,9 @@ def _is_fresh(out: Path, input_digest: str, recipe: Recipe) -> bool:
             log.info("Replacing %s: its input or recipe has changed.", out)
             return False
         cache.verify()
+        if any(kept.row not in (None, pair.row) for kept, pair in zip(cache.pairs(), pairs, strict=True)):
+            log.info("Replacing %s: its pairs have moved to other rows.", out)
+            return False
     except LetdglError:
         log.warning("Rebuilding %s: it is damaged.", out)
         return False

@@ -8,8 +8,9 @@ import numpy as np
 
 from letdgl.cache.folder import Cache
 from letdgl.errors import LetdglError
+from letdgl.graph.arrays import starts_of
+from letdgl.graph.pairs import PairTable
 from letdgl.graph.schema import TOKEN
-from letdgl.graph.table import GraphTable, starts_of
 
 _SHARDS_IN_MEMORY = 10
 # Sorting within pools removes nearly all padding, and still gives other batches every epoch.
@@ -23,7 +24,7 @@ class _Part:
     shard: int
     rows: np.ndarray
 
-    def table(self) -> GraphTable:
+    def table(self) -> PairTable:
         table = self.cache.table(self.shard)
         return table if len(self.rows) == len(table) else table.take(self.rows)
 
@@ -56,7 +57,7 @@ class Corpus:
         rest = [_Part(part.cache, part.shard, part.rows[~held]) for part, held in parts]
         return Corpus(rest), Corpus([_Part(part.cache, part.shard, part.rows[held]) for part, held in parts])
 
-    def tables(self) -> Iterator[GraphTable]:
+    def tables(self) -> Iterator[PairTable]:
         """All pairs in the input's order, a few shards at a time."""
         return map(_load, _windows(self._parts))
 
@@ -66,12 +67,12 @@ class Corpus:
     def n_batches(self, batch_size: int) -> int:
         return ceil(len(self) / batch_size)
 
-    def shuffled_batches(self, batch_size: int, seed: Sequence[int], skip: int = 0) -> Iterator[GraphTable]:
+    def shuffled_batches(self, batch_size: int, seed: Sequence[int], skip: int = 0) -> Iterator[PairTable]:
         """One epoch. Only its last batch is short, and the same seed gives the same batches."""
         order = np.random.default_rng(seed).permutation(len(self._parts))
-        left_over: list[GraphTable] = []
+        left_over: list[PairTable] = []
         for number, window in enumerate(_windows([self._parts[i] for i in order])):
-            table = GraphTable.join([*left_over, *(part.table() for part in window)])
+            table = PairTable.join([*left_over, *(part.table() for part in window)])
             random = np.random.default_rng([*seed, number + 1])
             rows = random.permutation(len(table))
             n_batched = len(rows) - len(rows) % batch_size
@@ -85,7 +86,7 @@ class Corpus:
             yield left_over[0]
 
 
-def by_length(table: GraphTable, batch_size: int) -> list[np.ndarray]:
+def by_length(table: PairTable, batch_size: int) -> list[np.ndarray]:
     """All rows as batches, longest first, so that running out of memory happens at once."""
     rows = np.argsort(-table.count(TOKEN), kind="stable")
     lengths, batches, start = table.count(TOKEN)[rows], [], 0
@@ -110,5 +111,5 @@ def _windows(parts: Sequence[_Part]) -> list[Sequence[_Part]]:
     return [parts[len(parts) * i // n_windows : len(parts) * (i + 1) // n_windows] for i in range(n_windows)]
 
 
-def _load(window: Sequence[_Part]) -> GraphTable:
-    return GraphTable.join([part.table() for part in window])
+def _load(window: Sequence[_Part]) -> PairTable:
+    return PairTable.join([part.table() for part in window])

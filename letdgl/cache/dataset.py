@@ -8,9 +8,9 @@ from pathlib import Path
 import torch
 
 from letdgl.cache.folder import Cache
-from letdgl.cache.shards import to_graph
 from letdgl.graph.backend import DGLDataset, DGLGraph, dgl
-from letdgl.graph.table import GraphTable
+from letdgl.graph.heterographs import pair_graph
+from letdgl.graph.pairs import PairTable
 
 # About 400 MB, which holds all of LCQMC: shuffled access then reads each shard once.
 _SHARDS_IN_MEMORY = 128
@@ -49,7 +49,7 @@ class GraphDataset(DGLDataset):
     def __getitem__(self, index: int) -> tuple[DGLGraph, int]:
         shard, row = self._locate(index)
         table = self._table(shard).take([row])
-        return to_graph(table), int(table.labels[0])
+        return pair_graph(table, self._cache.recipe), int(table.labels[0])
 
     def __reduce__(self) -> tuple[type, tuple[Path]]:
         """Spawned loader workers reopen the cache, instead of being sent its shards."""
@@ -58,7 +58,7 @@ class GraphDataset(DGLDataset):
     def _locate(self, index: int) -> tuple[int, int]:
         return self._cache.locate(range(len(self))[index])
 
-    def _read_table(self, shard: int) -> GraphTable:
+    def _read_table(self, shard: int) -> PairTable:
         return self._cache.table(shard)
 
 

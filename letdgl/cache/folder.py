@@ -12,8 +12,8 @@ from pydantic import BaseModel, Field, PositiveInt
 from letdgl.cache.shard_reader import read_shard
 from letdgl.cache.summary import Summary
 from letdgl.errors import LetdglError
+from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
-from letdgl.graph.table import GraphTable
 from letdgl.storage.files import file_digest
 from letdgl.storage.folders import FolderFormat
 from letdgl.tables.pairs import Pair
@@ -21,7 +21,7 @@ from letdgl.tables.pairs import Pair
 CACHE_FORMAT = FolderFormat(
     noun="cache",
     index_name="manifest.json",
-    version=1,
+    version=2,
     remedy="Rebuild it: run the `letdgl build` command that made it again, with the same --out.",
 )
 
@@ -37,6 +37,8 @@ class ShardRecord(BaseModel):
 
 
 class Manifest(BaseModel):
+    format_version: int = CACHE_FORMAT.version
+    """Of the shards, so it stays as it is when the manifest is written again."""
     input_digest: str
     recipe_digest: str
     encoder: str
@@ -79,10 +81,10 @@ class Cache:
         shard = bisect_right(self.shard_starts, index) - 1
         return shard, index - self.shard_starts[shard]
 
-    def table(self, shard: int) -> GraphTable:
+    def table(self, shard: int) -> PairTable:
         path = self._checked(graph_file(shard), self.manifest.shards[shard].graph_digest)
         try:
-            return read_shard(path)
+            return read_shard(path, self.shard_pairs(shard))
         except ValueError as error:
             raise CACHE_FORMAT.damaged(self.folder, f"{graph_file(shard)} is no shard ({error})") from error
 

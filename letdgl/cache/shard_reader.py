@@ -4,14 +4,16 @@ Importing torch and DGL takes several times as long as all the rest of showing a
 """
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
-from letdgl.graph.schema import EDGE_TYPES, NODE_FEATURES
-from letdgl.graph.table import GraphTable
+from letdgl.graph.pairs import PairTable
+from letdgl.graph.schema import EDGE_TYPES, NODE_FEATURES, TOKEN, WORD
+from letdgl.graph.texts import Graphs, TextGraphs
+from letdgl.tables.pairs import Pair
 
 HEADER_BYTES = 4096
 # DGL's magic number, its layout's version, "heterograph", and one graph.
@@ -27,14 +29,46 @@ _INTEGERS = {(0, bits, 1): f"<i{bits // 8}" for bits in (8, 16, 32, 64)}  # by D
 _Item = TypeVar("_Item")
 
 
-def read_shard(path: Path) -> GraphTable:
-    """Raises ValueError for a file that is not a consistent shard."""
+def read_shard(path: Path, pairs: Sequence[Pair]) -> PairTable:
+    """`pairs` are the shard's, as typed. Raises ValueError for a file that is not a consistent shard."""
     try:
-        table = _Stream(path.read_bytes()).table()
+        graphs, beside = read_graphs(path)
+        if "members" not in beside:
+            graphs, beside = _from_format_1(graphs, beside)
+        members, lengths, truncated = (beside[name] for name in ("members", "lengths", "truncated"))
     except KeyError as error:
         raise ValueError(f"it lacks {error}") from error
-    _check_consistent(table)
-    return table
+    is_whole = np.array_equal(np.unique(members), np.arange(len(graphs))) and members.shape == (len(pairs), 2)
+    if not (is_whole and lengths.shape == truncated.shape == (len(graphs),)):
+        raise ValueError("its pairs do not fit its texts")
+    texts = np.empty(len(graphs), object)
+    texts[members] = [pair[:2] for pair in pairs]
+    nodes = {
+        kind: {name: graphs.nodes[kind][name] for name in names} for kind, names in NODE_FEATURES.items()
+    }
+    whole = TextGraphs(nodes, graphs.edges, graphs.counts, texts, lengths, truncated.astype(bool))
+    return PairTable.of(pairs, whole, members)
+
+
+def read_graphs(path: Path) -> tuple[Graphs, dict[str, np.ndarray]]:
+    """The file's graphs, and the arrays that were saved beside them."""
+    try:
+        graphs, beside = _Stream(path.read_bytes()).graphs()
+        _check_consistent(graphs)
+    except KeyError as error:
+        raise ValueError(f"it lacks {error}") from error
+    return graphs, beside
+
+
+def _from_format_1(pairs: Graphs, beside: dict[str, np.ndarray]) -> tuple[Graphs, dict[str, np.ndarray]]:
+    """Format 1 holds a graph a pair, already cut to fit. Each side becomes a text."""
+    tokens, words = (2 * pairs.owner(kind) + (pairs.nodes[kind]["side"] > 0) for kind in (TOKEN, WORD))
+    texts = pairs.regrouped(tokens, words, 2 * len(pairs))
+    return texts, {
+        "members": np.arange(len(texts)).reshape(-1, 2),
+        "lengths": texts.count(TOKEN),
+        "truncated": beside["truncated"].repeat(2),
+    }
 
 
 class _Stream:
@@ -43,7 +77,7 @@ class _Stream:
             raise ValueError("it is not one DGL heterograph")
         self._rest = memoryview(content)[HEADER_BYTES:]
 
-    def table(self) -> GraphTable:
+    def graphs(self) -> tuple[Graphs, dict[str, np.ndarray]]:
         self._number()  # where the graph starts
         beside = self._named_arrays()
         self._expect(_HETEROGRAPH)
@@ -54,15 +88,12 @@ class _Stream:
         self._list(self._named_arrays)  # edges have no features
         nodes = dict(zip(self._list(self._text), features, strict=True))
         edges = dict(zip(self._list(self._text), relations, strict=True))
-        return GraphTable(
-            nodes={
-                kind: {name: nodes[kind][name] for name in names} for kind, names in NODE_FEATURES.items()
-            },
+        graphs = Graphs(
+            nodes={kind: nodes[kind] for kind in NODE_FEATURES},
             edges={kind: edges[kind[1]] for kind in EDGE_TYPES},
             counts=beside["counts"],
-            labels=beside["labels"],
-            truncated=beside["truncated"].astype(bool),
         )
+        return graphs, beside
 
     def _relation(self) -> np.ndarray:
         self._expect(_RELATION)
@@ -113,13 +144,13 @@ class _Stream:
         return taken
 
 
-def _check_consistent(table: GraphTable) -> None:
+def _check_consistent(table: Graphs) -> None:
     """Checksums show damage, but not a shard written wrong. DGL's kernels check no bounds."""
-    columns = [table.labels, table.truncated, *(a for each in table.nodes.values() for a in each.values())]
+    columns = [table.nodes[kind][name] for kind, names in NODE_FEATURES.items() for name in names]
     if any(each.ndim != 1 for each in columns) or any(each.ndim != 2 for each in table.edges.values()):
         raise ValueError("its arrays have the wrong shapes")
     totals = [table.size(kind) for kind in NODE_FEATURES] + [table.edges[k].shape[1] for k in EDGE_TYPES]
-    if table.counts.shape != (len(table), len(totals)) or table.counts.sum(axis=0).tolist() != totals:
+    if table.counts.shape[1:] != (len(totals),) or table.counts.sum(axis=0).tolist() != totals:
         raise ValueError("its counts do not add up")
     for kind, features in table.nodes.items():
         if any(len(values) != table.size(kind) for values in features.values()):

@@ -1,4 +1,4 @@
-"""Graph tables as DGL heterographs, in memory and on disk."""
+"""Writing a shard: the graphs of its distinct texts, and which two make each pair."""
 
 import struct
 from pathlib import Path
@@ -8,42 +8,27 @@ import torch
 
 from letdgl.cache.shard_reader import HEADER, HEADER_BYTES
 from letdgl.errors import first_line
-from letdgl.graph.backend import DGLGraph, dgl
-from letdgl.graph.schema import NODE_FEATURES, EdgeType
-from letdgl.graph.table import GraphTable
+from letdgl.graph.backend import dgl
+from letdgl.graph.heterographs import to_graph
+from letdgl.graph.pairs import PairTable
 from letdgl.storage.files import replacing
 
 _TRAILER = struct.Struct("<QQQ")  # the number of graphs, each one's offset, and the size of those two
 _TRAILER_OF_ONE_GRAPH = (1, 16)
 
 
-def heterograph(edges: dict[EdgeType, np.ndarray], sizes: dict[str, int]) -> DGLGraph:
-    """Empty relations are kept, as graphs only batch when their schemas agree."""
-    ends = {
-        kind: tuple(torch.from_numpy(np.ascontiguousarray(pair, np.int32))) for kind, pair in edges.items()
+def write_shard(path: Path, table: PairTable) -> None:
+    beside = {
+        "counts": table.graphs.counts,  # a saved batch forgets its boundaries
+        "lengths": table.graphs.lengths,
+        "truncated": table.graphs.truncated.astype(np.int8),
+        "members": table.members.astype(np.int32),
+        "labels": table.labels,
     }
-    return dgl.heterograph(ends, num_nodes_dict=sizes, idtype=torch.int32)
-
-
-def to_graph(table: GraphTable) -> DGLGraph:
-    """One batched heterograph, which `dgl.unbatch` splits into pairs."""
-    graph = heterograph(table.edges, {kind: table.size(kind) for kind in NODE_FEATURES})
-    for kind, features in table.nodes.items():
-        graph.nodes[kind].data.update({name: torch.from_numpy(values) for name, values in features.items()})
-    graph.set_batch_num_nodes({kind: torch.from_numpy(table.count(kind)).int() for kind in graph.ntypes})
-    graph.set_batch_num_edges(
-        {kind: torch.from_numpy(table.count(kind)).int() for kind in graph.canonical_etypes}
-    )
-    return graph
-
-
-def write_shard(path: Path, table: GraphTable) -> None:
-    # A saved batch forgets its boundaries, so the counts are saved beside it.
-    beside = {"counts": table.counts, "labels": table.labels, "truncated": table.truncated.astype(np.int8)}
     with replacing(path) as partial:
         try:
             tensors = {name: torch.from_numpy(values) for name, values in beside.items()}
-            dgl.save_graphs(str(partial), [to_graph(table)], tensors, formats="coo")
+            dgl.save_graphs(str(partial), [to_graph(table.graphs)], tensors, formats="coo")
         except dgl.DGLError as error:
             raise OSError(f"is the disk full? ({first_line(error)[-80:]})") from error
         _finish_file(partial)

@@ -8,10 +8,11 @@ import numpy as np
 from pydantic import BaseModel
 
 from letdgl.graph import schema
-from letdgl.graph.table import GraphTable, owners
+from letdgl.graph.pairing import merged, side_by_side
+from letdgl.graph.pairs import PairTable
+from letdgl.graph.recipe import Recipe
 from letdgl.tables.pairs import Pair
 from letdgl.text.normalise import normalise
-from letdgl.text.segmenters import CHARS, source_bit
 
 _COMMONEST_WORDS = 50
 
@@ -46,42 +47,27 @@ def pair_key(pair: Pair) -> tuple[str, str]:
     return (a, b) if a <= b else (b, a)
 
 
-def senses_per_word(table: GraphTable) -> np.ndarray:
-    return np.bincount(table.edges[schema.SENSE_OF_WORD][1], minlength=table.size(schema.WORD))
-
-
-def text_of_nodes(table: GraphTable, node_type: str) -> np.ndarray:
-    """Text 2i is side a of pair i, and text 2i + 1 its side b."""
-    return 2 * owners(table.count(node_type)) + table.nodes[node_type]["side"]
-
-
-def is_disputed(table: GraphTable, segmenters: Sequence[str]) -> np.ndarray:
-    """For each word, whether only some of the segmenters give it."""
-    everyone = sum(source_bit(name) for name in segmenters if name != CHARS)
-    given_by = table.nodes[schema.WORD]["sources"] & everyone
-    return (given_by != 0) & (given_by != everyone)
-
-
-def tally(table: GraphTable, pairs: Sequence[Pair], segmenters: Sequence[str]) -> Tally:
-    n_senses = senses_per_word(table)
-    text_of_word = text_of_nodes(table, schema.WORD)
-    texts = [normalise(text) for pair in pairs for text in (pair.a, pair.b)]
+def tally(pairs: PairTable, recipe: Recipe) -> Tally:
+    """Of the pairs as `inspect` shows them: a text counts once for each pair that it is in."""
+    table = side_by_side(pairs, recipe)
+    graphs, n_senses, text_of_word = merged(table), table.senses_per_word(), table.owner(schema.WORD)
+    texts = [normalise(text) for text in table.texts]
     words = table.nodes[schema.WORD]
     unknown = (column[n_senses == 0].tolist() for column in (text_of_word, words["start"], words["end"]))
     return {
         "totals": {
-            "truncated": int(table.truncated.sum()),
+            "truncated": int(table.truncated.reshape(-1, 2).any(axis=1).sum()),
             "words_with_senses": int((n_senses > 0).sum()),
             "words_with_several_senses": int((n_senses > 1).sum()),
-            "disagreeing_texts": len(np.unique(text_of_word[is_disputed(table, segmenters)])),
+            "disagreeing_texts": len(np.unique(text_of_word[table.is_disputed(list(recipe.segmenters))])),
         },
-        "nodes": {kind: table.size(kind) for kind in schema.NODE_FEATURES},
+        "nodes": {kind: graphs.size(kind) for kind in schema.NODE_FEATURES},
         "edges": {kind[1]: table.edges[kind].shape[1] for kind in schema.EDGE_TYPES},
         "unknown": Counter(texts[text][start:end] for text, start, end in zip(*unknown, strict=True)),
-        "tokens_per_text": _histogram(np.bincount(text_of_nodes(table, schema.TOKEN))),
-        "words_per_text": _histogram(np.bincount(text_of_word)),
+        "tokens_per_text": _histogram(table.count(schema.TOKEN)),
+        "words_per_text": _histogram(table.count(schema.WORD)),
         "senses_per_word": _histogram(n_senses),
-        "nodes_per_pair": _histogram(sum(map(table.count, schema.NODE_FEATURES), np.zeros(len(table), int))),
+        "nodes_per_pair": _histogram(graphs.counts[:, : len(schema.NODE_FEATURES)].sum(axis=1)),
     }
 
 

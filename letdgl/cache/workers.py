@@ -1,4 +1,4 @@
-"""Assembling shards in worker processes."""
+"""Assembling texts in worker processes."""
 
 import gc
 import multiprocessing
@@ -15,8 +15,7 @@ from concurrent.futures.process import BrokenProcessPool
 from letdgl.errors import LetdglError
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.recipe import Recipe
-from letdgl.graph.table import GraphTable
-from letdgl.tables.pairs import Pair
+from letdgl.graph.texts import TextGraphs
 
 # Forked workers share the loaded segmenters. Elsewhere forking is unsafe, and each loads its own.
 _CAN_FORK = sys.platform == "linux"
@@ -28,25 +27,25 @@ def default_workers() -> int:
 
 
 def assemble(
-    recipe: Recipe, jobs: Iterable[Sequence[Pair]], workers: int
-) -> Generator[GraphTable, None, None]:
-    """A table for each job, in order."""
+    recipe: Recipe, jobs: Iterable[Sequence[str]], workers: int
+) -> Generator[TextGraphs, None, None]:
+    """The graphs of each job's texts, in order."""
     assembler = Assembler(recipe) if workers == 1 or _CAN_FORK else None
     # The collector would walk the segmenters' millions of objects again and again, and unshare them.
     gc.freeze()
     try:
         if assembler and workers == 1:
-            yield from map(assembler.table, jobs)
+            yield from map(assembler.graphs, jobs)
         else:
             yield from _in_workers(assembler or recipe, jobs, workers)
     finally:
         gc.unfreeze()
 
 
-def _in_workers(start: Assembler | Recipe, jobs: Iterable[Sequence[Pair]], n: int) -> Iterator[GraphTable]:
+def _in_workers(start: Assembler | Recipe, jobs: Iterable[Sequence[str]], n: int) -> Iterator[TextGraphs]:
     context = multiprocessing.get_context("fork" if _CAN_FORK else "spawn")
     pool = ProcessPoolExecutor(n, context, initializer=_start_worker, initargs=(start,))
-    pending: deque[Future[GraphTable]] = deque()
+    pending: deque[Future[TextGraphs]] = deque()
     try:
         for job in jobs:
             # Python warns of forking beside the progress bar's thread, whose locks workers never take.
@@ -79,5 +78,5 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _work(pairs: Sequence[Pair]) -> GraphTable:
-    return _assembler.table(pairs)
+def _work(texts: Sequence[str]) -> TextGraphs:
+    return _assembler.graphs(texts)

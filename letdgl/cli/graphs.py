@@ -66,7 +66,7 @@ def inspect(
 ) -> None:
     """Show a cache's summary, or its pairs' lattices. Needs nothing but the cache."""
     from letdgl.cache.folder import Cache
-    from letdgl.graph.views import count_overlap, find_pairs, view_pairs
+    from letdgl.cache.search import count_overlap, find_pairs, view_pairs
     from letdgl.report.pages import cache as cache_page
     from letdgl.report.pages import figure
     from letdgl.report.terminal import cache as terminal

@@ -10,10 +10,8 @@ from letdgl.cache.building import build_cache
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
 from letdgl.cache.inputs import open_data
-from letdgl.cache.summary import senses_per_word
 from letdgl.evaluation.metrics import decision_figures, figures
 from letdgl.graph import schema
-from letdgl.graph.table import owners
 from letdgl.progress import progress
 from letdgl.runtime.devices import Runtime
 from letdgl.runtime.run import Run
@@ -108,8 +106,7 @@ def _evaluate(run: Run, cache: Cache, runtime: Runtime) -> Evaluation:
     columns = []
     with progress("Scoring", len(cache)) as advance:
         for table in Corpus.of([cache]).tables():
-            n_words = table.count(schema.WORD)
-            coverage = np.bincount(owners(n_words), senses_per_word(table) > 0) / n_words
+            coverage = table.share_of_words(table.graphs.senses_per_word() > 0)
             scores = score_table(model, table, advance=advance)
             columns.append((table.labels, scores, table.count(schema.TOKEN), coverage))
     labels, scores, lengths, coverage = map(np.concatenate, zip(*columns, strict=True))

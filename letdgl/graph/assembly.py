@@ -1,21 +1,25 @@
-"""Pairs of texts into graphs: lattices, with each word's senses and their sememes."""
+"""Texts into graphs: lattices, with each word's senses and their sememes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
 from letdgl.errors import LetdglError
 from letdgl.graph import schema
+from letdgl.graph.arrays import owners, starts_of
+from letdgl.graph.pairs import PairTable, pair_tables
 from letdgl.graph.recipe import Recipe
-from letdgl.graph.table import GraphTable, owners, ranges, starts_of
+from letdgl.graph.texts import Graphs, TextGraphs
+from letdgl.hownet.lexicon import Lexicon
 from letdgl.tables.pairs import Pair
 from letdgl.text.lattice import Lattice, LatticeBuilder
 from letdgl.text.segmenters import CHARS, load_segmenter, model_digest
 from letdgl.text.user_terms import TermFinder
 
 # Lattices are many small objects. Few at a time keeps them in the CPU's cache and out of the collector.
-_PAIRS_AT_A_TIME = 100
+_TEXTS_AT_A_TIME = 200
 
 
 class Assembler:
@@ -35,65 +39,58 @@ class Assembler:
             user_terms=TermFinder(recipe.user_terms),
             max_tokens=recipe.max_tokens,
         )
-        lexicon = recipe.lexicon
-        self._senses_of = lexicon.words
-        self._n_sememes = max(len(lexicon.sememes), 1)
-        self._set_sizes = _lengths(lexicon.sememe_sets)
-        self._set_starts = starts_of(self._set_sizes)
-        self._set_members = _flat(lexicon.sememe_sets)
+        self._lexicon = recipe.lexicon
 
-    def table(self, pairs: Sequence[Pair]) -> GraphTable:
-        starts = range(0, len(pairs), _PAIRS_AT_A_TIME)
-        return GraphTable.join([self._table(pairs[start : start + _PAIRS_AT_A_TIME]) for start in starts])
-
-    def _table(self, pairs: Sequence[Pair]) -> GraphTable:
-        lattices = [lattice for pair in pairs for lattice in self._lattices.pair(pair.a, pair.b)]
-        sizes = {
-            schema.TOKEN: _lengths([lattice.tokens for lattice in lattices]),
-            schema.WORD: _lengths([lattice.words for lattice in lattices]),
-        }
-        text_of = {kind: owners(size) for kind, size in sizes.items()}
-        token_ids, token_starts, token_ends = _columns([lattice.tokens for lattice in lattices], 3)
-        forms, word_starts, word_ends, sources = zip(*chain(*(each.words for each in lattices)), strict=True)
-
-        senses = [self._senses_of.get(form, ()) for form in forms]
-        sets, word_of_sense = _flat(senses), owners(_lengths(senses))
-        pair_of_sense = text_of[schema.WORD][word_of_sense] // 2
-        members = self._set_members[ranges(self._set_starts[sets], self._set_sizes[sets])]
-        sense_of_member = owners(self._set_sizes[sets])
-        # A pair has one node for each distinct sememe, which its senses share.
-        keys = pair_of_sense[sense_of_member] * self._n_sememes + members
-        distinct_keys, sememe_of_member = np.unique(keys, return_inverse=True)
-        pair_of_sememe, sememe_ids = np.divmod(distinct_keys, self._n_sememes)
-
-        features = {
-            schema.TOKEN: (token_ids, text_of[schema.TOKEN] % 2, token_starts, token_ends),
-            schema.WORD: (text_of[schema.WORD] % 2, word_starts, word_ends, sources),
-            schema.SENSE: (sets,),
-            schema.SEMEME: (sememe_ids,),
-        }
-        edges = _lattice_edges(lattices, sizes) | {
-            schema.SENSE_OF_WORD: np.stack([np.arange(len(sets)), word_of_sense]),
-            schema.SEMEME_IN_SENSE: np.stack([sememe_of_member, sense_of_member]),
-        }
-        pair_of_node = {kind: texts // 2 for kind, texts in text_of.items()}
-        pair_of_node |= {schema.SENSE: pair_of_sense, schema.SEMEME: pair_of_sememe}
-        pair_of = [pair_of_node[kind] for kind in schema.NODE_FEATURES]
-        pair_of += [pair_of_node[kind[0]][edges[kind][0]] for kind in schema.EDGE_TYPES]
-        is_truncated = np.array([lattice.truncated for lattice in lattices])
-        return GraphTable(
-            nodes={
-                kind: {
-                    name: np.asarray(values, dtype)
-                    for (name, dtype), values in zip(dtypes.items(), features[kind], strict=True)
-                }
-                for kind, dtypes in schema.NODE_FEATURES.items()
-            },
-            edges={kind: values.astype(np.int32) for kind, values in edges.items()},
-            counts=np.stack([np.bincount(each, minlength=len(pairs)) for each in pair_of], 1).astype("int32"),
-            labels=np.array([schema.NO_LABEL if p.label is None else p.label for p in pairs], np.int8),
-            truncated=is_truncated[0::2] | is_truncated[1::2],
+    def graphs(self, texts: Sequence[str]) -> TextGraphs:
+        parts = (texts[start : start + _TEXTS_AT_A_TIME] for start in range(0, len(texts), _TEXTS_AT_A_TIME))
+        return TextGraphs.join(
+            [graphs_of(list(map(self._lattices.lattice, each)), self._lexicon) for each in parts]
         )
+
+    def tables(self, parts: Sequence[Sequence[Pair]]) -> Iterator[PairTable]:
+        return pair_tables(parts, lambda lists: map(self.graphs, lists))
+
+    def table(self, pairs: Sequence[Pair]) -> PairTable:
+        return next(self.tables([pairs]))
+
+
+def graphs_of(lattices: list[Lattice], lexicon: Lexicon) -> TextGraphs:
+    sizes = {
+        schema.TOKEN: _lengths([lattice.tokens for lattice in lattices]),
+        schema.WORD: _lengths([lattice.words for lattice in lattices]),
+    }
+    forms, *word_features = zip(*chain(*(each.words for each in lattices)), strict=True)
+    senses = [lexicon.words.get(form, ()) for form in forms]
+    sets = _flat(senses)
+    members = [lexicon.sememe_sets[each] for each in sets.tolist()]
+    sememe_ids = _flat(members)
+    features: dict[str, Any] = {
+        schema.TOKEN: _columns([lattice.tokens for lattice in lattices], 3),
+        schema.WORD: word_features,
+        schema.SENSE: [sets],
+        schema.SEMEME: [sememe_ids],
+    }
+    edges = _lattice_edges(lattices, sizes) | {
+        schema.SENSE_OF_WORD: np.stack([np.arange(len(sets)), owners(_lengths(senses))]),
+        schema.SEMEME_IN_SENSE: np.stack([np.arange(len(sememe_ids)), owners(_lengths(members))]),
+    }
+    ungrouped = Graphs(
+        nodes={
+            kind: {
+                name: np.asarray(values, dtype)
+                for (name, dtype), values in zip(dtypes.items(), features[kind], strict=True)
+            }
+            for kind, dtypes in schema.NODE_FEATURES.items()
+        },
+        edges={kind: values.astype(np.int32) for kind, values in edges.items()},
+        counts=np.zeros(0),
+    )
+    return TextGraphs(
+        **vars(ungrouped.regrouped(owners(sizes[schema.TOKEN]), owners(sizes[schema.WORD]), len(lattices))),
+        texts=np.array([lattice.text for lattice in lattices], object),
+        lengths=np.array([lattice.length for lattice in lattices], np.int32),
+        truncated=np.array([lattice.truncated for lattice in lattices]),
+    )
 
 
 def _lattice_edges(

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Sequence
 
-from letdgl.cache.shards import to_graph
 from letdgl.config import DEFAULT_ENCODER, make_config
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.backend import DGLGraph
+from letdgl.graph.heterographs import pair_graph
 from letdgl.graph.recipe import Recipe
 from letdgl.tables.pairs import Pair
 
@@ -46,4 +46,4 @@ class GraphBuilder:
         return self._recipe.lexicon.sememes
 
     def build(self, text_a: str, text_b: str) -> DGLGraph:
-        return to_graph(self._assembler.table([Pair(text_a, text_b, None)]))
+        return pair_graph(self._assembler.table([Pair(text_a, text_b)]), self._recipe)

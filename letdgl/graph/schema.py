@@ -2,7 +2,7 @@
 
 EdgeType = tuple[str, str, str]
 
-# Stored in a shard. Within a pair, text a's nodes come before text b's.
+# Stored in a shard.
 TOKEN = "token"
 WORD = "word"
 SENSE = "sense"
@@ -15,14 +15,14 @@ SENSE_OF_WORD = (SENSE, "sense_of", WORD)
 SEMEME_IN_SENSE = (SEMEME, "defines", SENSE)
 
 NODE_FEATURES = {
-    TOKEN: {"id": "int32", "side": "int8", "start": "int16", "end": "int16"},
-    WORD: {"side": "int8", "start": "int16", "end": "int16", "sources": "int8"},
+    TOKEN: {"id": "int32", "start": "int16", "end": "int16"},
+    WORD: {"start": "int16", "end": "int16", "sources": "int8"},
     SENSE: {"set": "int32"},
     SEMEME: {"id": "int32"},
 }
 EDGE_TYPES = (TOKEN_IN_WORD, WORD_PRECEDES_WORD, WORD_REACHES_WORD, SENSE_OF_WORD, SEMEME_IN_SENSE)
 COUNTED: tuple[str | EdgeType, ...] = (*NODE_FEATURES, *EDGE_TYPES)
-"""The columns of a shard's `counts`, which has a row a pair."""
+"""The columns of a shard's `counts`, which has a row a text."""
 NO_LABEL = -1
 
 # Derived when batching. A sememe set is a distinct sense, and a member is one sememe in one set.

@@ -1,18 +1,15 @@
 """A pair's graph as plain values: what `inspect --pair --json` prints and the reports draw."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 
-from letdgl.cache.folder import Cache
-from letdgl.cache.summary import pair_key
 from letdgl.graph import schema
-from letdgl.graph.table import GraphTable
+from letdgl.graph.pairing import side_by_side
+from letdgl.graph.pairs import PairTable
+from letdgl.graph.recipe import Recipe
+from letdgl.graph.texts import TextGraphs
 from letdgl.hownet.lexicon import Lexicon
-from letdgl.tables.pairs import Pair
-from letdgl.text.normalise import normalise
 from letdgl.text.segmenters import source_names
 
 
@@ -52,66 +49,39 @@ class PairView:
     b: TextView
 
 
-def view_pair(table: GraphTable, pair: Pair, lexicon: Lexicon, index: int = 0) -> PairView:
-    """`table` holds this one pair."""
-    a, b = (_view_text(table, side, text, lexicon) for side, text in enumerate((pair.a, pair.b)))
-    return PairView(index=index, label=pair.label, truncated=bool(table.truncated[0]), a=a, b=b)
+def view_pair(pair: PairTable, recipe: Recipe, index: int = 0) -> PairView:
+    """The one pair of a table, as the paper's model reads it."""
+    texts, label = side_by_side(pair, recipe), int(pair.labels[0])
+    a, b = (view_text(texts.take([side]), recipe.lexicon) for side in (0, 1))
+    return PairView(index, None if label == schema.NO_LABEL else label, bool(texts.truncated.any()), a, b)
 
 
-def view_pairs(cache: Cache, indices: Iterable[int]) -> list[PairView]:
-    """In the order asked for, reading each shard once."""
-    indices = list(indices)
-    views = {}
-    for shard, places in groupby(map(cache.locate, sorted(indices)), key=lambda place: place[0]):
-        table, pairs = cache.table(shard), cache.shard_pairs(shard)
-        for _, row in places:
-            index = cache.shard_starts[shard] + row
-            views[index] = view_pair(table.take([row]), pairs[row], cache.recipe.lexicon, index)
-    return [views[index] for index in indices]
+def view_text(graph: TextGraphs, lexicon: Lexicon) -> TextView:
+    """`graph` holds one text."""
+    text = graph.texts[0]
 
-
-def find_pairs(cache: Cache, text: str) -> list[int]:
-    """The pairs that hold `text` on either side, compared once normalised."""
-    wanted = normalise(text)
-    return [
-        i for i, (a, b, *_) in enumerate(cache.pairs()) if wanted in normalise(a) or wanted in normalise(b)
-    ]
-
-
-def count_overlap(cache: Cache, other: Cache) -> int:
-    """How many pairs of `cache` are in `other` too, once normalised and in either order."""
-    theirs = set(map(pair_key, other.pairs()))
-    return sum(pair_key(pair) in theirs for pair in cache.pairs())
-
-
-def _view_text(table: GraphTable, side: int, text: str, lexicon: Lexicon) -> TextView:
-    tokens, words = table.nodes[schema.TOKEN], table.nodes[schema.WORD]
-    token_rows, word_rows = (np.flatnonzero(nodes["side"] == side).tolist() for nodes in (tokens, words))
-
-    def span(nodes: dict[str, np.ndarray], row: int) -> tuple[str, int, int]:
-        start, end = int(nodes["start"][row]), int(nodes["end"][row])
-        return text[start:end], start, end
+    def spans(kind: str) -> list[tuple[str, int, int]]:
+        starts, ends = (graph.nodes[kind][name].tolist() for name in ("start", "end"))
+        return [(text[start:end], start, end) for start, end in zip(starts, ends, strict=True)]
 
     def senders(kind: schema.EdgeType, receiver: int) -> np.ndarray:
-        return table.edges[kind][0, table.edges[kind][1] == receiver]
+        return graph.edges[kind][0, graph.edges[kind][1] == receiver]
 
     def sememes(sense: int) -> list[str]:
-        ids = table.nodes[schema.SEMEME]["id"][senders(schema.SEMEME_IN_SENSE, sense)]
+        ids = graph.nodes[schema.SEMEME]["id"][senders(schema.SEMEME_IN_SENSE, sense)]
         return [lexicon.sememes[id_] for id_ in ids]
 
-    precedes = table.edges[schema.WORD_PRECEDES_WORD]
-    precedes = precedes[:, words["side"][precedes[0]] == side] - word_rows[0]
     return TextView(
         text=text,
-        tokens=[TokenView(*span(tokens, row)) for row in token_rows],
+        tokens=[TokenView(*span) for span in spans(schema.TOKEN)],
         words=[
             WordView(
-                *span(words, row),
-                segmenters=source_names(int(words["sources"][row])),
+                *span,
+                segmenters=source_names(int(graph.nodes[schema.WORD]["sources"][row])),
                 senses=[sememes(sense) for sense in senders(schema.SENSE_OF_WORD, row)],
-                tokens=(senders(schema.TOKEN_IN_WORD, row) - token_rows[0]).tolist(),
+                tokens=senders(schema.TOKEN_IN_WORD, row).tolist(),
             )
-            for row in word_rows
+            for row, span in enumerate(spans(schema.WORD))
         ],
-        edges=[(earlier, later) for earlier, later in precedes.T.tolist()],
+        edges=[(earlier, later) for earlier, later in graph.edges[schema.WORD_PRECEDES_WORD].T.tolist()],
     )

@@ -1,19 +1,20 @@
 """Why a pair got its score: the model's attention, and what each sense is worth."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from letdgl.errors import LetdglError
 from letdgl.graph import schema
-from letdgl.graph.table import GraphTable
-from letdgl.graph.views import PairView, TextView, TokenView, WordView
-from letdgl.model.kernels import Relation
+from letdgl.graph.batching import EdgeList
+from letdgl.graph.pairing import side_by_side
+from letdgl.graph.pairs import PairTable
+from letdgl.graph.texts import TextGraphs
+from letdgl.graph.views import TextView, TokenView, WordView, view_pair
+from letdgl.model.encoders import Encoded
 from letdgl.model.let import Let
 
 _VARIANTS_AT_A_TIME = 32
@@ -60,27 +61,19 @@ class Explanation:
 
 
 @torch.no_grad()
-def explain(model: Let, table: GraphTable, view: PairView, threshold: float) -> Explanation:
-    """`table` and `view` hold the same one pair."""
+def explain(model: Let, pair: PairTable, threshold: float) -> Explanation:
     if model.config.encoder_alone:
         raise LetdglError("This run is the encoder alone: it has no words, senses or matching to explain.")
-    batch = model.batch(table)
-    encoded = model.encode(batch)
-    matching, from_senses = model.matching, model.sagt.rounds[-1].get_submodule("from_senses")
-    with _calls_of(from_senses, matching.word_pool, matching.norm, matching) as calls:
-        score = model.from_encoded(batch, *encoded).sigmoid().item()
-
-    def attention(operator: Any, relation: Relation, *states: Tensor) -> np.ndarray:
-        dense = torch.zeros(relation.n_receivers, len(states[0]), device=states[0].device)
-        dense[relation.receivers, relation.senders] = operator.weights(relation, *states).mean(dim=1)
-        return dense.cpu().numpy()
-
-    tokens = calls[matching.norm].output
+    texts, view = side_by_side(pair, model.recipe), view_pair(pair, model.recipe)
+    batch = model.batch_side_by_side(texts)
+    encoded = model.encoder(batch.texts.tokens)
+    states = model.read_encoded(batch.texts, encoded)
+    score, attention = model.compare(states, batch.pairs).sigmoid().item(), model.attention(states, batch)
     weights = _Weights(
-        senses=attention(from_senses, *calls[from_senses].inputs),
-        words=attention(matching.word_pool, *calls[matching.word_pool].inputs),
-        cross=attention(matching.attention, calls[matching].inputs[0][schema.OTHER_TEXT], tokens, tokens),
-        changes=_scores_without_each_sense(model, table, encoded) - score,
+        senses=_dense(batch.texts.edges[schema.SENSE_OF_WORD], attention.senses),
+        words=_dense(batch.pairs[schema.WORD_CONTAINS_TOKEN], attention.words),
+        cross=_dense(batch.pairs[schema.OTHER_TEXT], attention.cross),
+        changes=_scores_without_each_sense(model, texts, encoded) - score,
     )
     a, b = (text if model.config.senses else _without_senses(text) for text in (view.a, view.b))
     return Explanation(
@@ -134,45 +127,31 @@ def _without_senses(text: TextView) -> TextView:
     return replace(text, words=[replace(word, senses=[]) for word in text.words])
 
 
-def _scores_without_each_sense(model: Let, table: GraphTable, encoded: tuple[Tensor, Tensor]) -> np.ndarray:
+def _dense(edges: EdgeList, weights: Tensor) -> np.ndarray:
+    matrix = weights.new_zeros(edges.n_receivers, edges.n_senders)
+    matrix[edges.receivers, edges.senders] = weights
+    return matrix.cpu().numpy()
+
+
+def _scores_without_each_sense(model: Let, texts: TextGraphs, encoded: Encoded) -> np.ndarray:
     """The encoder sees no senses, so its output serves every variant."""
-    senses = range(table.size(schema.SENSE) if model.config.senses else 0)
+    senses = range(texts.size(schema.SENSE) if model.config.senses else 0)
     scores: list[float] = []
     for start in senses[::_VARIANTS_AT_A_TIME]:
-        variants = [without_sense(table, sense) for sense in senses[start : start + _VARIANTS_AT_A_TIME]]
-        repeated = (states.repeat(len(variants), 1) for states in encoded)
-        scores += model.from_encoded(model.batch(GraphTable.join(variants)), *repeated).sigmoid().tolist()
+        variants = [without_sense(texts, sense) for sense in senses[start : start + _VARIANTS_AT_A_TIME]]
+        batch = model.batch_side_by_side(TextGraphs.join(variants))
+        repeated = Encoded(encoded.tokens.repeat(len(variants), 1), encoded.rows.repeat(len(variants), 1))
+        scores += model.compare(model.read_encoded(batch.texts, repeated), batch.pairs).sigmoid().tolist()
     return np.array(scores)
 
 
-def without_sense(table: GraphTable, sense: int) -> GraphTable:
-    """A one-pair table, less one sense node."""
-    edges, counts = dict(table.edges), table.counts.copy()
+def without_sense(texts: TextGraphs, sense: int) -> TextGraphs:
+    edges, counts, text = dict(texts.edges), texts.counts.copy(), texts.owner(schema.SENSE)[sense]
     for kind, end in ((schema.SENSE_OF_WORD, 0), (schema.SEMEME_IN_SENSE, 1)):
-        edges[kind] = table.edges[kind][:, table.edges[kind][end] != sense]
+        is_kept = texts.edges[kind][end] != sense
+        edges[kind] = texts.edges[kind][:, is_kept]
         edges[kind][end] -= edges[kind][end] > sense
-        counts[0, schema.COUNTED.index(kind)] = edges[kind].shape[1]
-    counts[0, schema.COUNTED.index(schema.SENSE)] -= 1
-    senses = {name: np.delete(values, sense) for name, values in table.nodes[schema.SENSE].items()}
-    return replace(table, nodes=table.nodes | {schema.SENSE: senses}, edges=edges, counts=counts)
-
-
-@dataclass(frozen=True)
-class _Call:
-    inputs: tuple[Any, ...]
-    output: Tensor
-
-
-@contextmanager
-def _calls_of(*modules: nn.Module) -> Iterator[dict[nn.Module, _Call]]:
-    calls: dict[nn.Module, _Call] = {}
-
-    def remember(module: nn.Module, inputs: tuple[Any, ...], output: Tensor) -> None:
-        calls[module] = _Call(inputs, output)
-
-    hooks = [module.register_forward_hook(remember) for module in modules]
-    try:
-        yield calls
-    finally:
-        for hook in hooks:
-            hook.remove()
+        counts[text, schema.COUNTED.index(kind)] -= (~is_kept).sum()
+    counts[text, schema.COUNTED.index(schema.SENSE)] -= 1
+    senses = {name: np.delete(values, sense) for name, values in texts.nodes[schema.SENSE].items()}
+    return replace(texts, nodes=texts.nodes | {schema.SENSE: senses}, edges=edges, counts=counts)

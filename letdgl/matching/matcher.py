@@ -1,7 +1,6 @@
 """A trained run, used the way sentence-transformers' CrossEncoder is."""
 
 import os
-import threading
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -14,7 +13,6 @@ import torch
 from letdgl.cache.building import warn_of_truncation
 from letdgl.errors import LetdglError
 from letdgl.graph.assembly import Assembler
-from letdgl.graph.views import view_pair
 from letdgl.limits import MAX_TEXT_CHARACTERS
 from letdgl.matching.explanation import Explanation, explain
 from letdgl.matching.shortlist import Shortlister
@@ -35,8 +33,6 @@ class Matcher:
         self._model = model
         self._assembler = Assembler(model.recipe)
         self._shortlister = lru_cache(maxsize=1)(Shortlister)
-        # `explain` listens to the model's layers, and must hear no other call.
-        self._model_lock = threading.Lock()
         self.threshold = threshold
         """The score from which a pair counts as a match, chosen on dev."""
 
@@ -98,26 +94,19 @@ class Matcher:
 
     def explain(self, text_a: str, text_b: str) -> Explanation:
         pair = Pair(self._check(text_a, "The first text"), self._check(text_b, "The second text"), None)
-        table = self._assembler.table([pair])
-        with self._model_lock:
-            return explain(
-                self._model, table, view_pair(table, pair, self._model.recipe.lexicon), self.threshold
-            )
+        return explain(self._model, self._assembler.table([pair]), self.threshold)
 
     def _score(self, pairs: Sequence[Pair], batch_size: int, shows_progress: bool) -> np.ndarray:
         if batch_size < 1:
             raise LetdglError("`batch_size` is 1 or more.")
-        scores = np.zeros(len(pairs), np.float32)
-        truncated = 0
+        parts = [pairs[start : start + _PAIRS_IN_MEMORY] for start in range(0, len(pairs), _PAIRS_IN_MEMORY)]
+        scores, truncated = [np.zeros(0, np.float32)], 0
         with progress("Scoring", len(pairs), shown=shows_progress) as advance:
-            for start in range(0, len(pairs), _PAIRS_IN_MEMORY):
-                part = slice(start, start + _PAIRS_IN_MEMORY)
-                table = self._assembler.table(pairs[part])
-                truncated += int(table.truncated.sum())
-                with self._model_lock:
-                    scores[part] = score_table(self._model, table, batch_size=batch_size, advance=advance)
+            for table in self._assembler.tables(parts):
+                truncated += int(self._model.is_truncated(table).sum())
+                scores.append(score_table(self._model, table, batch_size=batch_size, advance=advance))
         warn_of_truncation(truncated, len(pairs), self._model.recipe)
-        return scores
+        return np.concatenate(scores)
 
     def _pairs(self, inputs: Any) -> tuple[list[Pair], bool]:
         if isinstance(inputs, pd.DataFrame):

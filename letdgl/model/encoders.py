@@ -2,14 +2,14 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from letdgl.config import BILSTM, ModelConfig
 from letdgl.errors import LetdglError, first_line
-from letdgl.graph.batching import Batch
+from letdgl.graph.batching import EncoderInput
 from letdgl.graph.recipe import Recipe
 from letdgl.storage.home import OFFLINE_REMEDY, locate_encoder
 
@@ -18,13 +18,20 @@ EncoderConfig = dict[str, Any]
 _CODE_KEYS = ("auto_map", "custom_pipelines", "quantization_config", "_implementation")
 
 
+class Encoded(NamedTuple):
+    tokens: Tensor
+    """(token nodes, width)."""
+    rows: Tensor
+    """(rows of the input, width)."""
+
+
 class Encoder(nn.Module, ABC):
     width: int
     is_pretrained: bool
+    in_bf16 = False
 
     @abstractmethod
-    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """(token nodes, width) and (pairs, width)."""
+    def forward(self, batch: EncoderInput) -> Encoded: ...
 
     @abstractmethod
     def token_embeddings(self) -> Tensor: ...
@@ -44,11 +51,12 @@ class PretrainedEncoder(Encoder):
         takes_types = "token_type_ids" in inspect.signature(transformer.forward).parameters
         self._uses_types = takes_types and getattr(transformer.config, "type_vocab_size", 0) > 1
 
-    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        types = {"token_type_ids": batch.type_ids} if self._uses_types else {}
-        output = self.transformer(input_ids=batch.input_ids, attention_mask=batch.mask.long(), **types)
+    def forward(self, batch: EncoderInput) -> Encoded:
+        types = {"token_type_ids": batch.types} if self._uses_types else {}
+        with torch.autocast(batch.ids.device.type, torch.bfloat16, enabled=self.in_bf16):
+            output = self.transformer(input_ids=batch.ids, attention_mask=batch.mask.long(), **types)
         states, pooled = output.last_hidden_state, getattr(output, "pooler_output", None)
-        return batch.at_tokens(states), states[:, 0] if pooled is None else pooled
+        return Encoded(batch.at_tokens(states).float(), (states[:, 0] if pooled is None else pooled).float())
 
     def token_embeddings(self) -> Tensor:
         return self.transformer.get_input_embeddings().weight
@@ -73,22 +81,20 @@ class BiLstmEncoder(Encoder):
         self.rightward = nn.LSTM(half, half, batch_first=True)
         self.leftward = nn.LSTM(half, half, batch_first=True)
 
-    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+    def forward(self, batch: EncoderInput) -> Encoded:
         if self.types is None:
             return self._read_apart(batch)
-        states = self._read(
-            self.tokens(batch.input_ids) + self.types(batch.type_ids.clamp(max=1)), batch.mask
-        )
-        return batch.at_tokens(states), states.sum(dim=1) / batch.mask.sum(dim=1, keepdim=True)
+        states = self._read(self.tokens(batch.ids) + self.types(batch.types.clamp(max=1)), batch.mask)
+        return Encoded(batch.at_tokens(states), states.sum(dim=1) / batch.mask.sum(dim=1, keepdim=True))
 
-    def _read_apart(self, batch: Batch) -> tuple[Tensor, Tensor]:
+    def _read_apart(self, batch: EncoderInput) -> Encoded:
         """A row a text, so that a phrase gets like states on either side."""
         lengths = batch.text_lengths
         mask = torch.arange(int(lengths.max()), device=lengths.device) < lengths.unsqueeze(-1)
-        ids = batch.input_ids.new_zeros(mask.shape).masked_scatter(mask, batch.at_tokens(batch.input_ids))
+        ids = batch.ids.new_zeros(mask.shape).masked_scatter(mask, batch.at_tokens(batch.ids))
         states = self._read(self.tokens(ids), mask)
-        sums = states.sum(dim=1).view(len(batch), 2, -1).sum(dim=1)
-        return states[mask], sums / lengths.view(-1, 2).sum(dim=1, keepdim=True)
+        sums = states.sum(dim=1).view(len(batch.ids), 2, -1).sum(dim=1)
+        return Encoded(states[mask], sums / lengths.view(-1, 2).sum(dim=1, keepdim=True))
 
     def _read(self, embedded: Tensor, mask: Tensor) -> Tensor:
         """(rows, length, width), with zeros at the padding."""

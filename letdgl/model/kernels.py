@@ -4,13 +4,11 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import Literal
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from letdgl.cache.shards import heterograph
 from letdgl.graph.backend import DGLGraph, dgl, edge_softmax, fn
-from letdgl.graph.batching import Batch
+from letdgl.graph.batching import EdgeLists
 from letdgl.graph.schema import EdgeType
 
 Kernel = Literal["dgl", "torch"]
@@ -26,11 +24,13 @@ class Relation(ABC):
 
     @property
     def is_empty(self) -> bool:
-        return len(self.senders) == 0
+        return self.senders.shape[0] == 0
 
     @cached_property
     def in_degrees(self) -> Tensor:
-        return torch.bincount(self.receivers, minlength=self.n_receivers)
+        return self.receivers.new_zeros(self.n_receivers).index_add(
+            0, self.receivers, torch.ones_like(self.receivers)
+        )
 
     @abstractmethod
     def from_senders(self, values: Tensor) -> Tensor:
@@ -115,21 +115,14 @@ def as_relation(graph: DGLGraph | Relation) -> Relation:
     return DglRelation(graph)
 
 
-def relations_of(batch: Batch, kernel: Kernel) -> Relations:
-    device = batch.labels.device
-    if kernel == "dgl":
-        graph = heterograph(batch.edges, batch.sizes).to(device)
-        return {kind: DglRelation(graph[kind]) for kind in batch.edges}
-    ends = {
-        kind: torch.from_numpy(np.ascontiguousarray(each)).to(device) for kind, each in batch.edges.items()
-    }
-    return {kind: TorchRelation(each[0], each[1], batch.sizes[kind[2]]) for kind, each in ends.items()}
-
-
-def dgl_runs_on(device: torch.device) -> bool:
-    try:
-        graph = dgl.graph(([0], [0])).to(device)
-        dgl.ops.copy_u_sum(graph, torch.ones(1, 1, device=device))
-    except (dgl.DGLError, KeyError, RuntimeError):
-        return False
-    return True
+def relations_of(edges: EdgeLists, kernel: Kernel) -> Relations:
+    if kernel == "torch":
+        return {
+            kind: TorchRelation(each.senders, each.receivers, each.n_receivers)
+            for kind, each in edges.items()
+        }
+    ends = {kind: (each.senders.int(), each.receivers.int()) for kind, each in edges.items()}
+    sizes = {sender: each.n_senders for (sender, _, _), each in edges.items()}
+    sizes |= {receiver: each.n_receivers for (_, _, receiver), each in edges.items()}
+    graph = dgl.heterograph(ends, num_nodes_dict=sizes, idtype=torch.int32)
+    return {kind: DglRelation(graph[kind]) for kind in edges}

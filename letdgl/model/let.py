@@ -1,34 +1,48 @@
-"""The whole model."""
+"""The paper's model. Its encoder reads both texts at once, so its `read` takes pairs."""
 
-from contextlib import nullcontext
+from typing import NamedTuple
 
-import torch
+import numpy as np
 from torch import Tensor, nn
 
 from letdgl.config import ModelConfig
-from letdgl.graph import schema
-from letdgl.graph.batching import Batch, make_batch
+from letdgl.graph import pairing, schema
+from letdgl.graph.batching import EdgeLists, LetBatch, TextBatch, let_batch, moved
+from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
-from letdgl.graph.table import GraphTable
+from letdgl.graph.texts import TextGraphs
+from letdgl.model.base import PairModel
 from letdgl.model.classifier import Classifier
-from letdgl.model.dropout import quicken_dropout
-from letdgl.model.encoders import Encoder
+from letdgl.model.encoders import Encoded, Encoder
 from letdgl.model.kernels import relations_of
 from letdgl.model.matching import Matching
 from letdgl.model.operators import AttentivePool
-from letdgl.model.sagt import SaGT
+from letdgl.model.sagt import Lattices, SaGT
 from letdgl.model.senses import Senses
-from letdgl.runtime.devices import Runtime
-from letdgl.runtime.precision import freeze
 
 
-class Let(nn.Module):
+class LetStates(NamedTuple):
+    pairs: Tensor
+    """c_CLS."""
+    tokens: Tensor
+    lattices: Lattices | None
+    """None for the encoder alone."""
+
+
+class Attention(NamedTuple):
+    """A weight for each edge of the batch, averaged over features."""
+
+    senses: Tensor
+    """On SENSE_OF_WORD, in the last round."""
+    words: Tensor
+    """On WORD_CONTAINS_TOKEN."""
+    cross: Tensor
+    """On OTHER_TEXT."""
+
+
+class Let(PairModel):
     def __init__(self, config: ModelConfig, recipe: Recipe, encoder: Encoder) -> None:
-        super().__init__()
-        self.config = config
-        self.recipe = recipe
-        self.runtime = Runtime(torch.device("cpu"), "fp32", "dgl")
-        self.encoder = encoder
+        super().__init__(config, recipe, encoder)
         if not config.encoder_alone:
             self.projection = nn.Sequential(
                 nn.Dropout(config.dropout), nn.Linear(encoder.width, config.width)
@@ -38,44 +52,45 @@ class Let(nn.Module):
             self.sagt = SaGT(config)
             self.matching = Matching(config)
         self.classifier = Classifier(config, encoder_width=encoder.width)
-        quicken_dropout(self)
 
-    def forward(self, batch: Batch) -> Tensor:
-        """A logit a pair."""
-        return self.from_encoded(batch, *self.encode(batch))
+    def read(self, texts: TextBatch) -> LetStates:
+        return self.read_encoded(texts, self.encoder(texts.tokens))
 
-    def encode(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """Stage 1 before its projection: (tokens, encoder width) and (pairs, encoder width)."""
-        # A pretrained encoder is nearly all of the cost. The rest, the BiLSTM too, stays exact.
-        with self.runtime.autocast() if self.encoder.is_pretrained else nullcontext():
-            states, pairs = self.encoder(batch)
-        return states.float(), pairs.float()
-
-    def from_encoded(self, batch: Batch, states: Tensor, pairs: Tensor) -> Tensor:
-        return self.classifier(pairs, None if self.config.encoder_alone else self.texts(batch, states))
-
-    def texts(self, batch: Batch, states: Tensor) -> Tensor:
-        """Stages 2 to 5: r_a and r_b of each pair in turn."""
-        relations = relations_of(batch, self.runtime.kernel)
-        tokens = self.projection(states)
+    def read_encoded(self, texts: TextBatch, encoded: Encoded) -> LetStates:
+        if self.config.encoder_alone:
+            return LetStates(encoded.rows, encoded.tokens, None)
+        relations = relations_of(texts.edges, self.kernel)
+        tokens = self.projection(encoded.tokens)
         words = self.words(relations[schema.TOKEN_IN_WORD], tokens)
-        senses = self.senses(relations, batch)
-        words = self.sagt(relations, words, senses)
-        return self.matching(relations, tokens, words)
+        senses = self.senses(relations, texts.senses)
+        return LetStates(encoded.rows, tokens, self.sagt(relations, words, senses))
 
-    def batch(self, table: GraphTable) -> Batch:
-        return make_batch(table, self.recipe.tokenizer.template, self.config).to(self.runtime.device)
+    def compare(self, states: LetStates, pairs: EdgeLists) -> Tensor:
+        return self.classifier(states.pairs, self.match(states, pairs))
 
-    def run_on(self, runtime: Runtime) -> "Let":
-        self.runtime = runtime
-        return self.to(runtime.device)
+    def match(self, states: LetStates, pairs: EdgeLists) -> Tensor | None:
+        """Stage 5: r_a and r_b of each pair in turn."""
+        if states.lattices is None:
+            return None
+        return self.matching(relations_of(pairs, self.kernel), states.tokens, states.lattices.words)
 
-    def score_on(self, runtime: Runtime) -> "Let":
-        """`run_on`, for a model that will not be trained or saved again."""
-        self.eval().run_on(runtime)
-        if self.encoder.is_pretrained:
-            freeze(self.encoder, runtime)
-        return self
+    def attention(self, states: LetStates, batch: LetBatch) -> Attention:
+        assert states.lattices is not None
+        relations = relations_of(batch.texts.edges | batch.pairs, self.kernel)
+        weights = (
+            self.sagt.sense_weights(relations, states.lattices),
+            *self.matching.weights(relations, states.tokens, states.lattices.words),
+        )
+        return Attention(*(each.mean(dim=1) for each in weights))
+
+    def batch(self, pairs: PairTable) -> LetBatch:
+        return self.batch_side_by_side(pairing.side_by_side(pairs, self.recipe))
+
+    def batch_side_by_side(self, texts: TextGraphs) -> LetBatch:
+        return moved(let_batch(texts, self.recipe.tokenizer.template, self.config), self.device)
+
+    def is_truncated(self, pairs: PairTable) -> np.ndarray:
+        return pairing.is_truncated(pairs, self.recipe)
 
     @property
     def sememe_embedding(self) -> nn.Embedding | None:

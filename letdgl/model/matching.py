@@ -28,9 +28,8 @@ class Matching(nn.Module):
             self.attention.key.weight.data.copy_(nn.init.orthogonal_(self.attention.query.weight))
 
     def forward(self, relations: Relations, tokens: Tensor, words: Tensor) -> Tensor:
-        tokens = self.norm(tokens + self.word_pool(relations[schema.WORD_CONTAINS_TOKEN], words))
         # Before the attention, so that self and cross share a mask and the cosines get no noise of their own.
-        tokens = self.dropout(tokens)
+        tokens = self.dropout(self._with_words(relations, tokens, words))
         own, other = self.attention.over(
             [relations[schema.SAME_TEXT], relations[schema.OTHER_TEXT]], tokens, tokens
         )
@@ -38,6 +37,17 @@ class Matching(nn.Module):
         if self.residual_norm is not None:
             compared = self.residual_norm(tokens + compared)
         return self.text_pool(relations[schema.TOKEN_IN_TEXT], compared)  # (2 × pairs, width)
+
+    def weights(self, relations: Relations, tokens: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
+        """Each token's attention on its words, and on the other text's tokens."""
+        tokens = self._with_words(relations, tokens, words)
+        return (
+            self.word_pool.weights(relations[schema.WORD_CONTAINS_TOKEN], words),
+            self.attention.weights(relations[schema.OTHER_TEXT], tokens, tokens),
+        )
+
+    def _with_words(self, relations: Relations, tokens: Tensor, words: Tensor) -> Tensor:
+        return self.norm(tokens + self.word_pool(relations[schema.WORD_CONTAINS_TOKEN], words))
 
     def _cosines(self, own: Tensor, other: Tensor) -> Tensor:
         """cos(w_p ⊙ own, w_p ⊙ other) for each perspective p, as three products with w²."""

@@ -1,5 +1,7 @@
 """Stage 4, the semantic-aware graph transformer: senses read the lattice, then words read their senses."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 
@@ -7,6 +9,13 @@ from letdgl.config import ModelConfig
 from letdgl.graph import schema
 from letdgl.model.kernels import Relations
 from letdgl.model.operators import MultiDimGAT
+
+
+class Lattices(NamedTuple):
+    words: Tensor
+    senses: Tensor
+    choosers: Tensor
+    """The words as they were when they last attended to their senses."""
 
 
 class Round(nn.Module):
@@ -38,13 +47,19 @@ class SaGT(nn.Module):
         self.update_sense = nn.GRUCell(width, width) if config.gru else AddAndNorm(width=width)
         self.update_word = nn.GRUCell(width, width) if config.gru else AddAndNorm(width=width)
 
-    def forward(self, relations: Relations, words: Tensor, senses: Tensor) -> Tensor:
+    def forward(self, relations: Relations, words: Tensor, senses: Tensor) -> Lattices:
         for attention in self.rounds:
             assert isinstance(attention, Round)
             later = attention.from_later_words(relations[schema.FORWARD_WORD_TO_SENSE], words, senses)
             earlier = attention.from_earlier_words(relations[schema.BACKWARD_WORD_TO_SENSE], words, senses)
             senses = self.update_sense(torch.cat([later, earlier], dim=-1), senses)
+            choosers = words
             words = self.update_word(
                 attention.from_senses(relations[schema.SENSE_OF_WORD], senses, words), words
             )
-        return words
+        return Lattices(words, senses, choosers)
+
+    def sense_weights(self, relations: Relations, lattices: Lattices) -> Tensor:
+        last = self.rounds[-1]
+        assert isinstance(last, Round)
+        return last.from_senses.weights(relations[schema.SENSE_OF_WORD], lattices.senses, lattices.choosers)

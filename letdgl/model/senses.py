@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from letdgl.config import ModelConfig
 from letdgl.graph import schema
-from letdgl.graph.batching import Batch
+from letdgl.graph.batching import SenseInput
 from letdgl.model.kernels import Relations
 from letdgl.model.operators import AttentivePool, MultiDimGAT
 
@@ -23,9 +23,8 @@ class SememeSets(nn.Module):
         self.norm = nn.LayerNorm(width) if residual else None
         self.pool = AttentivePool(width=width)
 
-    def forward(self, relations: Relations, member_sememes: Tensor) -> Tensor:
-        distinct, member_rows = member_sememes.unique(return_inverse=True)
-        members = self.projection(self.sememes(distinct)).index_select(0, member_rows)
+    def forward(self, relations: Relations, senses: SenseInput) -> Tensor:
+        members = self.projection(self.sememes(senses.sememes)).index_select(0, senses.members)
         read = self.attention(relations[schema.MEMBER_PEERS], members, members).relu()
         members = read if self.norm is None else self.norm(members + read)
         return self.pool(relations[schema.MEMBER_IN_SET], members)  # (sets, width)
@@ -46,8 +45,8 @@ class Senses(nn.Module):
         if config.default_sense or not config.senses:
             self.default = nn.Parameter(0.1 * torch.randn(1, config.width))
 
-    def forward(self, relations: Relations, batch: Batch) -> Tensor:
-        states = [] if self.sets is None else [self.sets(relations, batch.member_sememes)]
+    def forward(self, relations: Relations, senses: SenseInput) -> Tensor:
+        states = [] if self.sets is None else [self.sets(relations, senses)]
         if self.default is not None:
             states.append(self.default)
-        return torch.cat(states).index_select(0, batch.sense_sets)  # (senses, width)
+        return torch.cat(states).index_select(0, senses.sets)  # (senses, width)

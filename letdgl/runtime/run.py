@@ -13,6 +13,7 @@ from safetensors.torch import load_model, save_model
 from letdgl.config import ModelConfig, TrainingConfig
 from letdgl.errors import LetdglError, first_line
 from letdgl.graph.recipe import Recipe
+from letdgl.model.base import PairModel
 from letdgl.model.encoders import blank_encoder
 from letdgl.model.let import Let
 from letdgl.runtime.devices import Runtime
@@ -81,7 +82,7 @@ class Run:
             raise RUN_FORMAT.damaged(
                 self.folder, f"{WEIGHTS} is missing, cut off or not this run's"
             ) from error
-        return model.score_on(runtime) if runtime else model.eval()
+        return runtime.place_for_scoring(model) if runtime else model.eval()
 
 
 def start_run(folder: Path, index: RunIndex, model: Let) -> None:
@@ -96,7 +97,7 @@ def start_run(folder: Path, index: RunIndex, model: Let) -> None:
     write_text(folder / ENCODER_CONFIG, json.dumps(model.encoder.saved_config(), indent=1))
 
 
-def save_weights(folder: Path, model: Let) -> None:
+def save_weights(folder: Path, model: PairModel) -> None:
     with replacing(folder / WEIGHTS) as partial:
         try:
             save_model(model, str(partial))

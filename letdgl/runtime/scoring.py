@@ -6,16 +6,16 @@ import numpy as np
 import torch
 
 from letdgl.cache.corpus import by_length
-from letdgl.graph.table import GraphTable
-from letdgl.model.let import Let
+from letdgl.graph.pairs import PairTable
+from letdgl.model.base import PairModel
 
 SCORING_BATCH_SIZE = 32
 
 
 @torch.no_grad()
 def score_table(
-    model: Let,
-    table: GraphTable,
+    model: PairModel,
+    table: PairTable,
     *,
     batch_size: int = SCORING_BATCH_SIZE,
     advance: Callable[[int], None] = lambda _: None,

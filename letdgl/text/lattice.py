@@ -1,7 +1,7 @@
 """A text's word lattice: every word of every segmenter, and which word precedes which."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -16,10 +16,13 @@ from letdgl.text.user_terms import TermFinder
 
 Span = tuple[int, int]
 Edge = tuple[int, int]
+SourcedSpan = tuple[int, int, int]
+"""A word's start and end, and the bits of its sources."""
 
 # One unknown token can cover thousands of characters, and so of words: tokens alone bound nothing.
 _CHARACTERS_PER_TOKEN = 4
-_REMEMBERED_TEXTS = 2**18
+# A list that is ranked again and again is segmented once.
+_REMEMBERED_TEXTS = 2**15
 
 
 class Word(NamedTuple):
@@ -32,17 +35,22 @@ class Word(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Lattice:
+    """Spans slice `text`. Adjacency skips spaces and characters that give no token."""
+
+    text: str
     tokens: list[Token]
     words: list[Word]
     """In order of start, then of end."""
     token_in_word: list[Edge]
     precedes: list[Edge]
     reaches: list[Edge]
+    length: int
+    """The text's number of tokens, counting those that were cut off."""
     truncated: bool
 
 
 class LatticeBuilder:
-    """Spans in here count visible characters, so adjacency skips spaces and tokenless characters."""
+    """Spans in here count visible characters."""
 
     def __init__(
         self,
@@ -58,47 +66,24 @@ class LatticeBuilder:
         self._bits = [source_bit(name) for name in segmenters]
         self._chars = chars
         self._user_terms = user_terms
-        self._token_budget = max_tokens - tokenizer.template.size
+        self._token_budget = max_tokens - len(tokenizer.template.before) - len(tokenizer.template.after)
         self._character_budget = max_tokens * _CHARACTERS_PER_TOKEN
         self._word_ends = lru_cache(_REMEMBERED_TEXTS)(self._find_word_ends)
 
-    def pair(self, a: str, b: str) -> tuple[Lattice, Lattice]:
-        """The two lattices. When the pair is too long, the longer text gives way first."""
-        text_a, text_b = normalise(_checked(a)), normalise(_checked(b))
-        tokens_a, tokens_b = self._tokenizer.tokenize(text_a), self._tokenizer.tokenize(text_b)
-        budget = self._token_budget
-        keep_a = min(len(tokens_a), max(budget - len(tokens_b), (budget + 1) // 2))
-        return self._lattice(text_a, tokens_a, keep_a), self._lattice(text_b, tokens_b, budget - keep_a)
-
-    def _lattice(self, text: str, all_tokens: list[Token], keep: int) -> Lattice:
-        positions = visible_positions(text, all_tokens)
-        if not positions:
+    def lattice(self, text: str) -> Lattice:
+        """It depends on this text alone, and holds as much of it as the encoder could read."""
+        normalised = normalise(_checked(text))
+        tokens = self._tokenizer.tokenize(normalised)
+        visible = _Visible(normalised, tokens)
+        if not visible.positions:
             raise LetdglError(f"The text {text[:40]!r} is empty, or has only characters that give no token.")
-        token_spans = [_visible_span(token, positions) for token in all_tokens[:keep]]
-        end = min(max(end for _, end in token_spans), self._character_budget)
-        token_spans = [(start, min(stop, end)) for start, stop in token_spans if start < end]
-
-        visible = "".join([text[position] for position in positions])
-        sources: dict[Span, int] = {}
-        for start, stop, bit in self._words(visible, _chunks(text, positions), end):
-            if start < end:
-                span = (start, min(stop, end))
-                sources[span] = sources.get(span, 0) | bit
-        if self._chars:
-            for span in token_spans:
-                sources[span] = sources.get(span, 0) | source_bit(CHARS)
-        spans = sorted(sources)
-        precedes, reaches = lattice_edges(spans)
-        return Lattice(
-            tokens=all_tokens[: len(token_spans)],
-            words=[Word(visible[p:q], positions[p], positions[q - 1] + 1, sources[p, q]) for p, q in spans],
-            token_in_word=_overlaps(token_spans, spans),
-            precedes=precedes,
-            reaches=reaches,
-            truncated=end < len(positions) or len(token_spans) < len(all_tokens),
+        kept = tokens[: self._token_budget]
+        words = self._words(visible.text, _chunks(normalised, visible.positions), self._character_budget)
+        return visible.lattice(
+            text, kept, words, self._character_budget, chars=self._chars, length=len(tokens)
         )
 
-    def _words(self, visible: str, chunks: list[Span], end: int) -> Iterator[tuple[int, int, int]]:
+    def _words(self, visible: str, chunks: list[Span], end: int) -> Iterator[SourcedSpan]:
         for offset, chunk_end in chunks:
             if offset >= end:
                 return
@@ -125,6 +110,70 @@ class LatticeBuilder:
         return bytes(ends)
 
 
+def cut_lattice(
+    text: str, tokens: list[Token], words: Iterable[SourcedSpan], *, keep: int, length: int
+) -> Lattice:
+    """What a lattice of these tokens and words becomes when only `keep` tokens are read."""
+    visible, chars = _Visible(normalise(text), tokens), source_bit(CHARS)
+    spans = [(*visible.span(start, end), sources) for start, end, sources in words]
+    return visible.lattice(
+        text,
+        tokens[:keep],
+        [(start, end, sources & ~chars) for start, end, sources in spans if sources != chars],
+        max(end for _, end, _ in spans),
+        chars=any(sources & chars for *_, sources in spans),
+        length=length,
+    )
+
+
+class _Visible:
+    """The characters that words are made of."""
+
+    def __init__(self, normalised: str, tokens: list[Token]) -> None:
+        self.positions = visible_positions(normalised, tokens)
+        self.text = "".join([normalised[position] for position in self.positions])
+
+    def span(self, start: int, end: int) -> Span:
+        """A token of no visible character, like SentencePiece's bare "▁", joins the next one."""
+        first = min(bisect_left(self.positions, start), len(self.positions) - 1)
+        return first, max(bisect_left(self.positions, end), first + 1)
+
+    def lattice(
+        self,
+        text: str,
+        tokens: list[Token],
+        words: Iterable[SourcedSpan],
+        limit: int,
+        *,
+        chars: bool,
+        length: int,
+    ) -> Lattice:
+        """Words are clipped where the tokens end, or at `limit` characters."""
+        token_spans = [self.span(start, end) for _, start, end in tokens]
+        end = min(max(end for _, end in token_spans), limit)
+        token_spans = [(start, min(stop, end)) for start, stop in token_spans if start < end]
+        sources: dict[Span, int] = {}
+        for start, stop, bits in words:
+            if start < end:
+                span = (start, min(stop, end))
+                sources[span] = sources.get(span, 0) | bits
+        if chars:
+            for span in token_spans:
+                sources[span] = sources.get(span, 0) | source_bit(CHARS)
+        spans, positions = sorted(sources), self.positions
+        precedes, reaches = lattice_edges(spans)
+        return Lattice(
+            text=text,
+            tokens=tokens[: len(token_spans)],
+            words=[Word(self.text[p:q], positions[p], positions[q - 1] + 1, sources[p, q]) for p, q in spans],
+            token_in_word=_overlaps(token_spans, spans),
+            precedes=precedes,
+            reaches=reaches,
+            length=length,
+            truncated=end < len(positions) or len(token_spans) < length,
+        )
+
+
 def lattice_edges(spans: list[Span]) -> tuple[list[Edge], list[Edge]]:
     """For sorted spans: the pairs one edge apart, and the pairs that any path joins."""
     starting_at: dict[int, list[int]] = {}
@@ -142,12 +191,6 @@ def _checked(text: str) -> str:
     if len(text) > MAX_TEXT_CHARACTERS:
         raise LetdglError(f"A text has {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}.")
     return text
-
-
-def _visible_span(token: Token, positions: list[int]) -> Span:
-    """A token of no visible character, like SentencePiece's bare "▁", joins the next one."""
-    start = min(bisect_left(positions, token.start), len(positions) - 1)
-    return start, max(bisect_left(positions, token.end), start + 1)
 
 
 def _chunks(text: str, positions: list[int]) -> list[Span]:

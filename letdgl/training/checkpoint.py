@@ -7,7 +7,7 @@ import torch
 from pydantic import BaseModel
 
 from letdgl.errors import LetdglError, first_line
-from letdgl.model.let import Let
+from letdgl.model.base import PairModel
 from letdgl.runtime.run import CHECKPOINT, EpochRecord
 from letdgl.storage.files import replacing
 
@@ -23,7 +23,9 @@ class Position(BaseModel):
     seconds: float = 0.0
 
 
-def save_checkpoint(folder: Path, model: Let, optimizer: torch.optim.Optimizer, position: Position) -> None:
+def save_checkpoint(
+    folder: Path, model: PairModel, optimizer: torch.optim.Optimizer, position: Position
+) -> None:
     state = {
         "model": model.state_dict(),
         "optimizer": optimizer.state_dict(),
@@ -36,7 +38,7 @@ def save_checkpoint(folder: Path, model: Let, optimizer: torch.optim.Optimizer, 
             raise OSError(f"is the disk full? ({first_line(error)[-80:]})") from error
 
 
-def load_checkpoint(folder: Path, model: Let, optimizer: torch.optim.Optimizer) -> Position:
+def load_checkpoint(folder: Path, model: PairModel, optimizer: torch.optim.Optimizer) -> Position:
     path = folder / CHECKPOINT
     try:
         state = torch.load(path, map_location="cpu", weights_only=True)

@@ -81,7 +81,7 @@ def train(job: Job) -> RunIndex:
                 f"Cannot resume {job.out}: its {what} differed. Use another --out, or --overwrite."
             )
 
-        model = _model(config, recipe, resumed, earlier).run_on(runtime)
+        model = runtime.place(_model(config, recipe, resumed, earlier))
         index = RunIndex(
             model=model.config, training=config.training, recipe_digest=recipe.digest, data_digest=data_digest
         )

@@ -14,7 +14,7 @@ from torch.utils.tensorboard import SummaryWriter
 from letdgl.cache.corpus import Corpus
 from letdgl.errors import LetdglError
 from letdgl.evaluation.metrics import best_threshold, figures
-from letdgl.model.let import Let
+from letdgl.model.base import PairModel
 from letdgl.progress import progress
 from letdgl.runtime.run import CHECKPOINT, LOGS, RUN_FORMAT, EpochRecord, RunIndex, save_weights
 from letdgl.runtime.scoring import score_table
@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 class Loop:
     def __init__(
         self,
-        model: Let,
+        model: PairModel,
         index: RunIndex,
         *,
         folder: Path,

@@ -5,15 +5,15 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from letdgl.config import TrainingConfig
-from letdgl.graph.table import GraphTable
-from letdgl.model.let import Let
+from letdgl.graph.pairs import PairTable
+from letdgl.model.base import PairModel
 from letdgl.training.world import World
 
 _MXNET_RMSPROP_DECAY = 0.9
 
 
 class Stepper:
-    def __init__(self, model: Let, config: TrainingConfig, world: World, *, total_steps: int) -> None:
+    def __init__(self, model: PairModel, config: TrainingConfig, world: World, *, total_steps: int) -> None:
         self._model = model
         self._synchronised = world.synchronised(model)
         self._config = config
@@ -37,20 +37,20 @@ class Stepper:
         else:
             self.optimizer = torch.optim.RMSprop(groups, alpha=_MXNET_RMSPROP_DECAY)
 
-    def backward(self, table: GraphTable, step: int) -> float:
+    def backward(self, table: PairTable, step: int) -> float:
         """Leave the clipped gradients of the whole batch on every rank. Returns its loss, or NaN."""
         # Dropout depends on nothing but the step, so a resumed run needs no saved generator.
         seed = np.random.SeedSequence([self._config.seed, step, self._world.rank]).generate_state(1)[0]
         torch.manual_seed(int(seed))
         rows = self._world.share(len(table))
         # A rank that a short batch leaves empty-handed must still join in, with no weight.
-        batch = self._model.batch(table if self._world.size == 1 else table.take(rows if len(rows) else [0]))
+        own = table if self._world.size == 1 else table.take(rows if len(rows) else [0])
         self._model.train()
         self.optimizer.zero_grad()
-        logits = self._synchronised(batch)
+        logits = self._synchronised(self._model.batch(own))
         positive_weight = logits.new_tensor(self._config.positive_weight)
         losses = binary_cross_entropy_with_logits(
-            logits, batch.labels, pos_weight=positive_weight, reduction="none"
+            logits, logits.new_tensor(own.targets), pos_weight=positive_weight, reduction="none"
         )
         loss = losses[: len(rows)].sum() / len(table)
         (loss * self._world.size).backward()  # DistributedDataParallel averages over ranks

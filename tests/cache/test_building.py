@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from letdgl.cache import building
 from letdgl.cache.folder import Cache
+from letdgl.cache.search import view_pairs
 from letdgl.graph.backend import dgl
-from letdgl.graph.views import view_pair, view_pairs
+from letdgl.graph.views import view_pair
 from letdgl.tables.pairs import Pair
 from tests.support.samples import DEMO, INPUTS, folder_content, write_encoder, write_pairs
 from tests.support.strategies import odd_texts
@@ -150,7 +151,11 @@ def test_a_cut_off_manifest_is_still_ours_to_rebuild(build, cli, tiny_cache):
 
 
 @settings(max_examples=20)
-@given(st.lists(st.builds(Pair, odd_texts, odd_texts, st.sampled_from([0, 1])), max_size=7))
+@given(
+    st.lists(
+        st.builds(Pair, odd_texts, odd_texts, st.sampled_from([0, 0.25, 1]), st.integers(0, 99)), max_size=7
+    )
+)
 def test_any_pair_survives_the_cache_unchanged(tmp_path_factory, tiny_recipe, assembler, drawn):
     pairs = [
         Pair("苹果", "好", 1),
@@ -161,7 +166,5 @@ def test_any_pair_survives_the_cache_unchanged(tmp_path_factory, tiny_recipe, as
         out = tmp_path_factory.mktemp("cache")
         cache = building.build_cache(pairs, tiny_recipe, name="", encoder="bilstm", out=out, workers=1)
     assert list(cache.pairs()) == pairs
-    direct = [
-        view_pair(assembler.table([pair]), pair, tiny_recipe.lexicon, i) for i, pair in enumerate(pairs)
-    ]
+    direct = [view_pair(assembler.table([pair]), tiny_recipe, i) for i, pair in enumerate(pairs)]
     assert list(map(asdict, view_pairs(cache, range(len(pairs))))) == list(map(asdict, direct))

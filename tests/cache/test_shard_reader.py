@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 
-from letdgl.cache.shard_reader import HEADER_BYTES, read_shard
+from letdgl.cache.shard_reader import HEADER_BYTES, read_graphs
 from letdgl.graph import schema
 from letdgl.graph.backend import dgl
 from tests.support.samples import ROOT
@@ -17,7 +17,7 @@ SHARD = Path("shard.bin")
 def test_it_reads_what_dgl_reads(tiny_cache):
     for path in (RELEASED, tiny_cache / "shards" / "00000.bin"):
         (graph,), beside = dgl.load_graphs(str(path))
-        table = read_shard(path)
+        table, read_beside = read_graphs(path)
         for kind, names in schema.NODE_FEATURES.items():
             for name in names:
                 expected = graph.nodes[kind].data[name].numpy()
@@ -25,8 +25,8 @@ def test_it_reads_what_dgl_reads(tiny_cache):
         for kind in schema.EDGE_TYPES:
             expected = torch.stack(graph.edges(etype=kind)).numpy()
             np.testing.assert_array_equal(table.edges[kind], expected, strict=True)
-        for name in ("counts", "labels", "truncated"):
-            np.testing.assert_array_equal(getattr(table, name), beside[name].numpy())
+        for name in beside:
+            np.testing.assert_array_equal(read_beside[name], beside[name].numpy())
 
 
 def test_a_cut_file_is_refused():
@@ -34,7 +34,7 @@ def test_a_cut_file_is_refused():
     for size in range(0, len(content) - 24, 53):  # the last 24 bytes only say where the graph starts
         SHARD.write_bytes(content[:size])
         with pytest.raises(ValueError, match=r"ends too soon|not one DGL heterograph"):
-            read_shard(SHARD)
+            read_graphs(SHARD)
 
 
 def test_a_changed_byte_gives_a_refusal_or_edges_within_bounds():
@@ -44,7 +44,7 @@ def test_a_changed_byte_gives_a_refusal_or_edges_within_bounds():
         content[chance.randrange(HEADER_BYTES, len(content))] = chance.choice([0, 1, 127, 255])
         SHARD.write_bytes(content)
         try:
-            table = read_shard(SHARD)
+            table, _ = read_graphs(SHARD)
         except ValueError:
             refused += 1
             continue
@@ -57,4 +57,4 @@ def test_a_changed_byte_gives_a_refusal_or_edges_within_bounds():
 def test_another_dgl_graph_is_refused():
     dgl.save_graphs(str(SHARD), [dgl.graph(([0], [1]))], formats="coo")
     with pytest.raises(ValueError, match="it lacks 'token'"):
-        read_shard(SHARD)
+        read_graphs(SHARD)

@@ -8,9 +8,11 @@ import pytest
 import torch
 
 from letdgl import LetdglError, Matcher
+from letdgl.graph import assembly
 from letdgl.graph.views import view_pair
 from letdgl.runtime.run import Run
 from letdgl.tables.pairs import Pair, read_pairs
+from letdgl.text import lattice
 from tests.support import reference
 from tests.support.samples import DEMO, INPUTS
 
@@ -81,7 +83,7 @@ def test_rank_orders_by_score_and_a_shortlist_keeps_corpus_ids(matcher):
 def test_an_explanation_holds_the_references_attention_and_true_score_changes(matcher, tiny_run, assembler):
     pair, model = Pair(*PAIRS[0], None), Run(tiny_run).load_model()
     explanation = matcher.explain(pair.a, pair.b)
-    view, notes = view_pair(assembler.table([pair]), pair, model.recipe.lexicon), ({}, {})
+    view, notes = view_pair(assembler.table([pair]), model.recipe), ({}, {})
     score = reference.logit(model, view, notes).sigmoid().item()
     assert explanation.score == pytest.approx(score, abs=1e-6)
     for text, plain, expected in zip((explanation.a, explanation.b), (view.a, view.b), notes, strict=True):
@@ -127,3 +129,13 @@ def test_user_terms_and_senses_travel_with_the_run(cli, recipe_flags, tiny_confi
     Path("own.jsonl").unlink()
     words = cli("explain", "run", "花呗分期", "你好", "--json").json()["a"]["words"]
     assert [(w["senses"], w["sense_weights"]) for w in words if w["text"] == "呗分期"] == [([["借入"]], [1])]
+
+
+def test_ranking_200_documents_segments_201_texts(tiny_run, monkeypatch):
+    segmented = []
+    monkeypatch.setattr(lattice, "_REMEMBERED_TEXTS", 0)
+    monkeypatch.setattr(assembly, "load_segmenter", lambda _: lambda text: segmented.append(text) or [text])
+    monkeypatch.setattr("letdgl.matching.matcher._PAIRS_IN_MEMORY", 64)
+    documents = [f"第{number}个问题" for number in range(200)]
+    assert len(Matcher.load(tiny_run).rank("如何退款", documents)) == 200
+    assert sorted(segmented) == sorted(["如何退款", *documents])

@@ -65,7 +65,7 @@ def gradients(model, table):
 def test_the_model_follows_its_equations_alone_and_batched(make_model, assembler, switches):
     model, table = make_model(**switches), assembler.table(PAIRS)
     alone = [table.take([row]) for row in range(len(PAIRS))]
-    views = [view_pair(each, pair, model.recipe.lexicon) for each, pair in zip(alone, PAIRS, strict=True)]
+    views = [view_pair(each, model.recipe) for each in alone]
     expected = torch.stack([reference.logit(model, view) for view in views])
     torch.testing.assert_close(logits(model, table), expected, atol=1e-5, rtol=0)
     torch.testing.assert_close(
@@ -88,7 +88,7 @@ def test_every_parameter_outside_the_encoder_gets_a_gradient(make_model, assembl
 def test_the_two_kernels_agree_in_outputs_and_gradients(make_model, assembler):
     model, table = make_model(default_sense=True), assembler.table(PAIRS)
     on_dgl = gradients(model, table)
-    model.run_on(replace(model.runtime, kernel="torch"))
+    model.kernel = "torch"
     torch.testing.assert_close(gradients(model, table), on_dgl, atol=1e-5, rtol=1e-5)
 
 
@@ -103,23 +103,26 @@ def test_only_a_similarity_start_makes_tokens_attend_to_their_like(make_model, s
 
 def test_removing_a_sense_changes_the_score(make_model, assembler):
     model, table = make_model(), assembler.table(PAIRS[:1])
-    assert abs(logits(model, without_sense(table, 0)) - logits(model, table)) > 1e-4
+    assert (
+        abs(logits(model, replace(table, graphs=without_sense(table.graphs, 0))) - logits(model, table))
+        > 1e-4
+    )
 
 
 def test_removing_a_lattice_edge_changes_the_score(make_model, assembler):
     model, table = make_model(neighbours="adjacent"), assembler.table(PAIRS[:1])
-    precedes = table.edges[schema.WORD_PRECEDES_WORD]
-    from_apple = (precedes[0] == table.edges[schema.SENSE_OF_WORD][1, 0]).argmax()
+    precedes = table.graphs.edges[schema.WORD_PRECEDES_WORD]
+    from_apple = (precedes[0] == table.graphs.edges[schema.SENSE_OF_WORD][1, 0]).argmax()
     kept = precedes[:, [i for i in range(precedes.shape[1]) if i != from_apple]]
-    cut = replace(table, edges=table.edges | {schema.WORD_PRECEDES_WORD: kept})
-    assert abs(logits(model, cut) - logits(model, table)) > 1e-5
+    cut = replace(table.graphs, edges=table.graphs.edges | {schema.WORD_PRECEDES_WORD: kept})
+    assert abs(model(model.batch_side_by_side(cut)) - logits(model, table)) > 1e-5
 
 
 @pytest.mark.parametrize("kernel", ["dgl", "torch"])
 def test_a_batch_without_any_sense_trains(make_model, assembler, kernel):
     model, table = make_model(), assembler.table(PAIRS[2:])
-    model.run_on(replace(model.runtime, kernel=kernel))
-    assert table.size(schema.SENSE) == 0
+    model.kernel = kernel
+    assert table.graphs.size(schema.SENSE) == 0
     before = logits(model, table)
     before.backward()
     torch.optim.SGD(model.parameters(), lr=0.01).step()
@@ -132,7 +135,7 @@ def test_lower_precision_is_close(make_model, assembler, precision, switches):
     model, table = make_model(**switches), assembler.table(PAIRS)
     with torch.no_grad():
         exact = logits(model, table)
-        rough = logits(model.score_on(Runtime.choose("cpu", precision)), table)
+        rough = logits(Runtime.choose("cpu", precision).place_for_scoring(model), table)
     torch.testing.assert_close(rough, exact, atol=0.05, rtol=0)
     # The BiLSTM stays exact.
     assert torch.equal(rough, exact) == bool(switches)
@@ -144,13 +147,13 @@ def test_an_encoder_made_ready_for_scoring_gives_the_same_scores(make_model, ass
     model, table = make_model(encoder=str(encoder)), assembler.table(PAIRS)
     with torch.no_grad():
         exact = logits(model, table)
-        quick = logits(model.score_on(Runtime.choose("cpu", "fp32")), table)
+        quick = logits(Runtime.choose("cpu", "fp32").place_for_scoring(model), table)
     torch.testing.assert_close(quick, exact, atol=1e-5, rtol=0)
 
 
 @pytest.mark.parametrize(("is_native", "expected"), [(True, "bf16"), (False, "fp32")])
 def test_auto_takes_bf16_only_where_it_is_native(monkeypatch, is_native, expected):
-    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: is_native)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": is_native})
     assert Runtime.choose("cpu", "auto").precision == expected
 
 
@@ -171,9 +174,9 @@ def test_a_bad_device_or_precision_is_named(arguments):
 def test_a_gpu_agrees_with_the_cpu(make_model, assembler):
     model, table = make_model(), assembler.table(PAIRS)
     on_cpu = gradients(model, table)
-    on_gpu = gradients(model.run_on(Runtime.choose("cuda", "fp32")), table)
+    on_gpu = gradients(Runtime.choose("cuda", "fp32").place(model), table)
     torch.testing.assert_close(on_gpu, on_cpu, atol=1e-4, rtol=1e-4)
-    mixed = gradients(model.run_on(Runtime.choose("cuda", "auto")), table)
+    mixed = gradients(Runtime.choose("cuda", "auto").place(model), table)
     torch.testing.assert_close(mixed["out"], on_cpu["out"], atol=0.05, rtol=0)
 
 
@@ -193,3 +196,10 @@ def test_sememes_start_from_their_vectors_or_else_from_their_names(make_model, t
         means @ torch.linalg.lstsq(means, rows[others]).solution, rows[others], atol=1e-3, rtol=0
     )
     assert rows[others].std() > 0.5
+
+
+def test_forward_can_be_exported(make_model, assembler):
+    model = make_model()
+    model.kernel = "torch"
+    batch = model.batch(assembler.table(PAIRS))
+    torch.testing.assert_close(torch.export.export(model, (batch,)).module()(batch), model(batch))

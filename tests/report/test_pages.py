@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from letdgl.graph.views import view_pairs
+from letdgl.cache.search import view_pairs
 from letdgl.report.pages.cache import write_cache_page
 from letdgl.report.pages.evaluation import write_evaluation_page
 from letdgl.report.pages.explanation import write_explanation_page

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from rich.cells import cell_len
 
-from letdgl.graph.views import view_pairs
+from letdgl.cache.search import view_pairs
 from letdgl.report.facts.cache import distributions
 from letdgl.report.terminal.cache import print_pairs, print_summary
 from letdgl.report.terminal.results import (

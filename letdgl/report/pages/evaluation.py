@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import precision_recall_curve
 
-from letdgl.graph.views import view_pairs
+from letdgl.cache.search import view_pairs
 from letdgl.report.facts.evaluation import changed_pairs, comparison_facts, figure_rows
 from letdgl.report.layout.charts import Chart, accuracy_bars, curve
 from letdgl.report.layout.drawing import sources_of

@@ -1,0 +1,55 @@
+"""Putting a pair together as the paper's model reads it: both texts at once, cut to fit the encoder."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from letdgl.graph import schema
+from letdgl.graph.assembly import graphs_of
+from letdgl.graph.pairs import PairTable
+from letdgl.graph.recipe import Recipe
+from letdgl.graph.texts import Graphs, TextGraphs
+from letdgl.text.lattice import Lattice, cut_lattice
+from letdgl.text.tokenizer import Token
+
+
+def side_by_side(pairs: PairTable, recipe: Recipe) -> TextGraphs:
+    """Text 2i is side a of pair i, and text 2i + 1 its side b."""
+    texts, kept = pairs.graphs.take(pairs.members.ravel()), _kept_tokens(pairs, recipe).ravel()
+    rows = np.flatnonzero(kept < texts.count(schema.TOKEN))
+    if not len(rows):
+        return texts
+    return texts.with_rows(
+        rows, graphs_of([_cut(texts.take([i]), kept[i]) for i in rows.tolist()], recipe.lexicon)
+    )
+
+
+def is_truncated(pairs: PairTable, recipe: Recipe) -> np.ndarray:
+    is_cut = _kept_tokens(pairs, recipe) < pairs.graphs.lengths[pairs.members]
+    return (is_cut | pairs.graphs.truncated[pairs.members]).any(axis=1)
+
+
+def merged(texts: TextGraphs) -> Graphs:
+    """A graph a pair, from texts that lie side by side. Tokens and words know their `side`."""
+    owner = {kind: texts.owner(kind) for kind in (schema.TOKEN, schema.WORD)}
+    graphs = texts.regrouped(owner[schema.TOKEN] // 2, owner[schema.WORD] // 2, len(texts) // 2)
+    sided = {kind: texts.nodes[kind] | {"side": (owner[kind] % 2).astype(np.int8)} for kind in owner}
+    return replace(graphs, nodes=graphs.nodes | sided)
+
+
+def _kept_tokens(pairs: PairTable, recipe: Recipe) -> np.ndarray:
+    """When a pair is too long, its longer text gives way first."""
+    budget = recipe.max_tokens - recipe.tokenizer.template.size
+    length_a, length_b = pairs.graphs.lengths[pairs.members].T
+    keep_a = np.minimum(length_a, np.maximum(budget - length_b, (budget + 1) // 2))
+    return np.stack([keep_a, budget - keep_a], axis=1)
+
+
+def _cut(text: TextGraphs, keep: int) -> Lattice:
+    tokens, words = (
+        zip(*(text.nodes[kind][name].tolist() for name in schema.NODE_FEATURES[kind]), strict=True)
+        for kind in (schema.TOKEN, schema.WORD)
+    )
+    return cut_lattice(
+        text.texts[0], list(map(Token._make, tokens)), words, keep=keep, length=text.lengths[0]
+    )

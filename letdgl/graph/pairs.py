@@ -1,0 +1,101 @@
+"""Pairs as references to the graphs of their texts."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from letdgl.graph.arrays import starts_of
+from letdgl.graph.schema import NO_LABEL, WORD, EdgeType
+from letdgl.graph.texts import TextGraphs
+from letdgl.tables.pairs import Pair
+
+NO_ROW = -1
+Assemble = Callable[[Sequence[Sequence[str]]], Iterable[TextGraphs]]
+"""Gives the graphs of each list of texts, in order."""
+
+
+@dataclass(frozen=True)
+class PairTable:
+    graphs: TextGraphs
+    members: np.ndarray
+    """Shape (pairs, 2): rows of `graphs`."""
+    targets: np.ndarray
+    """From 0 to 1, and NaN when unlabelled."""
+    rows: np.ndarray
+    """Where each pair stood in the user's table."""
+
+    @classmethod
+    def of(cls, pairs: Sequence[Pair], graphs: TextGraphs, members: np.ndarray) -> "PairTable":
+        targets = np.array([pair.target for pair in pairs], np.float32)
+        rows = np.array([NO_ROW if pair.row is None else pair.row for pair in pairs], np.int64)
+        return cls(graphs, members, targets, rows)
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    @property
+    def labels(self) -> np.ndarray:
+        """0 or 1, and -1 when unlabelled."""
+        return np.where(np.isnan(self.targets), NO_LABEL, self.targets >= 0.5).astype(np.int8)
+
+    def count(self, kind: str | EdgeType) -> np.ndarray:
+        """How many nodes or edges of this type each pair's two texts have."""
+        return self.graphs.count(kind)[self.members].sum(axis=1)
+
+    def share_of_words(self, is_marked: np.ndarray) -> np.ndarray:
+        """For each pair, the share of its words that are marked. The marks are over the words of `graphs`."""
+        marked = np.bincount(self.graphs.owner(WORD), is_marked)
+        return marked[self.members].sum(axis=1) / self.count(WORD)
+
+    def take(self, pairs: np.ndarray | Sequence[int]) -> "PairTable":
+        """These pairs, with only the texts that they need."""
+        pairs = np.asarray(pairs, dtype=np.int64)
+        needed, members = np.unique(self.members[pairs], return_inverse=True)
+        return PairTable(
+            self.graphs.take(needed), members.reshape(-1, 2), self.targets[pairs], self.rows[pairs]
+        )
+
+    @classmethod
+    def join(cls, tables: Sequence["PairTable"]) -> "PairTable":
+        offsets = starts_of(np.array([len(table.graphs) for table in tables]))
+        return cls(
+            TextGraphs.join([table.graphs for table in tables]),
+            np.concatenate([table.members + offset for table, offset in zip(tables, offsets, strict=True)]),
+            np.concatenate([table.targets for table in tables]),
+            np.concatenate([table.rows for table in tables]),
+        )
+
+
+def pair_tables(parts: Sequence[Sequence[Pair]], assemble: Assemble) -> Iterator[PairTable]:
+    """A table for each part. A distinct text is assembled once, and kept for later parts that need it."""
+    parts_with: Counter[str] = Counter()
+    new_texts = []
+    for texts in map(_distinct_texts, parts):
+        new_texts.append([text for text in texts if text not in parts_with])
+        parts_with.update(texts.keys())
+    assembled = iter(assemble([texts for texts in new_texts if texts]))
+    kept: list[TextGraphs] = []
+    place: dict[str, tuple[int, int]] = {}
+    for pairs, new in zip(parts, new_texts, strict=True):
+        texts = _distinct_texts(pairs)
+        earlier = sorted((place[text], text) for text in texts if text in place)
+        pieces = [
+            kept[number].take([row for (_, row), _ in found])
+            for number, found in groupby(earlier, key=lambda item: item[0][0])
+        ]
+        if new:
+            pieces.append(next(assembled))
+            recurring = [row for row, text in enumerate(new) if parts_with[text] > 1]
+            place |= {new[row]: (len(kept), index) for index, row in enumerate(recurring)}
+            kept.append(pieces[-1].take(recurring))
+        # In the part's own order, so that its table does not depend on the parts before it.
+        joined = {text: row for row, text in enumerate([*(text for _, text in earlier), *new])}
+        graphs = TextGraphs.join(pieces).take([joined[text] for text in texts])
+        yield PairTable.of(pairs, graphs, np.array([(texts[pair.a], texts[pair.b]) for pair in pairs]))
+
+
+def _distinct_texts(pairs: Sequence[Pair]) -> dict[str, int]:
+    return {text: row for row, text in enumerate(dict.fromkeys(text for pair in pairs for text in pair[:2]))}

@@ -1,0 +1,129 @@
+"""The graphs of many texts as flat arrays, which are sliced and joined without a loop over texts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from letdgl.graph import schema
+from letdgl.graph.arrays import owners, ranges, starts_of
+from letdgl.graph.schema import COUNTED, EDGE_TYPES, NODE_FEATURES, EdgeType
+from letdgl.text.segmenters import CHARS, source_bit
+
+Nodes = dict[str, dict[str, np.ndarray]]
+Edges = dict[EdgeType, np.ndarray]
+"""Shape (2, edges): senders and receivers."""
+
+
+@dataclass(frozen=True)
+class Graphs:
+    """Nodes and edges lie graph after graph, and are numbered across all of them."""
+
+    nodes: Nodes
+    edges: Edges
+    counts: np.ndarray
+    """Shape (graphs, len(COUNTED))."""
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def count(self, kind: str | EdgeType) -> np.ndarray:
+        """How many nodes or edges of this type each graph has."""
+        return self.counts[:, COUNTED.index(kind)].astype(np.int64)
+
+    def size(self, node_type: str) -> int:
+        return len(next(iter(self.nodes[node_type].values())))
+
+    def owner(self, node_type: str) -> np.ndarray:
+        """The graph of each node."""
+        return owners(self.count(node_type))
+
+    def senses_per_word(self) -> np.ndarray:
+        return np.bincount(self.edges[schema.SENSE_OF_WORD][1], minlength=self.size(schema.WORD))
+
+    def is_disputed(self, segmenters: Sequence[str]) -> np.ndarray:
+        """For each word, whether only some of the segmenters give it."""
+        everyone = sum(source_bit(name) for name in segmenters if name != CHARS)
+        given_by = self.nodes[schema.WORD]["sources"] & everyone
+        return (given_by != 0) & (given_by != everyone)
+
+    def regrouped(self, token_owner: np.ndarray, word_owner: np.ndarray, n_graphs: int) -> "Graphs":
+        """The same nodes, parted into other graphs. The senses of one graph share their sememe nodes."""
+        sense_owner = word_owner[self.edges[schema.SENSE_OF_WORD][1]]
+        sememes, senses = self.edges[schema.SEMEME_IN_SENSE]
+        ids = self.nodes[schema.SEMEME]["id"]
+        n_ids = int(ids.max(initial=0)) + 1
+        keys, shared = np.unique(sense_owner[senses] * n_ids + ids[sememes], return_inverse=True)
+        sememe_owner, shared_ids = np.divmod(keys, n_ids)
+        edges = self.edges | {schema.SEMEME_IN_SENSE: np.stack([shared, senses]).astype(np.int32)}
+        owner = dict(zip(NODE_FEATURES, (token_owner, word_owner, sense_owner, sememe_owner), strict=True))
+        counted = [*owner.values(), *(owner[kind[0]][edges[kind][0]] for kind in EDGE_TYPES)]
+        return Graphs(
+            nodes=self.nodes | {schema.SEMEME: {"id": shared_ids.astype(np.int32)}},
+            edges=edges,
+            counts=np.stack([np.bincount(each, minlength=n_graphs) for each in counted], 1).astype(np.int32),
+        )
+
+
+@dataclass(frozen=True)
+class TextGraphs(Graphs):
+    """A graph a text."""
+
+    texts: np.ndarray
+    """The strings that the nodes' spans slice."""
+    lengths: np.ndarray
+    """In tokens, counting those that were cut off."""
+    truncated: np.ndarray
+
+    @cached_property
+    def _starts(self) -> np.ndarray:
+        return starts_of(self.counts.astype(np.int64))
+
+    def take(self, rows: np.ndarray | Sequence[int]) -> "TextGraphs":
+        rows = np.asarray(rows, dtype=np.int64)
+        counts, starts = self.counts[rows].astype(np.int64), self._starts[rows]
+        kept = {kind: ranges(starts[:, i], counts[:, i]) for i, kind in enumerate(COUNTED)}
+        shifts = starts_of(counts) - starts
+        return TextGraphs(
+            nodes={
+                kind: {name: values[kept[kind]] for name, values in features.items()}
+                for kind, features in self.nodes.items()
+            },
+            edges={
+                kind: _shift_edges(kind, edges[:, kept[kind]], counts, shifts)
+                for kind, edges in self.edges.items()
+            },
+            **{name: getattr(self, name)[rows] for name in _BY_TEXT},
+        )
+
+    def with_rows(self, rows: np.ndarray, replacements: "TextGraphs") -> "TextGraphs":
+        order = np.arange(len(self))
+        order[rows] = len(self) + np.arange(len(rows))
+        return TextGraphs.join([self, replacements]).take(order)
+
+    @classmethod
+    def join(cls, parts: Sequence["TextGraphs"]) -> "TextGraphs":
+        totals = np.stack([part.counts.sum(axis=0) for part in parts])
+        shifts = starts_of(totals)
+        return cls(
+            nodes={
+                kind: {name: np.concatenate([part.nodes[kind][name] for part in parts]) for name in names}
+                for kind, names in NODE_FEATURES.items()
+            },
+            edges={
+                kind: _shift_edges(kind, np.hstack([part.edges[kind] for part in parts]), totals, shifts)
+                for kind in EDGE_TYPES
+            },
+            **{name: np.concatenate([getattr(part, name) for part in parts]) for name in _BY_TEXT},
+        )
+
+
+_BY_TEXT = ("counts", "texts", "lengths", "truncated")
+
+
+def _shift_edges(kind: EdgeType, edges: np.ndarray, counts: np.ndarray, shifts: np.ndarray) -> np.ndarray:
+    """Renumber edges group by group. `counts` and `shifts` have a row a group and the COUNTED columns."""
+    sender, _, receiver = kind
+    by_group = shifts[:, [COUNTED.index(sender), COUNTED.index(receiver)]].T.astype(np.int32)
+    return edges.astype(np.int32, copy=False) + np.repeat(by_group, counts[:, COUNTED.index(kind)], axis=1)
