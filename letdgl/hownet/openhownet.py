@@ -1,53 +1,60 @@
 """HowNet through the OpenHowNet library, converted once into a lexicon file of our own."""
 
-import contextlib
-import io
 import logging
-from collections.abc import Iterator
+import os
 from pathlib import Path
 
 from letdgl.errors import LetdglError, first_line
-from letdgl.hownet.lexicon import Entry, Lexicon
+from letdgl.hownet.conversion import hownet_entries
+from letdgl.hownet.lexicon import Lexicon
+from letdgl.hownet.library import load_hownet
 from letdgl.storage.files import compact_json, write_bytes
 from letdgl.storage.folders import locked
-from letdgl.storage.home import OFFLINE_REMEDY
 
 log = logging.getLogger(__name__)
-_RESOURCES = ("sememe_all", "sememe_triples_taxonomy.txt", "HowNet_dict_complete")
+# A change to what the conversion gives needs a new name.
+_CURRENT_FILE = "hownet-2.jsonl"
+_EARLIER_FILE = "hownet.jsonl"
 
 
 def ensure_hownet_file(home: Path) -> Path:
-    path = home / "hownet.jsonl"
-    if not path.is_file():
+    """The current conversion, or an earlier release's where that is all that can be had."""
+    earlier = home / _EARLIER_FILE
+    if not _is_whole(earlier):
+        return ensure_current_hownet_file(home)
+    try:
+        return ensure_current_hownet_file(home, wait_for_network=False)
+    except LetdglError as error:
+        log.warning(
+            "Using %s, from an earlier letdgl: it lacks HowNet's English words and some sememes. "
+            "The corrected file could not be made (%s). Run `letdgl fetch DIR` again on a machine with a "
+            "network, and copy DIR/%s into %s.",
+            earlier,
+            first_line(error.__cause__ or error)[:200],
+            _CURRENT_FILE,
+            home,
+        )
+        return earlier
+
+
+def ensure_current_hownet_file(home: Path, *, wait_for_network: bool = True) -> Path:
+    path = home / _CURRENT_FILE
+    if not _is_whole(path):
         with locked(path, wait=True):
-            if not path.is_file():
-                entries = Lexicon.of(_library_entries()).entries()
+            if not _is_whole(path):
+                if path.exists():
+                    log.warning("%s is cut short, so it is made again.", path)
+                hownet = load_hownet(wait_for_network=wait_for_network)
+                entries = Lexicon.of(hownet_entries(hownet)).entries()
                 lines = (compact_json({"word": word, "senses": senses}) + b"\n" for word, senses in entries)
                 write_bytes(path, b"".join(lines))
     return path
 
 
-def _library_entries() -> Iterator[Entry]:
-    try:
-        import OpenHowNet
-        from OpenHowNet import Download
-    except ImportError as error:
-        raise LetdglError(f"Cannot import OpenHowNet ({error}). Run `pip install OpenHowNet`.") from error
-
-    resources = Path(Download.OPENHOWNET_RESOURCE_PATH) / "resources"
-    try:
-        with contextlib.redirect_stdout(io.StringIO()):
-            # With its files missing the library only prints, so look for them first.
-            if not all((resources / name).is_file() for name in _RESOURCES):
-                log.info("Downloading HowNet into %s (once).", resources)
-                OpenHowNet.download()
-            hownet = OpenHowNet.HowNetDict()
-        words = hownet.get_zh_words()
-    except Exception as error:  # the network, the archive and the pickles each raise their own
-        raise LetdglError(
-            f"Cannot get HowNet's data ({first_line(error)[:200]}). Download {Download.OPENHOWNET_DATA_URL} "
-            f"and unzip it into {resources}, or give another --lexicon. {OFFLINE_REMEDY}"
-        ) from error
-    for word in filter(None, words):
-        senses = hownet.get_sense(word, language="zh")
-        yield word, [[sememe.zh for sememe in sense.get_sememe_list()] for sense in senses]
+def _is_whole(path: Path) -> bool:
+    """We write it in one step, but a copy to another machine can stop inside a line."""
+    if not path.is_file() or not path.stat().st_size:
+        return False
+    with path.open("rb") as file:
+        file.seek(-1, os.SEEK_END)
+        return file.read() == b"\n"

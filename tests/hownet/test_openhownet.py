@@ -1,32 +1,169 @@
+import logging
 import shutil
+import socket
+import time
 
 import pytest
 
 from letdgl.errors import LetdglError
 from letdgl.hownet.sources import load_lexicon
-from tests.support.hownet import SENSES, hownet_server
+from letdgl.limits import MAX_SENSES_PER_WORD
+from tests.support.hownet import SENSES, hownet_server, write_archive
 
 
 @pytest.fixture
-def archive(tmp_path, monkeypatch):
+def server(tmp_path, monkeypatch):
     monkeypatch.setenv("LETDGL_HOME", str(tmp_path / "home"))
-    with hownet_server(tmp_path) as served:
-        yield served
+    with hownet_server(tmp_path) as serving:
+        yield serving
 
 
-def test_the_library_downloads_once_and_its_senses_are_kept_as_our_own_file(archive, tmp_path, capsys):
-    assert dict(load_lexicon(["openhownet"]).entries()) == SENSES
+@pytest.fixture
+def resources(tmp_path):
+    return tmp_path / "library" / "resources"
+
+
+def loaded():
+    return dict(load_lexicon(["openhownet"]).entries())
+
+
+def cut_short(path):
+    path.write_bytes(path.read_bytes()[:-5])
+
+
+def test_hownet_is_downloaded_once_and_its_senses_are_kept_as_our_own_file(server, tmp_path, capsys):
+    assert loaded() == SENSES
     assert capsys.readouterr().out == ""
-    archive.unlink()
+    server.archive.unlink()
     shutil.rmtree(tmp_path / "library")
-    assert dict(load_lexicon(["openhownet"]).entries()) == SENSES
+    assert loaded() == SENSES
 
 
-def test_a_failed_download_says_what_to_fetch_and_where_to_put_it(archive, tmp_path):
-    content = archive.read_bytes()
-    archive.unlink()
-    with pytest.raises(LetdglError, match=rf"resources\.zip and unzip it into {tmp_path}/library/resources"):
-        load_lexicon(["openhownet"])
-    (tmp_path / "by-hand.zip").write_bytes(content)
-    shutil.unpack_archive(tmp_path / "by-hand.zip", tmp_path / "library" / "resources")
-    assert dict(load_lexicon(["openhownet"]).entries()) == SENSES
+def test_a_failed_download_says_what_to_fetch_and_where_to_put_it(server, resources, tmp_path):
+    by_hand = server.archive.rename(tmp_path / "by-hand.zip")
+    with pytest.raises(LetdglError, match=rf"404.*resources\.zip and unzip it into {resources}"):
+        loaded()
+    shutil.unpack_archive(by_hand, resources)
+    assert loaded() == SENSES
+
+
+@pytest.mark.parametrize("fault", ["silent", "stalled", "cut", "unsized and cut"])
+def test_a_broken_download_ends_soon_leaves_nothing_and_is_tried_again(server, resources, monkeypatch, fault):
+    monkeypatch.setattr("letdgl.hownet.download._SECONDS_OF_SILENCE", 0.5)
+    server.fault = fault
+    started = time.monotonic()
+    with pytest.raises(LetdglError, match="Cannot get HowNet's data"):
+        loaded()
+    assert time.monotonic() - started < 5
+    assert not list(resources.glob("*"))
+    server.fault = None
+    assert loaded() == SENSES
+
+
+def test_a_download_of_unstated_size_is_taken(server):
+    server.fault = "unsized"
+    assert loaded() == SENSES
+
+
+@pytest.mark.parametrize("name", ["sememe_all", "sememe_triples_taxonomy.txt", "HowNet_dict_complete"])
+def test_a_file_that_the_library_left_cut_short_is_fetched_again(server, resources, caplog, name):
+    shutil.unpack_archive(server.archive, resources)
+    cut_short(resources / name)
+    assert loaded() == SENSES
+    assert "cannot be read" in caplog.text
+
+
+def test_our_own_file_is_made_again_when_a_copy_cut_it_short(server, tmp_path, caplog):
+    loaded()
+    (converted,) = (tmp_path / "home").glob("hownet*.jsonl")
+    cut_short(converted)
+    assert loaded() == SENSES
+    assert "cut short" in caplog.text
+
+
+def test_downloading_and_loading_show_progress(server, caplog, capsys):
+    caplog.set_level(logging.INFO, logger="letdgl")
+    loaded()
+    assert "Downloading HowNet: 1/1 kB" in capsys.readouterr().err
+    assert "Loading HowNet" in caplog.text and "Converting HowNet's 3 senses" in caplog.text
+
+
+def test_english_words_have_senses_and_phrases_are_left_out(server):
+    definitions = [
+        ("苹果手机", "iPhone", "{tool|用具}"),
+        ("IPHONE", "apple phone", "{computer|电脑}"),
+        ("卡拉 OK", " karaoke ", "{sing|唱}"),
+    ]
+    write_archive(server.archive, definitions)
+    assert loaded() == {"苹果手机": [["用具"]], "iphone": [["用具"], ["电脑"]], "karaoke": [["唱"]]}
+
+
+def test_a_word_with_too_many_senses_loses_its_english_ones_and_stops_nothing(server, caplog):
+    many = [(f"词{i}", ("ok", "OK")[i % 2], f"{{s{i}|义{i}}}") for i in range(MAX_SENSES_PER_WORD + 1)]
+    at_the_limit = [("", "full", text) for *_, text in many[1:]]
+    repeated = [("", "same", "{good|好}")] * len(many)
+    write_archive(server.archive, [*many, *at_the_limit, *repeated, ("OK", "", "{good|好}")])
+    words = loaded()
+    assert words["ok"] == words["same"] == [["好"]] and words["词0"] == [["义0"]]
+    assert len(words["full"]) == MAX_SENSES_PER_WORD
+    assert f"more than {MAX_SENSES_PER_WORD} senses: ok." in caplog.text
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "{tree|树};{fruit|水果}",
+        "{tree|树:modifier={fruit|水果}};{tree|树}",
+        "{~};{tree|树:modifier={fruit|水果}}",
+        '{tree|树:modifier="fruit|水果"}RMK="not {computer|电脑}"',
+    ],
+)
+def test_a_sense_has_every_sememe_of_its_definition_and_none_of_its_remark(server, definition):
+    write_archive(server.archive, [("苹果", "", definition)])
+    assert loaded() == {"苹果": [["树", "水果"]]}
+
+
+def test_only_sememes_that_share_a_chinese_name_carry_their_english_one(server):
+    write_archive(server.archive, [("花", "", "{flower|花:host={tree|树}}"), ("花", "", "{spend|花}")])
+    assert loaded() == {"花": [["flower|花", "树"], ["spend|花"]]}
+
+
+@pytest.fixture
+def earlier_file(tmp_path):
+    path = tmp_path / "home" / "hownet.jsonl"
+    path.parent.mkdir()
+    path.write_text('{"senses":[["树"]],"word":"苹果"}\n', encoding="utf-8")
+    return path
+
+
+@pytest.mark.parametrize("source", ["network", "library's folder"])
+def test_an_earlier_conversion_gives_way_to_the_corrected_one(server, resources, earlier_file, source):
+    if source != "network":
+        shutil.unpack_archive(server.archive, resources)
+        server.archive.unlink()
+    before = earlier_file.read_bytes()
+    assert loaded() == SENSES
+    assert earlier_file.read_bytes() == before
+
+
+@pytest.mark.parametrize("fault", ["silent", "cut", "slow name look-up"])
+def test_without_a_network_an_earlier_conversion_serves_soon_with_a_warning(
+    server, earlier_file, monkeypatch, caplog, fault
+):
+    monkeypatch.setattr("letdgl.hownet.download._SECONDS_TO_ANSWER", 0.5)
+    server.fault = fault
+
+    def hanging_look_up(*_):
+        server.closing.wait(10)
+        raise socket.gaierror
+
+    with monkeypatch.context() as network:
+        if fault == "slow name look-up":
+            network.setattr(socket, "getaddrinfo", hanging_look_up)
+        started = time.monotonic()
+        assert loaded() == {"苹果": [["树"]]}
+        assert time.monotonic() - started < 5
+    (warning,) = (record.message for record in caplog.records if record.levelno == logging.WARNING)
+    assert str(earlier_file) in warning and "`letdgl fetch DIR` again" in warning
+    server.fault = None
+    assert loaded() == SENSES
