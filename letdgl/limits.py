@@ -1,6 +1,7 @@
 """Sizes past which input is refused. All lie well above real use."""
 
 MAX_TEXT_CHARACTERS = 10_000
+MAX_WORD_CHARACTERS = 100  # in the corrections file
 MAX_LINE_BYTES = 1_000_000
 # A JSON document is often one long line, so it has a limit of its own.
 MAX_JSON_DOCUMENT_BYTES = 200_000_000

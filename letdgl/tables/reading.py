@@ -37,7 +37,9 @@ class ReadOptions:
 DEFAULT_OPTIONS = ReadOptions()
 
 
-def read_table(source: Source, options: ReadOptions, *, n_texts: int) -> Table:
+def read_table(
+    source: Source, options: ReadOptions, *, n_texts: int, encoding_remedy: str = _ENCODING_REMEDY
+) -> Table:
     """The rows that are not empty. `n_texts` is 2 for pairs, and 1 for a list, which may be plain lines."""
     if not isinstance(source, str | Path):
         return _read_frame(source)
@@ -48,9 +50,9 @@ def read_table(source: Source, options: ReadOptions, *, n_texts: int) -> Table:
     if suffix in _UNREADABLE:
         raise LetdglError(f"{path}: {suffix} files cannot be read. Save it as .xlsx, .csv, .tsv or .jsonl.")
     with reading(path):
-        if suffix == ".json" and (table := _read_document(path, options)):
+        if suffix == ".json" and (table := _read_document(path, options, encoding_remedy)):
             return table
-        with open_text(path, encoding=options.encoding, remedy=_ENCODING_REMEDY) as file:
+        with open_text(path, encoding=options.encoding, remedy=encoding_remedy) as file:
             lines = _without_code_fence(list(bounded_lines(file)))
         opening = "".join(lines[:10]).lstrip()
         if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(opening):
@@ -76,10 +78,10 @@ def _is_plain_list(lines: list[str]) -> bool:
     return 2 * sum(tabbed) <= len(tabbed)
 
 
-def _read_document(path: Path, options: ReadOptions) -> Table | None:
+def _read_document(path: Path, options: ReadOptions, encoding_remedy: str) -> Table | None:
     if path.stat().st_size > MAX_JSON_DOCUMENT_BYTES:
         return None
-    with open_text(path, encoding=options.encoding, remedy=_ENCODING_REMEDY) as file:
+    with open_text(path, encoding=options.encoding, remedy=encoding_remedy) as file:
         return read_json_document(str(path), file.read().removeprefix(BOM))
 
 
