@@ -1,6 +1,7 @@
 """The command that ranks a list of texts against a query."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -35,20 +36,25 @@ def rank(
 ) -> None:
     """Find the FAQ entries that mean the same as a query."""
     from letdgl.matching.matcher import Matcher
-    from letdgl.matching.tables import Faq, read_queries
+    from letdgl.matching.tables import RankedList
     from letdgl.report.terminal import results as terminal_results
     from letdgl.runtime.run import Run
     from letdgl.tables.entries import read_entries
+    from letdgl.tables.queries import read_queries, right_entries
 
     if not answers and query.lower().endswith((".tsv", ".csv", ".txt", ".json", ".jsonl", ".xlsx")):
         log.warning("%s is taken as the query's text. For a file of queries, add --answers.", query)
     tokenizer = Run(run).recipe.tokenizer
     entries = read_entries(candidates, reading.options(), has_token=tokenizer.has_token)
-    queries = read_queries(Path(query), reading.options(), tokenizer) if answers else None
-    faq = Faq(Matcher.load(run, **vars(runtime)), entries, shortlist)
+    queries, right = [], []
+    if answers:
+        options = replace(reading.options(), columns=None, sheet=None)  # these two describe the FAQ list
+        queries = read_queries(Path(query), options, has_token=tokenizer.has_token)
+        right = right_entries(queries, entries)
+    ranked = RankedList(Matcher.load(run, **vars(runtime)), entries, shortlist)
     if threshold is not None:
-        faq.matcher.threshold = threshold
-    if queries is None:
-        (print_json if json else terminal_results.print_ranking)(faq.answer(query, top))
+        ranked.matcher.threshold = threshold
+    if answers:
+        (print_json if json else terminal_results.print_ranking_figures)(ranked.measure(queries, right))
     else:
-        (print_json if json else terminal_results.print_ranking_figures)(faq.measure(queries))
+        (print_json if json else terminal_results.print_ranking)(ranked.answer(query, top))

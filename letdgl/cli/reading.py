@@ -12,11 +12,17 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class ReadFlags:
     encoding: Annotated[str, Option(help="Of text files, such as gb18030.")] = "utf-8"
-    columns: Annotated[str | None, Option(metavar="A,B[,LABEL]", help="Names, or positions from 1.")] = None
+    columns: Annotated[
+        str | None,
+        Option(metavar="A,B[,LABEL]", help="Names, or positions from 1. Of an FAQ: QUESTION,ANSWER."),
+    ] = None
     sheet: Annotated[str | None, Option(help="The sheet of an xlsx file.")] = None
     skip_bad_rows: Annotated[bool, Option("--skip-bad-rows", help="Count bad rows instead of stopping.")] = (
         False
     )
+    match_from: Annotated[
+        float | None, Option(metavar="GRADE", help="For graded pairs: the lowest grade that is a match.")
+    ] = None
 
     def options(self) -> "ReadOptions":
         from letdgl.tables.reading import ReadOptions

@@ -1,7 +1,8 @@
 """Scoring a user's table, and answering from a user's FAQ list."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,9 @@ from letdgl.progress import progress
 from letdgl.tables.cells import Cell
 from letdgl.tables.column_names import distinct_names
 from letdgl.tables.entries import Entry
-from letdgl.tables.pairs import Pair, PairFile, read_pairs
+from letdgl.tables.pairs import PairFile, read_pairs
+from letdgl.tables.queries import Query
 from letdgl.tables.reading import ReadOptions
-from letdgl.text.normalise import normalise
 from letdgl.text.tokenizer import Tokenizer
 
 
@@ -26,17 +27,6 @@ def read_rows(source: Path, options: ReadOptions, tokenizer: Tokenizer) -> PairF
         return read_pairs(source, options, has_token=tokenizer.has_token, labels=False)
     pairs = [pair._replace(row=row) for row, pair in enumerate(Cache(source).pairs())]
     return PairFile(pairs, 0, ["text_a", "text_b", "label"], [list(pair[:3]) for pair in pairs])
-
-
-def read_queries(path: Path, options: ReadOptions, tokenizer: Tokenizer) -> list[Pair]:
-    """Queries with their right answers. --columns and --sheet are the FAQ list's, not this file's."""
-    options = replace(options, columns=None, sheet=None)
-    pairs = read_pairs(path, options, has_token=tokenizer.has_token).pairs
-    if any(pair.label == 0 for pair in pairs):
-        raise LetdglError(
-            f"{path} has pairs labelled 0. --answers takes each query with its right answer only."
-        )
-    return pairs
 
 
 def scored_table(matcher: Matcher, file: PairFile) -> tuple[list[str], list[list[Cell]]]:
@@ -51,7 +41,9 @@ def scored_table(matcher: Matcher, file: PairFile) -> tuple[list[str], list[list
 
 
 @dataclass(frozen=True)
-class Faq:
+class RankedList:
+    """A list whose rows are ranked, each by the best of its wordings."""
+
     matcher: Matcher
     entries: Sequence[Entry]
     shortlist: int
@@ -72,46 +64,39 @@ class Faq:
             "results": hits,
         }
 
-    def measure(self, queries: Sequence[Pair]) -> dict[str, Any]:
-        """Each pair is a query and its right answer: an entry's text, or the value of another column."""
-        right_entries = self._right_entries(queries)
+    def measure(self, queries: Sequence[Query], right_entries: Sequence[set[int]]) -> dict[str, Any]:
+        """A query with no right entry counts only towards `queries` and `no_match`."""
+        if not any(right_entries):
+            raise LetdglError("No query has a right answer, so there is no ranking to measure.")
+        shortlist = min(self.shortlist, len(self._wordings))
         reciprocal_ranks, is_unmatched = [], []
-        with progress("Ranking", len(queries) * min(self.shortlist, len(self.entries))) as advance:
+        with progress("Ranking", len(queries) * shortlist) as advance:
             for query, right in zip(queries, right_entries, strict=True):
-                hits = self._rank(query.a, self.shortlist)
-                ranks = (rank for rank, hit in enumerate(hits, 1) if hit["corpus_id"] in right)
-                reciprocal_ranks.append(1 / next(ranks, np.inf))
+                hits = self._rank(query.text, shortlist)
+                if right:
+                    ranks = (rank for rank, hit in enumerate(hits, 1) if hit["corpus_id"] in right)
+                    reciprocal_ranks.append(1 / next(ranks, np.inf))
                 is_unmatched.append(hits[0]["score"] < self.matcher.threshold)
-                advance(len(hits))
+                advance(shortlist)
         return {
             "queries": len(queries),
             "top_1": float(np.mean(np.equal(reciprocal_ranks, 1))),
             "mrr": float(np.mean(reciprocal_ranks)),
-            "shortlist": min(self.shortlist, len(self.entries)),
+            "shortlist": shortlist,
             "shortlist_recall": float(np.mean(np.greater(reciprocal_ranks, 0))),
             "no_match": float(np.mean(is_unmatched)),
         }
 
+    @cached_property
+    def _wordings(self) -> list[tuple[int, str]]:
+        """Every wording, after its entry's index."""
+        return [(index, wording) for index, entry in enumerate(self.entries) for wording in entry.wordings]
+
     def _rank(self, query: str, shortlist: int) -> list[dict[str, Any]]:
-        texts = [entry.text for entry in self.entries]
-        return self.matcher.rank(query, texts, return_documents=True, shortlist=shortlist)
-
-    def _right_entries(self, queries: Sequence[Pair]) -> list[set[int]]:
-        by_text: dict[str, set[int]] = {}
-        by_extra: dict[str, set[int]] = {}
-        for index, entry in enumerate(self.entries):
-            by_text.setdefault(_key(entry.text), set()).add(index)
-            for value in entry.extra.values():
-                by_extra.setdefault(_key(value), set()).add(index)
-        known = by_extra | by_text
-        for query in queries:
-            if _key(query.b) not in known:
-                raise LetdglError(
-                    f"The right answer {query.b[:60]!r} of the query {query.a[:60]!r} is not in the FAQ "
-                    "list. Give an entry's text, or the value of one of its other columns."
-                )
-        return [known[_key(query.b)] for query in queries]
-
-
-def _key(text: str) -> str:
-    return normalise(text).strip()
+        best: dict[int, dict[str, Any]] = {}
+        for hit in self.matcher.rank(query, [wording for _, wording in self._wordings], shortlist=shortlist):
+            index, wording = self._wordings[hit["corpus_id"]]
+            best.setdefault(
+                index, hit | {"corpus_id": index, "text": self.entries[index].text, "wording": wording}
+            )
+        return list(best.values())

@@ -1,6 +1,7 @@
 """What every table format is read into, and what its cells mean."""
 
 import json
+import math
 import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 # Text, or whatever else JSON, a spreadsheet or a DataFrame holds. None is an empty cell.
 Cell = Any
 
+_SAMPLE_ROWS = 1000
 _LABEL_WORDS = {
     **dict.fromkeys(["true", "yes", "t", "y", "是", "对", "真", "相似", "匹配", "相同", "同义"], 1),
     **dict.fromkeys(["false", "no", "f", "n", "否", "错", "假", "不相似", "不匹配", "不同", "不同义"], 0),
@@ -21,6 +23,7 @@ class Row(NamedTuple):
     place: Hashable  # how the user finds it: a line number, a spreadsheet row, a DataFrame's index
     cells: list[Cell]
     fault: str | None = None  # continues the sentence "line 3 …"
+    merged: tuple[int, ...] = ()  # the columns whose cell is merged with the one above, and repeats it
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,24 @@ class Table:
 
     def locate(self, row: Row) -> str:
         return f"{self.source}: {self.unit} {row.place}"
+
+    def describe(self, column: int) -> str:
+        name = self.header[column].strip() if self.header else ""
+        return f"column {column + 1}" + (f" ({shorten(name)})" if name else "")
+
+    @property
+    def width(self) -> int:
+        return len(self.rows[0].cells)
+
+    def names(self, defaults: dict[int, str]) -> list[str]:
+        """The header, with a name for each column that has none."""
+        header = enumerate(self.header or [""] * self.width)
+        return [name if name.strip() else defaults.get(at, f"column_{at + 1}") for at, name in header]
+
+    def sample(self, column: int) -> list[str]:
+        """Some of a column's filled cells, spread over the whole table."""
+        cells = [cell for row in self.rows if not row.fault and (cell := row.cells[column]) not in (None, "")]
+        return filled_texts(cells[:: len(cells) // _SAMPLE_ROWS + 1])
 
 
 def cell_text(cell: Cell) -> str:
@@ -62,17 +83,23 @@ def usual_width(widths: Iterable[int]) -> int:
 
 
 def parse_number(text: str) -> float | None:
+    plain = unicodedata.normalize("NFKC", text).strip()
     try:
-        return float(text)
+        number = float(plain.replace(",", ".") if len(plain) < 5 else plain)  # 1,0 but not 1,000
     except ValueError:
         return None
+    return number if math.isfinite(number) else None
 
 
 @lru_cache(maxsize=64)
 def parse_label(text: str) -> int | None:
+    number = parse_number(text)
     word = unicodedata.normalize("NFKC", text).strip().casefold()
-    number = parse_number(word.replace(",", ".") if len(word) < 5 else word)  # 1,0 but not 1,000
     return int(number == 1) if number in (0, 1) else _LABEL_WORDS.get(word)
+
+
+def holds_label(texts: list[str]) -> bool:
+    return any(parse_label(text) is not None for text in texts)
 
 
 def shorten(text: str) -> str:

@@ -10,50 +10,81 @@ _STEM = (
 FIRST_TEXT = re.compile(f"{_STEM}(?:1|a|one|left|一|甲)|(?:first|left|第一个?){_STEM}|a|left")
 SECOND_TEXT = re.compile(f"{_STEM}(?:2|b|two|right|二|乙)|(?:second|right|第二个?){_STEM}|b|right")
 
-_ASKED = re.compile(
+ASKED = re.compile(
     "query|userquery|userquestion|premise|source|src|anchor|original"
-    "|查询|提问|原句|原文|原问题|前提|(?:用户|客户)(?:问|问题|问句|问法|提问|输入)"
+    "|查询|提问|原句|原文|原问题|前提|(?:用户|客户|测试)(?:问|问题|问句|问法|提问|输入)"
 )
 _QUESTION = re.compile("questions?|q|问题|問題|问句|问|常见问题|问题描述|问题内容")
 _TEXT = re.compile("texts?|sentences?|文本|句子|语句")
 _STANDARD = re.compile("(?:standard|faq)(?:question|query)|faq|(?:标准|知识库|faq)(?:问|问题|问句|问法)")
+_WORDING = "(?:问|问题|问句|问法|句|文本)"
 _COMPARED = re.compile(
     "hypothesis|target|tgt|candidate|paraphrase|title|doc|document|passage|content|textpair|similarquestion"
-    "|标题|内容|假设|候选|(?:相似|候选|扩展|匹配|改写|对比)(?:问|问题|问句|问法|句|文本)"
+    f"|标题|内容|假设|候选|(?:相似|候选|扩展|匹配|改写|对比){_WORDING}"
 )
-ANSWER = re.compile("answers?|reply|response|答案|回答|回复|答|标准答案")
+ANSWER = re.compile(
+    "(?:right|correct|expected|standard)?answers?|reply|response|答"
+    "|(?:标准|正确|期望|参考|默认|问题|机器人|客服)?(?:答案|回答|回复|回覆|答复|解答)(?:内容)?|分段内容"
+)
+_NUMBER = r"(?:\d+|[一二三四五六七八九十]+)?"
+SIMILAR = re.compile(
+    f"(?:(?:相似|类似|相近|同义|扩展|扩充|其他|其它)(?:{_WORDING}|問|問題|問法)(?:列表)?"
+    f"|(?:similar|alternat(?:iv)?e|extended|other)(?:questions?|quer(?:y|ies)|wordings?)|paraphrases){_NUMBER}"
+)
+POSITIVE = re.compile(f"(?:pos|positives?|positive(?:texts?|passages?)|正例|正样本){_NUMBER}")
+NEGATIVE = re.compile(
+    f"(?:(?:hard)?(?:negs?|negatives?|negative(?:texts?|passages?))|难?负例|难?负样本){_NUMBER}"
+)
 
 # Of two texts that are not numbered, the one named earlier here is the first.
-UNNUMBERED_TEXTS = (_ASKED, _QUESTION, _TEXT, _STANDARD, _COMPARED, ANSWER)
+UNNUMBERED_TEXTS = (ASKED, _QUESTION, _TEXT, _STANDARD, _COMPARED, ANSWER)
 # The text of an FAQ list, best name first.
-ENTRY_TEXTS = (_STANDARD, _QUESTION, _TEXT, _ASKED, _COMPARED)
+QUESTIONS = (_STANDARD, _QUESTION, _TEXT, ASKED)
+ENTRY_TEXTS = (*QUESTIONS, re.compile("title|标题"), _COMPARED)
 
 LABEL = re.compile("labels?|goldlabel|gold|标签|標籤|类标")
 # These say that a row is a header, but may also hold other things than labels.
 LABEL_LIKE = re.compile(
-    "(?:is)?(?:duplicate|match|similar|same|paraphrase)|class|y|标注|标注结果|结果|是否.{1,4}"
+    "(?:is)?(?:duplicate|match|similar|same|paraphrase)|class|y|标注|标注结果|结果"
+    "|是否(?:相似|匹配|相同|同义|一致|重复|相关|等价)"
 )
-SCORE = re.compile("score|similarity|sim|相似度|分数|得分")
+SCORE = re.compile("score|similarity|sim|grade|rating|相似度|分数|得分|评分")
+PREDICTION = re.compile("pred|predicted|prediction|predictedlabel|probability|预测")
 NEVER_LABEL = re.compile(
     r"(?:|q|pair|row|user|question|query|text|sentence|gu|u)id[12ab]?|idx|index|no|row|unnamed:\d+|序号|编号|行号"
-    "|pred|predicted|prediction|predictedlabel|probability|预测|fold|split"
+    f"|fold|split|{PREDICTION.pattern}"
 )
+_KNOWN = (FIRST_TEXT, SECOND_TEXT, *UNNUMBERED_TEXTS, SIMILAR, POSITIVE, NEGATIVE)
+_KNOWN_OTHERS = (LABEL, LABEL_LIKE, SCORE, NEVER_LABEL)
 
-_KNOWN = (FIRST_TEXT, SECOND_TEXT, *UNNUMBERED_TEXTS, LABEL, LABEL_LIKE, SCORE, NEVER_LABEL)
+# What unknown names look like. Texts may look so too, so these alone never make a header.
+ENGLISH_SHAPE = re.compile(r"[A-Za-z][\w .()-]{0,30}", re.ASCII)
+CHINESE_SHAPE = re.compile(r"\w{0,4}(问题|问句|问法|句子?|文本|标题|内容|名称|描述|列|字段)[\dab一二甲乙]?")
 
 
 def plain_name(name: str) -> str:
     """`Text A`, `text_a` and ` TEXT-A ` are one name."""
-    return re.sub(r"[\s_\-.#*]", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"[\s_\-.#*]", "", unicodedata.normalize("NFKC", name).casefold()).removesuffix(":")
+
+
+def _without_note(name: str) -> str:
+    plain = plain_name(name)
+    return re.split(r"[(\[【]", plain)[0] if plain.endswith((")", "]", "】")) else plain
 
 
 def is_known_name(name: str) -> bool:
-    plain = plain_name(name)
-    return any(pattern.fullmatch(plain) for pattern in _KNOWN)
+    bare = _without_note(name)
+    return any(pattern.fullmatch(bare) for pattern in _KNOWN + _KNOWN_OTHERS)
 
 
 def columns_named(pattern: re.Pattern[str], header: list[str] | None) -> list[int]:
-    return [index for index, name in enumerate(header or []) if pattern.fullmatch(plain_name(name))]
+    return [index for index, name in enumerate(header or []) if pattern.fullmatch(_without_note(name))]
+
+
+def best_named(pattern: re.Pattern[str], header: list[str] | None) -> list[int]:
+    """Where one column is wanted, `问题` wins over `问题(英文)`."""
+    exact = [index for index, name in enumerate(header or []) if pattern.fullmatch(plain_name(name))]
+    return exact or columns_named(pattern, header)
 
 
 def distinct_names(header: list[str]) -> list[str]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from letdgl.limits import MAX_LINE_BYTES
-from letdgl.tables.cells import Row, Table, filled_texts, parse_label, parse_number, usual_width
+from letdgl.tables.cells import Row, Table, filled_texts, holds_label, parse_label, parse_number, usual_width
 from letdgl.tables.column_names import is_known_name
 
 logger = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ def _choose_separator(sample: list[str], min_columns: int) -> str:
         width = usual_width(len(cells) for cells in rows if len(cells) >= min_columns)
         regular = [cells for cells in rows if len(cells) == width > 1]
         splits = 2 * len(regular) >= len(rows)
-        labelled = width > 2 and 2 * sum(map(_holds_label, regular)) > len(rows)
+        labelled = width > 2 and 2 * sum(map(holds_label, regular)) > len(rows)
         named = names > 1 and splits
         if separator in _DOUBTFUL_SEPARATORS:
             return (named, labelled and min_columns > 1, -1)
@@ -51,10 +51,6 @@ def _choose_separator(sample: list[str], min_columns: int) -> str:
         return (named, labelled or (splits and is_tab), splits, splits and is_tab, len(regular) * splits)
 
     return max(_SEPARATORS + _DOUBTFUL_SEPARATORS, key=evidence)
-
-
-def _holds_label(cells: list[str]) -> bool:
-    return any(parse_label(cell) is not None for cell in cells)
 
 
 class _Splitter:
@@ -113,7 +109,7 @@ class _Splitter:
         whole = [cells for cells in split if len(cells) >= max(width, 2)]
         if len(whole) < 2:
             return False
-        swallows = self.keeps_needless_quotes or sum(map(_holds_label, whole)) > 1
+        swallows = self.keeps_needless_quotes or sum(map(holds_label, whole)) > 1
         if swallows or len(whole) == n_lines:
             reading = "as separate rows, with the quotes as text" if swallows else "as one row"
             self.doubts.append(f"a quote runs from line {index + 1} to {index + n_lines}; read {reading}.")

@@ -5,11 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from letdgl.tables.bad_rows import refuse_or_skip, require_rows, text_fault
-from letdgl.tables.cells import Cell, cell_text, is_filled, parse_label, shorten
-from letdgl.tables.columns import describe_column, pair_columns, split_columns_flag
+from letdgl.errors import LetdglError
+from letdgl.tables.bad_rows import refuse_or_skip, text_fault
+from letdgl.tables.cells import Cell, cell_text
+from letdgl.tables.columns import PAIR_FLAG, split_columns_flag, two_text_columns, wanted_columns
 from letdgl.tables.headers import find_header
+from letdgl.tables.labels import label_column, read_labels
 from letdgl.tables.reading import DEFAULT_OPTIONS, ReadOptions, Source, read_table
+from letdgl.tables.triplets import triplets_as_pairs
 
 logger = logging.getLogger(__name__)
 
@@ -47,47 +50,35 @@ def read_pairs(
     """Read a file or a DataFrame. Either every pair has a label or none has.
 
     A text for which `has_token` is false makes a bad row. With `labels=False`, any label is ignored.
+    A table of queries with positives and negatives is first unfolded to a row a pair.
     """
-    wanted = split_columns_flag(options.columns, n_texts=2)
-    table = require_rows(read_table(source, options, n_texts=2), "pairs")
-    table = require_rows(find_header(table, wanted, n_texts=2), "pairs")
-    a, b, label_column = pair_columns(table, wanted, labels=labels)
-    if label_column is not None and not any(
-        is_filled(row.cells[label_column]) for row in table.rows if not row.fault
-    ):
-        label_column = None
+    wanted = split_columns_flag(options.columns, PAIR_FLAG)
+    table = find_header(read_table(source, options, n_texts=2), wanted, n_texts=2, contents="pairs")
+    match_from = options.match_from
+    if not wanted and (unfolded := triplets_as_pairs(table, has_token)):
+        table, wanted, match_from = unfolded, ["1", "2", "3"], None
+    a, b, *given = wanted_columns(table, wanted if labels else wanted[:2]) or two_text_columns(table)
+    column = label_column(table, [a, b], match_from) if labels and not wanted else next(iter(given), None)
+    if column is not None and not table.sample(column):
+        column = None
+    if column is None and labels and match_from is not None:
+        raise LetdglError(
+            f"{table.source} has no column of grades for --match-from. Name it with {PAIR_FLAG}."
+        )
+    labelling = "no labels" if column is None else f"labels from {table.describe(column)}"
     logger.info(
-        "%s: texts from %s and %s, %s.",
-        table.source,
-        describe_column(table, a),
-        describe_column(table, b),
-        "no labels" if label_column is None else f"labels from {describe_column(table, label_column)}",
+        "%s: texts from %s and %s, %s.", table.source, table.describe(a), table.describe(b), labelling
     )
 
     pairs, bad = [], []
-    for index, row in enumerate(table.rows):
-        _, cells, fault = row
-        fault = fault or text_fault(cells[a], a, has_token) or text_fault(cells[b], b, has_token)
-        label = None
-        if label_column is not None and not fault:
-            label = parse_label(cell_text(cells[label_column]))
-            if label is None:
-                fault = _label_fault(cells[label_column], label_column)
-        if fault:
-            bad.append(row._replace(fault=fault))
+    targets = [None] * len(table.rows) if column is None else read_labels(table, column, match_from)
+    for index, (row, target) in enumerate(zip(table.rows, targets, strict=True)):
+        fault = row.fault or text_fault(row.cells[a], a, has_token) or text_fault(row.cells[b], b, has_token)
+        if fault or isinstance(target, str):
+            bad.append(row._replace(fault=fault or str(target)))
         else:
-            pairs.append(Pair(cell_text(cells[a]), cell_text(cells[b]), label, index))
+            pairs.append(Pair(cell_text(row.cells[a]), cell_text(row.cells[b]), target, index))
     refuse_or_skip(table, bad, skip=options.skip_bad_rows)
 
-    roles = {a: "text_a", b: "text_b", label_column: "label"}
-    header = [
-        name if name.strip() else roles.get(index, f"column_{index + 1}")
-        for index, name in enumerate(table.header or [""] * len(table.rows[0].cells))
-    ]
-    return PairFile(pairs, len(bad), header, [row.cells for row in table.rows])
-
-
-def _label_fault(cell: Cell, column: int) -> str:
-    if is_filled(cell):
-        return f"has label {shorten(cell_text(cell).strip())}, but labels are 0 or 1"
-    return f"has no label in column {column + 1}, though other rows have one"
+    roles = {a: "text_a", b: "text_b"} | ({} if column is None else {column: "label"})
+    return PairFile(pairs, len(bad), table.names(roles), [row.cells for row in table.rows])

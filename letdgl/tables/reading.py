@@ -1,5 +1,6 @@
 """Reading a table in any of the formats, before its columns have a meaning."""
 
+import logging
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +8,8 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from letdgl.errors import LetdglError
 from letdgl.limits import MAX_JSON_DOCUMENT_BYTES
-from letdgl.tables.cells import Row, Table, is_filled
+from letdgl.tables.cells import Row, Table, filled_texts, is_filled
+from letdgl.tables.column_names import is_known_name
 from letdgl.tables.delimited import read_delimited
 from letdgl.tables.lines import BOM, bounded_lines, open_text, reading
 from letdgl.tables.records import read_json_document, read_json_lines
@@ -15,6 +17,8 @@ from letdgl.tables.workbooks import read_workbook
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+logger = logging.getLogger(__name__)
 
 Source: TypeAlias = "str | Path | DataFrame"
 
@@ -32,17 +36,23 @@ class ReadOptions:
     columns: str | None = None  # A,B[,LABEL]: names, or positions from 1
     sheet: str | None = None
     skip_bad_rows: bool = False
+    match_from: float | None = None  # the lowest grade at which a pair matches
 
 
 DEFAULT_OPTIONS = ReadOptions()
 
 
 def read_table(
-    source: Source, options: ReadOptions, *, n_texts: int, encoding_remedy: str = _ENCODING_REMEDY
+    source: Source,
+    options: ReadOptions,
+    *,
+    n_texts: int,
+    encoding_remedy: str = _ENCODING_REMEDY,
+    max_lines: int | None = None,
 ) -> Table:
     """The rows that are not empty. `n_texts` is 2 for pairs, and 1 for a list, which may be plain lines."""
     if not isinstance(source, str | Path):
-        return _read_frame(source)
+        return read_frame(source)
     path = Path(source)
     suffix = path.suffix.lower()
     if suffix in (".xlsx", ".xlsm"):
@@ -58,11 +68,11 @@ def read_table(
         if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(opening):
             is_document = re.match(r"\[\s*[\[{]|\{\s*\n", opening)
             table = read_json_document(str(path), "".join(lines)) if is_document else None
-            return table or read_json_lines(str(path), lines)
-        if n_texts == 1 and suffix != ".csv" and not options.columns and _is_plain_list(lines):
-            rows = [Row(number, [line.rstrip("\r\n")]) for number, line in enumerate(lines, start=1)]
-            return Table(str(path), "line", [row for row in rows if is_filled(row.cells[0])])
-        return read_delimited(str(path), lines, n_texts)
+            return table or read_json_lines(str(path), lines[:max_lines])
+        table = read_delimited(str(path), lines[:max_lines], n_texts)
+        if n_texts > 1 or suffix == ".csv" or options.columns or _has_columns(table, lines, suffix):
+            return table
+        return _read_plain_list(str(path), lines)
 
 
 def _without_code_fence(lines: list[str]) -> list[str]:
@@ -72,10 +82,20 @@ def _without_code_fence(lines: list[str]) -> list[str]:
     return lines
 
 
-def _is_plain_list(lines: list[str]) -> bool:
-    """Excel saves tab-separated tables as .txt too."""
+def _has_columns(table: Table, lines: list[str], suffix: str) -> bool:
+    """Whether this is a table and not a text a line. Excel saves tab-separated tables as .txt too."""
+    top = (filled_texts(row.cells) for row in table.rows[:5])
+    if any(sum(map(is_known_name, texts)) > 1 for texts in top):
+        return True
     tabbed = ["\t" in line.strip() for line in lines if line.strip()]
-    return 2 * sum(tabbed) <= len(tabbed)
+    return any(tabbed) if suffix == ".tsv" else 2 * sum(tabbed) > len(tabbed)
+
+
+def _read_plain_list(source: str, lines: list[str]) -> Table:
+    rows = [Row(number, [line.rstrip("\r\n")]) for number, line in enumerate(lines, start=1) if line.strip()]
+    if tabbed := next((row.place for row in rows if "\t" in row.cells[0].strip()), None):
+        logger.warning("%s: the tab in line %s is taken as text. For columns, add a header.", source, tabbed)
+    return Table(source, "line", rows)
 
 
 def _read_document(path: Path, options: ReadOptions, encoding_remedy: str) -> Table | None:
@@ -85,13 +105,17 @@ def _read_document(path: Path, options: ReadOptions, encoding_remedy: str) -> Ta
         return read_json_document(str(path), file.read().removeprefix(BOM))
 
 
-def _read_frame(frame: "DataFrame") -> Table:
+def read_frame(frame: "DataFrame") -> Table:
     import pandas
 
     if not isinstance(frame, pandas.DataFrame):
         raise LetdglError(f"Expected a file's path or a pandas DataFrame, not {type(frame).__name__}.")
     values = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-    rows = [Row(*row) for row in zip(frame.index, values, strict=True) if any(map(is_filled, row[1]))]
+    rows = [
+        Row(place, [cell.tolist() if getattr(cell, "ndim", 0) else cell for cell in cells])  # arrays as lists
+        for place, cells in zip(frame.index, values, strict=True)
+        if any(map(is_filled, cells))
+    ]
     is_unnamed = all(isinstance(name, int) for name in frame.columns)
     return Table(
         "the DataFrame", "index", rows, None if is_unnamed else [str(name) for name in frame.columns]

@@ -1,5 +1,6 @@
 """Rows from and to Excel workbooks."""
 
+import logging
 import re
 import warnings
 from collections.abc import Sequence
@@ -7,11 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from letdgl.errors import LetdglError, first_line
-from letdgl.tables.cells import Cell, Row, Table, filled_width
+from letdgl.tables.cells import Cell, Row, Table, is_filled
 from letdgl.tables.lines import reading
+from letdgl.tables.merged_cells import fill_merged_cells
+
+logger = logging.getLogger(__name__)
 
 MAX_SHEET_ROWS = 1_048_576
 MAX_CELL_CHARACTERS = 32_767
+_WIDEST_GAP = 20  # empty columns within one table
 
 # XML cannot hold these, so Excel writes them as _x000D_ and the like. openpyxl leaves that to us.
 _TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -26,12 +31,13 @@ def read_workbook(path: Path, sheet: str | None, min_columns: int) -> Table:
         try:
             sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
             if sheet is None:
-                contents = {each.title: _rows(each) for each in sheets if each.sheet_state == "visible"}
+                contents = {each.title: _rows(path, each) for each in sheets if each.sheet_state == "visible"}
                 sheet = _only_table(path, contents, min_columns)
                 rows = contents[sheet]
             else:
                 chosen = _named_sheet(path, sheets, sheet)
-                sheet, rows = chosen.title, _rows(chosen)
+                sheet, rows = chosen.title, _rows(path, chosen)
+            fill_merged_cells(file, sheet, rows)
         except (LetdglError, MemoryError):
             raise
         except Exception as error:  # a damaged workbook fails in zipfile, the XML parser or openpyxl
@@ -42,21 +48,31 @@ def read_workbook(path: Path, sheet: str | None, min_columns: int) -> Table:
     return Table(f"{path} (sheet {sheet})" if len(sheets) > 1 else str(path), "row", rows)
 
 
-def _rows(sheet: Any) -> list[Row]:
+def _rows(path: Path, sheet: Any) -> list[Row]:
     sheet.reset_dimensions()  # some writers declare too few rows, and the rest would be lost
-    rows = []
+    filled = {}
     for number, values in enumerate(sheet.iter_rows(values_only=True), start=1):
-        cells = [_unescape(value) if isinstance(value, str) else value for value in values]
-        if width := filled_width(cells):
-            rows.append(Row(number, cells[:width]))
-    width = max((len(row.cells) for row in rows), default=0)
-    for row in rows:
-        row.cells.extend([None] * (width - len(row.cells)))
-    return rows
+        if number > MAX_SHEET_ROWS:
+            raise LetdglError(
+                f"{path} has a row past the limit of {MAX_SHEET_ROWS:,}. Save it again, or as CSV."
+            )
+        cells = {index: _unescape(value) for index, value in enumerate(values) if value is not None}
+        if cells := {index: cell for index, cell in cells.items() if is_filled(cell)}:
+            filled[number] = cells
+    width = 0
+    for column in sorted(set().union(*filled.values())):
+        if width and column > width + _WIDEST_GAP:
+            logger.warning(
+                "%s: cells from column %d on lie far from the table, and are left out.", path, column + 1
+            )
+            break
+        width = column + 1
+    kept = (number for number, cells in filled.items() if min(cells) < width)
+    return [Row(number, [filled[number].get(index) for index in range(width)]) for number in kept]
 
 
-def _unescape(text: str) -> str:
-    return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), text)
+def _unescape(cell: Cell) -> Cell:
+    return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), cell) if isinstance(cell, str) else cell
 
 
 def _only_table(path: Path, contents: dict[str, list[Row]], min_columns: int) -> str:

@@ -54,6 +54,12 @@ def test_a_bad_file_is_one_message_and_no_cache(build, arguments, message):
     assert not Path("graphs").exists()
 
 
+def test_grades_need_their_flag(build):
+    assert "--match-from" in build("pairs/graded.tsv", "--skip-bad-rows").refusal()
+    build("pairs/graded.tsv", "--match-from", 4, "--out", "cache").ok()
+    assert Cache(Path("cache")).manifest.summary.positives == 3
+
+
 def test_hard_text_gives_valid_graphs_with_the_real_segmenters(cli):
     cli("build", INPUTS / "hard-text.tsv", "--lexicon", "sample", "--out", "cache").ok()
     pairs = [cli("inspect", "cache", "--pair", index, "--json").json() for index in range(5)]

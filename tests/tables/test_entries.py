@@ -11,7 +11,8 @@ def read(tmp_path):
     def read(name, text, has_token=None, **options):
         path = tmp_path / name
         path.write_bytes(text.encode())
-        return read_entries(path, ReadOptions(**options), has_token=has_token)
+        entries = read_entries(path, ReadOptions(**options), has_token=has_token)
+        return [(entry.text, entry.extra) for entry in entries]
 
     return read
 
@@ -64,4 +65,4 @@ def test_bad_rows(read):
 
 def test_a_data_frame():
     frame = pd.DataFrame({"answer": [None], "question": ["怎么退款"]})
-    assert read_entries(frame) == [("怎么退款", {"answer": ""})]
+    assert [(entry.text, entry.extra) for entry in read_entries(frame)] == [("怎么退款", {"answer": ""})]

@@ -1,6 +1,8 @@
 import json
 import logging
 import os
+import tracemalloc
+import zipfile
 from pathlib import Path
 
 import openpyxl
@@ -131,6 +133,7 @@ def test_usual_layouts_need_no_flag(read, text, name):
         table("", "{n}\t{a}\t{b}"),
         table("id\tq1\tq2", "{other}\t{a}\t{b}"),
         table("q1\tq2\tlabel", "{a}\t{b}\t"),
+        table("n\tq1\tq2", "{n}\t{a}\t{b}"),
         table("q1\tq2\tscore\tprediction", "{a}\t{b}\t0.{n}\t{label}"),
     ],
 )
@@ -323,6 +326,85 @@ def test_several_sheets_need_the_flag(tmp_path):
 def test_unreadable_workbooks(read, name, message):
     with pytest.raises(LetdglError, match=message):
         read(table(""), name)
+
+
+def test_a_stray_cell_far_from_the_table_is_left_out(tmp_path, caplog):
+    book = openpyxl.load_workbook(workbook(tmp_path / "pairs.xlsx", data=CLEAN * 250))
+    book["data"]["XFD1000"] = book["data"]["XFD20000"] = "x"
+    book.save("pairs.xlsx")
+    tracemalloc.start()
+    file = read_pairs("pairs.xlsx")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (triples(file), len(file.header)) == (CLEAN * 250, 3)
+    assert peak < 20_000_000 and "column 16384" in caplog.text
+
+
+def test_a_row_past_the_end_of_a_sheet_is_refused(tmp_path):
+    path = workbook(tmp_path / "pairs.xlsx", data=CLEAN)
+    with zipfile.ZipFile(path) as sound, zipfile.ZipFile("far.xlsx", "w") as far:
+        for name in sound.namelist():
+            far.writestr(name, sound.read(name).replace(b'<row r="4"', b'<row r="2000000000"'))
+    with pytest.raises(LetdglError, match="row past the limit of 1,048,576"):
+        read_pairs("far.xlsx")
+
+
+def test_two_columns_that_could_be_the_label():
+    path = INPUTS / "pairs" / "two-yes-no-columns.csv"
+    with pytest.raises(LetdglError, match=r"label is column 3 \(人工判断\) or column 4.*--columns"):
+        read_pairs(path)
+    assert [pair.label for pair in read_pairs(path, ReadOptions(columns="1,2,3")).pairs] == [1, 0, 1, 0]
+
+
+@pytest.mark.parametrize("score", ["{label}", "{n}", "0.{n}", "{n}5"])
+def test_a_score_beside_a_yes_no_column(read, score):
+    with pytest.raises(LetdglError, match=r"label is column 3 \(score\) or column 4 \(checked\)"):
+        read(table("q1\tq2\tscore\tchecked", f"{{a}}\t{{b}}\t{score}\t1"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        table("甲方\t乙方\t是否一回事"),
+        table("q1\tq2\t是否相似\t是否审核", "{a}\t{b}\t{label}\t1"),
+        table("q1\tq2\t判断\tscore\tprediction", "{a}\t{b}\t{label}\t0.{n}\t{other}"),
+        table("问题1（必填）\t问题2（必填）\t标签（0或1）"),
+    ],
+)
+def test_a_header_settles_the_label(read, text):
+    assert triples(read(text)) == CLEAN
+
+
+@pytest.mark.parametrize("columns", [None, "1,2"])
+@pytest.mark.parametrize(("ending", "n_pairs"), [("", 4), ("-unlabelled", 3)])
+def test_a_question_in_the_first_row_is_no_header(ending, n_pairs, columns):
+    path = INPUTS / "pairs" / f"first-row-like-a-header{ending}.tsv"
+    pairs = read_pairs(path, ReadOptions(columns=columns)).pairs
+    assert (len(pairs), pairs[0].a) == (n_pairs, "是否可以续借")
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"skip_bad_rows": True}, {"columns": "1,2,3", "skip_bad_rows": True}]
+)
+def test_no_flag_but_its_own_reads_grades(options):
+    with pytest.raises(LetdglError, match=r"grades.*--match-from GRADE.*0 to 5") as refusal:
+        read_pairs(INPUTS / "pairs" / "graded.tsv", ReadOptions(**options))
+    assert "--skip-bad-rows" not in str(refusal.value)
+
+
+def test_pairs_match_from_a_grade(read):
+    pairs = read_pairs(INPUTS / "pairs" / "graded.tsv", ReadOptions(match_from=4)).pairs
+    assert [pair.target for pair in pairs] == [1, 0, 1, 0, 1, 0]
+    assert triples(read(table("q1\tq2\tscore", "{a}\t{b}\t0.{label}5"), match_from=0.1)) == CLEAN
+    with pytest.raises(LetdglError, match="no grade in column 3 reaches --match-from 4"):
+        read(table(""), match_from=4)
+    with pytest.raises(LetdglError, match="no column of grades"):
+        read(table("", "{a}\t{b}"), match_from=4)
+
+
+def test_a_rare_mistyped_label_can_be_skipped(read, caplog):
+    assert triples(read(table("") * 30 + "你好\t您好\t11\n", skip_bad_rows=True)) == CLEAN * 30
+    assert "--match-from" in caplog.text
 
 
 def test_data_frames():
