@@ -10,7 +10,7 @@ from benchmarks.measuring import Setup, in_turns, report, seconds_of
 from letdgl import Matcher
 from letdgl.cli.rank import DEFAULT_SHORTLIST
 from letdgl.config import DEFAULT_ENCODER
-from letdgl.matching.tables import Faq
+from letdgl.matching.tables import RankedList
 from letdgl.runtime.devices import has_native_bf16
 from letdgl.runtime.run import Run
 from letdgl.tables.entries import Entry
@@ -55,7 +55,9 @@ def measure_int8_cost(setup: Setup) -> None:
 
 def measure_faq(setup: Setup) -> None:
     pairs = read_pairs(setup.lcqmc("dev")).pairs[:_FAQ_ENTRIES]
-    faq = Faq(Matcher.load(setup.run, device="cpu"), [Entry(pair.b, {}) for pair in pairs], DEFAULT_SHORTLIST)
+    faq = RankedList(
+        Matcher.load(setup.run, device="cpu"), [Entry(pair.b, {}) for pair in pairs], DEFAULT_SHORTLIST
+    )
     print(
         f"  the first query, which indexes the list: {seconds_of(lambda: faq.answer(pairs[-1].a, 5)):.2f} s"
     )

@@ -12,6 +12,8 @@ import torch
 from letdgl.runtime.run import Run
 from tests.support.samples import ROOT, folder_content
 
+pytestmark = pytest.mark.slow
+
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), flags=re.S)

@@ -1,4 +1,5 @@
 import json
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -111,11 +112,20 @@ def test_a_pair_without_senses_is_explained(matcher):
 
 
 def test_threads_do_not_disturb_each_other(matcher):
-    with ThreadPoolExecutor(3) as pool:
-        assert (
-            list(pool.map(lambda pair: matcher.explain(*pair), PAIRS * 3))
-            == [matcher.explain(*p) for p in PAIRS] * 3
-        )
+    alone, together = [matcher.explain(*pair) for pair in PAIRS], threading.Barrier(len(PAIRS), timeout=30)
+    waited = set()
+
+    def wait_once_for_the_others(*_):
+        # Every thread has then read its pair, and none has yet asked for its attention.
+        if threading.get_ident() not in waited:
+            waited.add(threading.get_ident())
+            together.wait()
+
+    with (
+        matcher._model.classifier.register_forward_hook(wait_once_for_the_others),
+        ThreadPoolExecutor(len(PAIRS)) as pool,
+    ):
+        assert list(pool.map(lambda pair: matcher.explain(*pair), PAIRS)) == alone
 
 
 def test_user_terms_and_senses_travel_with_the_run(cli, recipe_flags, tiny_config):

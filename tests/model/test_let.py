@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 import torch
+from transformers import AutoModel, AutoTokenizer
 
 from letdgl.config import ModelConfig
 from letdgl.errors import LetdglError
@@ -142,13 +143,20 @@ def test_lower_precision_is_close(make_model, assembler, precision, switches):
 
 
 @pytest.mark.parametrize("model_type", ["bert", "roberta", "electra", "albert", "deberta-v2", "ernie"])
-def test_an_encoder_made_ready_for_scoring_gives_the_same_scores(make_model, assembler, tmp_path, model_type):
-    encoder = write_encoder(tmp_path / "encoder", model_type=model_type)
-    model, table = make_model(encoder=str(encoder)), assembler.table(PAIRS)
+def test_an_encoder_made_ready_for_scoring_reads_a_pair_as_transformers_does(
+    make_model, assembler, tmp_path, model_type
+):
+    folder = write_encoder(tmp_path / "encoder", model_type=model_type)
+    model = Runtime.choose("cpu", "fp32").place_for_scoring(make_model(encoder=str(folder)).train())
+    typed = AutoTokenizer.from_pretrained(folder)(*PAIRS[0][:2], return_tensors="pt")
+    if model_type == "deberta-v2":
+        del typed["token_type_ids"]
     with torch.no_grad():
-        exact = logits(model, table)
-        quick = logits(Runtime.choose("cpu", "fp32").place_for_scoring(model), table)
-    torch.testing.assert_close(quick, exact, atol=1e-5, rtol=0)
+        expected = AutoModel.from_pretrained(folder)(**typed).last_hidden_state[0]
+        tokens = model.encoder(model.batch(assembler.table(PAIRS)).texts.tokens).tokens
+    first, second = map(len, PAIRS[0][:2])
+    of_texts = torch.cat([expected[1 : first + 1], expected[first + 2 : -1]])
+    torch.testing.assert_close(tokens[: first + second], of_texts, atol=1e-5, rtol=0)
 
 
 @pytest.mark.parametrize(("is_native", "expected"), [(True, "bf16"), (False, "fp32")])

@@ -17,6 +17,9 @@ from tests.support.samples import ROOT
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs gloo on the loopback interface")
 
 
+pytestmark = pytest.mark.slow
+
+
 @pytest.fixture(autouse=True)
 def _on_loopback(monkeypatch):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")

@@ -41,10 +41,15 @@ def test_the_default_config_spells_out_the_defaults():
 
 
 @pytest.mark.parametrize("name", ["authors", "bilstm"])
-def test_the_shipped_configs_train(cli, tiny_cache, name):
+def test_the_shipped_configs_are_followed_and_learn(cli, tiny_cache, name):
     config = ROOT / "configs" / f"{name}.toml"
-    cli("train", "--train", tiny_cache, "--config", config, "--epochs", 1, "--out", "run").ok()
-    assert index_of("run").history[0].loss == pytest.approx(0.69, abs=0.15)
+    longer = {"epochs": 10, "patience": 10, "batch_size": 8}
+    flags = [f"--{key.replace('_', '-')}={value}" for key, value in longer.items()]
+    cli("train", "--train", tiny_cache, "--config", config, *flags, "--out", "run").ok()
+    index, settings = index_of("run"), read_settings(config)
+    assert index.model.model_dump().items() >= settings["model"].items()
+    assert index.training.model_dump().items() >= (settings["training"] | longer).items()
+    assert index.history[-1].loss < 0.8 * index.history[0].loss
 
 
 def test_training_fits_its_pairs_and_keeps_the_best_epoch(train, cli, tiny_cache):
@@ -60,14 +65,17 @@ def test_training_fits_its_pairs_and_keeps_the_best_epoch(train, cli, tiny_cache
     assert not Path("run/checkpoint.pt").exists()
 
 
-def test_early_stopping_keeps_the_best_epochs_weights(train, monkeypatch):
-    values, saved = iter([0.5, 0.8, 0.8, 0.7, 0.9]), []
-    monkeypatch.setattr(loop, "figures", lambda *_: {"f1": next(values)})
-    monkeypatch.setattr(loop, "save_weights", lambda *arguments: saved.append(save_weights(*arguments)))
-    assert (
-        "holding out 15 pairs" in train("--epochs", 9, "--metric", "f1", "--dev-fraction", 0.25).ok().stderr
-    )
-    assert (index_of("run").best_epoch, len(index_of("run").history), len(saved)) == (2, 4, 2)
+def test_early_stopping_keeps_the_best_epochs_weights(train, tiny_cache, monkeypatch):
+    values, dev_scores = iter([0.5, 0.8, 0.8, 0.7, 0.9]), []
+    monkeypatch.setattr(loop, "figures", lambda _, scores: dev_scores.append(scores) or {"f1": next(values)})
+    train("--epochs", 9, "--metric", "f1", "--dev", tiny_cache, "--precision", "fp32").ok()
+    assert (index_of("run").best_epoch, len(index_of("run").history)) == (2, 4)
+    kept = score_table(Run(Path("run")).load_model(), Cache(tiny_cache).table(0))
+    assert [kept == pytest.approx(scores, abs=1e-6) for scores in dev_scores] == [False, True, False, False]
+
+
+def test_without_dev_a_share_is_held_out(train):
+    assert "holding out 15 pairs" in train("--epochs", 1, "--dev-fraction", 0.25).ok().stderr
 
 
 @pytest.fixture
@@ -129,6 +137,7 @@ def test_another_encoder_of_another_width_trains_and_the_run_stands_alone(train,
     assert cli("eval", "moved", INPUTS / "hard-text.tsv", "--json").json()["pairs"] == 5
 
 
+@pytest.mark.slow
 def test_the_script_trains_from_a_cache_without_loading_a_segmenter(tiny_cache, tiny_config):
     arguments = ["--train", tiny_cache, "--config", tiny_config, "--encoder", "bilstm", "--out", "run"]
     command = [sys.executable, "-X", "importtime", ROOT / "train.py", *arguments]
