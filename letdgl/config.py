@@ -11,6 +11,8 @@ from letdgl.errors import LetdglError
 
 BILSTM = "bilstm"
 DEFAULT_ENCODER = "google-bert/bert-base-chinese"
+ALIGNED = "aligned"
+DEFAULT_SENTENCE_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 SegmenterName = Literal["jieba", "pkuseg", "thulac", "chars"]
 Metric = Literal["accuracy", "f1", "auc", "average_precision"]
@@ -42,6 +44,7 @@ class RecipeConfig(_Section):
 
 
 class ModelConfig(_Section):
+    kind: Literal["let", "aligned"] = "let"
     encoder: str = Field(default=DEFAULT_ENCODER, min_length=1)
     width: int = Field(default=128, ge=2, multiple_of=2)
     n_heads: int = Field(default=4, ge=1)
@@ -61,9 +64,13 @@ class ModelConfig(_Section):
     encoder_alone: bool = False
 
     @model_validator(mode="after")
-    def _heads_share_the_width(self) -> "ModelConfig":
+    def _parts_fit(self) -> "ModelConfig":
         if self.width % self.n_heads:
             raise ValueError(f"width {self.width} must be a multiple of n_heads {self.n_heads}")
+        if self.kind == ALIGNED and (self.encoder == BILSTM or self.encoder_alone or self.sememe_vectors):
+            raise ValueError(
+                "bilstm, encoder_alone and sememe_vectors are for the paper's model, not aligned"
+            )
         return self
 
 
@@ -81,6 +88,8 @@ class TrainingConfig(_Section):
     metric: Metric = "accuracy"
     patience: int = Field(default=2, ge=1)
     dev_fraction: float = Field(default=0.1, gt=0, lt=1)
+    tune_encoder: bool = False
+    near_misses: float = Field(default=0.12, ge=0, le=1)
 
 
 class Config(_Section):
@@ -89,12 +98,21 @@ class Config(_Section):
     training: TrainingConfig = TrainingConfig()
 
 
+_ALIGNED_DEFAULTS: Settings = {
+    "model": {"encoder": DEFAULT_SENTENCE_ENCODER, "width": 64, "rounds": 1, "neighbours": "adjacent"},
+    "training": {"batch_size": 64, "learning_rate": 2e-3, "encoder_learning_rate": 5e-5},
+}
+
+
 def make_config(*layers: Settings) -> Config:
     """Later layers override earlier ones. A value of None leaves the key unset."""
     merged: dict[str, dict[str, Any]] = {}
     for layer in layers:
         for section, values in layer.items():
             merged.setdefault(section, {}).update({k: v for k, v in values.items() if v is not None})
+    if merged.get("model", {}).get("kind") == ALIGNED:
+        for section, defaults in _ALIGNED_DEFAULTS.items():
+            merged[section] = {**defaults, **merged.get(section, {})}
     return _validate(merged, "Bad setting")
 
 

@@ -1,7 +1,7 @@
 """Pairs from one or more caches, streamed as batches of similar length."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from math import ceil
 
 import numpy as np
@@ -23,10 +23,14 @@ class _Part:
     cache: Cache
     shard: int
     rows: np.ndarray
+    changes: tuple[Callable[[PairTable], PairTable], ...] = ()
 
     def table(self) -> PairTable:
         table = self.cache.table(self.shard)
-        return table if len(self.rows) == len(table) else table.take(self.rows)
+        table = table if len(self.rows) == len(table) else table.take(self.rows)
+        for change in self.changes:
+            table = change(table)
+        return table
 
 
 class Corpus:
@@ -46,6 +50,13 @@ class Corpus:
     def __len__(self) -> int:
         return sum(len(part.rows) for part in self._parts)
 
+    def __add__(self, other: "Corpus") -> "Corpus":
+        return Corpus(self._parts + other._parts)
+
+    def mapped(self, change: Callable[[PairTable], PairTable]) -> "Corpus":
+        """The same pairs, with each shard's table changed as it is read."""
+        return Corpus([replace(part, changes=(*part.changes, change)) for part in self._parts])
+
     def split(self, fraction: float, seed: int) -> tuple["Corpus", "Corpus"]:
         """The rest, and a random `fraction` of the pairs."""
         if len(self) < 2:
@@ -54,8 +65,8 @@ class Corpus:
         is_held = np.random.default_rng(seed).permutation(len(self)) < n_held
         masks = np.split(is_held, starts_of(np.array([len(part.rows) for part in self._parts]))[1:])
         parts = list(zip(self._parts, masks, strict=True))
-        rest = [_Part(part.cache, part.shard, part.rows[~held]) for part, held in parts]
-        return Corpus(rest), Corpus([_Part(part.cache, part.shard, part.rows[held]) for part, held in parts])
+        rest = [replace(part, rows=part.rows[~held]) for part, held in parts]
+        return Corpus(rest), Corpus([replace(part, rows=part.rows[held]) for part, held in parts])
 
     def tables(self) -> Iterator[PairTable]:
         """All pairs in the input's order, a few shards at a time."""

@@ -62,6 +62,8 @@ class Cache:
         self.folder = folder
         self.manifest = CACHE_FORMAT.read_index(folder, Manifest)
         self.shard_starts = [0, *accumulate(record.pairs for record in self.manifest.shards)]
+        if len(self) != self.manifest.summary.pairs:
+            raise CACHE_FORMAT.damaged(folder, "manifest.json miscounts its pairs")
 
     def __len__(self) -> int:
         return self.shard_starts[-1]
@@ -90,7 +92,10 @@ class Cache:
 
     def shard_pairs(self, shard: int) -> list[Pair]:
         path = self._checked(texts_file(shard), self.manifest.shards[shard].texts_digest)
-        return [Pair(*row) for row in json.loads(path.read_bytes())]
+        pairs = [Pair(*row) for row in json.loads(path.read_bytes())]
+        if len(pairs) != self.manifest.shards[shard].pairs:
+            raise CACHE_FORMAT.damaged(self.folder, f"manifest.json miscounts the pairs of shard {shard}")
+        return pairs
 
     def pairs(self) -> Iterator[Pair]:
         for shard in range(self.n_shards):
@@ -111,10 +116,6 @@ class Cache:
                 f"{self.recipe.differences(recipe)}. Give the pair file instead of the cache, and it is "
                 "built with the right recipe."
             )
-
-    def require_labels(self, purpose: str) -> None:
-        if self.manifest.summary.unlabelled:
-            raise LetdglError(f"The pairs in {self.folder} have no labels, and {purpose} needs them.")
 
     def _checked(self, name: str, expected_digest: str) -> Path:
         if fault := _fault(self.folder, name, expected_digest):

@@ -1,16 +1,22 @@
 """From what a user names on the command line to a cache."""
 
+import logging
 from functools import cache as once
 from pathlib import Path
 
 from letdgl.cache.building import build_cache
+from letdgl.cache.faq_pairs import faq_pairs
 from letdgl.cache.folder import CACHE_FORMAT, Cache
 from letdgl.config import Config
+from letdgl.errors import LetdglError
 from letdgl.graph.recipe import Recipe
 from letdgl.storage.folders import locked
+from letdgl.tables.faq import is_faq_sheet, read_faq
 from letdgl.tables.pairs import read_pairs
 from letdgl.tables.reading import ReadOptions
 from letdgl.text.tokenizer import surely_has_token
+
+log = logging.getLogger(__name__)
 
 
 def build_file(
@@ -41,11 +47,30 @@ def _set_default_encoder(cache: Cache, encoder: str) -> None:
 
 
 def open_data(data: Path, recipe: Recipe, *, whose: str, encoder: str, options: ReadOptions) -> Cache:
-    """DATA on the command line: a cache that must fit the recipe, or a pair file to build with it."""
+    """Labelled DATA: a cache that must fit the recipe, or a pair file or FAQ sheet to build with it."""
     if not data.is_dir():
-        pairs = read_pairs(data, options, has_token=recipe.tokenizer.has_token).pairs
+        if is_faq_sheet(data, options):
+            pairs = faq_pairs(read_faq(data, options, has_token=recipe.tokenizer.has_token))
+            log.info("%s is an FAQ sheet: %d pairs are made from its wordings.", data, len(pairs))
+        else:
+            pairs = read_pairs(data, options, has_token=recipe.tokenizer.has_token).pairs
+        if any(pair.target is None for pair in pairs):
+            raise _no_labels(data)
         return build_cache(pairs, recipe, name=data.stem, encoder=encoder)
     cache = Cache(data)
+    if cache.manifest.summary.unlabelled:
+        raise _no_labels(data)
+    if cache.manifest.recipe_digest != recipe.digest and cache.recipe.normalisation != recipe.normalisation:
+        # No flag of `build` could make the two agree.
+        log.warning("%s has another normalisation than %s, so its pairs are built again.", data, whose)
+        return build_cache(list(cache.pairs()), recipe, name=data.resolve().name, encoder=encoder)
     cache.require_recipe(recipe, whose)
     cache.verify()
     return cache
+
+
+def _no_labels(data: Path) -> LetdglError:
+    return LetdglError(
+        f"The pairs in {data} have no labels, which training and evaluation need. "
+        "`letdgl init` makes a model that works without them."
+    )

@@ -46,7 +46,8 @@ def read_shard(path: Path, pairs: Sequence[Pair]) -> PairTable:
     nodes = {
         kind: {name: graphs.nodes[kind][name] for name in names} for kind, names in NODE_FEATURES.items()
     }
-    whole = TextGraphs(nodes, graphs.edges, graphs.counts, texts, lengths, truncated.astype(bool))
+    unread = np.empty(len(graphs), object)
+    whole = TextGraphs(nodes, graphs.edges, graphs.counts, texts, lengths, truncated.astype(bool), unread)
     return PairTable.of(pairs, whole, members)
 
 

@@ -12,7 +12,7 @@ from letdgl.graph.pairing import merged, side_by_side
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
 from letdgl.tables.pairs import Pair
-from letdgl.text.normalise import normalise
+from letdgl.text.normalise import fold
 
 _COMMONEST_WORDS = 50
 
@@ -43,7 +43,7 @@ Tally = dict[str, dict[str, int]]
 
 
 def pair_key(pair: Pair) -> tuple[str, str]:
-    a, b = normalise(pair.a).strip(), normalise(pair.b).strip()
+    a, b = fold(pair.a).strip(), fold(pair.b).strip()
     return (a, b) if a <= b else (b, a)
 
 
@@ -51,7 +51,7 @@ def tally(pairs: PairTable, recipe: Recipe) -> Tally:
     """Of the pairs as `inspect` shows them: a text counts once for each pair that it is in."""
     table = side_by_side(pairs, recipe)
     graphs, n_senses, text_of_word = merged(table), table.senses_per_word(), table.owner(schema.WORD)
-    texts = [normalise(text) for text in table.texts]
+    texts = [recipe.normalise(text) for text in table.texts]
     words = table.nodes[schema.WORD]
     unknown = (column[n_senses == 0].tolist() for column in (text_of_word, words["start"], words["end"]))
     return {

@@ -17,6 +17,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "fetch": graphs.fetch,
     "build": graphs.build,
     "inspect": graphs.inspect,
+    "init": training.init,
     "train": training.train,
     "eval": models.evaluate,
     "predict": models.predict,

@@ -14,8 +14,13 @@ from typer import Argument, Option
 if TYPE_CHECKING:
     from letdgl.config import Settings
 
-RunFolder = Annotated[Path, Argument(metavar="RUN", exists=True, help="A folder that train wrote.")]
+RunFolder = Annotated[Path, Argument(metavar="RUN", exists=True, help="A folder that train or init wrote.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+WordsFile = Annotated[
+    Path | None,
+    Option(metavar="FILE", exists=True, dir_okay=False, help="Your corrections: word, relation, other."),
+]
+ModelKind = Annotated[str | None, Option(help="let (the paper's, the default) or aligned.")]
 Html = Annotated[Path | None, Option(metavar="FILE", dir_okay=False, help="Write a self-contained page.")]
 
 
@@ -28,13 +33,13 @@ class RecipeFlags:
     segmenters: Annotated[str | None, Option(help="Of jieba,pkuseg,thulac (the default) and chars.")] = None
     encoder: Annotated[
         str | None,
-        Option(help="A Hugging Face name, a folder or bilstm. Default: google-bert/bert-base-chinese."),
+        Option(help="A Hugging Face name, a folder or bilstm. Default: the model's own."),
     ] = None
     user_dict: Annotated[str | None, Option(metavar="FILE", help="Your own terms, one a line.")] = None
     sememe_vectors: Annotated[str | None, Option(metavar="FILE", help="In word2vec's text format.")] = None
     max_tokens: Annotated[int | None, Option(help="Longer pairs are truncated. Default: 128.")] = None
 
-    def settings(self) -> "list[Settings]":
+    def settings(self, kind: str | None = None) -> "list[Settings]":
         from letdgl.config import read_settings
 
         segmenters = None if self.segmenters is None else self.segmenters.lower().replace("，", ",")
@@ -44,7 +49,7 @@ class RecipeFlags:
             "user_dict": self.user_dict,
             "max_tokens": self.max_tokens,
         }
-        model = {"encoder": self.encoder, "sememe_vectors": self.sememe_vectors}
+        model = {"kind": kind, "encoder": self.encoder, "sememe_vectors": self.sememe_vectors}
         return [read_settings(self.config), {"recipe": recipe, "model": model}]
 
 

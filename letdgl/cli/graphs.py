@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
-from letdgl.cli.flags import Html, Json, RecipeFlags, print_json, with_groups
+from letdgl.cli.flags import Html, Json, ModelKind, RecipeFlags, print_json, with_groups
 from letdgl.cli.reading import ReadFlags
 
 log = logging.getLogger(__name__)
@@ -16,12 +16,17 @@ _PAIRS_IN_PAGE = 200
 
 
 @with_groups
-def fetch(folder: Annotated[Path, Argument(metavar="DIR", file_okay=False)], *, recipe: RecipeFlags) -> None:
+def fetch(
+    folder: Annotated[Path, Argument(metavar="DIR", file_okay=False)],
+    *,
+    model: ModelKind = None,
+    recipe: RecipeFlags,
+) -> None:
     """Gather every download into DIR. Copy it to a machine without a network, and set LETDGL_HOME to it."""
     from letdgl.config import make_config
     from letdgl.runtime.fetch import fetch as fetch_into
 
-    fetch_into(folder, make_config(*recipe.settings()))
+    fetch_into(folder, make_config(*recipe.settings(model)))
     print(folder)
 
 
@@ -31,6 +36,7 @@ def build(
     *,
     out: Annotated[Path | None, Option(metavar="DIR", help="Default: a folder in graphs/.")] = None,
     workers: Annotated[int | None, Option(min=1, help="Default: one a core, up to 8.")] = None,
+    model: ModelKind = None,
     recipe: RecipeFlags,
     reading: ReadFlags,
 ) -> None:
@@ -39,7 +45,9 @@ def build(
     from letdgl.config import make_config
 
     print(
-        build_file(pairs, make_config(*recipe.settings()), reading.options(), out=out, workers=workers).folder
+        build_file(
+            pairs, make_config(*recipe.settings(model)), reading.options(), out=out, workers=workers
+        ).folder
     )
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from letdgl.cli.flags import Html, Json, RunFolder, RuntimeFlags, print_json, with_groups
+from letdgl.cli.flags import Html, Json, RunFolder, RuntimeFlags, WordsFile, print_json, with_groups
 from letdgl.cli.reading import ReadFlags
 
 log = logging.getLogger(__name__)
@@ -22,6 +22,7 @@ def evaluate(
     against: Annotated[
         Path | None, Option(metavar="RUN", help="Compare with this run, pair by pair.")
     ] = None,
+    words: WordsFile = None,
     reading: ReadFlags,
     runtime: RuntimeFlags,
 ) -> None:
@@ -34,7 +35,7 @@ def evaluate(
 
     ours, other = Run(run), Run(against) if against else None
     chosen = Runtime.choose(**vars(runtime))
-    result = evaluation.evaluate(ours, data, reading.options(), chosen)
+    result = evaluation.evaluate(ours, data, reading.options(), chosen, words)
     comparison = evaluation.compare(result, other, chosen) if other else None
     if json:
         print_json(result.figures() | ({"against": comparison.figures()} if comparison else {}))
@@ -53,6 +54,7 @@ def predict(
     out: Annotated[
         Path | None, Option(metavar="FILE", help=".csv, .tsv, .jsonl or .xlsx. Default: stdout.")
     ] = None,
+    words: WordsFile = None,
     reading: ReadFlags,
     runtime: RuntimeFlags,
 ) -> None:
@@ -71,7 +73,7 @@ def predict(
     from letdgl.tables.writing import write_table
 
     file = read_rows(pairs, reading.options(), Run(run).recipe.tokenizer)
-    header, rows = scored_table(Matcher.load(run, **vars(runtime)), file)
+    header, rows = scored_table(Matcher.load(run, words=words, **vars(runtime)), file)
     if out:
         write_table(out, header, rows)
         log.info("Wrote %d rows to %s.", len(rows), out)
@@ -81,14 +83,21 @@ def predict(
 
 @with_groups
 def explain(
-    run: RunFolder, text_a: str, text_b: str, *, json: Json = False, html: Html = None, runtime: RuntimeFlags
+    run: RunFolder,
+    text_a: str,
+    text_b: str,
+    *,
+    json: Json = False,
+    html: Html = None,
+    words: WordsFile = None,
+    runtime: RuntimeFlags,
 ) -> None:
-    """Show which senses, words and tokens a pair's score rests on."""
+    """Show which words a pair's score rests on."""
     from letdgl.matching.matcher import Matcher
     from letdgl.report.pages import explanation as explanation_page
     from letdgl.report.terminal import results as terminal_results
 
-    explanation = Matcher.load(run, **vars(runtime)).explain(text_a, text_b)
+    explanation = Matcher.load(run, words=words, **vars(runtime)).explain(text_a, text_b)
     if json:
         print_json(explanation.to_dict())
     else:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from letdgl.cli.flags import Json, RunFolder, RuntimeFlags, print_json, with_groups
+from letdgl.cli.flags import Json, RunFolder, RuntimeFlags, WordsFile, print_json, with_groups
 from letdgl.cli.reading import ReadFlags
 
 log = logging.getLogger(__name__)
@@ -31,6 +31,7 @@ def rank(
         bool, Option("--answers", help="Report top-1, MRR and the shortlist's recall.")
     ] = False,
     json: Json = False,
+    words: WordsFile = None,
     reading: ReadFlags,
     runtime: RuntimeFlags,
 ) -> None:
@@ -51,7 +52,7 @@ def rank(
         options = replace(reading.options(), columns=None, sheet=None)  # these two describe the FAQ list
         queries = read_queries(Path(query), options, has_token=tokenizer.has_token)
         right = right_entries(queries, entries)
-    ranked = RankedList(Matcher.load(run, **vars(runtime)), entries, shortlist)
+    ranked = RankedList(Matcher.load(run, words=words, **vars(runtime)), entries, shortlist)
     if threshold is not None:
         ranked.matcher.threshold = threshold
     if answers:

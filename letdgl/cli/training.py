@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from letdgl.cli.flags import RecipeFlags, RuntimeFlags, with_groups
+from letdgl.cli.flags import ModelKind, RecipeFlags, RuntimeFlags, WordsFile, with_groups
 from letdgl.cli.reading import ReadFlags
 
 log = logging.getLogger(__name__)
@@ -26,13 +26,20 @@ class TrainingFlags:
     metric: Annotated[str | None, Option(help="On dev: accuracy, f1, auc or average_precision.")] = None
     patience: Annotated[int | None, Option(help="Stop after this many epochs without a gain.")] = None
     dev_fraction: Annotated[float | None, Option(help="Held out when there is no --dev.")] = None
+    tune_encoder: Annotated[
+        bool | None,
+        Option("--tune-encoder", help="Train the aligned model's encoder too: slower, and better."),
+    ] = None
+    near_misses: Annotated[
+        float | None, Option(help="Near misses that the aligned model adds, as a share of the pairs.")
+    ] = None
 
 
 @with_groups
 def train(
     *,
     train: Annotated[
-        list[Path], Option(metavar="DATA", exists=True, help="A cache or pair file. Repeatable.")
+        list[Path], Option(metavar="DATA", exists=True, help="A cache, pair file or FAQ sheet. Repeatable.")
     ],
     dev: Annotated[
         Path | None, Option(metavar="DATA", exists=True, help="Chooses the epoch and threshold.")
@@ -42,15 +49,17 @@ def train(
     resume: Annotated[bool, Option("--resume", help="Continue from the checkpoint in --out.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the run in --out.")] = False,
     checkpoint_minutes: Annotated[float, Option(min=0, help="Between checkpoints.")] = 10,
+    model: ModelKind = None,
+    words: WordsFile = None,
     training: TrainingFlags,
     recipe: RecipeFlags,
     reading: ReadFlags,
     runtime: RuntimeFlags,
 ) -> None:
-    """Train LET, and print the run folder. Defaults: configs/default.toml."""
+    """Train a model, and print the run folder. Defaults: configs/default.toml."""
     from letdgl.config import make_config
 
-    settings = [*recipe.settings(), {"training": vars(training)}]
+    settings = [*recipe.settings(model), {"training": vars(training)}]
     make_config(*settings)  # tells a bad setting before the seconds that torch takes to import
 
     from letdgl.training import job
@@ -63,6 +72,7 @@ def train(
             settings=settings,
             options=reading.options(),
             init_from=init_from,
+            words=words,
             resume=resume,
             overwrite=overwrite,
             checkpoint_seconds=60 * checkpoint_minutes,
@@ -74,6 +84,20 @@ def train(
     )
     if log.isEnabledFor(logging.INFO):  # of several processes, only the first speaks
         print(out)
+
+
+@with_groups
+def init(
+    *,
+    out: Annotated[Path, Option(metavar="RUN", help="The run folder to write.")],
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the run in --out.")] = False,
+    recipe: RecipeFlags,
+) -> None:
+    """Make an aligned model that works with no training, and print its run folder."""
+    from letdgl.training.job import initialise
+
+    initialise(out, recipe.settings(), overwrite=overwrite)
+    print(out)
 
 
 def demo(out: Annotated[Path, Option(metavar="DIR", file_okay=False)] = Path("letdgl-demo")) -> None:

@@ -12,7 +12,11 @@ from letdgl.cache.folder import Cache
 from letdgl.cache.inputs import open_data
 from letdgl.evaluation.metrics import decision_figures, figures
 from letdgl.graph import schema
+from letdgl.graph.assembly import Assembler
+from letdgl.hownet.corrections import Corrections
+from letdgl.model.aligned import Aligned
 from letdgl.progress import progress
+from letdgl.runtime.corrections import Words, load_corrections
 from letdgl.runtime.devices import Runtime
 from letdgl.runtime.run import Run
 from letdgl.runtime.scoring import score_table
@@ -68,21 +72,21 @@ class Comparison:
         }
 
 
-def evaluate(run: Run, data: Path, options: ReadOptions, runtime: Runtime) -> Evaluation:
+def evaluate(run: Run, data: Path, options: ReadOptions, runtime: Runtime, words: Words = None) -> Evaluation:
+    corrections = load_corrections(words, run.index.model, run.recipe)
     cache = open_data(
         data, run.recipe, whose=f"that of {run.folder}", encoder=run.index.model.encoder, options=options
     )
-    cache.require_labels("evaluation")
-    return _evaluate(run, cache, runtime)
+    return _evaluate(run, cache, runtime, corrections)
 
 
 def compare(ours: Evaluation, other_run: Run, runtime: Runtime) -> Comparison:
-    """The other run reads the same pairs through its own recipe."""
+    """The other run reads the same pairs through its own recipe, and without corrections."""
     cache = ours.cache
     if cache.manifest.recipe_digest != other_run.recipe.digest:
         pairs = list(cache.pairs())
         cache = build_cache(pairs, other_run.recipe, name="against", encoder=other_run.index.model.encoder)
-    other = _evaluate(other_run, cache, runtime)
+    other = _evaluate(other_run, cache, runtime, other_run.recipe.corrections())
     gains = ours.is_right.astype(int) - other.is_right
     return Comparison(
         other=other,
@@ -101,11 +105,14 @@ def paired_interval(gains: np.ndarray) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _evaluate(run: Run, cache: Cache, runtime: Runtime) -> Evaluation:
-    model = run.load_model(runtime)
+def _evaluate(run: Run, cache: Cache, runtime: Runtime, corrections: Corrections) -> Evaluation:
+    model, corpus = run.load_model(runtime), Corpus.of([cache])
+    if isinstance(model, Aligned) and corrections:
+        model.corrections = corrections
+        corpus = corpus.mapped(Assembler(run.recipe, corrections).corrected)
     columns = []
     with progress("Scoring", len(cache)) as advance:
-        for table in Corpus.of([cache]).tables():
+        for table in corpus.tables():
             coverage = table.share_of_words(table.graphs.senses_per_word() > 0)
             scores = score_table(model, table, advance=advance)
             columns.append((table.labels, scores, table.count(schema.TOKEN), coverage))

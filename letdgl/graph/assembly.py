@@ -1,6 +1,7 @@
 """Texts into graphs: lattices, with each word's senses and their sememes."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -12,6 +13,7 @@ from letdgl.graph.arrays import owners, starts_of
 from letdgl.graph.pairs import PairTable, pair_tables
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import Graphs, TextGraphs
+from letdgl.hownet.corrections import Corrections
 from letdgl.hownet.lexicon import Lexicon
 from letdgl.tables.pairs import Pair
 from letdgl.text.lattice import Lattice, LatticeBuilder
@@ -25,7 +27,8 @@ _TEXTS_AT_A_TIME = 200
 class Assembler:
     """Loads the recipe's segmenters."""
 
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, recipe: Recipe, corrections: Corrections | None = None) -> None:
+        self._corrections = corrections or recipe.corrections()
         for name, expected in recipe.segmenters.items():
             if model_digest(name) != expected:
                 raise LetdglError(
@@ -33,15 +36,18 @@ class Assembler:
                     f"texts differently. Install the version of {name} that the recipe was made with."
                 )
         self._lattices = LatticeBuilder(
+            normalise=recipe.normalise,
             tokenizer=recipe.tokenizer,
             segmenters={name: load_segmenter(name) for name in recipe.segmenters if name != CHARS},
             chars=CHARS in recipe.segmenters,
-            user_terms=TermFinder(recipe.user_terms),
+            user_terms=[TermFinder(recipe.user_terms), self._corrections.finder],
             max_tokens=recipe.max_tokens,
         )
         self._lexicon = recipe.lexicon
 
     def graphs(self, texts: Sequence[str]) -> TextGraphs:
+        """The graphs hold their texts as the corrections respell them."""
+        texts = list(map(self._corrections.respell, texts))
         parts = (texts[start : start + _TEXTS_AT_A_TIME] for start in range(0, len(texts), _TEXTS_AT_A_TIME))
         return TextGraphs.join(
             [graphs_of(list(map(self._lattices.lattice, each)), self._lexicon) for each in parts]
@@ -52,6 +58,15 @@ class Assembler:
 
     def table(self, pairs: Sequence[Pair]) -> PairTable:
         return next(self.tables([pairs]))
+
+    def corrected(self, table: PairTable) -> PairTable:
+        """A table that was built without the corrections, with the texts that they touch built again."""
+        rows = np.flatnonzero(list(map(self._corrections.touches, table.graphs.texts)))
+        if not len(rows):
+            return table
+        return replace(
+            table, graphs=table.graphs.with_rows(rows, self.graphs(table.graphs.texts[rows].tolist()))
+        )
 
 
 def graphs_of(lattices: list[Lattice], lexicon: Lexicon) -> TextGraphs:
@@ -90,6 +105,7 @@ def graphs_of(lattices: list[Lattice], lexicon: Lexicon) -> TextGraphs:
         texts=np.array([lattice.text for lattice in lattices], object),
         lengths=np.array([lattice.length for lattice in lattices], np.int32),
         truncated=np.array([lattice.truncated for lattice in lattices]),
+        states=np.empty(len(lattices), object),
     )
 
 

@@ -49,9 +49,14 @@ class SenseInput(NamedTuple):
     """Each sense's set. The default sense is one past the last."""
 
 
-class TextBatch(NamedTuple):
-    """What stages 1 to 4 read."""
+class LatticeBatch(NamedTuple):
+    """What stages 2 to 4 read."""
 
+    senses: SenseInput
+    edges: EdgeLists
+
+
+class TextBatch(NamedTuple):
     tokens: EncoderInput
     senses: SenseInput
     edges: EdgeLists
@@ -64,7 +69,8 @@ class LetBatch(NamedTuple):
 
 def let_batch(texts: TextGraphs, template: PairTemplate, config: ModelConfig) -> LetBatch:
     """`texts` lie side by side, and the encoder reads each two as one row."""
-    batch = text_batch(texts, encoder_input(texts, template, paired=True), config)
+    tokens = encoder_input(texts.nodes[schema.TOKEN]["id"], texts.count(schema.TOKEN), template, paired=True)
+    batch = TextBatch(tokens, *lattice_batch(texts, config))
     if config.encoder_alone:
         return LetBatch(batch, {})
     text_of_token = texts.owner(schema.TOKEN)
@@ -77,7 +83,7 @@ def let_batch(texts: TextGraphs, template: PairTemplate, config: ModelConfig) ->
     return LetBatch(batch, edge_lists(edges, _sizes(texts)))
 
 
-def text_batch(texts: TextGraphs, tokens: EncoderInput, config: ModelConfig) -> TextBatch:
+def lattice_batch(texts: TextGraphs, config: ModelConfig) -> LatticeBatch:
     senses, word_of_sense = texts.edges[schema.SENSE_OF_WORD]
     if config.encoder_alone or not config.senses:
         senses, word_of_sense = senses[:0], word_of_sense[:0]
@@ -88,7 +94,7 @@ def text_batch(texts: TextGraphs, tokens: EncoderInput, config: ModelConfig) -> 
         sense_sets = np.concatenate([sense_sets, np.full(len(bare), len(set_sizes))])
     sense_input = SenseInput(*map(as_indices, (*np.unique(member_sememes, return_inverse=True), sense_sets)))
     if config.encoder_alone:
-        return TextBatch(tokens, sense_input, {})
+        return LatticeBatch(sense_input, {})
     sizes = {
         schema.SENSE: len(sense_sets),
         schema.SEMEME_SET: len(set_sizes),
@@ -96,12 +102,13 @@ def text_batch(texts: TextGraphs, tokens: EncoderInput, config: ModelConfig) -> 
     }
     edges = {schema.TOKEN_IN_WORD: texts.edges[schema.TOKEN_IN_WORD]} | _set_edges(set_sizes)
     edges |= _sense_edges(texts, word_of_sense, config)
-    return TextBatch(tokens, sense_input, edge_lists(edges, _sizes(texts) | sizes))
+    return LatticeBatch(sense_input, edge_lists(edges, _sizes(texts) | sizes))
 
 
-def encoder_input(texts: TextGraphs, template: PairTemplate, *, paired: bool) -> EncoderInput:
-    """A row for each text or, if `paired`, for each two."""
-    n_tokens = texts.count(schema.TOKEN)
+def encoder_input(
+    tokens: np.ndarray, n_tokens: np.ndarray, template: PairTemplate, *, paired: bool
+) -> EncoderInput:
+    """A row for each text or, if `paired`, for each two. `tokens` are the ids, text after text."""
     gaps = [template.before, template.between] if paired else [template.before]
     lengths = n_tokens.reshape(-1, len(gaps))
     ends = np.cumsum(lengths + [len(gap) for gap in gaps], axis=1)  # (rows, texts in a row)
@@ -112,7 +119,7 @@ def encoder_input(texts: TextGraphs, template: PairTemplate, *, paired: bool) ->
 
     ids = np.full(mask.size, template.pad, np.int64)
     token_slots = ranges((row_starts + starts).ravel(), n_tokens)
-    ids[token_slots] = texts.nodes[schema.TOKEN]["id"]
+    ids[token_slots] = tokens
     for index, gap in enumerate(gaps):
         ids[row_starts + starts[:, [index]] + np.arange(-len(gap), 0)] = gap
     ids[row_starts + ends[:, -1:] + np.arange(len(template.after))] = template.after
@@ -141,6 +148,8 @@ def moved(batch: _Nested, device: torch.device) -> _Nested:
     def move(value: Any) -> Any:
         if isinstance(value, dict):
             return {key: move(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return list(map(move, value))
         if isinstance(value, tuple):
             return type(value)(*map(move, value))
         return value.to(device) if isinstance(value, Tensor) else value

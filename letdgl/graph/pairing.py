@@ -20,7 +20,7 @@ def side_by_side(pairs: PairTable, recipe: Recipe) -> TextGraphs:
     if not len(rows):
         return texts
     return texts.with_rows(
-        rows, graphs_of([_cut(texts.take([i]), kept[i]) for i in rows.tolist()], recipe.lexicon)
+        rows, graphs_of([_cut(texts.take([i]), kept[i], recipe) for i in rows.tolist()], recipe.lexicon)
     )
 
 
@@ -45,11 +45,16 @@ def _kept_tokens(pairs: PairTable, recipe: Recipe) -> np.ndarray:
     return np.stack([keep_a, budget - keep_a], axis=1)
 
 
-def _cut(text: TextGraphs, keep: int) -> Lattice:
+def _cut(text: TextGraphs, keep: int, recipe: Recipe) -> Lattice:
     tokens, words = (
         zip(*(text.nodes[kind][name].tolist() for name in schema.NODE_FEATURES[kind]), strict=True)
         for kind in (schema.TOKEN, schema.WORD)
     )
     return cut_lattice(
-        text.texts[0], list(map(Token._make, tokens)), words, keep=keep, length=text.lengths[0]
+        text.texts[0],
+        recipe.normalise(text.texts[0]),
+        list(map(Token._make, tokens)),
+        words,
+        keep=keep,
+        length=text.lengths[0],
     )

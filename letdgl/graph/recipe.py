@@ -3,17 +3,21 @@
 import gzip
 import json
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from letdgl.config import RecipeConfig
+from letdgl.errors import LetdglError
+from letdgl.hownet.corrections import Corrections
 from letdgl.hownet.lexicon import Lexicon
 from letdgl.hownet.sources import load_lexicon
 from letdgl.storage.files import compact_json, digest, write_bytes
 from letdgl.storage.folders import FolderFormat
-from letdgl.text.normalise import NORMALISATION
+from letdgl.tables.corrections import CorrectionRow
+from letdgl.text.normalise import FIRST_NORMALISATION, NORMALISATION, NORMALISATIONS, Normalise
 from letdgl.text.segmenters import model_digest
 from letdgl.text.tokenizer import Tokenizer
 from letdgl.text.user_terms import read_user_terms
@@ -42,29 +46,50 @@ class Recipe:
     ) -> "Recipe":
         """The recipe that `config` names. What it does not set, and a None encoder, come from `base`."""
         given = config.model_fields_set
+        normalisation = base.normalisation if base else NORMALISATION
+        normalise = NORMALISATIONS[normalisation]
         if base and "user_dict" not in given:
             user_terms = base.user_terms
         else:
-            user_terms = read_user_terms(Path(config.user_dict).expanduser()) if config.user_dict else ()
+            user_terms = (
+                read_user_terms(Path(config.user_dict).expanduser(), normalise) if config.user_dict else ()
+            )
         if base and "lexicon" not in given:
             lexicon = base.serialised_lexicon
         else:
-            lexicon = load_lexicon(config.lexicon, sememe_vectors).serialise()
+            lexicon = load_lexicon(config.lexicon, sememe_vectors, normalise).serialise()
         if base and "segmenters" not in given:
             segmenters = base.segmenters
         else:
             segmenters = {name: model_digest(name) for name in config.segmenters}
+        if base and encoder is None:
+            tokenizer = base.tokenizer
+        else:
+            tokenizer = Tokenizer.of_encoder(str(encoder), as_first=normalisation == FIRST_NORMALISATION)
         return cls(
             segmenters=segmenters,
-            tokenizer=base.tokenizer if base and encoder is None else Tokenizer.of_encoder(str(encoder)),
+            tokenizer=tokenizer,
             serialised_lexicon=lexicon,
             user_terms=user_terms,
             max_tokens=base.max_tokens if base and "max_tokens" not in given else config.max_tokens,
+            normalisation=normalisation,
         )
+
+    @property
+    def normalise(self) -> Normalise:
+        return NORMALISATIONS[self.normalisation]
 
     @cached_property
     def lexicon(self) -> Lexicon:
         return Lexicon.parse(self.serialised_lexicon)
+
+    def corrections(self, rows: Sequence[CorrectionRow] = ()) -> Corrections:
+        def strangeness(word: str) -> tuple[bool, bool, int, int]:
+            """Vocabularies list their commonest tokens first."""
+            ids = [token.id for token in self.tokenizer.tokenize(word)]
+            return not ids or self.tokenizer.lacks(word), word not in self.lexicon.words, len(ids), sum(ids)
+
+        return Corrections(rows, self.normalise, strangeness)
 
     @cached_property
     def digest(self) -> str:
@@ -123,6 +148,11 @@ class Recipe:
             raise owner.damaged(parent, "recipe/ cannot be read") from error
         if recipe.digest != expected_digest:
             raise owner.damaged(parent, "recipe/ does not match its checksum")
+        if recipe.normalisation not in NORMALISATIONS:
+            raise LetdglError(
+                f"{parent} was made with the normalisation {recipe.normalisation!r}, which this letdgl "
+                "does not have. Upgrade letdgl."
+            )
         return recipe
 
 

@@ -29,6 +29,8 @@ NO_LABEL = -1
 TEXT = "text"
 SEMEME_SET = "set"
 MEMBER = "member"
+USE = "use"
+"""A word of one text in one pair."""
 
 MEMBER_PEERS = (MEMBER, "peer", MEMBER)
 MEMBER_IN_SET = (MEMBER, "member_of", SEMEME_SET)
@@ -38,3 +40,4 @@ WORD_CONTAINS_TOKEN = (WORD, "contains", TOKEN)
 SAME_TEXT = (TOKEN, "self", TOKEN)
 OTHER_TEXT = (TOKEN, "cross", TOKEN)
 TOKEN_IN_TEXT = (TOKEN, "token_of", TEXT)
+OPPOSITE = (USE, "opposite", USE)

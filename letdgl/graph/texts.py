@@ -75,6 +75,8 @@ class TextGraphs(Graphs):
     lengths: np.ndarray
     """In tokens, counting those that were cut off."""
     truncated: np.ndarray
+    states: np.ndarray
+    """For each text None or, once an encoder has read it alone, what the encoder made of it."""
 
     @cached_property
     def _starts(self) -> np.ndarray:
@@ -119,7 +121,7 @@ class TextGraphs(Graphs):
         )
 
 
-_BY_TEXT = ("counts", "texts", "lengths", "truncated")
+_BY_TEXT = ("counts", "texts", "lengths", "truncated", "states")
 
 
 def _shift_edges(kind: EdgeType, edges: np.ndarray, counts: np.ndarray, shifts: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from letdgl.hownet.lexicon import Entry
 from letdgl.limits import MAX_SENSES_PER_WORD
-from letdgl.text.normalise import normalise
+from letdgl.text.normalise import fold
 
 if TYPE_CHECKING:
     from OpenHowNet import HowNetDict, Sememe, Sense
@@ -43,7 +43,7 @@ def _senses_by_word(hownet: "HowNetDict") -> tuple[_SensesByWord, _SensesByWord]
     for sense in hownet.get_all_senses():
         sememes = frozenset(names[sememe.en_zh] for sememe in _defining_sememes(sense))
         for senses_of, written in ((chinese, sense.zh_word), (english, sense.en_word)):
-            word = normalise(written).strip()
+            word = fold(written).strip()
             # No word of a lattice spans a space.
             if sememes and word and " " not in word:
                 senses_of[word].add(sememes)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from letdgl.errors import LetdglError
 from letdgl.limits import MAX_SEMEMES_PER_SENSE, MAX_SENSES_PER_WORD
 from letdgl.storage.files import compact_json
-from letdgl.text.normalise import normalise
+from letdgl.text.normalise import Normalise, fold
 
 Entry = tuple[str, list[list[str]]]
 """A word with its senses, each a list of sememe names."""
@@ -24,7 +24,7 @@ class Lexicon:
     """A normalised word's senses, as indices of `sememe_sets`."""
 
     @classmethod
-    def of(cls, entries: Iterable[Entry]) -> "Lexicon":
+    def of(cls, entries: Iterable[Entry], normalise: Normalise = fold) -> "Lexicon":
         senses_of: dict[str, set[tuple[str, ...]]] = {}
         for word, senses in entries:
             known = senses_of.setdefault(normalise(word).strip(), set())

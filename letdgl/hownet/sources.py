@@ -15,6 +15,7 @@ from letdgl.hownet.vectors import read_vectors
 from letdgl.limits import MAX_JSON_DOCUMENT_BYTES
 from letdgl.storage.home import home
 from letdgl.tables.lines import read_lines
+from letdgl.text.normalise import Normalise, fold
 
 OPENHOWNET = "openhownet"
 SAMPLE = "sample"
@@ -33,12 +34,14 @@ class _Line(BaseModel):
     senses: list[list[str]]
 
 
-def load_lexicon(sources: Sequence[str], sememe_vectors: str | None = None) -> Lexicon:
+def load_lexicon(
+    sources: Sequence[str], sememe_vectors: str | None = None, normalise: Normalise = fold
+) -> Lexicon:
     """The senses of all sources together. The vectors only name the indices of a sense_dict.json."""
     names = read_vectors(Path(sememe_vectors)).names if sememe_vectors else None
     # Users' files come first, so that a typing mistake is told before a long download.
     ordered = sorted(sources, key=lambda source: source == OPENHOWNET)
-    return Lexicon.of(chain.from_iterable(_entries(source, names) for source in ordered))
+    return Lexicon.of(chain.from_iterable(_entries(source, names) for source in ordered), normalise)
 
 
 def _entries(source: str, names: list[str] | None) -> Iterator[Entry]:

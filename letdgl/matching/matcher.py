@@ -1,7 +1,7 @@
-"""A trained run, used the way sentence-transformers' CrossEncoder is."""
+"""A run, used the way sentence-transformers' CrossEncoder is."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,37 +9,58 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import torch
+from scipy.special import expit
 
 from letdgl.cache.building import warn_of_truncation
 from letdgl.errors import LetdglError
 from letdgl.graph.assembly import Assembler
 from letdgl.limits import MAX_TEXT_CHARACTERS
 from letdgl.matching.explanation import Explanation, explain
+from letdgl.matching.reasons import reasons
 from letdgl.matching.shortlist import Shortlister
+from letdgl.model.aligned import Aligned
 from letdgl.model.let import Let
 from letdgl.progress import progress
+from letdgl.runtime.corrections import Words, load_corrections
 from letdgl.runtime.devices import Runtime
 from letdgl.runtime.run import Run
-from letdgl.runtime.scoring import SCORING_BATCH_SIZE, score_table
+from letdgl.runtime.scoring import SCORING_BATCH_SIZE, table_logits
 from letdgl.tables.pairs import Pair, read_pairs
+from letdgl.tables.texts import column_of_texts
 
+Activation = Callable[[torch.Tensor], torch.Tensor]
 _PAIRS_IN_MEMORY = 20_000
 
 
 class Matcher:
     """Make one with `Matcher.load`. It may be shared between threads."""
 
-    def __init__(self, model: Let, threshold: float) -> None:
+    def __init__(self, model: Let | Aligned, threshold: float) -> None:
         self._model = model
-        self._assembler = Assembler(model.recipe)
-        self._shortlister = lru_cache(maxsize=1)(Shortlister)
+        self._corrections = model.corrections if isinstance(model, Aligned) else model.recipe.corrections()
+        self._assembler = Assembler(model.recipe, self._corrections)
+        self._shortlister = lru_cache(maxsize=1)(
+            lambda texts: Shortlister(list(map(self._corrections.respell, texts)))
+        )
         self.threshold = threshold
         """The score from which a pair counts as a match, chosen on dev."""
 
     @classmethod
-    def load(cls, run: str | os.PathLike[str], *, device: str = "auto", precision: str = "auto") -> "Matcher":
+    def load(
+        cls,
+        run: str | os.PathLike[str],
+        *,
+        device: str = "auto",
+        precision: str = "auto",
+        words: Words = None,
+    ) -> "Matcher":
+        """`words` is a table of corrections, which an aligned model follows at once."""
         opened = Run(Path(run).expanduser())
-        return cls(opened.load_model(Runtime.choose(str(device), precision)), opened.index.threshold)
+        corrections = load_corrections(words, opened.index.model, opened.recipe)
+        model = opened.load_model(Runtime.choose(str(device), precision))
+        if isinstance(model, Aligned):
+            model.corrections = corrections
+        return cls(model, opened.index.threshold)
 
     def predict(
         self,
@@ -49,13 +70,17 @@ class Matcher:
         show_progress_bar: bool | None = None,
         convert_to_numpy: bool = True,
         convert_to_tensor: bool = False,
+        activation_fn: Activation | None = None,
+        apply_softmax: bool | None = False,
+        device: str | torch.device | None = None,
     ) -> Any:
         """The probability that each pair means the same, as a float32 array. One pair gives one number.
 
         `inputs` is a list of pairs, one pair, a DataFrame, or the path of a pair file.
+        As in CrossEncoder, `apply_softmax` does nothing to a model of one output.
         """
         pairs, is_single = self._pairs(inputs)
-        scores = self._score(pairs, batch_size, bool(show_progress_bar))
+        scores = self._score(pairs, batch_size, bool(show_progress_bar), activation_fn, device)
         result: Any = scores
         if convert_to_tensor or not convert_to_numpy:
             result = torch.from_numpy(scores) if convert_to_tensor else list(torch.from_numpy(scores))
@@ -64,13 +89,18 @@ class Matcher:
     def rank(
         self,
         query: str,
-        documents: Iterable[str],
+        documents: Iterable[str] | pd.DataFrame,
         top_k: int | None = None,
         return_documents: bool = False,
         *,
         shortlist: int | None = None,
         batch_size: int = SCORING_BATCH_SIZE,
         show_progress_bar: bool | None = None,
+        convert_to_numpy: bool = True,
+        convert_to_tensor: bool = False,
+        activation_fn: Activation | None = None,
+        apply_softmax: bool | None = False,
+        device: str | torch.device | None = None,
     ) -> list[dict[str, Any]]:
         """`{"corpus_id", "score"}` for each document, best first, with `"text"` if `return_documents`.
 
@@ -81,32 +111,52 @@ class Matcher:
         if (top_k is not None and top_k < 0) or (shortlist is not None and shortlist < 1):
             raise LetdglError("`top_k` is 0 or more, and `shortlist` is 1 or more.")
         self._check(query, "The query")
+        if isinstance(documents, pd.DataFrame):
+            documents = column_of_texts(documents)
         texts = tuple(self._check(text, f"Document {index}") for index, text in enumerate(documents))
         ids: Sequence[int] = range(len(texts))
         if shortlist is not None and shortlist < len(texts):
-            ids = self._shortlister(texts).best(query, shortlist)
-        scores = self._score([Pair(query, texts[i], None) for i in ids], batch_size, bool(show_progress_bar))
+            ids = self._shortlister(texts).best(self._corrections.respell(query), shortlist)
+        pairs = [Pair(query, texts[i]) for i in ids]
+        scores = self._score(pairs, batch_size, bool(show_progress_bar), activation_fn, device)
         return [
-            {"corpus_id": ids[i], "score": float(scores[i])}
+            {"corpus_id": ids[i], "score": torch.tensor(scores[i]) if convert_to_tensor else float(scores[i])}
             | ({"text": texts[ids[i]]} if return_documents else {})
             for i in np.argsort(-scores, kind="stable")[:top_k]
         ]
 
     def explain(self, text_a: str, text_b: str) -> Explanation:
         pair = Pair(self._check(text_a, "The first text"), self._check(text_b, "The second text"), None)
-        return explain(self._model, self._assembler.table([pair]), self.threshold)
+        table = self._assembler.table([pair])
+        if isinstance(self._model, Aligned):
+            return reasons(self._model, table, (text_a, text_b), self.threshold)
+        return explain(self._model, table, self.threshold)
 
-    def _score(self, pairs: Sequence[Pair], batch_size: int, shows_progress: bool) -> np.ndarray:
+    def _score(
+        self,
+        pairs: Sequence[Pair],
+        batch_size: int,
+        shows_progress: bool,
+        activation: Activation | None,
+        device: str | torch.device | None,
+    ) -> np.ndarray:
+        if device is not None and not _is_on(self._model.device, str(device)):
+            raise LetdglError(
+                f"This matcher is on {self._model.device}, and threads may share it, so it stays there. "
+                f"Load one with Matcher.load(run, device={str(device)!r})."
+            )
         if batch_size < 1:
             raise LetdglError("`batch_size` is 1 or more.")
         parts = [pairs[start : start + _PAIRS_IN_MEMORY] for start in range(0, len(pairs), _PAIRS_IN_MEMORY)]
-        scores, truncated = [np.zeros(0, np.float32)], 0
+        logits, truncated = [np.zeros(0, np.float32)], 0
         with progress("Scoring", len(pairs), shown=shows_progress) as advance:
             for table in self._assembler.tables(parts):
                 truncated += int(self._model.is_truncated(table).sum())
-                scores.append(score_table(self._model, table, batch_size=batch_size, advance=advance))
+                logits.append(table_logits(self._model, table, batch_size=batch_size, advance=advance))
         warn_of_truncation(truncated, len(pairs), self._model.recipe)
-        return np.concatenate(scores)
+        if activation is None:
+            return expit(np.concatenate(logits))
+        return activation(torch.from_numpy(np.concatenate(logits))).detach().numpy()
 
     def _pairs(self, inputs: Any) -> tuple[list[Pair], bool]:
         if isinstance(inputs, pd.DataFrame):
@@ -139,3 +189,7 @@ class Matcher:
         if not self._model.recipe.tokenizer.has_token(text):
             raise LetdglError(f"{which} is empty, or has only characters that give no token.")
         return text
+
+
+def _is_on(device: torch.device, name: str) -> bool:
+    return name in ("auto", device.type, f"{device.type}:{device.index or 0}")

@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from letdgl.config import BILSTM, ModelConfig
+from letdgl.config import ALIGNED, BILSTM, ModelConfig
 from letdgl.errors import LetdglError, first_line
 from letdgl.graph.batching import EncoderInput
 from letdgl.graph.recipe import Recipe
+from letdgl.model.pooling import Pooling, PoolingConfig, load_pooling
 from letdgl.storage.home import OFFLINE_REMEDY, locate_encoder
 
 EncoderConfig = dict[str, Any]
+_POOLING_KEY = "letdgl_pooling"
 # A config can name code to fetch and run under these keys, and a run folder may be a stranger's.
 _CODE_KEYS = ("auto_map", "custom_pipelines", "quantization_config", "_implementation")
 
@@ -44,9 +46,11 @@ class Encoder(nn.Module, ABC):
 class PretrainedEncoder(Encoder):
     is_pretrained = True
 
-    def __init__(self, transformer: Any) -> None:
+    def __init__(self, transformer: Any, pooling: Pooling | None = None) -> None:
+        """Without `pooling`, a row's vector is c_CLS."""
         super().__init__()
         self.transformer = transformer
+        self.pooling = pooling
         self.width = transformer.config.hidden_size
         takes_types = "token_type_ids" in inspect.signature(transformer.forward).parameters
         self._uses_types = takes_types and getattr(transformer.config, "type_vocab_size", 0) > 1
@@ -56,13 +60,16 @@ class PretrainedEncoder(Encoder):
         with torch.autocast(batch.ids.device.type, torch.bfloat16, enabled=self.in_bf16):
             output = self.transformer(input_ids=batch.ids, attention_mask=batch.mask.long(), **types)
         states, pooled = output.last_hidden_state, getattr(output, "pooler_output", None)
+        if self.pooling is not None:
+            pooled = self.pooling(states.float(), batch.mask)
         return Encoded(batch.at_tokens(states).float(), (states[:, 0] if pooled is None else pooled).float())
 
     def token_embeddings(self) -> Tensor:
         return self.transformer.get_input_embeddings().weight
 
     def saved_config(self) -> EncoderConfig:
-        return _without_code(self.transformer.config.to_dict()) | {"_name_or_path": ""}
+        pooling = {} if self.pooling is None else {_POOLING_KEY: self.pooling.config.model_dump()}
+        return _without_code(self.transformer.config.to_dict()) | {"_name_or_path": ""} | pooling
 
 
 class BiLstmEncoder(Encoder):
@@ -135,7 +142,8 @@ def initial_encoder(config: ModelConfig, recipe: Recipe) -> Encoder:
         raise LetdglError(f"The encoder {config.encoder} lacks weights such as {missing[0]}. Is it whole?")
     if transformer.config.is_encoder_decoder:
         raise LetdglError(f"{config.encoder} is an encoder-decoder model. --encoder takes a BERT-like one.")
-    return _fitting(PretrainedEncoder(transformer), recipe)
+    pooling = load_pooling(locate_encoder(config.encoder)) if config.kind == ALIGNED else None
+    return _fitting(PretrainedEncoder(transformer, pooling), recipe)
 
 
 def blank_encoder(config: ModelConfig, recipe: Recipe, saved: EncoderConfig) -> Encoder:
@@ -148,14 +156,21 @@ def blank_encoder(config: ModelConfig, recipe: Recipe, saved: EncoderConfig) -> 
             apart=config.bilstm_apart,
         )
     from transformers import AutoConfig, AutoModel
+    from transformers.initialization import no_init_weights
 
+    pooling = Pooling(PoolingConfig(**saved.pop(_POOLING_KEY))) if _POOLING_KEY in saved else None
     shape = AutoConfig.for_model(**_without_code(saved))
-    transformer = AutoModel.from_config(shape, trust_remote_code=False, dtype=torch.float32)
-    return _fitting(PretrainedEncoder(transformer), recipe)
+    with no_init_weights():
+        transformer = AutoModel.from_config(shape, trust_remote_code=False, dtype=torch.float32)
+    return PretrainedEncoder(transformer, pooling)
 
 
 def _fitting(encoder: PretrainedEncoder, recipe: Recipe) -> PretrainedEncoder:
     positions = getattr(encoder.transformer.config, "max_position_embeddings", recipe.max_tokens)
+    # RoBERTa's kin, such as XLM-R and MPNet, count positions from the one after their padding's.
+    table = getattr(getattr(encoder.transformer, "embeddings", None), "position_embeddings", None)
+    if (padding := getattr(table, "padding_idx", None)) is not None:
+        positions -= padding + 1
     if positions < recipe.max_tokens:
         raise LetdglError(
             f"The encoder reads at most {positions} tokens, and the recipe allows {recipe.max_tokens}. "

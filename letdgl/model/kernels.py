@@ -32,6 +32,10 @@ class Relation(ABC):
             0, self.receivers, torch.ones_like(self.receivers)
         )
 
+    def mean(self, values: Tensor) -> Tensor:
+        """Of each receiver's senders."""
+        return self.weighted_sum(values, 1 / self.in_degrees.index_select(0, self.receivers).unsqueeze(-1))
+
     @abstractmethod
     def from_senders(self, values: Tensor) -> Tensor:
         """Each edge's copy of its sender's value."""

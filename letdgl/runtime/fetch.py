@@ -10,6 +10,8 @@ from letdgl.config import BILSTM, Config
 from letdgl.errors import LetdglError, first_line
 from letdgl.hownet.openhownet import ensure_current_hownet_file
 from letdgl.hownet.sources import OPENHOWNET
+from letdgl.model.pooling import pooling_files
+from letdgl.storage.files import write_bytes
 from letdgl.storage.home import fetched_encoder, is_fetched, locate_encoder
 from letdgl.text.pkuseg_model import ensure_pkuseg_model
 from letdgl.text.tokenizer import load_pretrained_tokenizer
@@ -50,6 +52,8 @@ def _ensure_encoder(folder: Path, encoder: str) -> Path:
         load_pretrained_tokenizer(encoder).save_pretrained(staged)
         if encoder != BILSTM:
             _save_weights(encoder, staged)
+            for name, path in pooling_files(locate_encoder(encoder)).items():
+                write_bytes(staged / name, path.read_bytes())
         shutil.rmtree(target, ignore_errors=True)
         staged.rename(target)
     return target

@@ -7,23 +7,24 @@ from functools import cached_property
 from pathlib import Path
 
 from pydantic import BaseModel
-from safetensors import SafetensorError
-from safetensors.torch import load_model, save_model
 
 from letdgl.config import ModelConfig, TrainingConfig
 from letdgl.errors import LetdglError, first_line
 from letdgl.graph.recipe import Recipe
+from letdgl.model.aligned import Aligned
 from letdgl.model.base import PairModel
 from letdgl.model.encoders import blank_encoder
+from letdgl.model.initial import model_of
 from letdgl.model.let import Let
 from letdgl.runtime.devices import Runtime
-from letdgl.storage.files import remove_partial_files, replacing, write_text
+from letdgl.runtime.weights import read_weights, write_weights
+from letdgl.storage.files import digest, remove_partial_files, write_text
 from letdgl.storage.folders import FolderFormat
 
 log = logging.getLogger(__name__)
 
 RUN_FORMAT = FolderFormat(
-    noun="run", index_name="run.json", version=1, remedy="Copy it again, or train it again."
+    noun="run", index_name="run.json", version=2, remedy="Copy it again, or train it again."
 )
 WEIGHTS = "model.safetensors"
 ENCODER_CONFIG = "encoder.json"
@@ -44,6 +45,8 @@ class RunIndex(BaseModel):
     recipe_digest: str
     data_digest: str
     """Of the training and dev pairs, so that a run is not resumed on others."""
+    encoder_digest: str = ""
+    """Of encoder.json. Format 1 has none."""
     finished: bool = False
     threshold: float = 0.5
     best_epoch: int = 0
@@ -59,48 +62,69 @@ class Run:
     def recipe(self) -> Recipe:
         return Recipe.load(self.folder, self.index.recipe_digest, RUN_FORMAT)
 
-    def blank_model(self) -> Let:
+    def blank_model(self) -> Let | Aligned:
         try:
-            saved = json.loads((self.folder / ENCODER_CONFIG).read_bytes())
-            encoder = blank_encoder(self.index.model, self.recipe, saved)
+            saved = (self.folder / ENCODER_CONFIG).read_bytes()
+            if self.index.encoder_digest not in ("", digest(saved)):
+                raise ValueError("it does not match its checksum")
+            encoder = blank_encoder(self.index.model, self.recipe, json.loads(saved))
         except (OSError, ValueError, TypeError, AttributeError) as error:
             raise RUN_FORMAT.damaged(self.folder, f"{ENCODER_CONFIG}: {first_line(error)[:200]}") from error
-        return Let(self.index.model, self.recipe, encoder)
+        return model_of(self.index.model, self.recipe, encoder)
 
-    def load_model(self, runtime: Runtime | None = None) -> Let:
+    def load_model(self, runtime: Runtime | None = None) -> Let | Aligned:
         """The weights of the best epoch on dev: for scoring on `runtime`, or without one for training on."""
         if not self.index.finished:
-            if not self.index.best_epoch:
+            if not (self.folder / WEIGHTS).exists():
                 raise LetdglError(
                     f"The run {self.folder} has not finished an epoch. Continue it with --resume."
                 )
             log.warning("The run %s is unfinished: using its best epoch so far.", self.folder)
         model = self.blank_model()
         try:
-            load_model(model, self.folder / WEIGHTS)
-        except (OSError, SafetensorError, RuntimeError) as error:
-            raise RUN_FORMAT.damaged(
-                self.folder, f"{WEIGHTS} is missing, cut off or not this run's"
-            ) from error
+            results = read_weights(self.folder / WEIGHTS, model)
+        except ValueError as error:
+            raise RUN_FORMAT.damaged(self.folder, f"{WEIGHTS} {error}") from error
+        if not self.index.finished:
+            # Training may have been killed after it saved these weights, and before it wrote its index.
+            self.index = self.index.model_copy(update=results)
         return runtime.place_for_scoring(model) if runtime else model.eval()
 
 
-def start_run(folder: Path, index: RunIndex, model: Let) -> None:
+def new_index(model: PairModel, training: TrainingConfig, data_digest: str) -> RunIndex:
+    return RunIndex(
+        model=model.config,
+        training=training,
+        recipe_digest=model.recipe.digest,
+        data_digest=data_digest,
+        encoder_digest=digest(_encoder_config(model).encode()),
+    )
+
+
+def start_run(folder: Path, index: RunIndex, model: PairModel) -> None:
     """Write all but the weights, over any earlier run. The caller holds the lock."""
-    # The checkpoint goes first, so that it is never found beside another run's index.
-    (folder / CHECKPOINT).unlink(missing_ok=True)
+    # These go first, so that they are never found beside another run's index.
+    for name in (CHECKPOINT, WEIGHTS):
+        (folder / name).unlink(missing_ok=True)
     RUN_FORMAT.write_index(folder, index)
-    (folder / WEIGHTS).unlink(missing_ok=True)
     shutil.rmtree(folder / LOGS, ignore_errors=True)
     remove_partial_files(folder)
     model.recipe.save(folder)
-    write_text(folder / ENCODER_CONFIG, json.dumps(model.encoder.saved_config(), indent=1))
+    write_text(folder / ENCODER_CONFIG, _encoder_config(model))
 
 
-def save_weights(folder: Path, model: PairModel) -> None:
-    with replacing(folder / WEIGHTS) as partial:
-        try:
-            save_model(model, str(partial))
-        except SafetensorError as error:
-            raise OSError(first_line(error)) from error
-        shutil.copymode(folder / RUN_FORMAT.index_name, partial)  # safetensors writes for the owner alone
+def save_weights(folder: Path, model: PairModel, best_epoch: int, threshold: float) -> None:
+    results = {"best_epoch": best_epoch, "threshold": threshold}
+    write_weights(folder / WEIGHTS, model, results, mode_of=folder / RUN_FORMAT.index_name)
+
+
+def save_untrained(folder: Path, model: PairModel, training: TrainingConfig) -> None:
+    """A finished run of no epochs. The caller holds the lock."""
+    index = new_index(model, training, data_digest="")
+    start_run(folder, index, model)
+    save_weights(folder, model, index.best_epoch, index.threshold)
+    RUN_FORMAT.write_index(folder, index.model_copy(update={"finished": True}))
+
+
+def _encoder_config(model: PairModel) -> str:
+    return json.dumps(model.encoder.saved_config(), indent=1)

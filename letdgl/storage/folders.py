@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from letdgl.errors import LetdglError
-from letdgl.storage.files import is_partial, write_text
+from letdgl.storage.files import compact_json, digest, is_partial, write_text
 
 log = logging.getLogger(__name__)
 Index = TypeVar("Index", bound=BaseModel)
@@ -37,6 +37,7 @@ class FolderFormat:
     def write_index(self, folder: Path, index: BaseModel) -> None:
         content = {"format": f"letdgl {self.noun}", "format_version": self.version}
         content |= index.model_dump(mode="json")
+        content["checksum"] = digest(compact_json(content))
         write_text(folder / self.index_name, json.dumps(content, ensure_ascii=False, indent=1))
 
     def read_index(self, folder: Path, schema: type[Index]) -> Index:
@@ -45,8 +46,12 @@ class FolderFormat:
         if not self.holds(folder):
             raise LetdglError(f"{folder} is not a letdgl {self.noun}: it has no {self.index_name} of ours.")
         self.refuse_newer(folder)
+        content = self._content(folder)
+        # Format 1 of caches and runs has no checksum.
+        if (checksum := content.pop("checksum", None)) and checksum != digest(compact_json(content)):
+            raise self.damaged(folder, f"{self.index_name} does not match its checksum")
         try:
-            return schema.model_validate(self._content(folder))
+            return schema.model_validate(content)
         except ValidationError as error:
             raise self.damaged(folder, f"{self.index_name} cannot be read") from error
 

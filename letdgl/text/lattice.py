@@ -1,7 +1,7 @@
 """A text's word lattice: every word of every segmenter, and which word precedes which."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from letdgl.errors import LetdglError
 from letdgl.limits import MAX_TEXT_CHARACTERS
-from letdgl.text.normalise import normalise
+from letdgl.text.normalise import Normalise
 from letdgl.text.segmenters import CHARS, USER, Cut, source_bit
 from letdgl.text.tokenizer import Token, Tokenizer, visible_positions
 from letdgl.text.user_terms import TermFinder
@@ -55,12 +55,14 @@ class LatticeBuilder:
     def __init__(
         self,
         *,
+        normalise: Normalise,
         tokenizer: Tokenizer,
         segmenters: Mapping[str, Cut],
         chars: bool,
-        user_terms: TermFinder,
+        user_terms: Sequence[TermFinder],
         max_tokens: int,
     ) -> None:
+        self._normalise = normalise
         self._tokenizer = tokenizer
         self._segmenters = segmenters
         self._bits = [source_bit(name) for name in segmenters]
@@ -72,7 +74,7 @@ class LatticeBuilder:
 
     def lattice(self, text: str) -> Lattice:
         """It depends on this text alone, and holds as much of it as the encoder could read."""
-        normalised = normalise(_checked(text))
+        normalised = self._normalise(_checked(text))
         tokens = self._tokenizer.tokenize(normalised)
         visible = _Visible(normalised, tokens)
         if not visible.positions:
@@ -95,8 +97,9 @@ class LatticeBuilder:
                     if bits & bit:
                         yield start, stop, bit
                         start = stop
-            for start, stop in self._user_terms.spans(chunk):
-                yield offset + start, offset + stop, source_bit(USER)
+            for finder in self._user_terms:
+                for start, stop in finder.spans(chunk):
+                    yield offset + start, offset + stop, source_bit(USER)
 
     def _find_word_ends(self, chunk: str) -> bytes:
         """For each character, the segmenters whose word ends with it: small enough to remember."""
@@ -111,10 +114,10 @@ class LatticeBuilder:
 
 
 def cut_lattice(
-    text: str, tokens: list[Token], words: Iterable[SourcedSpan], *, keep: int, length: int
+    text: str, normalised: str, tokens: list[Token], words: Iterable[SourcedSpan], *, keep: int, length: int
 ) -> Lattice:
     """What a lattice of these tokens and words becomes when only `keep` tokens are read."""
-    visible, chars = _Visible(normalise(text), tokens), source_bit(CHARS)
+    visible, chars = _Visible(normalised, tokens), source_bit(CHARS)
     spans = [(*visible.span(start, end), sources) for start, end, sources in words]
     return visible.lattice(
         text,

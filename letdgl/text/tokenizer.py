@@ -2,10 +2,13 @@
 
 import json
 import re
+import unicodedata
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
 import tokenizers
 
 from letdgl.errors import LetdglError, first_line
@@ -13,6 +16,7 @@ from letdgl.storage.files import compact_json
 from letdgl.storage.home import OFFLINE_REMEDY, locate_encoder, pretrained_name
 from letdgl.text.normalise import normalise
 
+_STAND_IN_SHARE = 0.02
 _SURELY_A_TOKEN = re.compile("[0-9A-Za-z\u4e00-\u9fff]")
 _INVISIBLE = re.compile("[ \x00-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufeff]")
 
@@ -43,7 +47,8 @@ class Tokenizer:
         self.serialised = serialised
 
     @classmethod
-    def of_encoder(cls, encoder: str) -> "Tokenizer":
+    def of_encoder(cls, encoder: str, *, as_first: bool = False) -> "Tokenizer":
+        """`as_first` gives what recipes of the first normalisation hold, so that their caches still fit."""
         pretrained = load_pretrained_tokenizer(encoder)
         if not pretrained.is_fast or len(pretrained) <= len(pretrained.all_special_ids):
             raise LetdglError(
@@ -53,27 +58,51 @@ class Tokenizer:
         backend = json.loads(pretrained.backend_tokenizer.to_str())
         # Dropping what differs between copies of one vocabulary lets their encoders share caches.
         backend |= {"truncation": None, "padding": None, "post_processor": None, "decoder": None}
+        # Stripping accents would take Korean syllables apart, and turn が into か.
         if (backend["normalizer"] or {}).get("type") == "BertNormalizer":
-            backend["normalizer"] |= {"lowercase": False, "strip_accents": True}
-        return cls(compact_json({"backend": backend, "template": vars(_template_of(pretrained))}))
+            backend["normalizer"] |= {"lowercase": False, "strip_accents": as_first}
+        parts = {"backend": backend, "template": vars(_template_of(pretrained))}
+        return cls(compact_json(parts if as_first else parts | {"stand_ins": _stand_ins_of(pretrained)}))
 
     @cached_property
     def template(self) -> PairTemplate:
-        return PairTemplate(**json.loads(self.serialised)["template"])
+        return PairTemplate(**self._parts["template"])
 
     @cached_property
     def vocabulary_size(self) -> int:
         return max(self._backend.get_vocab().values()) + 1
 
     @cached_property
+    def _parts(self) -> dict[str, Any]:
+        parts = json.loads(self.serialised)
+        return parts | {"backend": json.dumps(parts["backend"])}
+
+    @cached_property
     def _backend(self) -> tokenizers.Tokenizer:
-        backend = tokenizers.Tokenizer.from_str(json.dumps(json.loads(self.serialised)["backend"]))
+        backend = tokenizers.Tokenizer.from_str(self._parts["backend"])
         backend.encode_special_tokens = True  # a user's "</s>" is text
         return backend
 
     def tokenize(self, normalised: str) -> list[Token]:
         encoding = self._backend.encode(normalised, add_special_tokens=False)
-        return [Token(id_, *span) for id_, span in zip(encoding.ids, encoding.offsets, strict=True)]
+        tokens = [Token(id_, *span) for id_, span in zip(encoding.ids, encoding.offsets, strict=True)]
+        stand_ins = self._parts.get("stand_ins")
+        if not stand_ins or stand_ins["unknown"] not in encoding.ids:
+            return tokens
+        return [
+            _stand_in(token, normalised, stand_ins["ids"]) if token.id == stand_ins["unknown"] else token
+            for token in tokens
+        ]
+
+    def is_stand_in(self, ids: np.ndarray) -> np.ndarray:
+        """Also true of the rare tokens themselves, which an encoder knows no better."""
+        stand_ins = self._parts.get("stand_ins")
+        return ids >= stand_ins["ids"][0] if stand_ins else np.zeros(len(ids), bool)
+
+    def lacks(self, normalised: str) -> bool:
+        """Whether some of this text has no token of its own."""
+        unknown = self._parts.get("stand_ins", {}).get("unknown")
+        return unknown in self._backend.encode(normalised, add_special_tokens=False).ids
 
     def has_token(self, text: str) -> bool:
         if surely_has_token(text):
@@ -105,7 +134,25 @@ def load_pretrained_tokenizer(encoder: str) -> Any:
         ) from error
 
 
+def _stand_ins_of(pretrained: Any) -> dict[str, Any]:
+    """Vocabularies end in their rarest tokens. Those stand in for what has no token, to keep it apart."""
+    size = pretrained.vocab_size
+    rarest = set(range(size - 1 - int(_STAND_IN_SHARE * size), size)).difference(pretrained.all_special_ids)
+    return {"unknown": pretrained.unk_token_id, "ids": sorted(rarest)} if rarest else {}
+
+
+def _stand_in(token: Token, normalised: str, ids: list[int]) -> Token:
+    typed = normalised[token.start : token.end]
+    # Encoders have met quotes and dashes as the unknown token all through their pretraining.
+    if all(unicodedata.category(character).startswith("P") for character in typed):
+        return token
+    return token._replace(id=ids[zlib.crc32(typed.encode()) % len(ids)])
+
+
 def _template_of(pretrained: Any) -> PairTemplate:
+    # A saved tokenizer may carry these, and its padding would end up in the template.
+    pretrained.backend_tokenizer.no_padding()
+    pretrained.backend_tokenizer.no_truncation()
     example = pretrained.backend_tokenizer.encode("a", "b")
     first, second = ([i for i, text in enumerate(example.sequence_ids) if text == side] for side in (0, 1))
     return PairTemplate(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from letdgl.errors import LetdglError
 from letdgl.tables.lines import read_lines
-from letdgl.text.normalise import normalise
+from letdgl.text.normalise import Normalise
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +19,7 @@ _JIEBA_LINE = re.compile(rf"(.+?)(?:\s+\d+(?:\s+[A-Za-z]+)?|\s+(?:{_TAG}))?")
 _LATIN_PAIR = re.compile("[a-z]{2}|[0-9]{2}")
 
 
-def read_user_terms(path: Path) -> tuple[str, ...]:
+def read_user_terms(path: Path, normalise: Normalise) -> tuple[str, ...]:
     terms: set[str] = set()
     for number, line in read_lines(path):
         match = _JIEBA_LINE.fullmatch(line.strip())
@@ -51,6 +51,16 @@ class TermFinder:
                 end = start + length
                 if text[start:end] in self._terms and not (_cuts_run(text, start) or _cuts_run(text, end)):
                     yield start, end
+
+
+class LongestTermFinder(TermFinder):
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        """In order, and without the occurrences that lie inside a longer one."""
+        reached = 0
+        for start, end in sorted(super().spans(text), key=lambda span: (span[0], -span[1])):
+            if end > reached:
+                reached = end
+                yield start, end
 
 
 def _cuts_run(text: str, position: int) -> bool:

@@ -1,6 +1,7 @@
 """What `--resume` continues from."""
 
 import pickle
+import zipfile
 from pathlib import Path
 
 import torch
@@ -38,15 +39,23 @@ def save_checkpoint(
             raise OSError(f"is the disk full? ({first_line(error)[-80:]})") from error
 
 
-def load_checkpoint(folder: Path, model: PairModel, optimizer: torch.optim.Optimizer) -> Position:
+def load_checkpoint(
+    folder: Path, model: PairModel, optimizer: torch.optim.Optimizer | None = None
+) -> Position:
     path = folder / CHECKPOINT
     try:
+        # The archive has checksums, which torch does not read.
+        with zipfile.ZipFile(path) as archive:
+            if archive.testzip():
+                raise ValueError("a checksum does not match")
         state = torch.load(path, map_location="cpu", weights_only=True)
         model.load_state_dict(state["model"])
-        optimizer.load_state_dict(state["optimizer"])
+        if optimizer:
+            optimizer.load_state_dict(state["optimizer"])
         return Position.model_validate(state["position"])
     except (
         pickle.UnpicklingError,
+        zipfile.BadZipFile,
         OSError,
         RuntimeError,
         EOFError,

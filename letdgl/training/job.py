@@ -9,25 +9,38 @@ from pathlib import Path
 import torch
 from pydantic import BaseModel
 
-from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
-from letdgl.cache.inputs import open_data
-from letdgl.config import BILSTM, Config, Settings, make_config
+from letdgl.config import ALIGNED, BILSTM, DEFAULT_SENTENCE_ENCODER, Config, Settings, make_config
 from letdgl.errors import LetdglError
 from letdgl.graph.recipe import Recipe
-from letdgl.model.initial import continued_model, fresh_model
+from letdgl.model.aligned import Aligned
+from letdgl.model.initial import continued_model, fresh_model, untrained_model
 from letdgl.model.let import Let
+from letdgl.runtime.corrections import load_corrections
 from letdgl.runtime.devices import Runtime
-from letdgl.runtime.run import CHECKPOINT, RUN_FORMAT, WEIGHTS, Run, RunIndex, start_run
-from letdgl.storage.files import digest, remove_partial_files
+from letdgl.runtime.run import (
+    CHECKPOINT,
+    RUN_FORMAT,
+    WEIGHTS,
+    Run,
+    RunIndex,
+    new_index,
+    save_untrained,
+    start_run,
+)
+from letdgl.storage.files import remove_partial_files
 from letdgl.storage.folders import locked
 from letdgl.tables.reading import ReadOptions
 from letdgl.text.segmenters import unloading_segmenters
+from letdgl.training.checkpoint import load_checkpoint
+from letdgl.training.data import load_data
+from letdgl.training.frozen import with_frozen_states
 from letdgl.training.loop import Loop
 from letdgl.training.world import join_world
 
 log = logging.getLogger(__name__)
 
+_FEW_DEV_PAIRS = 50
 # These name a start that saved weights have replaced, or are what mends a run that diverged.
 _FREE_ON_RESUME = {
     "sememe_vectors",
@@ -48,6 +61,7 @@ class Job:
     """What the user set: the config file, then the flags."""
     options: ReadOptions = field(default_factory=ReadOptions)
     init_from: Path | None = None
+    words: Path | None = None
     resume: bool = False
     overwrite: bool = False
     device: str = "auto"
@@ -70,8 +84,22 @@ def train(job: Job) -> RunIndex:
             return resumed.index
         earlier = Run(job.init_from) if job.init_from and not resumed else None
         config, recipe = _config_and_recipe(job, resumed, earlier)
+        corrections = load_corrections(job.words, config.model, recipe)
         with unloading_segmenters():
-            train_pairs, dev_pairs, data_digest = _corpora(job, config, recipe)
+            train_pairs, dev_pairs, data_digest = load_data(
+                job.train,
+                job.dev,
+                config=config,
+                recipe=recipe,
+                options=job.options,
+                corrections=corrections,
+                is_resumed=resumed is not None,
+            )
+        if len(dev_pairs) < _FEW_DEV_PAIRS:
+            was = f" That of {earlier.folder}, {earlier.index.threshold:.3f}, is not kept." if earlier else ""
+            log.warning(
+                "The threshold will rest on only %d dev pairs; give more with --dev.%s", len(dev_pairs), was
+            )
         if resumed and (recipe.digest, data_digest) != (
             resumed.index.recipe_digest,
             resumed.index.data_digest,
@@ -82,9 +110,18 @@ def train(job: Job) -> RunIndex:
             )
 
         model = runtime.place(_model(config, recipe, resumed, earlier))
-        index = RunIndex(
-            model=model.config, training=config.training, recipe_digest=recipe.digest, data_digest=data_digest
-        )
+        index = new_index(model, config.training, data_digest)
+        if resumed:
+            index = index.model_copy(update={"encoder_digest": resumed.index.encoder_digest})
+        if isinstance(model, Aligned):
+            model.corrections = corrections
+            model.encoder.requires_grad_(config.training.tune_encoder)
+            # Most of a multilingual encoder is rows that no step would touch.
+            model.encoder.token_embeddings().requires_grad_(False)
+            if not config.training.tune_encoder:
+                if resumed:
+                    load_checkpoint(job.out, model)
+                train_pairs, dev_pairs = with_frozen_states(model, [train_pairs, dev_pairs])
         loop = Loop(
             model,
             index,
@@ -104,6 +141,20 @@ def train(job: Job) -> RunIndex:
         return loop.run()
 
 
+def initialise(out: Path, settings: Sequence[Settings], *, overwrite: bool) -> None:
+    """`letdgl init`."""
+    config = make_config(*settings, {"model": {"kind": ALIGNED}})
+    RUN_FORMAT.check_writable(out)
+    with locked(out, wait=False):
+        if not overwrite and any((out / name).exists() for name in (WEIGHTS, CHECKPOINT)):
+            raise LetdglError(f"{out} holds a run. Give another --out, or replace it with --overwrite.")
+        if config.model.encoder != DEFAULT_SENTENCE_ENCODER:
+            log.warning(
+                "The untrained threshold was chosen for the default encoder. Check it with `letdgl eval`."
+            )
+        save_untrained(out, untrained_model(config), config.training)
+
+
 def _run_to_resume(job: Job) -> Run | None:
     """None when training starts at the first step, which must lose nothing unasked."""
     if job.resume and job.overwrite:
@@ -117,6 +168,11 @@ def _run_to_resume(job: Job) -> Run | None:
     if job.resume:
         if run.index.finished or has_checkpoint:
             return run
+        if (job.out / WEIGHTS).exists():
+            raise LetdglError(
+                f"{job.out} has weights but no checkpoint, so it cannot be resumed. Train on from "
+                f"them with --init-from {job.out} and another --out, or replace it with --overwrite."
+            )
         log.info("%s has no checkpoint yet, so it starts at the first step.", job.out)
     elif run.index.finished:
         raise LetdglError(
@@ -139,6 +195,16 @@ def _config_and_recipe(job: Job, resumed: Run | None, earlier: Run | None) -> tu
     elif cache:
         inherited = {"model": {"encoder": cache.manifest.encoder}}
     config = make_config(inherited, *job.settings)
+    if (
+        config.model.kind == ALIGNED
+        and cache
+        and not run
+        and config.model.encoder != DEFAULT_SENTENCE_ENCODER
+    ):
+        log.info(
+            "The encoder is %s. `build --model aligned` builds for the aligned model's own.",
+            config.model.encoder,
+        )
     if run and config.model.residuals != (kept := run.index.model.residuals):
         # No error: configs/bilstm.toml must still continue the runs that it made without them.
         log.warning("Keeping residuals = %s, which %s was trained with.", str(kept).lower(), run.folder)
@@ -173,31 +239,7 @@ def _require_same(saved: BaseModel, wanted: BaseModel, free: set[str], action: s
         raise LetdglError(f"Cannot {action}: it has {'; '.join(changes)}. Leave that setting out.")
 
 
-def _corpora(job: Job, config: Config, recipe: Recipe) -> tuple[Corpus, Corpus, str]:
-    def labelled(data: Path) -> Cache:
-        cache = open_data(
-            data, recipe, whose="this training's", encoder=config.model.encoder, options=job.options
-        )
-        cache.require_labels("training")
-        return cache
-
-    caches = [labelled(data) for data in job.train]
-    train_pairs = Corpus.of(caches)
-    if job.dev:
-        caches.append(labelled(job.dev))
-        dev_pairs = Corpus.of(caches[-1:])
-    else:
-        train_pairs, dev_pairs = train_pairs.split(config.training.dev_fraction, config.training.seed)
-        log.info("No --dev: holding out %d pairs.", len(dev_pairs))
-    if config.training.metric in ("auc", "average_precision") and len(dev_pairs.distinct_labels()) < 2:
-        raise LetdglError(
-            f"The dev pairs all have one label, so no {config.training.metric}. Choose another --metric."
-        )
-    identity = [cache.manifest.input_digest for cache in caches] + [str(len(train_pairs))]
-    return train_pairs, dev_pairs, digest(" ".join(identity).encode())
-
-
-def _model(config: Config, recipe: Recipe, resumed: Run | None, earlier: Run | None) -> Let:
+def _model(config: Config, recipe: Recipe, resumed: Run | None, earlier: Run | None) -> Let | Aligned:
     torch.manual_seed(config.training.seed)
     if resumed:
         return resumed.blank_model()

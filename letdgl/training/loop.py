@@ -16,6 +16,7 @@ from letdgl.errors import LetdglError
 from letdgl.evaluation.metrics import best_threshold, figures
 from letdgl.model.base import PairModel
 from letdgl.progress import progress
+from letdgl.runtime.memory import release_free_memory
 from letdgl.runtime.run import CHECKPOINT, LOGS, RUN_FORMAT, EpochRecord, RunIndex, save_weights
 from letdgl.runtime.scoring import score_table
 from letdgl.training.checkpoint import Position, load_checkpoint, save_checkpoint
@@ -23,6 +24,7 @@ from letdgl.training.step import Stepper
 from letdgl.training.world import World
 
 log = logging.getLogger(__name__)
+_STEPS_BETWEEN_TRIMS = 25
 
 
 class Loop:
@@ -62,6 +64,8 @@ class Loop:
         with self._catching_signals(), self._logging_to_tensorboard():
             while not self._is_done():
                 self._train_epoch()
+                if self._world.is_writer and not (self._folder / CHECKPOINT).exists():
+                    self._checkpoint()  # so that there are never weights without one
                 self._close_epoch()
                 if not self._is_done():
                     self._checkpoint()
@@ -89,6 +93,8 @@ class Loop:
                 self._stepper.update(position.step)
                 self._record({"train/loss": loss, "train/schedule": self._stepper.schedule(position.step)})
                 position.step += 1
+                if position.step % _STEPS_BETWEEN_TRIMS == 0:
+                    release_free_memory()
                 position.pairs += len(table)
                 position.loss_sum += loss * len(table)
                 position.seconds += time.monotonic() - started
@@ -113,7 +119,7 @@ class Loop:
         if all(value > (earlier.dev[metric] or 0) for earlier in position.history):
             best_epoch, threshold = record.epoch, best_threshold(labels, scores, metric)
             if self._world.is_writer:
-                save_weights(self._folder, self._model)
+                save_weights(self._folder, self._model, best_epoch, threshold)
         history = [*position.history, record]
         self._position = Position(
             step=position.step, history=history, best_epoch=best_epoch, threshold=threshold

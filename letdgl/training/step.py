@@ -19,7 +19,7 @@ class Stepper:
         self._config = config
         self._world = world
         self._total_steps = total_steps
-        self._parameters = list(model.parameters())
+        self._parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
 
         pretrained = set(model.encoder.parameters()) if model.encoder.is_pretrained else set()
         groups = [

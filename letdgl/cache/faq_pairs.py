@@ -1,0 +1,48 @@
+"""Labelled pairs from an FAQ sheet: an entry's wordings match, and those of two entries do not."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from letdgl.errors import LetdglError
+from letdgl.tables.faq import FaqEntry
+from letdgl.tables.pairs import Pair
+from letdgl.text.normalise import normalise
+
+_MATCHES_A_WORDING = 4
+_LOOK_ALIKES = 50
+
+
+def faq_pairs(entries: Sequence[FaqEntry]) -> list[Pair]:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.neighbors import NearestNeighbors
+
+    if len(entries) < 2 or all(len(entry.wordings) == 1 for entry in entries):
+        raise LetdglError(
+            "To give pairs, an FAQ needs two entries, and several wordings in some entry. "
+            "`letdgl faq build` works without them."
+        )
+    wordings = [(wording, entry) for entry in entries for wording in entry.wordings]
+    vectorizer = TfidfVectorizer(analyzer="char", ngram_range=(1, 2), preprocessor=normalise)
+    vectors = vectorizer.fit_transform([wording for wording, _ in wordings])
+    nearest = (
+        NearestNeighbors(metric="cosine")
+        .fit(vectors)
+        .kneighbors(None, min(_LOOK_ALIKES, len(wordings) - 1))[1]
+    )
+    random = np.random.default_rng(0)
+    targets: dict[tuple[str, str], int] = {}
+    for (wording, entry), neighbours in zip(wordings, nearest, strict=True):
+        own = [
+            entry.wordings[i] for i in random.permutation(len(entry.wordings)) if entry.wordings[i] != wording
+        ]
+        matches = own[:_MATCHES_A_WORDING]
+        # Half of the others are the likest, and half are any.
+        half = max(len(matches) // 2, 1)
+        others = [
+            [wordings[i][0] for i in rows if wordings[i][0] not in entry.wordings][:half]
+            for rows in (neighbours, random.integers(len(wordings), size=_LOOK_ALIKES))
+        ]
+        for target, partners in ((0, others[0]), (0, others[1]), (1, matches)):
+            targets |= {(min(wording, other), max(wording, other)): target for other in partners}
+    return [Pair(a, b, target) for (a, b), target in targets.items()]

@@ -1,0 +1,58 @@
+"""Pairs as the aligned model compares them: each word stands opposite every word of the other text."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from letdgl.graph import schema
+from letdgl.graph.arrays import matches, owners, ranges, starts_of
+from letdgl.graph.batching import EdgeLists, as_indices, edge_lists
+from letdgl.graph.pairs import PairTable
+from letdgl.graph.recipe import Recipe
+from letdgl.graph.spelling import Facts, conflicts, facts_of, spellings, word_shares
+from letdgl.hownet.corrections import Corrections
+
+
+class Opposites(NamedTuple):
+    """A use is a word of one text in one pair. Uses lie pair after pair, and text a before text b."""
+
+    members: Tensor
+    """(pairs, 2): rows of the texts that were read."""
+    words: Tensor
+    """Each use's row among the words that were read."""
+    pairs: Tensor
+    """Each use's pair."""
+    forms: Tensor
+    """A number that is equal for uses that are spelt alike."""
+    shares: Tensor
+    facts: Tensor
+    """(uses, len(Facts._fields))."""
+    conflicts: Tensor
+    """1 where the user's corrections call the use different from one opposite."""
+    edges: EdgeLists
+
+
+def opposites(pairs: PairTable, recipe: Recipe, corrections: Corrections) -> Opposites:
+    texts, counts = spellings(pairs.graphs, recipe), pairs.graphs.count(schema.WORD)
+    sides = pairs.members.ravel()
+    words, side = ranges(starts_of(counts)[sides], counts[sides]), owners(counts[sides])
+    facts: list[Facts] = []
+    conflicting = np.zeros(len(words), np.float32)
+    for own, other in zip(sides.tolist(), pairs.members[:, ::-1].ravel().tolist(), strict=True):
+        for word in conflicts(texts[own], texts[other], corrections):
+            conflicting[len(facts) + word] = 1
+        facts += facts_of(texts[own], texts[other])
+    numbers: dict[str, int] = {}
+    forms = np.array([numbers.setdefault(form, len(numbers)) for text in texts for form in text.forms])
+    return Opposites(
+        members=as_indices(pairs.members),
+        words=as_indices(words),
+        pairs=as_indices(side // 2),
+        forms=as_indices(forms[words]),
+        shares=torch.from_numpy(word_shares(pairs.graphs)[words]).float(),
+        facts=torch.from_numpy(np.array(facts, np.float32)),
+        conflicts=torch.from_numpy(conflicting),
+        edges=edge_lists({schema.OPPOSITE: matches(side, side ^ 1, len(sides))}, {schema.USE: len(words)}),
+    )

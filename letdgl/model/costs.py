@@ -1,0 +1,116 @@
+"""The aligned model's comparison: logit = base − Σ cost(word), over the words of both texts."""
+
+import math
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import normalize, softplus
+
+from letdgl.config import ModelConfig
+from letdgl.graph import schema
+from letdgl.graph.opposites import Opposites
+from letdgl.graph.spelling import Facts
+from letdgl.model.kernels import Kernel, Relation, relations_of
+from letdgl.model.operators import feed_forward
+
+CONFLICT_COST = 6.0
+"""For each of two words that the user calls different. It outweighs any base."""
+
+# The untrained model's constants, chosen on dev for the default encoder.
+_BASE = 3.0
+_COSINE_SCALE = 14.0
+_UNTRAINED_BIAS = -4.0
+_UNTRAINED_WEIGHTS: dict[str, float] = {}
+_VIEW_SHARPNESS = (6.0, 4.0, 1.0, 1.0)
+_SAME_FORM, _BOTH_ABSENT, _DISTANCE = 4.0, 3.0, -2.0
+_BLAME_OF_A_PRESENT_WORD = 0.03
+
+
+class AlignedStates(NamedTuple):
+    texts: Tensor
+    """The encoder's vector for each text, of unit length."""
+    words: Tensor
+    """h."""
+    views: Tensor
+    """(words, 3, encoder width), of unit length: a word in its context, by itself, and as its senses."""
+    sense_weights: Tensor
+
+
+class Reasons(NamedTuple):
+    bases: Tensor
+    """For each pair."""
+    costs: Tensor
+    """For each use."""
+    alignment: Tensor
+    """A_ij, for each edge of OPPOSITE."""
+
+    def logits(self, pairs: Opposites) -> Tensor:
+        return self.bases.index_add(0, pairs.pairs, -self.costs)
+
+
+class Costs(nn.Module):
+    """A_ij = softmax_j(t · cos(i, j) + u · cues(i, j)),   o_i = Σ_j A_ij h_j
+
+    cost_i = share_i · softplus(FFN([h_i, o_i, h_i ⊙ o_i, |h_i − o_i|, facts_i])) + blame_i · gap
+
+    The gap is a (1 − cos(text a, text b)), and the blames of a pair add up to 1. Both directions use the
+    same weights, and a word that stands opposite itself between the same neighbours costs nothing.
+    """
+
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        self.base = nn.Parameter(torch.tensor(_BASE))
+        self.log_scale = nn.Parameter(torch.tensor(math.log(_COSINE_SCALE)))
+        self.cue_weights = nn.Parameter(torch.tensor([*_VIEW_SHARPNESS, _SAME_FORM, _BOTH_ABSENT, _DISTANCE]))
+        n_facts = len(Facts._fields) + len(_VIEW_SHARPNESS) + 1
+        self.fact_weights = nn.Parameter(
+            torch.tensor([_UNTRAINED_WEIGHTS.get(name, 0.0) for name in Facts._fields])
+        )
+        self.facts = nn.Linear(n_facts, config.width)
+        self.layers = feed_forward(5 * config.width, 2 * config.width, 1, dropout=config.dropout)
+        with torch.no_grad():
+            self.facts.weight *= 4  # few numbers beside many features
+            self.layers[-1].weight *= 0.01  # type: ignore[operator]
+            self.layers[-1].bias.fill_(_UNTRAINED_BIAS)  # type: ignore[operator]
+
+    def forward(self, states: AlignedStates, pairs: Opposites, kernel: Kernel) -> Reasons:
+        opposite = relations_of(pairs.edges, kernel)[schema.OPPOSITE]
+        facts = Facts(*pairs.facts.unbind(dim=1))  # type: ignore[arg-type]
+        words, views = (each.index_select(0, pairs.words) for each in (states.words, states.views))
+        cosine = (states.texts[pairs.members[:, 0]] * states.texts[pairs.members[:, 1]]).sum(dim=-1)
+
+        units = normalize(words, dim=-1)
+        cosines = torch.cat([opposite.dot(views, views).squeeze(-1), opposite.dot(units, units)], dim=1)
+        cues = torch.cat([cosines, _spelling_cues(opposite, pairs.forms, facts)], dim=1)  # (edges, cues)
+        alignment = opposite.softmax(cues @ self.cue_weights.unsqueeze(-1))
+        partners = opposite.weighted_sum(words, alignment)
+        likeness = words.new_zeros(len(words), cosines.shape[1]).index_add(
+            0, opposite.receivers, alignment * cosines
+        )
+
+        known = self.facts(torch.cat([pairs.facts, likeness, cosine[pairs.pairs].unsqueeze(-1)], dim=1))
+        features = torch.cat([words, partners, words * partners, (words - partners).abs(), known], dim=1)
+        shares = pairs.shares * (1 - facts.is_settled)
+        learned = shares * softplus(self.layers(features).squeeze(-1) + pairs.facts @ self.fact_weights)
+
+        gap = self.log_scale.exp() * (1 - cosine).clamp_min(0)
+        blames, unclaimed = _blames(shares, likeness[:, 0].detach(), facts, pairs)
+        costs = learned + blames * gap[pairs.pairs] + CONFLICT_COST * pairs.conflicts
+        return Reasons(self.base - unclaimed * gap, costs, alignment.squeeze(-1))
+
+
+def _spelling_cues(opposite: Relation, forms: Tensor, facts: Facts) -> Tensor:
+    i, j = opposite.receivers, opposite.senders
+    absent, position = torch.as_tensor(facts.is_absent), torch.as_tensor(facts.position)
+    return torch.stack(
+        [forms[i] == forms[j], absent[i] * absent[j], (position[i] - position[j]).abs()], dim=1
+    )
+
+
+def _blames(shares: Tensor, likeness: Tensor, facts: Facts, pairs: Opposites) -> tuple[Tensor, Tensor]:
+    """Each use's part of the cosine's term, by how poorly it is matched, and 1 for a pair where none is."""
+    mismatch = shares * (1.01 - likeness) * (_BLAME_OF_A_PRESENT_WORD + facts.is_absent + facts.is_exchanged)
+    totals = mismatch.new_zeros(len(pairs.members)).index_add(0, pairs.pairs, mismatch)
+    unclaimed = totals == 0
+    return mismatch / (totals + unclaimed)[pairs.pairs], unclaimed

@@ -1,0 +1,28 @@
+"""From `--words` to the corrections of one model."""
+
+import os
+from pathlib import Path
+from typing import TypeAlias
+
+import pandas as pd
+
+from letdgl.config import ALIGNED, ModelConfig
+from letdgl.errors import LetdglError
+from letdgl.graph.recipe import Recipe
+from letdgl.hownet.corrections import Corrections
+from letdgl.tables.corrections import read_corrections
+
+Words: TypeAlias = str | os.PathLike[str] | pd.DataFrame | None
+
+
+def load_corrections(words: Words, config: ModelConfig, recipe: Recipe) -> Corrections:
+    if words is None:
+        return recipe.corrections()
+    if config.kind != ALIGNED:
+        raise LetdglError(
+            "Corrections need the aligned model, and this is the paper's. Make one with `letdgl init` or "
+            "`letdgl train --model aligned`."
+        )
+    return recipe.corrections(
+        read_corrections(words if isinstance(words, pd.DataFrame) else Path(words).expanduser())
+    )

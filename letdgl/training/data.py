@@ -1,0 +1,75 @@
+"""The pairs that a training learns from and is judged on."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from letdgl.cache.building import build_cache
+from letdgl.cache.corpus import Corpus
+from letdgl.cache.folder import Cache
+from letdgl.cache.inputs import open_data
+from letdgl.config import ALIGNED, Config
+from letdgl.errors import LetdglError
+from letdgl.graph.assembly import Assembler
+from letdgl.graph.recipe import Recipe
+from letdgl.hownet.corrections import Corrections
+from letdgl.storage.files import digest
+from letdgl.tables.reading import ReadOptions
+from letdgl.training.near_misses import near_misses
+
+log = logging.getLogger(__name__)
+
+
+class Data(NamedTuple):
+    train: Corpus
+    dev: Corpus
+    digest: str
+
+
+def load_data(
+    train: Sequence[Path],
+    dev: Path | None,
+    *,
+    config: Config,
+    recipe: Recipe,
+    options: ReadOptions,
+    corrections: Corrections,
+    is_resumed: bool,
+) -> Data:
+    training, encoder = config.training, config.model.encoder
+
+    def opened(data: Path) -> Cache:
+        return open_data(data, recipe, whose="this training's", encoder=encoder, options=options)
+
+    caches = list(map(opened, train))
+    positives = sum(cache.manifest.summary.positives for cache in caches)
+    if positives in (0, sum(map(len, caches))) and not is_resumed:
+        raise LetdglError(
+            f"Every training pair is labelled {int(positives > 0)}, so there is nothing to tell apart. "
+            "Add pairs of the other kind or, if the wrong column was read, name the right one with --columns."
+        )
+    train_pairs = Corpus.of(caches)
+    if dev:
+        caches.append(opened(dev))
+        dev_pairs = Corpus.of(caches[-1:])
+    else:
+        train_pairs, dev_pairs = train_pairs.split(training.dev_fraction, training.seed)
+        log.info("No --dev: holding out %d pairs.", len(dev_pairs))
+    if training.metric in ("auc", "average_precision") and len(dev_pairs.distinct_labels()) < 2:
+        raise LetdglError(
+            f"The dev pairs all have one label, so no {training.metric}. Choose another --metric."
+        )
+
+    count = round(training.near_misses * len(train_pairs)) if config.model.kind == ALIGNED else 0
+    # Always of seed 0, so that runs of several seeds share their cache.
+    if count and (made := near_misses(train_pairs, recipe, count=count, seed=0)):
+        caches.append(build_cache(made, recipe, name="near-misses", encoder=encoder))
+        log.info("Adding %d near misses, made from the training texts: %s", len(made), caches[-1].folder)
+        train_pairs += Corpus.of(caches[-1:])
+    identity = [cache.manifest.input_digest for cache in caches] + [str(len(train_pairs))]
+    if corrections:
+        corrected = Assembler(recipe, corrections).corrected
+        train_pairs, dev_pairs = train_pairs.mapped(corrected), dev_pairs.mapped(corrected)
+        identity += [repr(row[:3]) for row in corrections.rows]
+    return Data(train_pairs, dev_pairs, digest(" ".join(identity).encode()))
