@@ -74,8 +74,10 @@ def main(run: Path, data: Annotated[Path, Argument(help="A labelled pair file or
     cache = open_data(
         data, opened.recipe, whose=f"that of {run}", encoder=config.encoder, options=ReadOptions()
     )
-    cache.require_labels("this benchmark")
-    labels, scores, weights = blinded_scores(opened.load_model(Runtime.choose()), Corpus.of([cache]))
+    model = opened.load_model(Runtime.choose())
+    if not isinstance(model, Let):
+        raise LetdglError(f"{run} is an aligned model, whose score `letdgl explain` shares out exactly.")
+    labels, scores, weights = blinded_scores(model, Corpus.of([cache]))
     rows = [["Held at its mean", "Accuracy", "Average precision", "Decisions changed"]]
     for part, each in scores.items():
         found, changed = figures(labels, each), np.mean((each >= 0.5) != (scores[NOTHING] >= 0.5))

@@ -9,6 +9,7 @@ import numpy as np
 from letdgl.cache.building import build_cache
 from letdgl.cache.folder import Cache
 from letdgl.config import Config
+from letdgl.errors import LetdglError
 from letdgl.evaluation.runs import evaluate
 from letdgl.graph.recipe import Recipe
 from letdgl.runtime.devices import Runtime
@@ -30,7 +31,7 @@ class Outcome:
 
 
 class Bench:
-    """Runs are named by their settings and the content of their data, so none is stale or trained twice."""
+    """Runs are named by their settings, precision and data, so none is stale or trained twice."""
 
     def __init__(
         self, work: Path, *, train: Path, dev: Path | None, reported: Path, runtime: Runtime
@@ -74,6 +75,7 @@ class Bench:
         parts = [
             config.model_dump_json(exclude={"recipe": True, "model": {"sememe_vectors"}}),
             file_digest(Path(vectors)) if vectors else "",
+            self._runtime.precision,
             *(cache.folder.name for cache in caches),
         ]
         return digest("\n".join(parts).encode())[:10]
@@ -82,7 +84,7 @@ class Bench:
         encoder = config.model.encoder
         recipe = Recipe.make(config.recipe, encoder=encoder, sememe_vectors=config.model.sememe_vectors)
         pairs = read_pairs(source, has_token=recipe.tokenizer.has_token).pairs
+        if any(pair.target is None for pair in pairs):
+            raise LetdglError(f"The pairs in {source} have no labels, which an experiment needs.")
         out = self._work / "graphs" / f"{file_digest(source)[:10]}-{recipe.digest[:10]}"
-        cache = build_cache(pairs, recipe, name=source.stem, encoder=encoder, out=out)
-        cache.require_labels("an experiment")
-        return cache
+        return build_cache(pairs, recipe, name=source.stem, encoder=encoder, out=out)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from difflib import SequenceMatcher
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -36,19 +36,14 @@ class Facts(NamedTuple):
     """It has changed places with another word, around what lies between them."""
     has_synonym: float
     share_opposite: float
-    share_in_order: float
-    share_replaced: float
     has_other_number: float
     has_lone_negation: float
-    is_unknown: float
-    """The tokenizer lacks it, and it is absent."""
+    is_mistaken: float
+    """The tokenizer lacks it and another word opposite, so the encoder takes the two for one."""
     is_latin: float
     is_punctuation: float
     shortness: float
     position: float
-    text_shortness: float
-    text_share_in_order: float
-    other_share_in_order: float
 
 
 @dataclass(frozen=True)
@@ -99,11 +94,8 @@ def word_shares(graphs: TextGraphs) -> np.ndarray:
 
 def facts_of(own: Spelling, other: Spelling) -> list[Facts]:
     text, framed, opposite = own.text, f"{_EDGE}{own.text}{_EDGE}", f"{_EDGE}{other.text}{_EDGE}"
-    edits = "".join(
-        edit[0] * (end - start)  # e(qual), r(eplace) or d(elete)
-        for edit, start, end, _, _ in SequenceMatcher(None, text, other.text, autojunk=False).get_opcodes()
-    )
-    in_order, exchanged = edits.count("e"), exchanges(own, other)
+    exchanged = exchanges(own, other)
+    has_unknown_opposite = any(form not in text for form in compress(other.forms, other.unknown))
     new_senses = set().union(
         *(ids for form, ids in zip(other.forms, other.senses, strict=True) if form not in text)
     )
@@ -122,18 +114,13 @@ def facts_of(own: Spelling, other: Spelling) -> list[Facts]:
             is_exchanged=index in exchanged,
             has_synonym=not new_senses.isdisjoint(own.senses[index]),
             share_opposite=sum(character in opposite for character in form) / len(form),
-            share_in_order=edits.count("e", start, end) / len(form),
-            share_replaced=edits.count("r", start, end) / len(form),
             has_other_number=any(p < end and start < q for p, q in own_numbers),
             has_lone_negation=is_negated_alone and NEGATION.search(form) is not None,
-            is_unknown=own.unknown[index] and form not in opposite,
+            is_mistaken=has_unknown_opposite and own.unknown[index] and form not in opposite,
             is_latin=_LATIN.search(form) is not None,
             is_punctuation=not form[0].isalnum(),
             shortness=1 / len(form),
             position=(start + end) / (2 * len(text)),
-            text_shortness=len(text) ** -0.5,
-            text_share_in_order=in_order / len(text),
-            other_share_in_order=in_order / len(other.text),
         )
         for index, ((start, end), form) in enumerate(zip(own.spans, own.forms, strict=True))
     ]

@@ -26,6 +26,7 @@ from letdgl.model.operators import AttentivePool
 
 _TOKENS_AT_A_TIME = 768
 _SHORTEST_IN_GROUP = 0.7
+_TEXT_WEIGHT = 2.0
 
 
 class TextStates(NamedTuple):
@@ -33,6 +34,7 @@ class TextStates(NamedTuple):
 
     vector: np.ndarray
     tokens: np.ndarray
+    """(tokens, 2, width): the mean of all layers, and the last."""
 
 
 class Unread(NamedTuple):
@@ -77,12 +79,15 @@ class Aligned(PairModel):
         relations = relations_of(texts.lattices.edges, self.kernel)
         in_word = relations[schema.TOKEN_IN_WORD]
         embedded = self.encoder.token_embeddings()[texts.token_ids].float()
-        tokens = torch.cat([layer_norm(each, each.shape[1:]) for each in (encoded.tokens, embedded)], dim=1)
+        # A sentence encoder's last layer says much the same at every token: good for senses, poor for words.
+        blended, last = encoded.tokens.unbind(dim=1)
+        tokens = torch.cat([layer_norm(each, each.shape[1:]) for each in (blended, embedded)], dim=1)
         words = self.words(in_word, self.projection(tokens))
-        in_context, alone = in_word.mean(encoded.tokens), in_word.mean(embedded)
+        in_context, alone = in_word.mean(blended), in_word.mean(embedded)
         weights, senses = words.new_zeros(0, 1), torch.zeros_like(in_context)
         if self.senses is not None:
-            contexts = (in_context + _mean_of_its_text(in_context, texts.text_of_word)).detach()
+            topics = in_word.mean(last.detach())
+            contexts = topics + _TEXT_WEIGHT * _mean_of_its_text(topics, texts.text_of_word)
             weights, senses = self.senses.choose(relations, texts.lattices.senses, contexts)
             words = self.senses(relations, texts.lattices.senses, words, weights)
         # ALBERT's and ELECTRA's embeddings are narrower than their states.
@@ -156,7 +161,9 @@ class Aligned(PairModel):
         return [found[row] for row in range(len(counts))]
 
     def _encode(self, unread: Unread) -> Encoded:
-        tokens, rows = zip(*map(self.encoder, unread.groups), strict=True)
+        # Autocast keeps the weights that it has cast until its outermost block ends.
+        with torch.autocast(self.device.type, enabled=False):
+            tokens, rows = zip(*map(self.encoder, unread.groups), strict=True)
         return Encoded(torch.cat(tokens)[unread.tokens], torch.cat(rows)[unread.rows])
 
     def _unread(self, ids: np.ndarray, counts: np.ndarray) -> Unread:

@@ -16,15 +16,20 @@ from letdgl.model.operators import feed_forward
 
 CONFLICT_COST = 6.0
 """For each of two words that the user calls different. It outweighs any base."""
+_MISTAKEN_COST = 3.5  # fixed, as corpora hold too few unknown characters to learn it from
 
 # The untrained model's constants, chosen on dev for the default encoder.
 _BASE = 3.0
-_COSINE_SCALE = 14.0
-_UNTRAINED_BIAS = -4.0
-_UNTRAINED_WEIGHTS: dict[str, float] = {}
+_COSINE_SCALE = 24.0
+_UNTRAINED_BIAS = -5.0
+_UNTRAINED_WEIGHTS = {"is_exchanged": 8.0, "has_other_number": 8.0, "has_lone_negation": 6.0}
 _VIEW_SHARPNESS = (6.0, 4.0, 1.0, 1.0)
 _SAME_FORM, _BOTH_ABSENT, _DISTANCE = 4.0, 3.0, -2.0
 _BLAME_OF_A_PRESENT_WORD = 0.03
+
+# From the untrained constants the cosine explains all, and the costs sink before they learn anything.
+_LEARNING_SCALE, _LEARNING_BIAS, _LEARNING_SHARE_OF_WEIGHTS = 6.0, -2.0, 0.6
+_STEPS_TO_LEARN_COSTS = 200
 
 
 class AlignedStates(NamedTuple):
@@ -74,6 +79,14 @@ class Costs(nn.Module):
             self.layers[-1].weight *= 0.01  # type: ignore[operator]
             self.layers[-1].bias.fill_(_UNTRAINED_BIAS)  # type: ignore[operator]
 
+    @torch.no_grad()
+    def make_room_to_learn(self, n_steps: int) -> None:
+        """Move weight from the cosine to the untrained costs, as far as so many steps can make good."""
+        share = min(n_steps / _STEPS_TO_LEARN_COSTS, 1)
+        self.log_scale += share * math.log(_LEARNING_SCALE / _COSINE_SCALE)
+        self.layers[-1].bias += share * (_LEARNING_BIAS - _UNTRAINED_BIAS)  # type: ignore[operator]
+        self.fact_weights *= 1 + share * (_LEARNING_SHARE_OF_WEIGHTS - 1)
+
     def forward(self, states: AlignedStates, pairs: Opposites, kernel: Kernel) -> Reasons:
         opposite = relations_of(pairs.edges, kernel)[schema.OPPOSITE]
         facts = Facts(*pairs.facts.unbind(dim=1))  # type: ignore[arg-type]
@@ -96,7 +109,8 @@ class Costs(nn.Module):
 
         gap = self.log_scale.exp() * (1 - cosine).clamp_min(0)
         blames, unclaimed = _blames(shares, likeness[:, 0].detach(), facts, pairs)
-        costs = learned + blames * gap[pairs.pairs] + CONFLICT_COST * pairs.conflicts
+        fixed = CONFLICT_COST * pairs.conflicts + _MISTAKEN_COST * shares * facts.is_mistaken
+        costs = learned + blames * gap[pairs.pairs] + fixed
         return Reasons(self.base - unclaimed * gap, costs, alignment.squeeze(-1))
 
 

@@ -22,7 +22,7 @@ _CODE_KEYS = ("auto_map", "custom_pipelines", "quantization_config", "_implement
 
 class Encoded(NamedTuple):
     tokens: Tensor
-    """(token nodes, width)."""
+    """(token nodes, width). With pooling, (token nodes, 2, width): the mean of all layers, and the last."""
     rows: Tensor
     """(rows of the input, width)."""
 
@@ -58,10 +58,18 @@ class PretrainedEncoder(Encoder):
     def forward(self, batch: EncoderInput) -> Encoded:
         types = {"token_type_ids": batch.types} if self._uses_types else {}
         with torch.autocast(batch.ids.device.type, torch.bfloat16, enabled=self.in_bf16):
-            output = self.transformer(input_ids=batch.ids, attention_mask=batch.mask.long(), **types)
+            output = self.transformer(
+                input_ids=batch.ids,
+                attention_mask=batch.mask.long(),
+                output_hidden_states=self.pooling is not None,
+                **types,
+            )
         states, pooled = output.last_hidden_state, getattr(output, "pooler_output", None)
         if self.pooling is not None:
-            pooled = self.pooling(states.float(), batch.mask)
+            layers = [each for each in output.hidden_states if each.shape == states.shape]
+            blended = sum(layers, torch.zeros_like(states, dtype=torch.float32)) / len(layers)
+            tokens = torch.stack([blended, states.float()], dim=2)
+            return Encoded(batch.at_tokens(tokens), self.pooling(states.float(), batch.mask))
         return Encoded(batch.at_tokens(states).float(), (states[:, 0] if pooled is None else pooled).float())
 
     def token_embeddings(self) -> Tensor:

@@ -90,7 +90,7 @@ def _encode_sememes(model: Aligned) -> None:
         for name in model.recipe.lexicon.sememes
     ]
     states = model.encode_apart(np.concatenate(names), np.array([len(ids) for ids in names]))
-    vectors = np.stack([each.tokens.mean(axis=0) for each in states])
+    vectors = np.stack([each.tokens[:, -1].mean(axis=0) for each in states])
     vectors -= vectors.mean(axis=0)
     model.senses.sets.sememes.weight.copy_(torch.from_numpy(vectors / max(vectors.std(), 1e-12)))
 

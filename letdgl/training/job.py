@@ -115,6 +115,9 @@ def train(job: Job) -> RunIndex:
             index = index.model_copy(update={"encoder_digest": resumed.index.encoder_digest})
         if isinstance(model, Aligned):
             model.corrections = corrections
+            if not resumed and not (earlier and earlier.index.best_epoch):
+                batches = train_pairs.n_batches(config.training.batch_size)
+                model.costs.make_room_to_learn(batches * config.training.epochs)
             model.encoder.requires_grad_(config.training.tune_encoder)
             # Most of a multilingual encoder is rows that no step would touch.
             model.encoder.token_embeddings().requires_grad_(False)
