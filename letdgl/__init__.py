@@ -11,12 +11,14 @@ from letdgl.errors import LetdglError
 
 if TYPE_CHECKING:
     from letdgl.cache.dataset import GraphDataset, collate
+    from letdgl.faq.faq import Faq
     from letdgl.graph.builder import GraphBuilder
     from letdgl.matching.matcher import Matcher
     from letdgl.model.operators import AttentivePool, MultiDimGAT
 
 __all__ = [
     "AttentivePool",
+    "Faq",
     "GraphBuilder",
     "GraphDataset",
     "LetdglError",
@@ -28,6 +30,7 @@ __all__ = [
 # Imported on first use: torch and DGL take seconds, which `letdgl --help` must not.
 _MODULES = {
     "AttentivePool": "model.operators",
+    "Faq": "faq.faq",
     "GraphBuilder": "graph.builder",
     "GraphDataset": "cache.dataset",
     "Matcher": "matching.matcher",

@@ -14,6 +14,8 @@ DEFAULT_ENCODER = "google-bert/bert-base-chinese"
 ALIGNED = "aligned"
 DEFAULT_SENTENCE_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
+PRECISIONS = ("auto", "fp32", "bf16", "int8")
+
 SegmenterName = Literal["jieba", "pkuseg", "thulac", "chars"]
 Metric = Literal["accuracy", "f1", "auc", "average_precision"]
 Settings = Mapping[str, Mapping[str, Any]]
@@ -62,11 +64,17 @@ class ModelConfig(_Section):
     senses: bool = True
     gru: bool = True
     encoder_alone: bool = False
+    uses_cls: bool = True
+    encoder_layers: int | None = Field(default=None, ge=1)
 
     @model_validator(mode="after")
     def _parts_fit(self) -> "ModelConfig":
         if self.width % self.n_heads:
             raise ValueError(f"width {self.width} must be a multiple of n_heads {self.n_heads}")
+        if self.encoder_alone and not self.uses_cls:
+            raise ValueError("encoder_alone has nothing but c_CLS, so it needs uses_cls")
+        if self.encoder == BILSTM and self.encoder_layers:
+            raise ValueError("encoder_layers is for a pretrained encoder")
         if self.kind == ALIGNED and (self.encoder == BILSTM or self.encoder_alone or self.sememe_vectors):
             raise ValueError(
                 "bilstm, encoder_alone and sememe_vectors are for the paper's model, not aligned"
@@ -100,7 +108,7 @@ class Config(_Section):
 
 _ALIGNED_DEFAULTS: Settings = {
     "model": {"encoder": DEFAULT_SENTENCE_ENCODER, "width": 64, "rounds": 1, "neighbours": "adjacent"},
-    "training": {"batch_size": 64, "learning_rate": 2e-3, "encoder_learning_rate": 5e-5},
+    "training": {"epochs": 4, "batch_size": 64, "learning_rate": 2e-3, "encoder_learning_rate": 5e-5},
 }
 
 
@@ -114,6 +122,12 @@ def make_config(*layers: Settings) -> Config:
         for section, defaults in _ALIGNED_DEFAULTS.items():
             merged[section] = {**defaults, **merged.get(section, {})}
     return _validate(merged, "Bad setting")
+
+
+def check_precision(precision: str) -> str:
+    if precision not in PRECISIONS:
+        raise LetdglError(f"Unknown precision {precision!r}. Choose from {', '.join(PRECISIONS)}.")
+    return precision
 
 
 def read_settings(path: Path | None) -> Settings:

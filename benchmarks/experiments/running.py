@@ -46,7 +46,13 @@ class Bench:
         run, pairs = self._trained(config), self.reported_pairs(config)
         saved = run.folder / f"scores-{pairs.manifest.input_digest[:10]}.npy"
         if not saved.exists():
-            scores = evaluate(run, pairs.folder, ReadOptions(), self._runtime).scores
+            scores = evaluate(
+                run,
+                pairs.folder,
+                ReadOptions(),
+                device=str(self._runtime.device),
+                precision=self._runtime.precision,
+            ).scores
             with replacing(saved) as partial, partial.open("wb") as file:
                 np.save(file, scores)
         return Outcome(run.index.history[run.index.best_epoch - 1].dev, np.load(saved), run.index.threshold)

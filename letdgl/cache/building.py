@@ -14,7 +14,7 @@ from letdgl.cache.folder import CACHE_FORMAT, Cache, Manifest, ShardRecord, grap
 from letdgl.cache.summary import Tally, add_tally, summarise, tally
 from letdgl.cache.workers import assemble, default_workers
 from letdgl.errors import LetdglError
-from letdgl.graph.pairs import PairTable, pair_tables
+from letdgl.graph.pairs import PairTable, pair_tables, warn_of_truncation
 from letdgl.graph.recipe import Recipe
 from letdgl.progress import progress
 from letdgl.storage.files import (
@@ -70,11 +70,6 @@ def build_cache(
         cache = Cache(out)
     warn_of_truncation(cache.manifest.summary.truncated, len(cache), recipe)
     return cache
-
-
-def warn_of_truncation(truncated: int, total: int, recipe: Recipe) -> None:
-    if truncated:
-        log.warning("%d of %d pairs were truncated to %d tokens.", truncated, total, recipe.max_tokens)
 
 
 class _Build:

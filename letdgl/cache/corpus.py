@@ -68,9 +68,9 @@ class Corpus:
         rest = [replace(part, rows=part.rows[~held]) for part, held in parts]
         return Corpus(rest), Corpus([replace(part, rows=part.rows[held]) for part, held in parts])
 
-    def tables(self) -> Iterator[PairTable]:
+    def tables(self, at_most_shards: int = _SHARDS_IN_MEMORY) -> Iterator[PairTable]:
         """All pairs in the input's order, a few shards at a time."""
-        return map(_load, _windows(self._parts))
+        return map(_load, _windows(self._parts, at_most_shards))
 
     def distinct_labels(self) -> set[int]:
         return {label for table in self.tables() for label in np.unique(table.labels).tolist()}
@@ -116,9 +116,9 @@ def _pooled_batches(rows: np.ndarray, lengths: np.ndarray, batch_size: int) -> n
     return rows[np.lexsort((lengths[rows], pool))].reshape(n_batches, batch_size)
 
 
-def _windows(parts: Sequence[_Part]) -> list[Sequence[_Part]]:
+def _windows(parts: Sequence[_Part], size: int = _SHARDS_IN_MEMORY) -> list[Sequence[_Part]]:
     """As even as can be: a last window of one shard would hardly be shuffled."""
-    n_windows = ceil(len(parts) / _SHARDS_IN_MEMORY)
+    n_windows = ceil(len(parts) / size)
     return [parts[len(parts) * i // n_windows : len(parts) * (i + 1) // n_windows] for i in range(n_windows)]
 
 

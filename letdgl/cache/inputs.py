@@ -46,19 +46,21 @@ def _set_default_encoder(cache: Cache, encoder: str) -> None:
             CACHE_FORMAT.write_index(cache.folder, manifest.model_copy(update={"encoder": encoder}))
 
 
-def open_data(data: Path, recipe: Recipe, *, whose: str, encoder: str, options: ReadOptions) -> Cache:
-    """Labelled DATA: a cache that must fit the recipe, or a pair file or FAQ sheet to build with it."""
+def open_data(
+    data: Path, recipe: Recipe, *, whose: str, encoder: str, options: ReadOptions, needs_labels: bool = True
+) -> Cache:
+    """DATA: a cache that must fit the recipe, or a pair file or FAQ sheet to build with it."""
     if not data.is_dir():
         if is_faq_sheet(data, options):
             pairs = faq_pairs(read_faq(data, options, has_token=recipe.tokenizer.has_token))
             log.info("%s is an FAQ sheet: %d pairs are made from its wordings.", data, len(pairs))
         else:
             pairs = read_pairs(data, options, has_token=recipe.tokenizer.has_token).pairs
-        if any(pair.target is None for pair in pairs):
+        if needs_labels and any(pair.target is None for pair in pairs):
             raise _no_labels(data)
         return build_cache(pairs, recipe, name=data.stem, encoder=encoder)
     cache = Cache(data)
-    if cache.manifest.summary.unlabelled:
+    if needs_labels and cache.manifest.summary.unlabelled:
         raise _no_labels(data)
     if cache.manifest.recipe_digest != recipe.digest and cache.recipe.normalisation != recipe.normalisation:
         # No flag of `build` could make the two agree.

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import typer
 
-from letdgl.cli import graphs, models, rank, training
+from letdgl.cli import faq, graphs, models, rank, serve, training
 from letdgl.errors import LetdglError
 
 _COMMANDS: dict[str, Callable[..., None]] = {
@@ -23,7 +23,11 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "predict": models.predict,
     "rank": rank.rank,
     "explain": models.explain,
+    "duplicates": models.duplicates,
+    "export": models.export,
+    "serve": serve.serve,
 }
+_FAQ_COMMANDS: dict[str, Callable[..., None]] = {"build": faq.build, "ask": faq.ask, "eval": faq.evaluate}
 
 
 def main(command: str | None = None) -> None:
@@ -39,6 +43,11 @@ def main(command: str | None = None) -> None:
     for name, function in _COMMANDS.items():
         if command in (None, name):
             app.command(name)(function)
+    if command is None:
+        group = typer.Typer(help="Answer from an FAQ sheet.", no_args_is_help=True, rich_markup_mode=None)
+        for name, function in _FAQ_COMMANDS.items():
+            group.command(name)(function)
+        app.add_typer(group, name="faq")
     _set_up_output()
     try:
         app()

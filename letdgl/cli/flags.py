@@ -14,7 +14,9 @@ from typer import Argument, Option
 if TYPE_CHECKING:
     from letdgl.config import Settings
 
-RunFolder = Annotated[Path, Argument(metavar="RUN", exists=True, help="A folder that train or init wrote.")]
+RunFolder = Annotated[
+    Path, Argument(metavar="RUN", exists=True, help="A folder that train, init or export wrote.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 WordsFile = Annotated[
     Path | None,

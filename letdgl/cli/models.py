@@ -2,7 +2,7 @@
 
 import logging
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
@@ -10,6 +10,9 @@ from letdgl.cli.flags import Html, Json, RunFolder, RuntimeFlags, WordsFile, pri
 from letdgl.cli.reading import ReadFlags
 
 log = logging.getLogger(__name__)
+TableFile = Annotated[
+    Path | None, Option(metavar="FILE", help=".csv, .tsv, .jsonl or .xlsx. Default: stdout.")
+]
 
 
 @with_groups
@@ -30,13 +33,11 @@ def evaluate(
     from letdgl.evaluation import runs as evaluation
     from letdgl.report.pages import evaluation as evaluation_page
     from letdgl.report.terminal import results as terminal_results
-    from letdgl.runtime.devices import Runtime
-    from letdgl.runtime.run import Run
+    from letdgl.runtime.saved import open_saved
 
-    ours, other = Run(run), Run(against) if against else None
-    chosen = Runtime.choose(**vars(runtime))
-    result = evaluation.evaluate(ours, data, reading.options(), chosen, words)
-    comparison = evaluation.compare(result, other, chosen) if other else None
+    ours, other = open_saved(run), open_saved(against) if against else None
+    result = evaluation.evaluate(ours, data, reading.options(), words=words, **vars(runtime))
+    comparison = evaluation.compare(result, other, **vars(runtime)) if other else None
     if json:
         print_json(result.figures() | ({"against": comparison.figures()} if comparison else {}))
     else:
@@ -51,34 +52,60 @@ def predict(
     run: RunFolder,
     pairs: Annotated[Path, Argument(exists=True, help="A pair file or a cache. Labels are not needed.")],
     *,
-    out: Annotated[
-        Path | None, Option(metavar="FILE", help=".csv, .tsv, .jsonl or .xlsx. Default: stdout.")
-    ] = None,
+    out: TableFile = None,
     words: WordsFile = None,
     reading: ReadFlags,
     runtime: RuntimeFlags,
 ) -> None:
     """Add a score and a prediction to each row of a pair file."""
-    from letdgl.tables.writing import check_table_path
+    _check_out(out, pairs)
 
-    if out:
-        check_table_path(out)
-        if out.exists() and out.samefile(pairs):
-            raise BadParameter("--out is the input file. Give it another name.")
-
-    from letdgl.matching.matcher import Matcher
+    from letdgl.matching.matcher import matcher_of
     from letdgl.matching.tables import read_rows, scored_table
-    from letdgl.report.terminal.results import print_table
-    from letdgl.runtime.run import Run
-    from letdgl.tables.writing import write_table
+    from letdgl.runtime.saved import open_saved
 
-    file = read_rows(pairs, reading.options(), Run(run).recipe.tokenizer)
-    header, rows = scored_table(Matcher.load(run, words=words, **vars(runtime)), file)
-    if out:
-        write_table(out, header, rows)
-        log.info("Wrote %d rows to %s.", len(rows), out)
-    else:
-        print_table(header, rows)
+    saved = open_saved(run)
+    file = read_rows(pairs, reading.options(), saved.recipe.tokenizer)
+    _put(out, *scored_table(matcher_of(saved, words=words, **vars(runtime)), file))
+
+
+@with_groups
+def duplicates(
+    run: RunFolder,
+    texts: Annotated[Path, Argument(exists=True, dir_okay=False, help="One text a line, or a table.")],
+    *,
+    out: TableFile = None,
+    threshold: Annotated[float | None, Option(min=0, max=1, help="Default: the run's.")] = None,
+    words: WordsFile = None,
+    reading: ReadFlags,
+    runtime: RuntimeFlags,
+) -> None:
+    """Group the texts that mean the same, and write the groups as a table."""
+    _check_out(out, texts)
+
+    from letdgl.matching.matcher import matcher_of
+    from letdgl.matching.tables import grouped_table
+    from letdgl.runtime.saved import open_saved
+    from letdgl.tables.texts import read_texts
+
+    saved = open_saved(run)
+    file = read_texts(texts, reading.options(), has_token=saved.recipe.tokenizer.has_token)
+    matcher = matcher_of(saved, words=words, **vars(runtime))
+    if threshold is not None:
+        matcher.threshold = threshold
+    _put(out, *grouped_table(matcher, file))
+
+
+def export(
+    source: Annotated[Path, Argument(metavar="RUN|INDEX", exists=True, help="An aligned run, or an index.")],
+    *,
+    out: Annotated[Path, Option(metavar="DIR", help="The folder to write.")],
+) -> None:
+    """Write a folder that scores without torch and DGL, and print it. Use it in the place of its source."""
+    from letdgl.faq.exporting import export as export_to
+
+    export_to(source, out)
+    print(out)
 
 
 @with_groups
@@ -105,3 +132,23 @@ def explain(
     if html:
         explanation_page.write_explanation_page(html, explanation)
         log.info("Wrote %s.", html)
+
+
+def _check_out(out: Path | None, source: Path) -> None:
+    from letdgl.tables.writing import check_table_path
+
+    if out:
+        check_table_path(out)
+        if out.exists() and out.samefile(source):
+            raise BadParameter("--out is the input file. Give it another name.")
+
+
+def _put(out: Path | None, header: list[str], rows: list[list[Any]]) -> None:
+    from letdgl.report.terminal.results import print_table
+    from letdgl.tables.writing import write_table
+
+    if out:
+        write_table(out, header, rows)
+        log.info("Wrote %d rows to %s.", len(rows), out)
+    else:
+        print_table(header, rows)

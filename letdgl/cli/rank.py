@@ -36,23 +36,24 @@ def rank(
     runtime: RuntimeFlags,
 ) -> None:
     """Find the FAQ entries that mean the same as a query."""
-    from letdgl.matching.matcher import Matcher
+    from letdgl.matching.matcher import matcher_of
     from letdgl.matching.tables import RankedList
     from letdgl.report.terminal import results as terminal_results
-    from letdgl.runtime.run import Run
+    from letdgl.runtime.saved import open_saved
     from letdgl.tables.entries import read_entries
     from letdgl.tables.queries import read_queries, right_entries
 
     if not answers and query.lower().endswith((".tsv", ".csv", ".txt", ".json", ".jsonl", ".xlsx")):
         log.warning("%s is taken as the query's text. For a file of queries, add --answers.", query)
-    tokenizer = Run(run).recipe.tokenizer
+    saved = open_saved(run)
+    tokenizer = saved.recipe.tokenizer
     entries = read_entries(candidates, reading.options(), has_token=tokenizer.has_token)
     queries, right = [], []
     if answers:
         options = replace(reading.options(), columns=None, sheet=None)  # these two describe the FAQ list
         queries = read_queries(Path(query), options, has_token=tokenizer.has_token)
         right = right_entries(queries, entries)
-    ranked = RankedList(Matcher.load(run, words=words, **vars(runtime)), entries, shortlist)
+    ranked = RankedList(matcher_of(saved, words=words, **vars(runtime)), entries, shortlist)
     if threshold is not None:
         ranked.matcher.threshold = threshold
     if answers:

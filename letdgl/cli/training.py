@@ -46,6 +46,10 @@ def train(
     ] = None,
     out: Annotated[Path, Option(metavar="RUN", help="The run folder to write.")],
     init_from: Annotated[Path | None, Option(metavar="RUN", help="Fine-tune this run's weights.")] = None,
+    teacher: Annotated[
+        Path | None, Option(metavar="RUN", exists=True, help="Distil this run into an aligned model.")
+    ] = None,
+    encoder_layers: Annotated[int | None, Option(help="Keep only so many of the encoder's layers.")] = None,
     resume: Annotated[bool, Option("--resume", help="Continue from the checkpoint in --out.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the run in --out.")] = False,
     checkpoint_minutes: Annotated[float, Option(min=0, help="Between checkpoints.")] = 10,
@@ -59,7 +63,12 @@ def train(
     """Train a model, and print the run folder. Defaults: configs/default.toml."""
     from letdgl.config import make_config
 
-    settings = [*recipe.settings(model), {"training": vars(training)}]
+    settings = [
+        *recipe.settings(model),
+        {"training": vars(training), "model": {"encoder_layers": encoder_layers}},
+    ]
+    if teacher:
+        settings.insert(0, {"model": {"kind": "aligned"}})
     make_config(*settings)  # tells a bad setting before the seconds that torch takes to import
 
     from letdgl.training import job
@@ -72,6 +81,7 @@ def train(
             settings=settings,
             options=reading.options(),
             init_from=init_from,
+            teacher=teacher,
             words=words,
             resume=resume,
             overwrite=overwrite,

@@ -14,12 +14,11 @@ from letdgl.evaluation.metrics import decision_figures, figures
 from letdgl.graph import schema
 from letdgl.graph.assembly import Assembler
 from letdgl.hownet.corrections import Corrections
-from letdgl.model.aligned import Aligned
+from letdgl.model.apart import ApartModel
 from letdgl.progress import progress
 from letdgl.runtime.corrections import Words, load_corrections
-from letdgl.runtime.devices import Runtime
-from letdgl.runtime.run import Run
-from letdgl.runtime.scoring import score_table
+from letdgl.runtime.saved import Saved
+from letdgl.runtime.scoring import Scorer, score_table
 from letdgl.tables.reading import ReadOptions
 
 _BOOTSTRAP_SAMPLES = 10_000
@@ -72,21 +71,23 @@ class Comparison:
         }
 
 
-def evaluate(run: Run, data: Path, options: ReadOptions, runtime: Runtime, words: Words = None) -> Evaluation:
+def evaluate(
+    run: Saved, data: Path, options: ReadOptions, *, device: str, precision: str, words: Words = None
+) -> Evaluation:
     corrections = load_corrections(words, run.index.model, run.recipe)
     cache = open_data(
         data, run.recipe, whose=f"that of {run.folder}", encoder=run.index.model.encoder, options=options
     )
-    return _evaluate(run, cache, runtime, corrections)
+    return _evaluate(run, cache, run.scorer(device, precision), corrections)
 
 
-def compare(ours: Evaluation, other_run: Run, runtime: Runtime) -> Comparison:
+def compare(ours: Evaluation, other_run: Saved, *, device: str, precision: str) -> Comparison:
     """The other run reads the same pairs through its own recipe, and without corrections."""
     cache = ours.cache
     if cache.manifest.recipe_digest != other_run.recipe.digest:
         pairs = list(cache.pairs())
         cache = build_cache(pairs, other_run.recipe, name="against", encoder=other_run.index.model.encoder)
-    other = _evaluate(other_run, cache, runtime, other_run.recipe.corrections())
+    other = _evaluate(other_run, cache, other_run.scorer(device, precision), other_run.recipe.corrections())
     gains = ours.is_right.astype(int) - other.is_right
     return Comparison(
         other=other,
@@ -105,9 +106,9 @@ def paired_interval(gains: np.ndarray) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _evaluate(run: Run, cache: Cache, runtime: Runtime, corrections: Corrections) -> Evaluation:
-    model, corpus = run.load_model(runtime), Corpus.of([cache])
-    if isinstance(model, Aligned) and corrections:
+def _evaluate(run: Saved, cache: Cache, model: Scorer, corrections: Corrections) -> Evaluation:
+    corpus = Corpus.of([cache])
+    if isinstance(model, ApartModel) and corrections:
         model.corrections = corrections
         corpus = corpus.mapped(Assembler(run.recipe, corrections).corrected)
     columns = []

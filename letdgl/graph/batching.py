@@ -1,10 +1,9 @@
-"""Graphs as a model reads them: nothing but tensors and sizes, so that its `forward` can be traced."""
+"""Graphs as a model reads them: nothing but arrays and sizes, so that its `forward` can be traced."""
 
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from letdgl.config import ModelConfig
 from letdgl.graph import schema
@@ -12,12 +11,13 @@ from letdgl.graph.arrays import matches, owners, ranges
 from letdgl.graph.texts import Edges, TextGraphs
 from letdgl.text.tokenizer import PairTemplate
 
-_Nested = TypeVar("_Nested")
+Array: TypeAlias = Any
+"""NumPy's as it is made here, and a tensor once a torch model has moved it to its device."""
 
 
 class EdgeList(NamedTuple):
-    senders: Tensor
-    receivers: Tensor
+    senders: Array
+    receivers: Array
     n_senders: int
     n_receivers: int
 
@@ -26,14 +26,14 @@ EdgeLists = dict[schema.EdgeType, EdgeList]
 
 
 class EncoderInput(NamedTuple):
-    ids: Tensor
-    types: Tensor
-    mask: Tensor
-    token_slots: Tensor
+    ids: Array
+    types: Array
+    mask: Array
+    token_slots: Array
     """Each token node's place in the flattened `ids`."""
-    text_lengths: Tensor
+    text_lengths: Array
 
-    def at_tokens(self, padded: Tensor) -> Tensor:
+    def at_tokens(self, padded: Array) -> Array:
         """(rows, length, …) → (token nodes, …)."""
         return padded.flatten(0, 1).index_select(0, self.token_slots)
 
@@ -41,11 +41,11 @@ class EncoderInput(NamedTuple):
 class SenseInput(NamedTuple):
     """Stage 3 depends on no sentence, so it runs once for each distinct sememe set."""
 
-    sememes: Tensor
+    sememes: Array
     """The ids of the distinct sememes."""
-    members: Tensor
+    members: Array
     """Each member of a set, as a row of `sememes`."""
-    sets: Tensor
+    sets: Array
     """Each sense's set. The default sense is one past the last."""
 
 
@@ -127,7 +127,7 @@ def encoder_input(
     return EncoderInput(
         ids=as_indices(ids.reshape(mask.shape)),
         types=as_indices(types),
-        mask=torch.from_numpy(mask),
+        mask=mask,
         token_slots=as_indices(token_slots),
         text_lengths=as_indices(n_tokens),
     )
@@ -140,21 +140,20 @@ def edge_lists(edges: Edges, sizes: dict[str, int]) -> EdgeLists:
     }
 
 
-def as_indices(values: np.ndarray) -> Tensor:
-    return torch.from_numpy(values.astype(np.int64))
+def as_indices(values: np.ndarray) -> Array:
+    return values.astype(np.int64)
 
 
-def moved(batch: _Nested, device: torch.device) -> _Nested:
-    def move(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: move(each) for key, each in value.items()}
-        if isinstance(value, list):
-            return list(map(move, value))
-        if isinstance(value, tuple):
-            return type(value)(*map(move, value))
-        return value.to(device) if isinstance(value, Tensor) else value
-
-    return move(batch)
+def with_leaves(batch: Any, change: Callable[[str, Any], Any], path: str = "") -> Any:
+    """The batch with each array and size changed. `change` is also given its name, as in `.pairs.words`."""
+    if isinstance(batch, dict):
+        return {kind: with_leaves(each, change, f"{path}.{kind[1]}") for kind, each in batch.items()}
+    if isinstance(batch, list):
+        return [with_leaves(each, change, f"{path}.{index}") for index, each in enumerate(batch)]
+    if isinstance(batch, tuple):
+        fields = batch._asdict().items()  # type: ignore[attr-defined]
+        return type(batch)(*(with_leaves(each, change, f"{path}.{name}") for name, each in fields))
+    return change(path, batch)
 
 
 def _sizes(texts: TextGraphs) -> dict[str, int]:

@@ -3,12 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from letdgl.graph import schema
 from letdgl.graph.arrays import matches, owners, ranges, starts_of
-from letdgl.graph.batching import EdgeLists, as_indices, edge_lists
+from letdgl.graph.batching import Array, EdgeLists, as_indices, edge_lists
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.spelling import Facts, conflicts, facts_of, spellings, word_shares
@@ -18,18 +16,18 @@ from letdgl.hownet.corrections import Corrections
 class Opposites(NamedTuple):
     """A use is a word of one text in one pair. Uses lie pair after pair, and text a before text b."""
 
-    members: Tensor
+    members: Array
     """(pairs, 2): rows of the texts that were read."""
-    words: Tensor
+    words: Array
     """Each use's row among the words that were read."""
-    pairs: Tensor
+    pairs: Array
     """Each use's pair."""
-    forms: Tensor
+    forms: Array
     """A number that is equal for uses that are spelt alike."""
-    shares: Tensor
-    facts: Tensor
+    shares: Array
+    facts: Array
     """(uses, len(Facts._fields))."""
-    conflicts: Tensor
+    conflicts: Array
     """1 where the user's corrections call the use different from one opposite."""
     edges: EdgeLists
 
@@ -51,8 +49,8 @@ def opposites(pairs: PairTable, recipe: Recipe, corrections: Corrections) -> Opp
         words=as_indices(words),
         pairs=as_indices(side // 2),
         forms=as_indices(forms[words]),
-        shares=torch.from_numpy(word_shares(pairs.graphs)[words]).float(),
-        facts=torch.from_numpy(np.array(facts, np.float32)),
-        conflicts=torch.from_numpy(conflicting),
+        shares=word_shares(pairs.graphs)[words].astype(np.float32),
+        facts=np.array(facts, np.float32),
+        conflicts=conflicting,
         edges=edge_lists({schema.OPPOSITE: matches(side, side ^ 1, len(sides))}, {schema.USE: len(words)}),
     )

@@ -1,5 +1,6 @@
 """Pairs as references to the graphs of their texts."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,9 +9,12 @@ from itertools import groupby
 import numpy as np
 
 from letdgl.graph.arrays import starts_of
+from letdgl.graph.recipe import Recipe
 from letdgl.graph.schema import NO_LABEL, WORD, EdgeType
 from letdgl.graph.texts import TextGraphs
 from letdgl.tables.pairs import Pair
+
+log = logging.getLogger(__name__)
 
 NO_ROW = -1
 Assemble = Callable[[Sequence[Sequence[str]]], Iterable[TextGraphs]]
@@ -32,6 +36,10 @@ class PairTable:
         targets = np.array([pair.target for pair in pairs], np.float32)
         rows = np.array([NO_ROW if pair.row is None else pair.row for pair in pairs], np.int64)
         return cls(graphs, members, targets, rows)
+
+    @classmethod
+    def unlabelled(cls, graphs: TextGraphs, members: np.ndarray) -> "PairTable":
+        return cls(graphs, members, np.full(len(members), np.nan, np.float32), np.full(len(members), NO_ROW))
 
     def __len__(self) -> int:
         return len(self.members)
@@ -95,6 +103,11 @@ def pair_tables(parts: Sequence[Sequence[Pair]], assemble: Assemble) -> Iterator
         joined = {text: row for row, text in enumerate([*(text for _, text in earlier), *new])}
         graphs = TextGraphs.join(pieces).take([joined[text] for text in texts])
         yield PairTable.of(pairs, graphs, np.array([(texts[pair.a], texts[pair.b]) for pair in pairs]))
+
+
+def warn_of_truncation(truncated: int, total: int, recipe: Recipe) -> None:
+    if truncated:
+        log.warning("%d of %d pairs were truncated to %d tokens.", truncated, total, recipe.max_tokens)
 
 
 def _distinct_texts(pairs: Sequence[Pair]) -> dict[str, int]:

@@ -4,40 +4,42 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
-import torch
-from scipy.special import expit
 
-from letdgl.cache.building import warn_of_truncation
 from letdgl.errors import LetdglError
 from letdgl.graph.assembly import Assembler
-from letdgl.limits import MAX_TEXT_CHARACTERS
-from letdgl.matching.explanation import Explanation, explain
+from letdgl.graph.pairs import warn_of_truncation
+from letdgl.graph.texts import TextGraphs
+from letdgl.matching.explanation import Explanation
 from letdgl.matching.reasons import reasons
 from letdgl.matching.shortlist import Shortlister
-from letdgl.model.aligned import Aligned
-from letdgl.model.let import Let
+from letdgl.matching.texts import checked_text
+from letdgl.model.apart import ApartModel
 from letdgl.progress import progress
-from letdgl.runtime.corrections import Words, load_corrections
-from letdgl.runtime.devices import Runtime
-from letdgl.runtime.run import Run
-from letdgl.runtime.scoring import SCORING_BATCH_SIZE, table_logits
+from letdgl.runtime.corrections import Words
+from letdgl.runtime.saved import Saved, load_scorer, open_saved
+from letdgl.runtime.scoring import SCORING_BATCH_SIZE, Scorer, probability, table_logits
 from letdgl.tables.pairs import Pair, read_pairs
+from letdgl.tables.reading import Source, is_frame
 from letdgl.tables.texts import column_of_texts
 
-Activation = Callable[[torch.Tensor], torch.Tensor]
-_PAIRS_IN_MEMORY = 20_000
+if TYPE_CHECKING:
+    import pandas as pd
+    import torch
+
+Activation = Callable[["torch.Tensor"], "torch.Tensor"]
+_PAIRS_IN_MEMORY = 10_000
+_TEXTS_AT_A_TIME = 2000
 
 
 class Matcher:
     """Make one with `Matcher.load`. It may be shared between threads."""
 
-    def __init__(self, model: Let | Aligned, threshold: float) -> None:
+    def __init__(self, model: Scorer, threshold: float) -> None:
         self._model = model
-        self._corrections = model.corrections if isinstance(model, Aligned) else model.recipe.corrections()
+        self._corrections = model.corrections if isinstance(model, ApartModel) else model.recipe.corrections()
         self._assembler = Assembler(model.recipe, self._corrections)
         self._shortlister = lru_cache(maxsize=1)(
             lambda texts: Shortlister(list(map(self._corrections.respell, texts)))
@@ -55,16 +57,11 @@ class Matcher:
         words: Words = None,
     ) -> "Matcher":
         """`words` is a table of corrections, which an aligned model follows at once."""
-        opened = Run(Path(run).expanduser())
-        corrections = load_corrections(words, opened.index.model, opened.recipe)
-        model = opened.load_model(Runtime.choose(str(device), precision))
-        if isinstance(model, Aligned):
-            model.corrections = corrections
-        return cls(model, opened.index.threshold)
+        return matcher_of(open_saved(Path(run).expanduser()), device=device, precision=precision, words=words)
 
     def predict(
         self,
-        inputs: Iterable[Sequence[str]] | Sequence[str] | pd.DataFrame | str | os.PathLike[str],
+        inputs: "Iterable[Sequence[str]] | Sequence[str] | pd.DataFrame | str | os.PathLike[str]",
         *,
         batch_size: int = SCORING_BATCH_SIZE,
         show_progress_bar: bool | None = None,
@@ -72,7 +69,7 @@ class Matcher:
         convert_to_tensor: bool = False,
         activation_fn: Activation | None = None,
         apply_softmax: bool | None = False,
-        device: str | torch.device | None = None,
+        device: "str | torch.device | None" = None,
     ) -> Any:
         """The probability that each pair means the same, as a float32 array. One pair gives one number.
 
@@ -83,13 +80,13 @@ class Matcher:
         scores = self._score(pairs, batch_size, bool(show_progress_bar), activation_fn, device)
         result: Any = scores
         if convert_to_tensor or not convert_to_numpy:
-            result = torch.from_numpy(scores) if convert_to_tensor else list(torch.from_numpy(scores))
+            result = _tensor(scores) if convert_to_tensor else list(_tensor(scores))
         return result[0] if is_single else result
 
     def rank(
         self,
         query: str,
-        documents: Iterable[str] | pd.DataFrame,
+        documents: "Iterable[str] | pd.DataFrame",
         top_k: int | None = None,
         return_documents: bool = False,
         *,
@@ -100,7 +97,7 @@ class Matcher:
         convert_to_tensor: bool = False,
         activation_fn: Activation | None = None,
         apply_softmax: bool | None = False,
-        device: str | torch.device | None = None,
+        device: "str | torch.device | None" = None,
     ) -> list[dict[str, Any]]:
         """`{"corpus_id", "score"}` for each document, best first, with `"text"` if `return_documents`.
 
@@ -111,7 +108,7 @@ class Matcher:
         if (top_k is not None and top_k < 0) or (shortlist is not None and shortlist < 1):
             raise LetdglError("`top_k` is 0 or more, and `shortlist` is 1 or more.")
         self._check(query, "The query")
-        if isinstance(documents, pd.DataFrame):
+        if is_frame(documents):
             documents = column_of_texts(documents)
         texts = tuple(self._check(text, f"Document {index}") for index, text in enumerate(documents))
         ids: Sequence[int] = range(len(texts))
@@ -120,7 +117,7 @@ class Matcher:
         pairs = [Pair(query, texts[i]) for i in ids]
         scores = self._score(pairs, batch_size, bool(show_progress_bar), activation_fn, device)
         return [
-            {"corpus_id": ids[i], "score": torch.tensor(scores[i]) if convert_to_tensor else float(scores[i])}
+            {"corpus_id": ids[i], "score": _tensor(scores[i]) if convert_to_tensor else float(scores[i])}
             | ({"text": texts[ids[i]]} if return_documents else {})
             for i in np.argsort(-scores, kind="stable")[:top_k]
         ]
@@ -128,9 +125,40 @@ class Matcher:
     def explain(self, text_a: str, text_b: str) -> Explanation:
         pair = Pair(self._check(text_a, "The first text"), self._check(text_b, "The second text"), None)
         table = self._assembler.table([pair])
-        if isinstance(self._model, Aligned):
+        if isinstance(self._model, ApartModel):
             return reasons(self._model, table, (text_a, text_b), self.threshold)
-        return explain(self._model, table, self.threshold)
+        from letdgl.matching.attention import explain
+
+        return explain(self._model, table, self.threshold)  # type: ignore[arg-type]
+
+    def duplicates(
+        self, texts: "Iterable[str] | pd.DataFrame", *, show_progress_bar: bool | None = None
+    ) -> list[list[int]]:
+        """The positions of the texts that mean the same, in groups of two or more, largest first."""
+        from letdgl.matching.duplicates import duplicate_groups
+
+        if isinstance(texts, str):
+            raise LetdglError("`texts` is a list of texts, not one text.")
+        positions: dict[str, list[int]] = {}
+        for index, text in enumerate(column_of_texts(texts) if is_frame(texts) else texts):
+            positions.setdefault(self._check(text, f"Text {index}"), []).append(index)
+        distinct, shown, parts = list(positions), bool(show_progress_bar), []
+        if not distinct:
+            return []
+        with progress("Reading", len(distinct), unit="texts", shown=shown) as advance:
+            for start in range(0, len(distinct), _TEXTS_AT_A_TIME):
+                part = self._assembler.graphs(distinct[start : start + _TEXTS_AT_A_TIME])
+                parts.append(
+                    self._model.with_states(part, halved=True)
+                    if isinstance(self._model, ApartModel)
+                    else part
+                )
+                advance(len(part))
+        found = duplicate_groups(self._model, TextGraphs.join(parts), self.threshold, shown=shown)
+        groups = (sorted(index for row in group for index in positions[distinct[row]]) for group in found)
+        return sorted(
+            (group for group in groups if len(group) > 1), key=lambda group: (-len(group), group[0])
+        )
 
     def _score(
         self,
@@ -138,9 +166,9 @@ class Matcher:
         batch_size: int,
         shows_progress: bool,
         activation: Activation | None,
-        device: str | torch.device | None,
+        device: "str | torch.device | None",
     ) -> np.ndarray:
-        if device is not None and not _is_on(self._model.device, str(device)):
+        if device is not None and not _is_on(str(self._model.device), str(device)):
             raise LetdglError(
                 f"This matcher is on {self._model.device}, and threads may share it, so it stays there. "
                 f"Load one with Matcher.load(run, device={str(device)!r})."
@@ -155,11 +183,11 @@ class Matcher:
                 logits.append(table_logits(self._model, table, batch_size=batch_size, advance=advance))
         warn_of_truncation(truncated, len(pairs), self._model.recipe)
         if activation is None:
-            return expit(np.concatenate(logits))
-        return activation(torch.from_numpy(np.concatenate(logits))).detach().numpy()
+            return probability(np.concatenate(logits))
+        return activation(_tensor(np.concatenate(logits))).detach().numpy()
 
     def _pairs(self, inputs: Any) -> tuple[list[Pair], bool]:
-        if isinstance(inputs, pd.DataFrame):
+        if is_frame(inputs):
             pairs = [] if len(inputs) == 0 else self._read(inputs)
             if len(pairs) != len(inputs):  # the scores would not line up with the frame
                 raise LetdglError("The DataFrame has empty or header rows. Drop them before scoring it.")
@@ -176,20 +204,26 @@ class Matcher:
             pairs.append(Pair(a, b, None))
         return pairs, is_single
 
-    def _read(self, source: Path | pd.DataFrame) -> list[Pair]:
+    def _read(self, source: Source) -> list[Pair]:
         return read_pairs(source, has_token=self._model.recipe.tokenizer.has_token, labels=False).pairs
 
     def _check(self, text: object, which: str) -> str:
-        if not isinstance(text, str):
-            raise LetdglError(f"{which} is {repr(text)[:80]}, not a string.")
-        if len(text) > MAX_TEXT_CHARACTERS:
-            raise LetdglError(
-                f"{which} has {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}."
-            )
-        if not self._model.recipe.tokenizer.has_token(text):
-            raise LetdglError(f"{which} is empty, or has only characters that give no token.")
-        return text
+        return checked_text(text, which, self._model.recipe.tokenizer)
 
 
-def _is_on(device: torch.device, name: str) -> bool:
-    return name in ("auto", device.type, f"{device.type}:{device.index or 0}")
+def matcher_of(
+    saved: Saved, *, device: str = "auto", precision: str = "auto", words: Words = None
+) -> Matcher:
+    model = load_scorer(saved, device=device, precision=precision, words=words)
+    return Matcher(model, saved.index.threshold)
+
+
+def _is_on(device: str, name: str) -> bool:
+    kind, _, index = device.partition(":")
+    return name in ("auto", kind, f"{kind}:{index or 0}")
+
+
+def _tensor(values: np.ndarray) -> "torch.Tensor":
+    import torch  # only for a caller who asks for tensors, as an export runs without it
+
+    return torch.as_tensor(values)

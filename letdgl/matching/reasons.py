@@ -4,8 +4,6 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
-import torch
-from scipy.special import expit
 
 from letdgl.graph import schema
 from letdgl.graph.pairs import PairTable
@@ -19,8 +17,8 @@ from letdgl.matching.explanation import (
     WordExplanation,
     without_sense,
 )
-from letdgl.model.aligned import Aligned
-from letdgl.runtime.scoring import score_table
+from letdgl.model.apart import ApartModel
+from letdgl.runtime.scoring import probability, score_table
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,8 @@ class WordReason(WordExplanation):
     """What the user's corrections did: same, different or term."""
     read_as: str | None
     """The word that a correction put in its place."""
+    is_moved: bool
+    """It has changed places with another word."""
 
 
 @dataclass(frozen=True)
@@ -44,29 +44,29 @@ class AlignedExplanation(Explanation):
     base: float
 
 
-@torch.no_grad()
-def reasons(model: Aligned, pair: PairTable, typed: tuple[str, str], threshold: float) -> AlignedExplanation:
+def reasons(
+    model: ApartModel, pair: PairTable, typed: tuple[str, str], threshold: float
+) -> AlignedExplanation:
     """`pair` holds one pair, whose texts the corrections may have respelt."""
     graphs = model.with_states(pair.graphs).take(pair.members[0])
     pair = replace(pair, graphs=graphs, members=np.array([[0, 1]]))
-    batch = model.batch(pair)
-    states = model.read(batch.texts)
-    found = model.reasons(states, batch.pairs)
-    logit = found.logits(batch.pairs).item()
-    score = float(expit(np.float32(logit)))
+    batch = model.arrays(pair)
+    found = model.judge(batch)
+    logit = found.logits.item()
+    score = float(probability(logit))
 
     edges = batch.pairs.edges[schema.OPPOSITE]
     alignment = np.zeros((edges.n_receivers, edges.n_senders))
-    alignment[edges.receivers.cpu(), edges.senders.cpu()] = found.alignment.cpu().numpy()
+    alignment[edges.receivers, edges.senders] = found.alignment
     texts, n_first = spellings(graphs, model.recipe), int(graphs.count(schema.WORD)[0])
     views = [view_text(graphs.take([side]), model.recipe.lexicon) for side in (0, 1)]
-    if model.senses is None:
+    if not model.config.senses:
         views = [replace(view, words=[replace(word, senses=[]) for word in view.words]) for view in views]
     by_word = _ByWord(
         costs=found.costs.tolist(),
         shares=batch.pairs.shares.tolist(),
         facts=list(map(Facts._make, batch.pairs.facts.tolist())),
-        sense_weights=_by_word(states.sense_weights.tolist(), views),
+        sense_weights=_by_word(found.sense_weights.tolist(), views),
         score_changes=_by_word([each - score for each in _scores_without_each_sense(model, pair)], views),
     )
     sides = (slice(n_first), slice(n_first, None))
@@ -126,6 +126,7 @@ class _Side:
                     sense=int(np.argmax(weights)) if weights else None,
                     correction="different" if index in rivals else mark,
                     read_as=word.text if is_respelt else None,
+                    is_moved=bool(self.by_word.facts[index].is_exchanged),
                 )
             )
         ours, theirs = self._words_of_tokens(), other._words_of_tokens()
@@ -167,7 +168,7 @@ def _by_word(by_sense: list[float], views: list[TextView]) -> list[list[float]]:
     return [[next(values) for _ in word.senses] for view in views for word in view.words]
 
 
-def _scores_without_each_sense(model: Aligned, pair: PairTable) -> list[float]:
-    senses = range(pair.graphs.size(schema.SENSE) if model.senses else 0)
+def _scores_without_each_sense(model: ApartModel, pair: PairTable) -> list[float]:
+    senses = range(pair.graphs.size(schema.SENSE) if model.config.senses else 0)
     variants = [replace(pair, graphs=without_sense(pair.graphs, sense)) for sense in senses]
     return score_table(model, PairTable.join(variants)).tolist() if variants else []

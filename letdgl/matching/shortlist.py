@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from letdgl.text.normalise import normalise
 
@@ -12,6 +11,8 @@ class Shortlister:
     """TF-IDF over characters and pairs of characters."""
 
     def __init__(self, documents: Sequence[str]) -> None:
+        from sklearn.feature_extraction.text import TfidfVectorizer
+
         self._vectorizer = TfidfVectorizer(analyzer="char", ngram_range=(1, 2), preprocessor=normalise)
         self._documents = self._vectorizer.fit_transform(documents)
 

@@ -1,17 +1,20 @@
 """What every model is: `read` turns texts into states, and `compare` turns states into a logit a pair."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from letdgl.config import ModelConfig
+from letdgl.graph.batching import with_leaves
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
 from letdgl.model.encoders import Encoder
 from letdgl.model.kernels import Kernel
+
+_Nested = TypeVar("_Nested")
 
 
 class PairModel(nn.Module, ABC):
@@ -43,6 +46,21 @@ class PairModel(nn.Module, ABC):
         """The table with whatever can be computed once for all of its batches."""
         return pairs
 
+    @torch.no_grad()
+    def logits(self, pairs: PairTable) -> np.ndarray:
+        return self.scoring()(self.batch(pairs)).cpu().numpy()
+
+    def scoring(self) -> Self:
+        """`eval`, without walking every module for every batch."""
+        return self.eval() if self.training else self
+
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+
+def moved(batch: _Nested, device: torch.device) -> _Nested:
+    """The batch with its arrays as tensors on the device."""
+    return with_leaves(
+        batch, lambda _, leaf: torch.from_numpy(leaf).to(device) if isinstance(leaf, np.ndarray) else leaf
+    )

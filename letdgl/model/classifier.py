@@ -8,15 +8,18 @@ from letdgl.model.operators import feed_forward
 
 
 class Classifier(nn.Module):
-    """FFN([c_CLS, r_a, r_b, r_a ⊙ r_b, |r_a − r_b|]), or FFN(c_CLS) for the encoder alone."""
+    """FFN([c_CLS, r_a, r_b, r_a ⊙ r_b, |r_a − r_b|]), or the same without one of its sources."""
 
     def __init__(self, config: ModelConfig, *, encoder_width: int) -> None:
         super().__init__()
-        in_width = encoder_width + (0 if config.encoder_alone else 4 * config.width)
+        self.uses_cls = config.uses_cls
+        in_width = (encoder_width if config.uses_cls else 0) + (
+            0 if config.encoder_alone else 4 * config.width
+        )
         self.layers = feed_forward(in_width, config.width, 1, dropout=config.dropout)
 
     def forward(self, pairs: Tensor, texts: Tensor | None = None) -> Tensor:
         if texts is not None:
             a, b = texts[0::2], texts[1::2]
-            pairs = torch.cat([pairs, a, b, a * b, (a - b).abs()], dim=-1)
+            pairs = torch.cat([*[pairs] * self.uses_cls, a, b, a * b, (a - b).abs()], dim=-1)
         return self.layers(pairs).squeeze(-1)

@@ -11,11 +11,10 @@ from letdgl.config import ModelConfig
 from letdgl.graph import schema
 from letdgl.graph.opposites import Opposites
 from letdgl.graph.spelling import Facts
-from letdgl.model.kernels import Kernel, Relation, relations_of
+from letdgl.model.apart import CONFLICT_COST, Verdicts
+from letdgl.model.kernels import Kernel, Relation, relations_of, sum_by
 from letdgl.model.operators import feed_forward
 
-CONFLICT_COST = 6.0
-"""For each of two words that the user calls different. It outweighs any base."""
 _MISTAKEN_COST = 3.5  # fixed, as corpora hold too few unknown characters to learn it from
 
 # The untrained model's constants, chosen on dev for the default encoder.
@@ -40,18 +39,6 @@ class AlignedStates(NamedTuple):
     views: Tensor
     """(words, 3, encoder width), of unit length: a word in its context, by itself, and as its senses."""
     sense_weights: Tensor
-
-
-class Reasons(NamedTuple):
-    bases: Tensor
-    """For each pair."""
-    costs: Tensor
-    """For each use."""
-    alignment: Tensor
-    """A_ij, for each edge of OPPOSITE."""
-
-    def logits(self, pairs: Opposites) -> Tensor:
-        return self.bases.index_add(0, pairs.pairs, -self.costs)
 
 
 class Costs(nn.Module):
@@ -87,7 +74,7 @@ class Costs(nn.Module):
         self.layers[-1].bias += share * (_LEARNING_BIAS - _UNTRAINED_BIAS)  # type: ignore[operator]
         self.fact_weights *= 1 + share * (_LEARNING_SHARE_OF_WEIGHTS - 1)
 
-    def forward(self, states: AlignedStates, pairs: Opposites, kernel: Kernel) -> Reasons:
+    def forward(self, states: AlignedStates, pairs: Opposites, kernel: Kernel) -> Verdicts:
         opposite = relations_of(pairs.edges, kernel)[schema.OPPOSITE]
         facts = Facts(*pairs.facts.unbind(dim=1))  # type: ignore[arg-type]
         words, views = (each.index_select(0, pairs.words) for each in (states.words, states.views))
@@ -98,9 +85,7 @@ class Costs(nn.Module):
         cues = torch.cat([cosines, _spelling_cues(opposite, pairs.forms, facts)], dim=1)  # (edges, cues)
         alignment = opposite.softmax(cues @ self.cue_weights.unsqueeze(-1))
         partners = opposite.weighted_sum(words, alignment)
-        likeness = words.new_zeros(len(words), cosines.shape[1]).index_add(
-            0, opposite.receivers, alignment * cosines
-        )
+        likeness = sum_by(opposite.receivers, alignment * cosines, words.shape[0])
 
         known = self.facts(torch.cat([pairs.facts, likeness, cosine[pairs.pairs].unsqueeze(-1)], dim=1))
         features = torch.cat([words, partners, words * partners, (words - partners).abs(), known], dim=1)
@@ -111,20 +96,22 @@ class Costs(nn.Module):
         blames, unclaimed = _blames(shares, likeness[:, 0].detach(), facts, pairs)
         fixed = CONFLICT_COST * pairs.conflicts + _MISTAKEN_COST * shares * facts.is_mistaken
         costs = learned + blames * gap[pairs.pairs] + fixed
-        return Reasons(self.base - unclaimed * gap, costs, alignment.squeeze(-1))
+        bases = self.base - unclaimed * gap
+        logits = bases - sum_by(pairs.pairs, costs, bases.shape[0])
+        return Verdicts(logits, bases, costs, alignment.squeeze(-1), states.sense_weights)
 
 
 def _spelling_cues(opposite: Relation, forms: Tensor, facts: Facts) -> Tensor:
     i, j = opposite.receivers, opposite.senders
     absent, position = torch.as_tensor(facts.is_absent), torch.as_tensor(facts.position)
     return torch.stack(
-        [forms[i] == forms[j], absent[i] * absent[j], (position[i] - position[j]).abs()], dim=1
+        [(forms[i] == forms[j]).float(), absent[i] * absent[j], (position[i] - position[j]).abs()], dim=1
     )
 
 
 def _blames(shares: Tensor, likeness: Tensor, facts: Facts, pairs: Opposites) -> tuple[Tensor, Tensor]:
     """Each use's part of the cosine's term, by how poorly it is matched, and 1 for a pair where none is."""
     mismatch = shares * (1.01 - likeness) * (_BLAME_OF_A_PRESENT_WORD + facts.is_absent + facts.is_exchanged)
-    totals = mismatch.new_zeros(len(pairs.members)).index_add(0, pairs.pairs, mismatch)
-    unclaimed = totals == 0
+    totals = sum_by(pairs.pairs, mismatch, pairs.members.shape[0])
+    unclaimed = (totals == 0).float()
     return mismatch / (totals + unclaimed)[pairs.pairs], unclaimed

@@ -55,11 +55,13 @@ class PretrainedEncoder(Encoder):
         takes_types = "token_type_ids" in inspect.signature(transformer.forward).parameters
         self._uses_types = takes_types and getattr(transformer.config, "type_vocab_size", 0) > 1
 
-    def forward(self, batch: EncoderInput) -> Encoded:
+    def forward(self, batch: EncoderInput, embedded: Tensor | None = None) -> Encoded:
+        """`embedded` stands in for the ids, so that an exported encoder need not hold the vocabulary."""
         types = {"token_type_ids": batch.types} if self._uses_types else {}
         with torch.autocast(batch.ids.device.type, torch.bfloat16, enabled=self.in_bf16):
             output = self.transformer(
-                input_ids=batch.ids,
+                input_ids=batch.ids if embedded is None else None,
+                inputs_embeds=embedded,
                 attention_mask=batch.mask.long(),
                 output_hidden_states=self.pooling is not None,
                 **types,
@@ -71,6 +73,15 @@ class PretrainedEncoder(Encoder):
             tokens = torch.stack([blended, states.float()], dim=2)
             return Encoded(batch.at_tokens(tokens), self.pooling(states.float(), batch.mask))
         return Encoded(batch.at_tokens(states).float(), (states[:, 0] if pooled is None else pooled).float())
+
+    def keep_layers(self, count: int) -> None:
+        """Keep so many layers, evenly spaced, the last among them."""
+        config, stack = self.transformer.config, getattr(self.transformer, "encoder", None)
+        if not isinstance(getattr(stack, "layer", None), nn.ModuleList) or count > config.num_hidden_layers:
+            raise LetdglError(f"This encoder cannot be cut to {count} layers. Leave --encoder-layers out.")
+        kept = [config.num_hidden_layers * number // count - 1 for number in range(1, count + 1)]
+        stack.layer = nn.ModuleList(stack.layer[index] for index in kept)  # type: ignore[union-attr]
+        config.num_hidden_layers = count
 
     def token_embeddings(self) -> Tensor:
         return self.transformer.get_input_embeddings().weight

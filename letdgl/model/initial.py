@@ -13,7 +13,7 @@ from letdgl.graph.recipe import Recipe
 from letdgl.hownet.vectors import SememeVectors, read_vectors
 from letdgl.model.aligned import Aligned
 from letdgl.model.base import PairModel
-from letdgl.model.encoders import Encoder, blank_encoder, initial_encoder
+from letdgl.model.encoders import Encoder, PretrainedEncoder, blank_encoder, initial_encoder
 from letdgl.model.let import Let
 
 log = logging.getLogger(__name__)
@@ -28,21 +28,22 @@ def model_of(config: ModelConfig, recipe: Recipe, encoder: Encoder) -> Let | Ali
 
 
 def fresh_model(config: ModelConfig, recipe: Recipe) -> Let | Aligned:
+    encoder = _cut(initial_encoder(config, recipe), config)
     if config.kind == ALIGNED:
-        aligned = Aligned(config, recipe, initial_encoder(config, recipe))
+        aligned = Aligned(config, recipe, encoder)
         _encode_sememes(aligned)
         return aligned
     vectors = read_vectors(Path(config.sememe_vectors)) if config.sememe_vectors else None
     if vectors is not None:
         config = config.model_copy(update={"sememe_width": vectors.matrix.shape[1]})
-    model = Let(config, recipe, initial_encoder(config, recipe))
+    model = Let(config, recipe, encoder)
     _start_sememes(model, vectors, "the vector file")
     return model
 
 
-def untrained_model(config: Config) -> Aligned:
+def untrained_model(config: Config, recipe: Recipe) -> Aligned:
     torch.manual_seed(config.training.seed)
-    model = fresh_model(config.model, Recipe.make(config.recipe, encoder=config.model.encoder))
+    model = fresh_model(config.model, recipe)
     assert isinstance(model, Aligned)
     return model.eval()
 
@@ -55,7 +56,7 @@ def continued_model(earlier: PairModel, config: ModelConfig, recipe: Recipe) -> 
         )
     # The BiLSTM is made anew, as its dropout is one of our settings.
     encoder = earlier.encoder if earlier.encoder.is_pretrained else blank_encoder(config, recipe, {})
-    model = model_of(config, recipe, encoder)
+    model = model_of(config, recipe, _cut(encoder, config))
     weights, own = earlier.state_dict(), model.state_dict()
     if isinstance(model, Aligned):
         if _SEMEME_ROWS in own and recipe.lexicon.sememes != earlier.recipe.lexicon.sememes:
@@ -70,6 +71,12 @@ def continued_model(earlier: PairModel, config: ModelConfig, recipe: Recipe) -> 
         weights[_SEMEME_ROWS] = own[_SEMEME_ROWS]
     model.load_state_dict(weights)
     return model
+
+
+def _cut(encoder: Encoder, config: ModelConfig) -> Encoder:
+    if config.encoder_layers and isinstance(encoder, PretrainedEncoder):
+        encoder.keep_layers(config.encoder_layers)
+    return encoder
 
 
 def _with_file(learned: SememeVectors, path: Path) -> SememeVectors:

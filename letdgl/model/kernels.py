@@ -14,6 +14,12 @@ from letdgl.graph.schema import EdgeType
 Kernel = Literal["dgl", "torch"]
 
 
+def sum_by(groups: Tensor, values: Tensor, n_groups: int) -> Tensor:
+    """Not `index_add`, whose ONNX operator runs on several threads that race for a repeated index."""
+    index = groups.view(-1, *[1] * (values.dim() - 1)).expand_as(values)
+    return values.new_zeros(n_groups, *values.shape[1:]).scatter_add(0, index, values)
+
+
 class Relation(ABC):
     """The edges of one type. Values have a row a node or a row an edge."""
 
@@ -28,9 +34,7 @@ class Relation(ABC):
 
     @cached_property
     def in_degrees(self) -> Tensor:
-        return self.receivers.new_zeros(self.n_receivers).index_add(
-            0, self.receivers, torch.ones_like(self.receivers)
-        )
+        return sum_by(self.receivers, torch.ones_like(self.receivers), self.n_receivers)
 
     def mean(self, values: Tensor) -> Tensor:
         """Of each receiver's senders."""
@@ -84,7 +88,7 @@ class DglRelation(Relation):
 
 
 class TorchRelation(Relation):
-    """For devices that the installed DGL cannot run on."""
+    """For devices that the installed DGL cannot run on, and for export."""
 
     def from_senders(self, values: Tensor) -> Tensor:
         return values.index_select(0, self.senders)
@@ -94,7 +98,8 @@ class TorchRelation(Relation):
 
     def softmax(self, scores: Tensor) -> Tensor:
         index = self.receivers.view(-1, *[1] * (scores.dim() - 1)).expand_as(scores)
-        peaks = self._zeros(scores).scatter_reduce(0, index, scores.detach(), "amax", include_self=False)
+        peaks = scores.new_full((self.n_receivers, *scores.shape[1:]), -torch.inf)
+        peaks = peaks.scatter_reduce(0, index, scores.detach(), "amax")
         exponentials = (scores - peaks.index_select(0, self.receivers)).exp()
         return exponentials / self._sum(exponentials).index_select(0, self.receivers)
 
@@ -102,10 +107,7 @@ class TorchRelation(Relation):
         return self._sum(self.from_senders(values) * weights)
 
     def _sum(self, messages: Tensor) -> Tensor:
-        return self._zeros(messages).index_add(0, self.receivers, messages)
-
-    def _zeros(self, like: Tensor) -> Tensor:
-        return like.new_zeros(self.n_receivers, *like.shape[1:])
+        return sum_by(self.receivers, messages, self.n_receivers)
 
 
 Relations = dict[EdgeType, Relation]

@@ -7,11 +7,11 @@ from torch import Tensor, nn
 
 from letdgl.config import ModelConfig
 from letdgl.graph import pairing, schema
-from letdgl.graph.batching import EdgeLists, LetBatch, TextBatch, let_batch, moved
+from letdgl.graph.batching import EdgeLists, LetBatch, TextBatch, let_batch
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import TextGraphs
-from letdgl.model.base import PairModel
+from letdgl.model.base import PairModel, moved
 from letdgl.model.classifier import Classifier
 from letdgl.model.encoders import Encoded, Encoder
 from letdgl.model.kernels import relations_of

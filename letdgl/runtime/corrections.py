@@ -1,18 +1,19 @@
 """From `--words` to the corrections of one model."""
 
 import os
-from pathlib import Path
-from typing import TypeAlias
-
-import pandas as pd
+from typing import TYPE_CHECKING, TypeAlias
 
 from letdgl.config import ALIGNED, ModelConfig
 from letdgl.errors import LetdglError
 from letdgl.graph.recipe import Recipe
 from letdgl.hownet.corrections import Corrections
 from letdgl.tables.corrections import read_corrections
+from letdgl.tables.reading import as_source
 
-Words: TypeAlias = str | os.PathLike[str] | pd.DataFrame | None
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Words: TypeAlias = "str | os.PathLike[str] | DataFrame | None"
 
 
 def load_corrections(words: Words, config: ModelConfig, recipe: Recipe) -> Corrections:
@@ -23,6 +24,4 @@ def load_corrections(words: Words, config: ModelConfig, recipe: Recipe) -> Corre
             "Corrections need the aligned model, and this is the paper's. Make one with `letdgl init` or "
             "`letdgl train --model aligned`."
         )
-    return recipe.corrections(
-        read_corrections(words if isinstance(words, pd.DataFrame) else Path(words).expanduser())
-    )
+    return recipe.corrections(read_corrections(as_source(words)))

@@ -2,19 +2,22 @@
 
 import logging
 import os
-import warnings
 from dataclasses import dataclass
 from typing import TypeVar
 
 import torch
 
+from letdgl.config import ALIGNED, check_precision
 from letdgl.errors import LetdglError, first_line
 from letdgl.graph.backend import dgl
 from letdgl.model.base import PairModel
 from letdgl.model.kernels import Kernel
+from letdgl.runtime.onnx_encoder import OnnxEncoder
+from letdgl.runtime.sessions import has_vnni
+from letdgl.runtime.tracing import TracingError
 
 log = logging.getLogger(__name__)
-PRECISIONS = ("auto", "fp32", "bf16", "int8")
+_WEIGHTS_WORTH_CONVERTING = 1_000_000
 Model = TypeVar("Model", bound=PairModel)
 
 
@@ -23,39 +26,61 @@ class Runtime:
     device: torch.device
     precision: str
     kernel: Kernel
+    is_auto: bool = False
+    """Whether the precision was left to us, so that scoring may take a quicker one than training."""
 
     @classmethod
     def choose(cls, device: str = "auto", precision: str = "auto") -> "Runtime":
-        if precision not in PRECISIONS:
-            raise LetdglError(f"Unknown precision {precision!r}. Choose from {', '.join(PRECISIONS)}.")
+        is_auto = check_precision(precision) == "auto"
         chosen = _device("cpu" if (device, precision) == ("auto", "int8") else device)
-        if precision == "auto":
+        if is_auto:
             precision = "bf16" if has_native_bf16(chosen) else "fp32"
         elif precision == "bf16" and not has_native_bf16(chosen):
             log.warning("This %s has no native bf16, so it will be many times slower than fp32.", chosen.type)
         elif precision == "int8" and chosen.type != "cpu":
             raise LetdglError("int8 runs on the CPU only. Use --device cpu, or another --precision.")
-        runtime = cls(chosen, precision, "dgl" if dgl_runs_on(chosen) else "torch")
-        log.info("Running on %s in %s, with the %s kernel.", chosen, precision, runtime.kernel)
-        return runtime
+        return cls(chosen, precision, "dgl" if dgl_runs_on(chosen) else "torch", is_auto)
 
     def place(self, model: Model) -> Model:
-        model.kernel = self.kernel
-        # A pretrained encoder is nearly all of the cost. The rest, the BiLSTM too, stays exact.
-        model.encoder.in_bf16 = model.encoder.is_pretrained and self.precision == "bf16"
-        return model.to(self.device)
+        return self._placed(model, self.precision)
 
     def place_for_scoring(self, model: Model) -> Model:
         """`place`, for a model that will not be trained or saved again."""
-        self.place(model.eval())
-        if model.encoder.is_pretrained and self.precision == "int8":
-            _quantise(model.encoder)
-        elif model.encoder.in_bf16:
+        precision = self._onnx_precision(model.eval())
+        if precision is not None:
+            try:
+                model.encoder = OnnxEncoder(model, precision)
+                return self._placed(model, precision)
+            except TracingError as error:
+                if self.precision == "int8":
+                    raise LetdglError(f"{error} int8 needs that, so choose another --precision.") from error
+                log.warning("%s It runs in torch.", error)
+        if self.place(model).encoder.in_bf16:
             # Autocast alone would convert these weights again for every batch.
             for layer in model.encoder.modules():
                 if isinstance(layer, torch.nn.Linear):
                     layer.bfloat16()
         return model
+
+    def _onnx_precision(self, model: PairModel) -> str | None:
+        """None for an encoder that stays in torch."""
+        encoder = model.encoder
+        if self.device.type != "cpu" or not encoder.is_pretrained:
+            return None
+        n_weights = sum(each.numel() for each in encoder.parameters()) - encoder.token_embeddings().numel()
+        if self.precision != "int8" and n_weights < _WEIGHTS_WORTH_CONVERTING:
+            return None
+        # The paper's model takes int8 only when asked, so that its runs keep their scores.
+        if self.is_auto and model.config.kind == ALIGNED and has_vnni():
+            return "int8"
+        return None if self.precision == "bf16" else self.precision
+
+    def _placed(self, model: Model, precision: str) -> Model:
+        log.info("Running on %s in %s, with the %s kernel.", self.device, precision, self.kernel)
+        model.kernel = self.kernel
+        # A pretrained encoder is nearly all of the cost. The rest, the BiLSTM too, stays exact.
+        model.encoder.in_bf16 = model.encoder.is_pretrained and precision == "bf16"
+        return model.to(self.device)
 
 
 def has_native_bf16(device: torch.device) -> bool:
@@ -88,11 +113,3 @@ def _device(name: str) -> torch.device:
             "--device takes auto, cpu, cuda or cuda:N; a GPU needs a CUDA build of torch."
         ) from error
     return device
-
-
-def _quantise(encoder: torch.nn.Module) -> None:
-    with warnings.catch_warnings(action="ignore"):  # deprecated, and its successor needs a compiler
-        from torch.ao import quantization
-
-        scheme = {torch.nn.Linear: quantization.per_channel_dynamic_qconfig}
-        quantization.quantize_dynamic(encoder, scheme, inplace=True)

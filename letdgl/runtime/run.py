@@ -72,6 +72,9 @@ class Run:
             raise RUN_FORMAT.damaged(self.folder, f"{ENCODER_CONFIG}: {first_line(error)[:200]}") from error
         return model_of(self.index.model, self.recipe, encoder)
 
+    def scorer(self, device: str, precision: str) -> Let | Aligned:
+        return self.load_model(Runtime.choose(device, precision))
+
     def load_model(self, runtime: Runtime | None = None) -> Let | Aligned:
         """The weights of the best epoch on dev: for scoring on `runtime`, or without one for training on."""
         if not self.index.finished:

@@ -1,36 +1,45 @@
 """Probabilities for a table of pairs."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
-import torch
-from scipy.special import expit
 
 from letdgl.cache.corpus import by_length
 from letdgl.graph.pairs import PairTable
-from letdgl.model.base import PairModel
+from letdgl.model.apart import ApartModel
 
+if TYPE_CHECKING:
+    from letdgl.model.base import PairModel
+
+Scorer: TypeAlias = "PairModel | ApartModel"
 SCORING_BATCH_SIZE = 32
+_APART_PAIRS_A_PAIR = 4
+
+
+def probability(logits: np.ndarray | float) -> np.ndarray:
+    return np.exp(-np.logaddexp(0, -np.asarray(logits, np.float64))).astype(np.float32)
 
 
 def score_table(
-    model: PairModel, table: PairTable, *, advance: Callable[[int], None] = lambda _: None
+    model: Scorer, table: PairTable, *, advance: Callable[[int], None] = lambda _: None
 ) -> np.ndarray:
-    return expit(table_logits(model, table, advance=advance))
+    return probability(table_logits(model, table, advance=advance))
 
 
-@torch.no_grad()
 def table_logits(
-    model: PairModel,
+    model: Scorer,
     table: PairTable,
     *,
     batch_size: int = SCORING_BATCH_SIZE,
     advance: Callable[[int], None] = lambda _: None,
 ) -> np.ndarray:
     """In the table's order. `advance` is told how many pairs each batch held."""
-    table = model.eval().prepared(table)
+    table = model.prepared(table)
+    if isinstance(model, ApartModel):
+        batch_size *= _APART_PAIRS_A_PAIR  # its encoder has already run
     logits = np.zeros(len(table), np.float32)
     for rows in by_length(table, batch_size):
-        logits[rows] = model(model.batch(table.take(rows))).cpu().numpy()
+        logits[rows] = model.logits(table.take(rows))
         advance(len(rows))
     return logits

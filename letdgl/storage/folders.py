@@ -2,6 +2,7 @@
 
 import json
 import logging
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from letdgl.errors import LetdglError
-from letdgl.storage.files import compact_json, digest, is_partial, write_text
+from letdgl.storage.files import compact_json, digest, is_partial, remove_partial_files, write_text
 
 log = logging.getLogger(__name__)
 Index = TypeVar("Index", bound=BaseModel)
@@ -59,7 +60,7 @@ class FolderFormat:
         version = self._content(folder).get("format_version")
         if isinstance(version, int) and version > self.version:
             raise LetdglError(
-                f"{folder} is a {self.noun} of format {version}, and this letdgl reads formats up to "
+                f"{folder} is a letdgl {self.noun} of format {version}, and this letdgl reads formats up to "
                 f"{self.version}. Upgrade letdgl."
             )
 
@@ -82,6 +83,28 @@ class FolderFormat:
         except ValueError:
             return {}
         return content if isinstance(content, dict) else {}
+
+
+@contextmanager
+def staging(folder: Path) -> Iterator[Path]:
+    """An empty place beside `folder` in which to make its new parts. The caller holds the lock."""
+    resolved = folder.resolve()
+    place = resolved.with_name(f".{resolved.name}.staging")
+    shutil.rmtree(place, ignore_errors=True)  # what a killed writer left
+    place.mkdir()
+    try:
+        yield place
+    finally:
+        shutil.rmtree(place, ignore_errors=True)
+
+
+def move_into_place(staged: Path, folder: Path) -> None:
+    """`folder` is absent or empty."""
+    folder = folder.resolve()
+    if folder.exists():
+        remove_partial_files(folder)
+        folder.rmdir()
+    staged.replace(folder)
 
 
 @contextmanager

@@ -1,10 +1,12 @@
 """Reading a table in any of the formats, before its columns have a meaning."""
 
 import logging
+import os
 import re
+import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
 from letdgl.errors import LetdglError
 from letdgl.limits import MAX_JSON_DOCUMENT_BYTES
@@ -40,6 +42,15 @@ class ReadOptions:
 
 
 DEFAULT_OPTIONS = ReadOptions()
+
+
+def is_frame(value: object) -> "TypeGuard[DataFrame]":
+    """Without importing pandas, which whoever holds a frame has done."""
+    return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
+
+
+def as_source(value: "str | os.PathLike[str] | DataFrame") -> Source:
+    return Path(value).expanduser() if isinstance(value, str | os.PathLike) else value
 
 
 def read_table(

@@ -116,6 +116,11 @@ def surely_has_token(text: str) -> bool:
     return _SURELY_A_TOKEN.search(text) is not None
 
 
+def has_visible_character(text: str) -> bool:
+    """What can be told of `has_token` before there is a tokenizer."""
+    return bool(_INVISIBLE.sub("", text).strip())
+
+
 def visible_positions(normalised: str, tokens: list[Token]) -> list[int]:
     """The positions of the characters that words are made of: those that give a token."""
     covered = {position for _, start, end in tokens for position in range(start, end)}

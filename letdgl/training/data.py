@@ -1,7 +1,7 @@
 """The pairs that a training learns from and is judged on."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,9 +14,11 @@ from letdgl.errors import LetdglError
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.recipe import Recipe
 from letdgl.hownet.corrections import Corrections
+from letdgl.runtime.scoring import Scorer
 from letdgl.storage.files import digest
 from letdgl.tables.reading import ReadOptions
 from letdgl.training.near_misses import near_misses
+from letdgl.training.teacher import taught
 
 log = logging.getLogger(__name__)
 
@@ -35,16 +37,19 @@ def load_data(
     recipe: Recipe,
     options: ReadOptions,
     corrections: Corrections,
+    teacher: Callable[[], Scorer] | None,
     is_resumed: bool,
 ) -> Data:
     training, encoder = config.training, config.model.encoder
 
-    def opened(data: Path) -> Cache:
-        return open_data(data, recipe, whose="this training's", encoder=encoder, options=options)
+    def opened(data: Path, needs_labels: bool = True) -> Cache:
+        return open_data(
+            data, recipe, whose="this training's", encoder=encoder, options=options, needs_labels=needs_labels
+        )
 
-    caches = list(map(opened, train))
+    caches = [opened(data, needs_labels=not (teacher and dev)) for data in train]
     positives = sum(cache.manifest.summary.positives for cache in caches)
-    if positives in (0, sum(map(len, caches))) and not is_resumed:
+    if positives in (0, sum(map(len, caches))) and not (is_resumed or teacher):
         raise LetdglError(
             f"Every training pair is labelled {int(positives > 0)}, so there is nothing to tell apart. "
             "Add pairs of the other kind or, if the wrong column was read, name the right one with --columns."
@@ -61,6 +66,8 @@ def load_data(
             f"The dev pairs all have one label, so no {training.metric}. Choose another --metric."
         )
 
+    if teacher:
+        train_pairs = taught(train_pairs, recipe, teacher())
     count = round(training.near_misses * len(train_pairs)) if config.model.kind == ALIGNED else 0
     # Always of seed 0, so that runs of several seeds share their cache.
     if count and (made := near_misses(train_pairs, recipe, count=count, seed=0)):
@@ -68,6 +75,7 @@ def load_data(
         log.info("Adding %d near misses, made from the training texts: %s", len(made), caches[-1].folder)
         train_pairs += Corpus.of(caches[-1:])
     identity = [cache.manifest.input_digest for cache in caches] + [str(len(train_pairs))]
+    identity += ["taught"] if teacher else []
     if corrections:
         corrected = Assembler(recipe, corrections).corrected
         train_pairs, dev_pairs = train_pairs.mapped(corrected), dev_pairs.mapped(corrected)

@@ -7,11 +7,11 @@ import numpy as np
 
 from letdgl.cache.corpus import Corpus
 from letdgl.graph.pairs import PairTable
-from letdgl.model.aligned import Aligned, TextStates
+from letdgl.model.apart import ApartModel, TextStates
 from letdgl.progress import progress
 
 
-def with_frozen_states(model: Aligned, corpora: list[Corpus]) -> list[Corpus]:
+def with_frozen_states(model: ApartModel, corpora: list[Corpus]) -> list[Corpus]:
     known: dict[str, TextStates] = {}
 
     def attach(table: PairTable, advance: Callable[[int], None] = lambda _: None) -> PairTable:

@@ -28,6 +28,7 @@ from letdgl.runtime.run import (
     save_untrained,
     start_run,
 )
+from letdgl.runtime.saved import open_saved
 from letdgl.storage.files import remove_partial_files
 from letdgl.storage.folders import locked
 from letdgl.tables.reading import ReadOptions
@@ -49,7 +50,14 @@ _FREE_ON_RESUME = {
     "encoder_learning_rate",
     "max_gradient_norm",
 }
-_FREE_ON_INIT = {"sememe_vectors", "sememe_width", "dropout", "neighbours", "similarity_start"}
+_FREE_ON_INIT = {
+    "sememe_vectors",
+    "sememe_width",
+    "dropout",
+    "neighbours",
+    "similarity_start",
+    "encoder_layers",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +69,7 @@ class Job:
     """What the user set: the config file, then the flags."""
     options: ReadOptions = field(default_factory=ReadOptions)
     init_from: Path | None = None
+    teacher: Path | None = None
     words: Path | None = None
     resume: bool = False
     overwrite: bool = False
@@ -85,6 +94,7 @@ def train(job: Job) -> RunIndex:
         earlier = Run(job.init_from) if job.init_from and not resumed else None
         config, recipe = _config_and_recipe(job, resumed, earlier)
         corrections = load_corrections(job.words, config.model, recipe)
+        teacher = open_saved(job.teacher) if job.teacher else None
         with unloading_segmenters():
             train_pairs, dev_pairs, data_digest = load_data(
                 job.train,
@@ -93,6 +103,7 @@ def train(job: Job) -> RunIndex:
                 recipe=recipe,
                 options=job.options,
                 corrections=corrections,
+                teacher=(lambda: teacher.scorer(job.device, job.precision)) if teacher else None,
                 is_resumed=resumed is not None,
             )
         if len(dev_pairs) < _FEW_DEV_PAIRS:
@@ -155,15 +166,17 @@ def initialise(out: Path, settings: Sequence[Settings], *, overwrite: bool) -> N
             log.warning(
                 "The untrained threshold was chosen for the default encoder. Check it with `letdgl eval`."
             )
-        save_untrained(out, untrained_model(config), config.training)
+        recipe = Recipe.make(config.recipe, encoder=config.model.encoder)
+        save_untrained(out, untrained_model(config, recipe), config.training)
 
 
 def _run_to_resume(job: Job) -> Run | None:
     """None when training starts at the first step, which must lose nothing unasked."""
     if job.resume and job.overwrite:
         raise LetdglError("Give --resume or --overwrite, not both.")
-    if job.init_from and job.init_from.resolve() == job.out.resolve():
-        raise LetdglError("--out would replace the --init-from run. Give it another folder.")
+    for flag, folder in (("--init-from", job.init_from), ("--teacher", job.teacher)):
+        if folder and folder.resolve() == job.out.resolve():
+            raise LetdglError(f"--out would replace the {flag} run. Give it another folder.")
     if job.overwrite or not RUN_FORMAT.holds(job.out):
         return None
     run = Run(job.out)

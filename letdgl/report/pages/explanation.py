@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from letdgl.matching.reasons import AlignedExplanation
+from letdgl.report.facts import reasons
 from letdgl.report.facts.explanation import leanings, ranked_senses
 from letdgl.report.layout.drawing import sources_of
 from letdgl.report.pages.rendering import write_rendered
@@ -15,6 +17,17 @@ _DECISIVE_SENSES = 6
 
 def write_explanation_page(path: Path, explanation: "Explanation") -> None:
     texts = {"A": explanation.a, "B": explanation.b}
+    if isinstance(explanation, AlignedExplanation):
+        write_rendered(
+            path,
+            "reasons.html",
+            explanation=explanation,
+            texts=texts,
+            sources=sources_of(texts.values()),
+            reasons=reasons,
+            ranked_senses=ranked_senses,
+        )
+        return
     senses = [
         (name, word.text, sense)
         for name, text in texts.items()

@@ -30,13 +30,17 @@ _TOKEN_CELLS = 8
 _HEAT_CELLS = 4
 
 
-def print_explanation(explanation: "Explanation") -> None:
-    console, a, b = make_console(), explanation.a, explanation.b
+def print_verdict(console: Console, explanation: "Explanation") -> None:
     verdict = plain("match", "bold green") if explanation.is_match else plain("no match", "bold red")
     score = plain(f"Score {explanation.score:.4f}: ", "bold")
     print_line(console, score, verdict, f" (threshold {explanation.threshold:.4f})")
     if explanation.truncated:
         print_line(console, plain(f"Truncated. {TRUNCATED}", "yellow"))
+
+
+def print_attention(explanation: "Explanation") -> None:
+    console, a, b = make_console(), explanation.a, explanation.b
+    print_verdict(console, explanation)
     for name, text in (("A", a), ("B", b)):
         print_lattice(console, name, text)
         header = ["word", "weight", "", "change if removed", "sense"]

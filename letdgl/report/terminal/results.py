@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, Any
 from rich.console import Console
 from rich.text import Text
 
+from letdgl.matching.explanation import Explanation
+from letdgl.matching.reasons import AlignedExplanation
 from letdgl.report.facts.evaluation import changed_pairs, comparison_facts, figure_rows
 from letdgl.report.facts.safe_text import clip, visible
 from letdgl.report.facts.wording import counted, percent
 from letdgl.report.terminal.console import ACCENT, make_console, plain, print_grid, print_heading, print_line
-from letdgl.report.terminal.explanation import print_explanation as print_explanation
+from letdgl.report.terminal.explanation import print_attention
+from letdgl.report.terminal.reasons import print_reasons
 from letdgl.tables.cells import Cell, cell_text
 from letdgl.tables.writing import format_tsv
 
@@ -30,6 +33,13 @@ def print_evaluation(evaluation: "Evaluation", comparison: "Comparison | None") 
         console.print("AUC and average precision need pairs of both labels.")
     if comparison:
         _print_comparison(console, evaluation, comparison)
+
+
+def print_explanation(explanation: Explanation) -> None:
+    if isinstance(explanation, AlignedExplanation):
+        print_reasons(explanation)
+    else:
+        print_attention(explanation)
 
 
 def print_ranking(answer: dict[str, Any]) -> None:

@@ -1,0 +1,1 @@
+"""An FAQ index: building it, learning from it, asking it and changing it."""

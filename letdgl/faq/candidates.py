@@ -1,0 +1,134 @@
+"""For each query, the few entries with the most evidence, each compared with it by the aligned model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import BaseModel
+
+from letdgl.faq.evidence import Evidence
+from letdgl.faq.likeness import Probe
+from letdgl.faq.sheet import Sheet
+from letdgl.faq.shelf import Shelf
+from letdgl.graph import schema
+from letdgl.graph.arrays import owners
+from letdgl.graph.pairs import PairTable
+from letdgl.graph.texts import TextGraphs
+from letdgl.model.apart import CONFLICT_COST
+
+CANDIDATES = 5
+EXACT_BONUS = 8.0
+"""For a query that is one of the entry's wordings, but for its punctuation."""
+_ALIGNED_FLOOR = -1.0
+_PAIRS_AT_A_TIME = 160
+
+
+class Weights(BaseModel, frozen=True):
+    """logit = bias + evidence · the entry's evidence + aligned · the aligned logit above its floor."""
+
+    bias: float
+    evidence: float
+    aligned: float
+
+
+class Shortlist(NamedTuple):
+    """Of one query. The arrays have a row an entry."""
+
+    probe: Probe
+    found: Evidence
+    entries: np.ndarray
+    evidence: np.ndarray
+    rows: np.ndarray
+    """The wording that each entry is compared by."""
+    is_exact: np.ndarray
+
+
+class Comparison(NamedTuple):
+    """The aligned model's, over the query's words and then the wording's."""
+
+    base: float
+    costs: np.ndarray
+    conflicts: np.ndarray
+    """Apart, since a correction counts in full however little the aligned score does."""
+
+
+@dataclass(frozen=True)
+class Candidates:
+    shortlist: Shortlist
+    comparisons: list[Comparison]
+
+    def features(self) -> np.ndarray:
+        """(entries, 3), in the order of `Weights`."""
+        aligned = [each.base - each.costs.sum() for each in self.comparisons]
+        return np.stack([np.ones(len(aligned)), self.shortlist.evidence, aligned], axis=1)
+
+    def fixed(self) -> np.ndarray:
+        return EXACT_BONUS * self.shortlist.is_exact - [each.conflicts.sum() for each in self.comparisons]
+
+    def logits(self, weights: Weights) -> np.ndarray:
+        return self.features() @ list(dict(weights).values()) + self.fixed()
+
+
+def find_candidates(
+    sheet: Sheet, queries: Shelf, *, count: int = CANDIDATES, left_out: Sequence[np.ndarray] | None = None
+) -> list[Candidates]:
+    """`left_out` gives for each query the rows that it must not see, which are never all of them."""
+    hidden = left_out or [np.zeros(0, int)] * len(queries)
+    shortlists = [_shortlist(sheet, queries, query, count, hidden[query]) for query in range(len(queries))]
+    asked = owners(np.array([len(each.rows) for each in shortlists]))
+    compared = _compared(sheet, queries.graphs, asked, np.concatenate([each.rows for each in shortlists]))
+    return [Candidates(each, list(islice(compared, len(each.rows)))) for each in shortlists]
+
+
+def _shortlist(sheet: Sheet, queries: Shelf, query: int, count: int, left_out: np.ndarray) -> Shortlist:
+    probe = sheet.likeness.probe(queries.contents[query], queries.means[query])
+    to_all = sheet.likeness.to_all(probe)
+    to_all[left_out] = -np.inf
+    found = sheet.evidence(to_all)
+    same = sheet.rows_with_content.get(queries.contents[query], ())
+    is_exact = np.isin(found.entries, [sheet.entry_of[row] for row in same if np.isfinite(to_all[row])])
+    best = np.lexsort((-found.values, ~is_exact))[:count]
+    listed = sheet.listed_words(queries.graphs.texts[query])
+    rows = np.array([_wording(sheet, entry, to_all, listed) for entry in found.entries[best]])
+    return Shortlist(probe, found, found.entries[best], found.values[best], rows, is_exact[best])
+
+
+def _wording(sheet: Sheet, entry: int, to_all: np.ndarray, listed: set[str]) -> int:
+    """The likest, unless the entry is about a word that the user calls different from one of the query's."""
+    rows = sheet.rows_of(entry)
+    rows = rows[np.isfinite(to_all[rows])]
+    rows = rows[np.argsort(-to_all[rows], kind="stable")].tolist()
+    different = sheet.reader.model.corrections.different
+    if not listed & different.keys():
+        return rows[0]
+    words = {row: sheet.listed_words(sheet.wordings[row]) for row in rows}
+
+    def against(absent_from: set[str]) -> set[str]:
+        return {rival for word in listed - absent_from for rival in different.get(word, ())} - listed
+
+    rivals = against(set().union(*words.values()))
+    opposed = [row for row in rows if words[row] & rivals]
+    return (opposed or [row for row in rows if not words[row] & against(words[row])] or rows)[0]
+
+
+def _compared(sheet: Sheet, queries: TextGraphs, asked: np.ndarray, rows: np.ndarray) -> Iterator[Comparison]:
+    model = sheet.reader.model
+    for start in range(0, len(rows), _PAIRS_AT_A_TIME):
+        own = slice(start, start + _PAIRS_AT_A_TIME)
+        needed, first = np.unique(asked[own], return_inverse=True)
+        stored, second = np.unique(sheet.on_shelf[rows[own]], return_inverse=True)
+        graphs = TextGraphs.join([queries.take(needed), sheet.shelf.graphs.take(stored)])
+        table = PairTable.unlabelled(graphs, np.stack([first, len(needed) + second], axis=1))
+        batch = model.arrays(table)
+        verdicts, ends = model.judge(batch), np.cumsum(table.count(schema.WORD))[:-1]
+        conflicts = CONFLICT_COST * batch.pairs.conflicts
+        costs = np.split((verdicts.costs - conflicts).astype(float), ends)
+        yield from map(_floored, verdicts.bases.tolist(), costs, np.split(conflicts, ends))
+
+
+def _floored(base: float, costs: np.ndarray, conflicts: np.ndarray) -> Comparison:
+    """Below the floor the aligned logit says only "not a paraphrase", so the costs shrink to reach it."""
+    room = max(base - _ALIGNED_FLOOR, 0)
+    return Comparison(room, costs * min(room / max(costs.sum(), 1e-9), 1), conflicts)

@@ -1,0 +1,145 @@
+"""An FAQ's build, answers and evaluation in the terminal."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rich.console import Console
+from rich.text import Text
+
+from letdgl.report.facts.faq import NO_ANSWER, figure_rows, miss_kind, miss_reason
+from letdgl.report.facts.safe_text import clip
+from letdgl.report.facts.wording import counted, percent, signed
+from letdgl.report.terminal.console import ACCENT, make_console, plain, print_grid, print_heading, print_line
+
+_LISTED = 10
+_CELLS = 60
+_REASONS = 4
+_NOTABLE_TERM = 0.1
+
+
+def print_build(report: dict[str, Any]) -> None:
+    console, threshold = make_console(), f"The threshold is {report['threshold']:.2f}"
+    entries = f"{report['entries']:,} {'entry' if report['entries'] == 1 else 'entries'}"
+    sizes = f": {entries} and {counted(report['wordings'], 'wording')}; {report['read']:,} newly read."
+    print_line(console, plain(report["index"], "bold"), sizes)
+    if report["expected_answered"] is None:
+        console.print(
+            f"{threshold}, a default: the sheet is too small to tell what share it will answer, or how "
+            "precisely. More wordings for each entry would tell, and would help the most."
+        )
+    else:
+        answered, precision = (percent(report[f"expected_{name}"], 0) for name in ("answered", "precision"))
+        console.print(
+            f"{threshold}. Of queries like the sheet's own, expect {answered} to be answered, {precision} of them rightly."
+        )
+        if report["expected_precision"] < report["precision_target"]:
+            console.print(
+                plain(
+                    f"No threshold reaches the precision target of {report['precision_target']:.0%}.",
+                    "yellow",
+                )
+            )
+    if report["misfiled"]:
+        rows = [[each[key] for key in ("wording", "under", "looks_like")] for each in report["misfiled"]]
+        _print_list(
+            console, "Wordings that may be under the wrong entry", rows, ["wording", "is under", "looks like"]
+        )
+    if report["overlaps"]:
+        rows = [[*each["questions"], _overlap(each)] for each in report["overlaps"]]
+        _print_list(console, "Entries that overlap", rows, ["entry", "entry", "why"])
+
+
+def print_answer(answer: dict[str, Any]) -> None:
+    console, results = make_console(), answer["results"]
+    if not results:
+        print_line(console, plain("No answer.", "bold red"), " The message has no letter or digit.")
+        return
+    best = results[0]
+    if answer["is_match"]:
+        for line in (best["answer"] or best["question"]).splitlines():
+            print_line(console, plain(line, "bold green"))
+        for name, value in best["extra"].items():
+            if value:
+                print_line(console, plain(f"{name}: ", "dim"), value)
+    else:
+        print_line(
+            console,
+            plain("No answer.", "bold red"),
+            f" No entry reaches the threshold of {answer['threshold']:.2f}.",
+        )
+    rows = [
+        [f"{each['score']:.2f}", _entry(each, answer["is_match"] and each is best), _why(each, each is best)]
+        for each in results
+    ]
+    print_grid(console, rows, ["score", "entry", "why"], align="rll")
+
+
+def print_faq_evaluation(figures: dict[str, Any]) -> None:
+    console = make_console()
+    print_line(console, f"{figures['queries']:,} queries, of which {figures['answerable']:,} have an answer")
+    rows = ([*cells, plain(note, "dim")] for *cells, note in figure_rows(figures))
+    print_grid(console, rows, ["", "letdgl", "TF-IDF", ""], align="lrrl")
+    if against := figures.get("against"):
+        print_heading(console, "Against the other index", f"whose top-1 is {percent(against['top_1'])}")
+        for name in ("mended", "broken"):
+            changes = [
+                [each["query"], each["before"] or NO_ANSWER, each["now"] or NO_ANSWER]
+                for each in against[name]
+            ]
+            _print_list(console, name.capitalize(), changes, ["query", "before", "now"])
+    if figures["confused"]:
+        confused = [[each["right"], each["best"], str(each["queries"])] for each in figures["confused"]]
+        _print_list(console, "The entries most confused", confused, ["right", "taken for", "queries"])
+    if misses := figures["misses"]:
+        print_heading(console, "Misses, the surest first", _shown_of(len(misses)))
+        for miss in misses[:_LISTED]:
+            score = "" if miss["score"] is None else f", at {miss['score']:.2f}"
+            print_line(
+                console,
+                plain(clip(miss["query"], _CELLS), "bold"),
+                plain(f"  {miss_kind(miss)}{score}", "red"),
+            )
+            print_line(console, "  ", miss_reason(miss))
+
+
+def _entry(result: dict[str, Any], is_answer: bool) -> Text:
+    question = plain(clip(result["question"], _CELLS), f"bold {ACCENT}" if is_answer else "")
+    if result["wording"] == result["question"]:
+        return question
+    return Text.assemble(question, "\n", plain(f"by {clip(result['wording'], _CELLS)}", "dim"))
+
+
+def _why(result: dict[str, Any], is_best: bool) -> str:
+    if corrected := [clip(word["text"], 20) for word in result["words"] if word["is_corrected"]]:
+        return f"your correction: {' is not '.join(corrected[:1] + corrected[1:][-1:])}"
+    if result["is_exact"]:
+        return "one of its own wordings"
+    if not is_best:
+        leads = [f"{clip(word['text'], 20)} {signed(-word['lead'], 1)}" for word in result["behind_on"]]
+        return f"behind on {', '.join(leads)}" if leads else "its wording is further off"
+    words = [
+        word for word in result["words"] if word["side"] == "query" and abs(word["term"]) >= _NOTABLE_TERM
+    ]
+    words = sorted(words, key=lambda word: -abs(word["term"]))[:_REASONS]
+    return (
+        ", ".join(f"{clip(word['text'], 20)} {signed(word['term'], 1)}" for word in words)
+        or "no word speaks for it"
+    )
+
+
+def _overlap(overlap: dict[str, Any]) -> str:
+    if overlap["wording"]:
+        return f"both have {overlap['wording']}"
+    return f"{percent(overlap['share'], 0)} of their wordings fit the other"
+
+
+def _print_list(console: Console, title: str, rows: Sequence[Sequence[str]], header: list[str]) -> None:
+    print_heading(console, title, _shown_of(len(rows)))
+    if rows:
+        print_grid(
+            console, ([clip(cell, _CELLS) for cell in row] for row in rows[:_LISTED]), header, align="lll"
+        )
+
+
+def _shown_of(count: int) -> str:
+    return f"{_LISTED} of {count:,}; --json has them all" if count > _LISTED else str(count)

@@ -1,0 +1,64 @@
+"""ONNX Runtime at work, which needs no torch."""
+
+import os
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+
+from letdgl.graph.batching import EncoderInput, with_leaves
+from letdgl.model.apart import AlignedBatch
+
+
+class Session:
+    def __init__(self, model: Path | bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = _n_threads()
+        options.log_severity_level = 3
+        # Threads that spin on after a call would take the cores from the segmenters and the graph layers.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        if not has_vnni():
+            options.add_session_config_entry("session.x64quantprecision", "1")  # or AVX2's sums overflow
+        self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        self._names = [each.name for each in self._session.get_inputs()]
+
+    def __call__(self, inputs: dict[str, np.ndarray]) -> list[np.ndarray]:
+        """Inputs that the model does not use are left out."""
+        return self._session.run(None, {name: np.ascontiguousarray(inputs[name]) for name in self._names})
+
+
+def encoder_inputs(rows: EncoderInput, embeddings: np.ndarray) -> dict[str, np.ndarray]:
+    return {
+        "embedded": embeddings[rows.ids],
+        "mask": rows.mask,
+        "types": rows.types,
+        "slots": rows.token_slots,
+    }
+
+
+def head_inputs(batch: AlignedBatch, embeddings: np.ndarray) -> dict[str, np.ndarray]:
+    """A size travels as the length of an array, which is how a trace keeps it open."""
+    inputs = {"embedded": embeddings[batch.texts.token_ids]}
+
+    def collect(name: str, leaf: Any) -> None:
+        leaf = leaf if isinstance(leaf, np.ndarray) else np.zeros(leaf, bool)
+        inputs[name] = leaf.astype(np.float32) if leaf.dtype == np.float16 else leaf
+
+    with_leaves(batch, collect)
+    return inputs
+
+
+@cache
+def has_vnni() -> bool:
+    """Without these instructions, int8 is hardly quicker than fp32."""
+    info = Path("/proc/cpuinfo")
+    return info.exists() and not {"avx512_vnni", "avx_vnni"}.isdisjoint(info.read_text().split())
+
+
+def _n_threads() -> int:
+    """0 leaves it to ONNX Runtime, which heeds neither this variable nor the cores that we may use."""
+    if (wanted := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        return int(wanted)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0
