@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from letdgl.cli.flags import ModelKind, RecipeFlags, RuntimeFlags, WordsFile, with_groups
 from letdgl.cli.reading import ReadFlags
+from letdgl.errors import LetdglError
 
 log = logging.getLogger(__name__)
 
@@ -110,8 +111,14 @@ def init(
     print(out)
 
 
-def demo(out: Annotated[Path, Option(metavar="DIR", file_okay=False)] = Path("letdgl-demo")) -> None:
-    """Build, train and evaluate on the bundled sample, printing each command."""
+def demo(
+    context: Context, out: Annotated[Path, Option(metavar="DIR", file_okay=False)] = Path("letdgl-demo")
+) -> None:
+    """Build, train, evaluate and answer from an FAQ on the bundled sample, printing each command."""
     from letdgl.demo.walkthrough import walk_through
 
-    walk_through(out)
+    def run_command(arguments: list[str]) -> None:
+        if context.find_root().command.main(arguments, standalone_mode=False):
+            raise LetdglError(f"The demo stopped at `letdgl {' '.join(arguments)}`.")
+
+    walk_through(out, run_command)

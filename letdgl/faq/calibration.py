@@ -30,7 +30,8 @@ class Calibration(BaseModel, frozen=True):
     threshold: float
     expected_answered: float | None = None
     expected_precision: float | None = None
-    """Both are None when the sheet is too small to tell."""
+    reaches_target: bool | None = None
+    """These three are None when the sheet is too small to tell."""
 
 
 def calibrate(trials: Trials, *, learns: bool, precision_target: float) -> Calibration:
@@ -50,12 +51,21 @@ def calibrate(trials: Trials, *, learns: bool, precision_target: float) -> Calib
     scores, answered = probability(logits[order]), np.cumsum(shares[order])
     precision = np.cumsum((shares * is_right)[order]) / answered
     cuts = np.arange(_FEWEST_ANSWERED - 1, max(int((scores >= least).sum()), _FEWEST_ANSWERED))
-    reaching = cuts[precision[cuts] >= min(precision_target, precision[cuts].max())]
-    last = reaching[-1]
+    # Precision falls so slowly that an exact cut would jump about with the luck of a few trials.
+    error = np.sqrt(precision_target * (1 - precision_target) / (answered[cuts] * n_answerable))
+    reaching = cuts[precision[cuts] + error >= precision_target]
+    last = reaching[-1] if len(reaching) else cuts[precision[cuts] == precision[cuts].max()][-1]
     # Where the leeway set the cut, scores between it and the last trial's are as good as that one.
     threshold = float(scores[last]) if last < cuts[-1] else min(least, float(scores[last]))
-    found = {"expected_answered": float(answered[last]), "expected_precision": float(precision[last])}
-    return default.model_copy(update={"weights": weights, "threshold": threshold} | found)
+    return Calibration(
+        learns=learns,
+        weights=weights,
+        precision_target=precision_target,
+        threshold=threshold,
+        expected_answered=answered[last],
+        expected_precision=precision[last],
+        reaches_target=len(reaching) > 0,
+    )
 
 
 def _fitted(trials: Trials, counts: np.ndarray, default: Weights) -> Weights:

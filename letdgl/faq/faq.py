@@ -15,8 +15,8 @@ from letdgl.faq.sheet import Sheet, only_wordings, stocked
 from letdgl.faq.shelf import Reader
 from letdgl.faq.store import INDEX_FORMAT, Contents, Manifest
 from letdgl.limits import MAX_FAQ_RESULTS
+from letdgl.matching.matcher import Matcher
 from letdgl.matching.texts import checked_text
-from letdgl.model.apart import ApartModel
 from letdgl.runtime.corrections import Words
 from letdgl.runtime.saved import open_saved
 from letdgl.storage.folders import locked, staging
@@ -184,7 +184,7 @@ def load_faq(folder: Path, *, words: Words, device: str, precision: str, earlier
         if corrections is not None:
             contents = replace(contents, corrections=corrections)
         if earlier and earlier._manifest.model == manifest.model:
-            model = model_of(earlier)
+            model = earlier._reader.model
         else:
             model = open_saved(folder / manifest.model).scorer(str(device), precision)  # type: ignore[assignment]
         reader = Reader(model.with_corrections(model.recipe.corrections(contents.corrections)))
@@ -193,5 +193,6 @@ def load_faq(folder: Path, *, words: Words, device: str, precision: str, earlier
     return store.opened_whole(folder, opened)
 
 
-def model_of(faq: Faq) -> ApartModel:
-    return faq._reader.model
+def matcher_inside(faq: Faq) -> Matcher:
+    """The index's own model, with the index's corrections."""
+    return Matcher(faq._reader.model, open_saved(faq._folder / faq._manifest.model).index.threshold)

@@ -23,7 +23,7 @@ def findings(sheet: Sheet, trials: Trials, calibration: Calibration) -> dict[str
     misfiled = [
         {
             "wording": sheet.wordings[trials.rows[trial]],
-            "under": questions[owners[trial]],
+            "under": _name_of_its_entry(sheet, trials.rows[trial]),
             "looks_like": questions[winners[trial]],
             "score": float(scores[trial]),
         }
@@ -51,3 +51,9 @@ def findings(sheet: Sheet, trials: Trials, calibration: Calibration) -> dict[str
         for pair in sorted(overlapping, key=lambda pair: (pair not in shared, -shares.get(pair, 0), pair))
     ]
     return {"misfiled": misfiled, "overlaps": overlaps}
+
+
+def _name_of_its_entry(sheet: Sheet, row: int) -> str:
+    """The entry's question, or its next wording if this one is the question."""
+    wordings = sheet.entries[sheet.entry_of[row]].wordings
+    return wordings[wordings[0] == sheet.wordings[row]]

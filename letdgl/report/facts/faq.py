@@ -36,9 +36,11 @@ def miss_kind(miss: dict[str, Any]) -> str:
 def miss_reason(miss: dict[str, Any]) -> str:
     if miss["best"] is None:
         return "The query has no letter or digit."
-    words, best = "、".join(clip(word, 20) for word in miss["words"]), clip(miss["best"], 60)
+    words, best = "、".join(clip(word, 20) for word in miss["words"]), f"“{clip(miss['best'], 60)}”"
     if miss["rank"] == 1:
-        return f"Its nearest wording is {clip(miss['wording'], 60)}." + (words and f" {words} held it back.")
+        return f"Its nearest wording is “{clip(miss['wording'], 60)}”." + (
+            words and f" {words} held it back."
+        )
     if miss["rank"]:
         return (
             f"{words or 'Its wordings'} put {best} ahead of the right entry, which was number {miss['rank']}."

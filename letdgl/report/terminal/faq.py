@@ -30,9 +30,10 @@ def print_build(report: dict[str, Any]) -> None:
     else:
         answered, precision = (percent(report[f"expected_{name}"], 0) for name in ("answered", "precision"))
         console.print(
-            f"{threshold}. Of queries like the sheet's own, expect {answered} to be answered, {precision} of them rightly."
+            f"{threshold}. Of queries like the sheet's own, expect {answered} to be answered, "
+            f"{precision} of them rightly."
         )
-        if report["expected_precision"] < report["precision_target"]:
+        if not report["reaches_target"]:
             console.print(
                 plain(
                     f"No threshold reaches the precision target of {report['precision_target']:.0%}.",
