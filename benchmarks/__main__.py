@@ -14,19 +14,24 @@ _PARTS = {
     "build": "commands:measure_build",
     "epoch": "commands:measure_epoch",
     "waiting": "commands:measure_waiting",
+    "start": "scoring:measure_start",
+    "faq": "scale:measure_faq",
+    "duplicates": "scale:measure_duplicates",
+    "serving": "serving:measure",
     "bilstm": "bilstm:measure",
     "training": "training:measure",
     "scoring": "scoring:measure",
-    "int8": "scoring:measure_int8_cost",
-    "faq": "scoring:measure_faq",
+    "asking": "scoring:measure_asking",
 }
 
 
 def main(
     data: Annotated[Path, typer.Argument(exists=True, help="Holds lcqmc/ and hownet/.")],
-    run: Annotated[Path, typer.Argument(help="A LET-BERT run whose dev set was LCQMC's.")],
+    run: Annotated[Path, typer.Argument(help="A LET-BERT run.")],
     work: Annotated[Path, typer.Argument(help="A folder for caches and runs.")],
     only: Annotated[str, typer.Option(help="Comma-separated parts.")] = ",".join(_PARTS),
+    aligned: Annotated[Path | None, typer.Option(exists=True, help="Default: an untrained run.")] = None,
+    distilled: Annotated[Path | None, typer.Option(exists=True)] = None,
     rounds: Annotated[int, typer.Option(min=1, max=10)] = 3,
 ) -> None:
     if unknown := set(only.split(",")) - set(_PARTS):
@@ -38,7 +43,7 @@ def main(
     for name, function in _PARTS.items():
         if name in only.split(","):
             print(f"\n{name}", flush=True)
-            pkgutil.resolve_name(f"benchmarks.{function}")(Setup(data, work, run, rounds))
+            pkgutil.resolve_name(f"benchmarks.{function}")(Setup(data, work, run, rounds, aligned, distilled))
 
 
 typer.run(main)

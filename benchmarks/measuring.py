@@ -18,10 +18,20 @@ class Setup:
     work: Path
     run: Path
     rounds: int
+    given_aligned: Path | None
+    distilled: Path | None
 
     @property
     def lexicon(self) -> Path:
         return self.data / "hownet" / "word_senses.jsonl"
+
+    @property
+    def aligned(self) -> Path:
+        """An untrained one, unless another was given."""
+        folder = self.given_aligned or self.work / "untrained"
+        if not folder.exists():
+            letdgl("init", "--lexicon", self.lexicon, "--out", folder)
+        return folder
 
     def lcqmc(self, split: str) -> Path:
         return self.data / "lcqmc" / f"{split}.tsv"

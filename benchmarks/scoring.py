@@ -1,65 +1,105 @@
-"""Scoring raw text against the peer, what int8 costs in accuracy, and a query against a long FAQ list."""
+"""Scoring raw text, asking an FAQ and starting up, against sentence-transformers."""
 
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
-import numpy as np
-import torch
-
-from benchmarks.measuring import Setup, in_turns, report, seconds_of
-from letdgl import Matcher
-from letdgl.cli.rank import DEFAULT_SHORTLIST
-from letdgl.config import DEFAULT_ENCODER
-from letdgl.matching.tables import RankedList
-from letdgl.runtime.devices import has_native_bf16
-from letdgl.runtime.run import Run
-from letdgl.tables.entries import Entry
+from benchmarks.measuring import Setup, in_turns, letdgl, python, report, seconds_of
+from benchmarks.scale import SMALL, faq_index
+from letdgl.config import DEFAULT_ENCODER, DEFAULT_SENTENCE_ENCODER
 from letdgl.tables.pairs import read_pairs
 
-_PAIRS_A_ROUND = 512
-_FAQ_ENTRIES = 5000
+_PAIRS_A_ROUND = 320
+_CANDIDATES = 20
 _QUERIES = 15
+_LOAD_THE_ENCODER = f"""
+from sentence_transformers import SentenceTransformer
+SentenceTransformer({DEFAULT_SENTENCE_ENCODER!r}, device="cpu", local_files_only=True).encode("怎么退款")
+"""
+
+
+def _baseline() -> Any:
+    from sentence_transformers import CrossEncoder
+
+    return CrossEncoder(DEFAULT_ENCODER, num_labels=1, device="cpu")
 
 
 def measure(setup: Setup) -> None:
-    from sentence_transformers import CrossEncoder
+    import torch
+    from sentence_transformers import SentenceTransformer
+
+    from letdgl import Matcher
+    from letdgl.runtime.devices import has_native_bf16
 
     texts = [pair[:2] for pair in read_pairs(setup.lcqmc("dev")).pairs]
 
-    def side(model: Any) -> Callable[[int], float]:
-        model.predict(texts[-64:])
+    def side(predict: Callable[[list[Any]], object]) -> Callable[[int], float]:
+        predict(texts[-64:])
         # Other pairs each round, as a matcher remembers how it split a text.
         parts = [texts[n * _PAIRS_A_ROUND : (n + 1) * _PAIRS_A_ROUND] for n in range(setup.rounds)]
-        return lambda number: _PAIRS_A_ROUND / seconds_of(lambda: model.predict(parts[number]))
+        return lambda number: _PAIRS_A_ROUND / seconds_of(lambda: predict(parts[number]))
 
-    sides = {"peer": side(CrossEncoder(DEFAULT_ENCODER, num_labels=1, device="cpu"))}
-    sides |= {each: side(Matcher.load(setup.run, device="cpu", precision=each)) for each in ("fp32", "int8")}
-    if has_native_bf16(torch.device("cpu")):
-        sides["peer, bf16"] = side(CrossEncoder(DEFAULT_ENCODER, num_labels=1, device="cpu").bfloat16())
-        sides["bf16"] = side(Matcher.load(setup.run, device="cpu", precision="bf16"))
+    encoder = SentenceTransformer(DEFAULT_SENTENCE_ENCODER, device="cpu")
+    sides = {
+        "the baseline": side(_baseline().predict),
+        "the same encoder's cosine, in torch": side(
+            lambda pairs: encoder.encode([text for pair in pairs for text in pair])
+        ),
+    }
+    precisions = ["fp32", "int8"] + ["bf16"] * has_native_bf16(torch.device("cpu"))
+    for name, run in (("the paper's", setup.run), ("aligned", setup.aligned)):
+        sides |= {
+            f"{name}, {each}": side(Matcher.load(run, device="cpu", precision=each).predict)
+            for each in precisions
+        }
+    if setup.distilled:
+        sides["distilled, int8"] = side(Matcher.load(setup.distilled, precision="int8").predict)
     rates = in_turns(sides, setup.rounds, "pairs/s")
-    report("scoring in fp32 / the peer", rates["fp32"] / rates["peer"], at_least=1)
-    report("scoring in int8 / the peer", rates["int8"] / rates["peer"], at_least=2)
-    if "bf16" in rates:
-        report("scoring in bf16 / the peer's bf16", rates["bf16"] / rates["peer, bf16"], at_least=1)
+    for name, least in (("the paper's, int8", 2), ("aligned, int8", 8), ("distilled, int8", 20)):
+        if name in rates:
+            report(f"{name} / the baseline", rates[name] / rates["the baseline"], at_least=least)
 
 
-def measure_int8_cost(setup: Setup) -> None:
-    pairs, index = read_pairs(setup.lcqmc("dev")).pairs, Run(setup.run).index
-    exact = index.history[index.best_epoch - 1].dev["accuracy"] or 0
-    scores = Matcher.load(setup.run, precision="int8").predict([pair[:2] for pair in pairs])
-    accuracy = float(np.mean((scores >= 0.5) == [pair.label for pair in pairs]))
-    print(f"  dev accuracy: {exact:.4f} as trained, {accuracy:.4f} in int8")
-    report("points of dev accuracy lost to int8", 100 * (exact - accuracy), at_most=0.3)
+def measure_asking(setup: Setup) -> None:
+    from letdgl import Faq
+
+    faq, baseline = Faq.load(faq_index(setup, SMALL)), _baseline()
+    queries = [pair.a for pair in read_pairs(setup.lcqmc("dev")).pairs[:_QUERIES]]
+    wordings = (wording for entry in faq.entries for wording in entry.wordings)
+    candidates = [list(islice(wordings, _CANDIDATES)) for _ in queries]
+    faq.ask(candidates[0][0])
+    sides = {
+        "faq ask": lambda n: 1000 * seconds_of(lambda: faq.ask(queries[n])),
+        "the baseline's reranking": lambda n: (
+            1000 * seconds_of(lambda: baseline.rank(queries[n], candidates[n]))
+        ),
+    }
+    ours, theirs = in_turns(sides, _QUERIES, "ms").values()
+    report("the baseline's reranking / faq ask", theirs / ours, at_least=25)
 
 
-def measure_faq(setup: Setup) -> None:
-    pairs = read_pairs(setup.lcqmc("dev")).pairs[:_FAQ_ENTRIES]
-    faq = RankedList(
-        Matcher.load(setup.run, device="cpu"), [Entry(pair.b, {}) for pair in pairs], DEFAULT_SHORTLIST
+def measure_start(setup: Setup) -> None:
+    export = setup.work / "export"
+    if not export.exists():
+        letdgl("export", faq_index(setup, SMALL), "--out", export)
+    sides = {
+        "an exported index": lambda: letdgl("faq", "ask", export, "怎么退款"),
+        "sentence-transformers": lambda: python("-c", _LOAD_THE_ENCODER),
+    }
+    megabytes = {}
+
+    def timed(name: str) -> float:
+        usage = sides[name]()
+        megabytes[name] = usage.megabytes
+        return usage.seconds
+
+    ours, theirs = in_turns(
+        {name: lambda _, name=name: timed(name) for name in sides}, setup.rounds, "s"
+    ).values()  # type: ignore[misc]
+    print("  " + ", ".join(f"{name}: {each:,.0f} MB" for name, each in megabytes.items()))
+    report("time to the first answer / the peer's", ours / theirs, at_most=0.33)
+    report(
+        "memory / the peer's",
+        megabytes["an exported index"] / megabytes["sentence-transformers"],
+        at_most=0.5,
     )
-    print(
-        f"  the first query, which indexes the list: {seconds_of(lambda: faq.answer(pairs[-1].a, 5)):.2f} s"
-    )
-    times = in_turns({"a query": lambda n: seconds_of(lambda: faq.answer(pairs[n].a, 5))}, _QUERIES, "s")
-    report(f"seconds a query against {_FAQ_ENTRIES:,} entries", times["a query"], at_most=1)

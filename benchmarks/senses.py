@@ -4,18 +4,16 @@ import json
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.views import view_text
-from letdgl.model.aligned import Aligned
+from letdgl.model.apart import ApartModel
 from letdgl.tables.pairs import Pair
 
 _CONTEXT_CHARACTERS = 50
 
 
-@torch.no_grad()
-def right_senses(model: Aligned, uses_file: Path) -> tuple[int, int, int]:
+def right_senses(model: ApartModel, uses_file: Path) -> tuple[int, int, int]:
     """The uses chosen rightly, those whose right sense the lexicon has, and of these, those off the lattice.
 
     A word that no segmenter gave counts as wrong.
@@ -31,7 +29,7 @@ def right_senses(model: Aligned, uses_file: Path) -> tuple[int, int, int]:
         first = max(use["start"] - _CONTEXT_CHARACTERS, 0)
         text = use["text"][first : use["end"] + _CONTEXT_CHARACTERS]
         table = assembler.table([Pair(text, text)])
-        weights = iter(model.read(model.batch(table).texts).sense_weights.tolist())
+        weights = iter(model.judge(model.arrays(model.prepared(table))).sense_weights.tolist())
         chosen = {
             (each.start + first, each.end + first): each.senses[
                 np.argmax([next(weights) for _ in each.senses])

@@ -1,5 +1,6 @@
 import contextlib
 import os
+import shutil
 
 # The tests' models are so small that threads only add waiting. Child processes inherit this.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -11,7 +12,15 @@ from letdgl.config import make_config
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.recipe import Recipe
 from tests.support.commands import run_cli
-from tests.support.samples import DEMO, TINY_CONFIG, write_encoder
+from tests.support.samples import DEMO, LIBRARY_FAQ, TINY_CONFIG, write_encoder
+
+_QUIET_BROWSER = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -80,3 +89,50 @@ def tiny_run(tmp_path_factory, tiny_cache, tiny_config):
     data = ["--train", DEMO / "train.tsv", "--dev", tiny_cache]
     run_cli("train", *data, "--config", tiny_config, "--precision", "fp32", "--out", folder).ok()
     return folder
+
+
+@pytest.fixture(scope="session")
+def aligned_run(tmp_path_factory, recipe_flags):
+    """Untrained."""
+    folder = tmp_path_factory.mktemp("runs") / "aligned"
+    run_cli("init", *recipe_flags, "--out", folder).ok()
+    return folder
+
+
+@pytest.fixture(scope="session")
+def trained_aligned_run(tmp_path_factory, tiny_cache):
+    folder = tmp_path_factory.mktemp("runs") / "trained"
+    flags = [
+        "--epochs",
+        8,
+        "--patience",
+        8,
+        "--batch-size",
+        16,
+        "--learning-rate",
+        0.01,
+        "--precision",
+        "fp32",
+    ]
+    run_cli(
+        "train", "--model", "aligned", "--train", tiny_cache, "--dev", tiny_cache, *flags, "--out", folder
+    ).ok()
+    return folder
+
+
+@pytest.fixture(scope="session")
+def library_index(tmp_path_factory, aligned_run):
+    folder = tmp_path_factory.mktemp("indexes") / "library"
+    run_cli("faq", "build", LIBRARY_FAQ, "--run", aligned_run, "--out", folder).ok()
+    return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("the pages' tests need chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=_QUIET_BROWSER)

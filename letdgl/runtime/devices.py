@@ -5,12 +5,14 @@ import os
 from dataclasses import dataclass
 from typing import TypeVar
 
+import numpy as np
 import torch
 
 from letdgl.config import ALIGNED, check_precision
 from letdgl.errors import LetdglError, first_line
 from letdgl.graph.backend import dgl
-from letdgl.model.base import PairModel
+from letdgl.graph.batching import encoder_input
+from letdgl.model.base import PairModel, moved
 from letdgl.model.kernels import Kernel
 from letdgl.runtime.onnx_encoder import OnnxEncoder
 from letdgl.runtime.sessions import has_vnni
@@ -76,11 +78,25 @@ class Runtime:
         return None if self.precision == "bf16" else self.precision
 
     def _placed(self, model: Model, precision: str) -> Model:
-        log.info("Running on %s in %s, with the %s kernel.", self.device, precision, self.kernel)
-        model.kernel = self.kernel
+        model.to(self.device).kernel = self.kernel
         # A pretrained encoder is nearly all of the cost. The rest, the BiLSTM too, stays exact.
         model.encoder.in_bf16 = model.encoder.is_pretrained and precision == "bf16"
-        return model.to(self.device)
+        if model.encoder.in_bf16 and not _encoder_runs(model):
+            log.warning("This encoder cannot run in bf16, so it stays in fp32.")
+            model.encoder.in_bf16, precision = False, "fp32"
+        log.info("Running on %s in %s, with the %s kernel.", self.device, precision, self.kernel)
+        return model
+
+
+@torch.no_grad()
+def _encoder_runs(model: PairModel) -> bool:
+    """Some, such as DeBERTa v1, mask with a number that bf16 cannot hold."""
+    rows = encoder_input(np.ones(3, int), np.array([1, 2]), model.recipe.tokenizer.template, paired=False)
+    try:
+        model.encoder(moved(rows, model.device))
+    except RuntimeError:
+        return False
+    return True
 
 
 def has_native_bf16(device: torch.device) -> bool:

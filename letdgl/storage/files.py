@@ -54,7 +54,9 @@ def file_digest(path: Path) -> str:
 
 
 def compact_json(value: object) -> bytes:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode()
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode(
+        errors="surrogatepass"
+    )
 
 
 def digest(content: bytes) -> str:

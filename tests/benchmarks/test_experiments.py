@@ -87,6 +87,10 @@ def test_a_run_is_reused_until_its_settings_or_data_change(tiny_config, tiny_enc
     assert folder_content("work") == written
     reseeded = make_config(config.model_dump(), {"training": {"seed": 1}})
     assert bench.outcome(reseeded).scores.tolist() != first.scores.tolist()
+    halved = Bench(
+        Path("work"), train=pairs, dev=pairs, reported=pairs, runtime=Runtime.choose("cpu", "bf16")
+    )
+    assert halved.outcome(config).scores.tolist() != first.scores.tolist()
     write_pairs("pairs.tsv", [(a, b, 1 - label) for a, b, label in rows])
     assert bench.outcome(config).scores.tolist() != first.scores.tolist()
 

@@ -6,7 +6,6 @@ from benchmarks.reliance import NOTHING, blinded_scores, main
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
 from letdgl.evaluation.runs import evaluate
-from letdgl.runtime.devices import Runtime
 from letdgl.runtime.run import Run
 from letdgl.tables.reading import ReadOptions
 
@@ -38,5 +37,7 @@ def test_attention_without_scores_weighs_two_senses_evenly(tiny_run, tiny_cache)
 def test_the_first_row_is_the_accuracy_that_eval_reports(tiny_run, tiny_cache, capsys):
     main(tiny_run, tiny_cache)
     accuracy = float(capsys.readouterr().out.splitlines()[2].split("|")[2])
-    expected = evaluate(Run(tiny_run), tiny_cache, ReadOptions(), Runtime.choose()).is_right.mean()
+    expected = evaluate(
+        Run(tiny_run), tiny_cache, ReadOptions(), device="cpu", precision="fp32"
+    ).is_right.mean()
     assert accuracy == pytest.approx(100 * expected, abs=0.05)

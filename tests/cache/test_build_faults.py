@@ -67,7 +67,7 @@ def test_spawned_workers_give_the_same_cache(cli, command, undisturbed, monkeypa
 
 
 def test_a_dead_worker_is_an_error_and_no_cache(cli, command, monkeypatch):
-    monkeypatch.setattr(workers.Assembler, "table", lambda *_: signal.raise_signal(signal.SIGKILL))
+    monkeypatch.setattr(workers.Assembler, "graphs", lambda *_: signal.raise_signal(signal.SIGKILL))
     assert "worker process died" in cli(*command).refusal()
     assert not Path("cache").exists()
 

@@ -99,7 +99,7 @@ def test_disagreement_is_counted_over_the_real_segmenters(cli):
 
 
 def test_a_text_without_a_token_is_a_bad_row(build, cli):
-    write_pairs("p.tsv", [("你好", "您好", 1), ("\u200b\u0301", "好", 0)])
+    write_pairs("p.tsv", [("你好", "您好", 1), ("\u200b\x07", "好", 0)])
     assert "line 2" in build("p.tsv").refusal()
     build("p.tsv", "--skip-bad-rows", "--out", "cache").ok()
     assert len(Cache(Path("cache"))) == 1

@@ -30,8 +30,11 @@ def build(cli, recipe_flags):
 )
 def test_every_form_of_the_clean_file_is_the_same_cache(build, arguments):
     build("clean.tsv", "--out", "cache").ok()
+    clean = [pair[:3] for pair in Cache(Path("cache")).pairs()]
     log = build(*arguments, "--out", "cache").ok().stderr
-    assert "is up to date" in log and "texts from column" in log
+    assert [pair[:3] for pair in Cache(Path("cache")).pairs()] == clean and "texts from column" in log
+    # A pair remembers its row, which a skipped one moves.
+    assert ("is up to date" in log) == ("--skip-bad-rows" not in arguments)
     summary = Cache(Path("cache")).manifest.summary
     assert (summary.pairs, summary.positives) == (4, 2)
 

@@ -149,3 +149,24 @@ def test_ranking_200_documents_segments_201_texts(tiny_run, monkeypatch):
     documents = [f"第{number}个问题" for number in range(200)]
     assert len(Matcher.load(tiny_run).rank("如何退款", documents)) == 200
     assert sorted(segmented) == sorted(["如何退款", *documents])
+
+
+def test_the_cross_encoders_other_arguments_are_taken(matcher):
+    scores = matcher.predict(PAIRS, apply_softmax=True, device="cpu")
+    logits = matcher.predict(PAIRS, activation_fn=torch.nn.Identity())
+    assert torch.from_numpy(logits).sigmoid().numpy() == pytest.approx(scores, abs=1e-6)
+    hits = matcher.rank(
+        PAIRS[0][0], [PAIRS[0][1]], activation_fn=torch.nn.Identity(), apply_softmax=False, device="cpu"
+    )
+    assert hits[0]["score"] == pytest.approx(logits[0], abs=1e-5)
+    with pytest.raises(LetdglError, match=r"Matcher\.load\(run, device='cuda'\)"):
+        matcher.predict(PAIRS, device="cuda")
+
+
+def test_rank_takes_a_frames_questions_and_not_its_column_names(matcher):
+    frame = pd.DataFrame({"answer": ["甲", "乙", "丙"], "question": [pair[0] for pair in PAIRS]})
+    assert (
+        matcher.rank("快递", frame)
+        == matcher.rank("快递", frame["question"])
+        == matcher.rank("快递", list(frame["question"]))
+    )

@@ -1,12 +1,14 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from letdgl.config import ModelConfig
+from letdgl.config import ModelConfig, make_config
 from letdgl.errors import LetdglError
 from letdgl.graph import schema
+from letdgl.graph.assembly import Assembler
 from letdgl.graph.views import view_pair
 from letdgl.matching.explanation import without_sense
 from letdgl.model.initial import fresh_model
@@ -211,3 +213,30 @@ def test_forward_can_be_exported(make_model, assembler):
     model.kernel = "torch"
     batch = model.batch(assembler.table(PAIRS))
     torch.testing.assert_close(torch.export.export(model, (batch,)).module()(batch), model(batch))
+
+
+@pytest.mark.parametrize("model_type", ["xlm-roberta", "mpnet"])
+def test_encoders_that_count_positions_from_two_have_their_true_limit(tiny_recipe, tmp_path, model_type):
+    config = make_config(
+        {"model": {"encoder": str(write_encoder(tmp_path / "encoder", model_type=model_type))}}
+    ).model
+    with pytest.raises(LetdglError, match="at most 128 tokens"):
+        fresh_model(config, replace(tiny_recipe, max_tokens=129))
+    model = fresh_model(config, tiny_recipe)
+    assert np.isfinite(model.logits(Assembler(tiny_recipe).table([Pair("好" * 200, "你" * 200)]))).all()
+
+
+@pytest.mark.parametrize("placing", ["place", "place_for_scoring"])
+def test_deberta_v1_scores_where_bf16_is_chosen(make_model, assembler, tmp_path, placing):
+    model = make_model(encoder=str(write_encoder(tmp_path / "encoder", model_type="deberta")))
+    exact = model.logits(table := assembler.table(PAIRS))
+    assert getattr(Runtime.choose("cpu", "bf16"), placing)(model).logits(table) == pytest.approx(
+        exact, abs=0.05
+    )
+
+
+def test_without_c_cls_the_classifier_reads_the_graph_alone(make_model, assembler):
+    model = make_model(uses_cls=False).eval()
+    batch = model.batch(assembler.table(PAIRS))
+    states = model.read(batch.texts)
+    assert torch.equal(model.compare(states._replace(pairs=-states.pairs), batch.pairs), model(batch))

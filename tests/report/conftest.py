@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 from pathlib import Path
 
@@ -9,31 +8,12 @@ from letdgl.cache.folder import Cache
 from tests.report.samples import HOSTILE, MARKUP
 from tests.support.samples import INPUTS, write_pairs
 
-_QUIET_BROWSER = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--no-first-run",
-]
-
 
 @pytest.fixture(autouse=True)
 def _plain_terminal(monkeypatch):
     monkeypatch.setenv("COLUMNS", "100")
     for name in ("FORCE_COLOR", "TTY_COMPATIBLE"):
         monkeypatch.delenv(name, raising=False)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("the pages' tests need chromium on PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=_QUIET_BROWSER)
 
 
 @pytest.fixture
@@ -80,6 +60,7 @@ def strangers_cache(tiny_cache):
     """Every name in its manifest is hostile, and its counts make no sense."""
     folder = Path(shutil.copytree(tiny_cache, "<i>[red]:smile:"))
     manifest = json.loads((folder / "manifest.json").read_bytes())
+    del manifest["checksum"]
     manifest["recipe"] = {"part": HOSTILE, HOSTILE: "value"}
     manifest["summary"] |= {
         "pairs": 0,

@@ -9,6 +9,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 DEMO = ROOT / "letdgl" / "demo"
 INPUTS = ROOT / "tests" / "fixtures" / "inputs"
+LIBRARY_FAQ = INPUTS / "faq" / "a-row-each.tsv"
 
 TINY_CONFIG = """
 [model]
@@ -43,7 +44,7 @@ def folder_content(folder):
     }
 
 
-def write_encoder(folder, *, width=24, model_type="bert", source=DEMO / "train.tsv"):
+def write_encoder(folder, *, width=24, model_type="bert", source=DEMO / "train.tsv", layers=1):
     """A BERT-like model with random weights, whose vocabulary is the characters of `source`."""
     import torch
     from transformers import AutoConfig, AutoModel, BertTokenizer
@@ -62,8 +63,13 @@ def write_encoder(folder, *, width=24, model_type="bert", source=DEMO / "train.t
     ]
     BertTokenizer(vocab={token: index for index, token in enumerate(tokens)}).save_pretrained(folder)
     torch.manual_seed(0)
-    shape = {"hidden_size": width, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
-    config = AutoConfig.for_model(model_type, vocab_size=len(tokens), max_position_embeddings=128, **shape)
+    shape = {
+        "hidden_size": width,
+        "num_hidden_layers": layers,
+        "num_attention_heads": 2,
+        "intermediate_size": 32,
+    }
+    config = AutoConfig.for_model(model_type, vocab_size=len(tokens), max_position_embeddings=130, **shape)
     AutoModel.from_config(config).save_pretrained(folder)
     return folder
 

@@ -17,3 +17,6 @@ _TRICKY = [
     *("😀", "👨‍👩‍👧", "한국", "𠮷", "臺灣", "İ", "Σ", "…", "——", "“", "_", "/", "%"),
 ]
 odd_texts = st.lists(st.text(max_size=3) | st.sampled_from(_TRICKY), min_size=1, max_size=8).map("".join)
+
+_WORDS = "苹果 手机 怎么 截图 退款 不 没 三 5 从 到 总馆 分馆 开通 关闭 花呗 iPhone 圖書 🦩 ？ zzqx"
+questions = st.lists(st.sampled_from(_WORDS.split()), min_size=1, max_size=7).map("".join)

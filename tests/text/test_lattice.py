@@ -19,10 +19,11 @@ THREE = ("jieba", "pkuseg", "thulac")
 def make_builder(real_recipe):
     def make(segmenters=None, *, chars=False, terms=(), max_tokens=128):
         return LatticeBuilder(
+            normalise=normalise,
             tokenizer=real_recipe.tokenizer,
             segmenters={name: load_segmenter(name) for name in THREE} if segmenters is None else segmenters,
             chars=chars,
-            user_terms=TermFinder(terms),
+            user_terms=[TermFinder(terms)],
             max_tokens=max_tokens,
         )
 
@@ -31,7 +32,9 @@ def make_builder(real_recipe):
 
 def cut(lattice, keep):
     words = [word[1:] for word in lattice.words]
-    return cut_lattice(lattice.text, lattice.tokens, words, keep=keep, length=lattice.length)
+    return cut_lattice(
+        lattice.text, normalise(lattice.text), lattice.tokens, words, keep=keep, length=lattice.length
+    )
 
 
 def forms(lattice):
@@ -118,7 +121,7 @@ def test_cutting_a_whole_lattice_equals_building_a_short_one(make_builder, real_
 
 
 def test_one_token_of_thousands_of_characters_gives_a_bounded_lattice(make_builder):
-    lattice, _ = make_builder({"jieba": list}, max_tokens=16).pair("😀" * 5000, "x")
+    lattice = make_builder({"jieba": list}, max_tokens=16).lattice("😀" * 5000)
     assert (len(lattice.tokens), len(lattice.words), lattice.truncated) == (1, 64, True)
 
 
@@ -142,8 +145,8 @@ def test_user_terms_are_one_more_source_of_words(make_builder):
 def test_a_user_dictionary_may_be_in_jiebas_format(tmp_path, caplog):
     lines = "\ufeff花呗\r\n\r\n 云计算 5 \r\n创新办\t3\ti\r\n凱特琳 nz\r\nＭａｔｅ６０\r\nPro max"
     (tmp_path / "terms.txt").write_bytes(lines.encode())
-    terms = read_user_terms(tmp_path / "terms.txt")
-    assert set(terms) == {"花呗", "云计算", "创新办", "凱特琳", "mate60", "pro", "max"}
+    terms = read_user_terms(tmp_path / "terms.txt", normalise)
+    assert set(terms) == {"花呗", "云计算", "创新办", "凯特琳", "mate60", "pro", "max"}
     assert "line 7" in caplog.text
 
 

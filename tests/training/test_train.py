@@ -40,6 +40,11 @@ def test_the_default_config_spells_out_the_defaults():
     assert set(settings["training"]) == set(TrainingConfig.model_fields)
 
 
+def test_the_aligned_config_spells_out_that_models_defaults():
+    settings = read_settings(ROOT / "configs" / "aligned.toml")
+    assert make_config(settings).model_dump() == make_config({"model": {"kind": "aligned"}}).model_dump()
+
+
 @pytest.mark.parametrize("name", ["authors", "bilstm"])
 def test_the_shipped_configs_are_followed_and_learn(cli, tiny_cache, name):
     config = ROOT / "configs" / f"{name}.toml"
@@ -118,9 +123,9 @@ def test_the_class_weight_scales_only_positives(make_stepper, tiny_cache):
 def test_a_model_scores_the_same_after_saving_and_loading(train, tiny_cache, monkeypatch):
     table, scores = Cache(tiny_cache).table(0), []
 
-    def save(folder, model):
+    def save(folder, model, *results):
         scores.append(score_table(model, table))
-        save_weights(folder, model)
+        save_weights(folder, model, *results)
 
     monkeypatch.setattr(loop, "save_weights", save)
     train("--epochs", 1, "--precision", "fp32").ok()

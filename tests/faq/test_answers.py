@@ -1,0 +1,152 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import example, given, settings
+from scipy.special import expit
+
+from letdgl import Faq, LetdglError
+from letdgl.faq import evidence
+from letdgl.faq.likeness import Likeness
+from tests.support.samples import DEMO, INPUTS, write_pairs
+from tests.support.strategies import odd_texts, questions
+
+WORDS = pd.DataFrame(
+    [("顺丰", "same", "SF"), ("总馆", "different", "分馆")], columns=["word", "relation", "other"]
+)
+BRANCHES = pd.DataFrame(
+    [
+        ("总馆几点开门", "八点"),
+        ("几点开始营业", "八点"),
+        ("分馆怎么走", "坐地铁"),
+        ("总馆怎么走", "坐地铁"),
+        ("可以发顺丰吗", "可以"),
+    ],
+    columns=["question", "answer"],
+)
+
+
+@pytest.fixture(scope="module", params=[True, False], ids=["learned", "unlearned"])
+def shop(request, tmp_path_factory, aligned_run):
+    out = tmp_path_factory.mktemp("shop") / "index"
+    return Faq.build(DEMO / "faq.tsv", out, run=aligned_run, learn=request.param, words=WORDS)
+
+
+@settings(max_examples=40)
+@given(query=questions | odd_texts)
+@example(query="发SF吗？ 发SF吗")
+@example(query="退款" * 400)
+def test_an_entrys_logit_is_a_base_and_a_term_a_word(shop, query):
+    results = shop.ask(query, top=7)["results"]
+    assert [each["score"] for each in results] == sorted((each["score"] for each in results), reverse=True)
+    assert len({each["entry"] for each in results}) == len(results) in (0, 7)
+    for each in results:
+        assert each["base"] + sum(word["term"] for word in each["words"]) == pytest.approx(
+            each["logit"], abs=1e-4
+        )
+        assert each["score"] == pytest.approx(expit(each["logit"]), abs=1e-6)
+        typed = {"query": query, "wording": each["wording"]}
+        assert all(typed[word["side"]][word["start"] : word["end"]] == word["text"] for word in each["words"])
+
+
+def test_the_words_that_put_the_winner_ahead_are_named(shop):
+    winner, *others = shop.ask("请问发票怎么开")["results"]
+    assert winner["question"] == "怎么开发票" and winner["behind_on"] == []
+    assert all(each["behind_on"][0]["text"] in "发票" for each in others)
+
+
+def test_its_own_wordings_are_answered_and_a_message_without_content_is_not(shop):
+    entries = shop.entries
+    answers = shop.ask_many([f"{entry.wordings[0]}？" for entry in entries])
+    assert [answer["answer"] for answer in answers] == [entry.answer for entry in entries]
+    for query in ("？？？", "", " \u200b", "😀"):
+        assert shop.ask(query) | {"threshold": 0} == {
+            "query": query,
+            "is_match": False,
+            "answer": None,
+            "threshold": 0,
+            "results": [],
+        }
+
+
+@pytest.mark.parametrize(
+    ("query", "top", "message"), [(None, 3, "not a string"), ("长" * 10_001, 3, "limit"), ("好", 0, "from 1")]
+)
+def test_a_bad_query_is_refused(shop, query, top, message):
+    with pytest.raises(LetdglError, match=message):
+        shop.ask(query, top)
+
+
+@pytest.mark.parametrize("learn", [True, False])
+def test_a_correction_governs_the_whole_score(aligned_run, learn):
+    before = Faq.build(BRANCHES, "index", run=aligned_run, learn=learn)
+    after = Faq.load("index", words=WORDS)
+
+    def logits(faq, query):
+        return {each["answer"]: each["logit"] for each in faq.ask(query)["results"]}
+
+    assert logits(after, "发sf可以吗") == pytest.approx(logits(after, "发顺丰可以吗"), abs=1e-4)
+    assert logits(before, "发sf可以吗")["可以"] < logits(before, "发顺丰可以吗")["可以"] - 0.5
+    # The entry is about 总馆 even by the wording that does not say so, and the other one is about both.
+    assert (
+        before.ask("分馆几点开始营业")["answer"] == "八点" and not after.ask("分馆几点开始营业")["is_match"]
+    )
+    assert after.ask("分馆怎么走啊")["answer"] == "坐地铁"
+    assert logits(after, "几点营业")["八点"] == pytest.approx(logits(before, "几点营业")["八点"], abs=0.5)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "similar-in-a-cell.csv",
+        "lines-in-a-cell.csv",
+        "noted-headers.csv",
+        "a-column-each.csv",
+        "a-row-each.tsv",
+        "lists.jsonl",
+        "merged-cells.xlsx",
+    ],
+)
+def test_every_layout_gives_the_same_answer(cli, aligned_run, name):
+    report = cli(
+        "faq", "build", INPUTS / "faq" / name, "--run", aligned_run, "--out", "index", "--json"
+    ).json()
+    assert (report["entries"], report["wordings"]) == (3, 9)
+    answer = cli("faq", "ask", "index", "读者卡不见了", "--json").json()
+    best = answer["results"][0]
+    assert answer["is_match"] and (best["question"], best["wording"], best["answer"]) == (
+        "借书证丢了怎么办",
+        "读者卡不见了",
+        "请到一楼服务台补办。",
+    )
+
+
+def test_a_sheet_may_lack_answers_or_have_one_entry(cli, aligned_run):
+    build = ["faq", "build", "--run", aligned_run, "--out", "index", "--json"]
+    some = cli(*build, INPUTS / "faq" / "some-answers-missing.tsv")
+    assert some.json()["entries"] == 4 and "No answer is given for 2 of 4" in some.stderr
+    assert cli(*build, INPUTS / "faq" / "no-header.txt").json()["entries"] == 4
+    assert cli("faq", "ask", "index", "是否可以续借").ok().stdout.startswith("是否可以续借\n")
+    cli(
+        *build, write_pairs("one.tsv", [("question", "answer", "分类"), ("怎么退款", "联系客服", "售后")])
+    ).ok()
+    assert cli("faq", "ask", "index", "怎么退款").ok().stdout.startswith("联系客服\n分类: 售后\n")
+
+
+@pytest.mark.parametrize("whole_sheet", [3000, 0], ids=["whole", "neighbours"])
+def test_the_evidence_is_kernel_ridge_without_the_rows_left_out(monkeypatch, whole_sheet):
+    from sklearn.kernel_ridge import KernelRidge
+
+    monkeypatch.setattr(evidence, "_WHOLE_SHEET", whole_sheet)
+    random = np.random.default_rng(0)
+    contents = ["".join(random.choice(list("甲乙丙丁戊己"), 5)) for _ in range(30)]
+    means, entry_of = random.normal(size=(30, 8)).astype(np.float32), np.arange(30) // 5
+    likeness = Likeness(contents, means, np.zeros(8, np.float32), learns=True)
+    kernel, kept = likeness.among(np.arange(30)), np.arange(2, 30)
+    to_all = likeness.to_all(likeness.probe(contents[0], means[0]))
+    assert to_all == pytest.approx(kernel[0], abs=1e-6)
+    ridge = KernelRidge(alpha=0.25, kernel="precomputed").fit(
+        kernel[np.ix_(kept, kept)], np.eye(6)[entry_of[kept]]
+    )
+    to_all[:2] = -np.inf
+    found = evidence.Weigher(likeness, entry_of).learned(to_all)
+    assert found.values == pytest.approx(ridge.predict(kernel[:1, kept])[0], abs=1e-5)

@@ -1,0 +1,221 @@
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from letdgl import Faq, LetdglError
+from letdgl.faq import store
+from letdgl.faq.calibration import UNANSWERABLE_SHARE, calibrate
+from letdgl.faq.shelf import Reader
+from letdgl.faq.trials import Trials
+from tests.support.commands import finish, kill_at, start_child
+from tests.support.samples import LIBRARY_FAQ, folder_content, write_pairs
+
+TOPICS = ["申请退款", "修改地址", "苹果手机", "预约医生", "火车车票", "考试报名", "忘记密码", "天气预报"]
+FORMS = ["怎么{}", "{}在哪里", "我想{}", "请问{}呢", "{}可以吗", "关于{}"]
+ROWS = [("question", "answer"), *((form.format(topic), topic) for topic in TOPICS for form in FORMS)]
+
+
+@pytest.fixture
+def build(cli, aligned_run):
+    def run(rows, *flags, out="index"):
+        return cli(
+            "faq", "build", write_pairs("faq.tsv", rows), "--run", aligned_run, "--out", out, "--json", *flags
+        )
+
+    return run
+
+
+@pytest.fixture
+def read_texts(monkeypatch):
+    texts, read = [], Reader.read
+    monkeypatch.setattr(Reader, "read", lambda self, given: texts.extend(given) or read(self, given))
+    return texts
+
+
+def logits(index, query="申请退款的地址"):
+    return [each["logit"] for each in Faq.load(index).ask(query)["results"]]
+
+
+def test_a_rebuild_reads_only_what_changed_and_equals_a_fresh_build(build, read_texts):
+    assert build(ROWS).json()["read"] == 48
+    read_texts.clear()
+    edited = [*ROWS[:-1], ("快递到哪了", "快递")]
+    assert build(edited).json()["read"] == 1 and set(read_texts) & {row[0] for row in edited} == {
+        "快递到哪了"
+    }
+    build(edited, out="fresh").ok()
+    assert logits("index") == pytest.approx(logits("fresh"), abs=1e-2)
+    assert len(list(Path("index").iterdir())) == 4
+
+
+def test_a_correction_rereads_only_the_wordings_that_it_touches_and_is_kept(build):
+    build(ROWS).ok()
+    assert build(ROWS, "--words", write_pairs("words.tsv", [("火车车", "term")])).json()["read"] == 6
+    again = build(ROWS)
+    assert again.json()["read"] == 0 and "Keeping the index's 1 corrections" in again.stderr
+
+
+def test_a_rebuild_keeps_its_model_until_the_recipe_changes(cli, recipe_flags):
+    command = ["faq", "build", LIBRARY_FAQ, "--out", "index", "--json"]
+    reads = [
+        cli(*command, *flags).json()["read"]
+        for flags in (recipe_flags, recipe_flags, [], ["--segmenters", "jieba"])
+    ]
+    assert reads == [9, 0, 0, 9] and len(list(Path("index").glob("model-*"))) == 1
+
+
+def test_misfiled_wordings_and_overlapping_entries_are_listed(build):
+    clean = build(ROWS).json()
+    assert (clean["misfiled"], clean["overlaps"]) == ([], []) and clean["reaches_target"]
+    report = build(
+        [
+            *ROWS,
+            ("如何申请退款", "火车车票"),
+            ("怎么忘记密码啊", "找回"),
+            ("忘记密码了", "找回"),
+            ("怎么预约医生", "另一个"),
+        ]
+    ).json()
+    assert {"wording": "如何申请退款", "under": "怎么火车车票", "looks_like": "怎么申请退款"}.items() <= next(
+        each for each in report["misfiled"] if each["wording"] == "如何申请退款"
+    ).items()
+    assert [each["wording"] for each in report["overlaps"]] == ["怎么预约医生", None]
+    assert report["overlaps"][1]["questions"] == ["怎么忘记密码", "怎么忘记密码啊"]
+
+
+def test_a_small_sheet_says_that_it_cannot_tell(cli, aligned_run):
+    shown = cli("faq", "build", LIBRARY_FAQ, "--run", aligned_run, "--out", "index").ok().stdout
+    assert "too small to tell" in " ".join(shown.split())
+
+
+@pytest.mark.parametrize("target", [0.8, 0.9, 0.97])
+def test_the_threshold_gives_its_precision_on_new_queries(target):
+    def simulated(seed, has_answer):
+        random = np.random.default_rng(seed)
+        features = np.dstack(
+            [
+                np.ones((len(has_answer), 5)),
+                random.normal(0.1, 0.12, (len(has_answer), 5)),
+                np.zeros((len(has_answer), 5)),
+            ]
+        )
+        features[has_answer, 0, 1] += 0.25
+        is_right = has_answer[:, None] & (np.arange(5) == 0)
+        return Trials(
+            np.arange(len(has_answer)), has_answer, is_right * 1, is_right, features, np.zeros(is_right.shape)
+        )
+
+    found = calibrate(simulated(0, np.arange(4000) < 2000), learns=True, precision_target=target)
+    _, is_right, logit = simulated(1, np.arange(20_000) >= 20_000 * UNANSWERABLE_SHARE).outcomes(
+        found.weights
+    )
+    is_answered = 1 / (1 + np.exp(-logit)) >= found.threshold
+    assert is_right[is_answered].mean() == pytest.approx(target, abs=0.03)
+    assert is_answered.mean() == pytest.approx(found.expected_answered, abs=0.03)
+
+
+def test_entries_are_added_removed_and_saved(library_index, read_texts):
+    shutil.copytree(library_index, "index")
+    faq, other = Faq.load("index"), Faq.load("index")
+    faq.add(["有没有自习室", "哪里能自习"], "在三楼。", {"楼层": 3})
+    faq.add("卡找不到了", "请到一楼服务台补办。")
+    faq.remove("图书馆几点开门")
+    assert len(Faq.load("index").entries) == 3
+    faq.save()
+    assert read_texts == ["卡找不到了", "有没有自习室", "哪里能自习"]
+    saved = Faq.load("index")
+    assert saved.entries == faq.entries and [len(entry.wordings) for entry in saved.entries] == [4, 3, 2]
+    assert saved.ask("哪里能自习") == faq.ask("哪里能自习") and saved.ask("哪里能自习")["results"][0][
+        "extra"
+    ] == {"楼层": "3"}
+    with pytest.raises(LetdglError, match="No entry has"):
+        faq.remove("图书馆几点开门")
+    with pytest.raises(LetdglError, match="changed after it was loaded"):
+        other.save()
+    for name in ("在三楼。", "请到一楼服务台补办。"):
+        faq.remove(name)
+    faq.save()
+    assert len(list(Path("index").glob("texts-*"))) == 1 and len(Faq.load("index").ask("书")["results"]) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork and signals")
+@pytest.mark.parametrize(
+    ("point", "entries"),
+    [
+        (kill_at("letdgl.faq.store.write_bytes", 2), 3),
+        (kill_at("letdgl.storage.folders.write_text", 1), 3),
+        (kill_at("letdgl.faq.store.remove_partial_files", 1), 8),
+    ],
+)
+def test_a_killed_rebuild_leaves_a_whole_index(cli, library_index, trained_aligned_run, point, entries):
+    shutil.copytree(library_index, "index")
+    command = ["faq", "build", write_pairs("faq.tsv", ROWS), "--run", trained_aligned_run, "--out", "index"]
+    assert finish(start_child(*command, signal_at=point)) < 0
+    faq = Faq.load("index")
+    assert len(faq.entries) == entries and faq.ask(faq.entries[0].wordings[0])["is_match"]
+    cli(*command).ok()
+    assert len(list(Path("index").iterdir())) == 4 and not Path(".index.staging").exists()
+
+
+def test_a_reader_whose_index_is_replaced_meanwhile_gets_the_new_one(build, library_index, monkeypatch):
+    shutil.copytree(library_index, "index")
+    read_contents = store.read_contents
+
+    def replaced_first(*arguments):
+        monkeypatch.setattr(store, "read_contents", read_contents)
+        build(ROWS).ok()
+        return read_contents(*arguments)
+
+    monkeypatch.setattr(store, "read_contents", replaced_first)
+    assert len(Faq.load("index").entries) == 8
+
+
+def test_a_refused_build_changes_nothing(cli, build, library_index, tiny_run):
+    shutil.copytree(library_index, "index")
+    before = folder_content("index")
+    contradiction = write_pairs("words.tsv", [("甲", "same", "乙"), ("甲", "different", "乙")])
+    for flags, message in (
+        (["--words", contradiction], "line 2"),
+        (["--precision-target", 90], "such as 0.9"),
+        (["--run", tiny_run], "needs an aligned model"),
+        (["--segmenters", "chars"], "brings its own recipe"),
+    ):
+        assert message in build(ROWS, *flags).refusal()
+    assert "not a letdgl index" in build(ROWS, out=".").refusal()
+    assert folder_content("index") == before
+
+
+@pytest.mark.parametrize("part", ["entries-*", "texts-*", "index.json", "model-*/model.safetensors"])
+def test_a_flipped_bit_is_found(cli, library_index, part):
+    path = next(Path(shutil.copytree(library_index, "index")).glob(part))
+    content = bytearray(path.read_bytes())
+    content[-9] ^= 1
+    path.write_bytes(content)
+    assert "is damaged" in cli("faq", "ask", "index", "书").refusal()
+
+
+def test_eval_counts_as_its_keys_say_and_lists_what_an_edit_changed(cli, build):
+    build([*ROWS[:13], ("快递到哪了", "快递")], out="before").ok()
+    build([*ROWS[:19], ("怎么退货", "修改地址")]).ok()
+    queries = [
+        ("怎么申请退款", "申请退款"),
+        ("怎么苹果手机", "苹果手机"),
+        ("怎么退货", "申请退款"),
+        ("快递到哪了", "快递"),
+        ("？？？", ""),
+    ]
+    write_pairs("queries.tsv", [("query", "answer"), *queries])
+    assert "not in the FAQ" in cli("faq", "eval", "index", "queries.tsv").refusal()
+    found = cli("faq", "eval", "index", "queries.tsv", "--against", "before", "--json").json()
+    figures = [found[key] for key in ("queries", "top_1", "answered", "precision", "abstain_auc")]
+    assert figures == pytest.approx([5, 2 / 4, 3 / 5, 2 / 3, 1]) and found["tfidf"]["top_1"] == 0.5
+    assert [each["query"] for each in found["against"]["mended"]] == ["怎么苹果手机"]
+    assert {"query": "快递到哪了", "before": "快递到哪了", "now": None} in found["against"]["broken"]
+    assert (found["misses"][0]["query"], found["misses"][0]["best"]) == ("怎么退货", "怎么修改地址")
+    frame = pd.DataFrame(queries, columns=["query", "answer"])
+    assert json.loads(json.dumps(Faq.load("index").eval(frame, against=Faq.load("before")))) == found

@@ -1,0 +1,112 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from letdgl import Faq, Matcher
+from letdgl.runtime import devices, sessions, tracing
+from letdgl.tables.pairs import read_pairs
+from tests.support.samples import DEMO, INPUTS
+
+PAIRS = [pair[:2] for name in (DEMO / "dev.tsv", INPUTS / "hard-text.tsv") for pair in read_pairs(name).pairs]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _own_home(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LETDGL_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory, cli, trained_aligned_run):
+    """An index, and its export."""
+    folder = tmp_path_factory.mktemp("exported")
+    cli("faq", "build", DEMO / "faq.tsv", "--run", trained_aligned_run, "--out", folder / "index").ok()
+    cli("export", folder / "index", "--out", folder / "export").ok()
+    return folder / "index", folder / "export"
+
+
+@pytest.mark.parametrize("run", ["tiny_run", "trained_aligned_run"])
+def test_an_encoder_in_onnx_scores_as_in_torch_whatever_its_batch(request, monkeypatch, run):
+    folder = request.getfixturevalue(run)
+    expected = Matcher.load(folder, precision="fp32").predict(PAIRS)
+    monkeypatch.setattr(devices, "_WEIGHTS_WORTH_CONVERTING", 0)
+    exact = Matcher.load(folder, precision="fp32")
+    assert isinstance(exact._model.encoder, devices.OnnxEncoder)
+    assert exact.predict(PAIRS) == pytest.approx(expected, abs=1e-5)
+    monkeypatch.setattr(torch.ao.quantization, "quantize_dynamic", None)  # it has no engine on ARM
+    monkeypatch.setattr(tracing, "traced_encoder", None)  # the conversion is kept
+    for has_vnni in (sessions.has_vnni(), False):
+        monkeypatch.setattr(sessions, "has_vnni", lambda has=has_vnni: has)
+        small = Matcher.load(folder, precision="int8")
+        scores = small.predict(PAIRS)
+        assert 0 < np.abs(scores - expected).max() < 0.02
+        assert [small.predict(pair) for pair in PAIRS[:5]] == pytest.approx(scores[:5], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("run", "has_vnni", "expected"),
+    [("aligned_run", True, "int8"), ("aligned_run", False, "fp32"), ("tiny_run", True, "fp32")],
+)
+def test_auto_takes_int8_only_for_the_aligned_model_with_vnni(
+    request, monkeypatch, caplog, run, has_vnni, expected
+):
+    monkeypatch.setattr(devices, "_WEIGHTS_WORTH_CONVERTING", 0)
+    monkeypatch.setattr(devices, "has_vnni", lambda: has_vnni)
+    monkeypatch.setattr(devices, "has_native_bf16", lambda _: False)
+    folder = request.getfixturevalue(run)
+    with caplog.at_level("INFO", "letdgl"):
+        Matcher.load(folder)
+    assert f"cpu in {expected}" in caplog.text
+
+
+@pytest.mark.slow
+def test_an_export_gives_the_same_scores_reasons_and_answers(exported, trained_aligned_run):
+    export = exported[1]
+    original, copy = (
+        Matcher.load(run, precision="fp32") for run in (trained_aligned_run, next(export.glob("model-*")))
+    )
+    assert copy.threshold == original.threshold
+    assert copy.predict(PAIRS) == pytest.approx(original.predict(PAIRS), abs=1e-4)
+    for pair in (("zzqx", "qqzx"), ("x", "x"), ("苹果", "苹果手机")):  # without senses, and of one word
+        costs = [[word.cost for word in matcher.explain(*pair).a.words] for matcher in (original, copy)]
+        assert costs[1] == pytest.approx(costs[0], abs=1e-4)
+    first, second = (
+        [each["logit"] for each in Faq.load(folder, precision="fp32").ask("如何退款")["results"]]
+        for folder in exported
+    )
+    assert second == pytest.approx(first, abs=1e-3)
+    assert str(Path(sys.prefix)).encode() not in b"".join(
+        path.read_bytes() for path in export.rglob("*.onnx")
+    )
+
+
+@pytest.mark.slow
+def test_an_export_answers_and_is_rebuilt_without_torch(exported):
+    shutil.copytree(exported[1], "export")
+    code = f"""
+import sys
+from letdgl.cli import main
+import letdgl.serving.server
+for command in (["build", r"{DEMO / "faq.tsv"}", "--out", "export"], ["ask", "export", "怎么开发票"]):
+    sys.argv = ["letdgl", "faq", *command]
+    try:
+        main()
+    except SystemExit as end:
+        assert not end.code, end.code
+assert not {{"torch", "dgl", "transformers"}} & sys.modules.keys()
+"""
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
+    assert result.returncode == 0 and "电子发票" in result.stdout, result.stderr
+
+
+def test_what_cannot_be_exported_is_refused(cli, tiny_run, aligned_run):
+    assert "--teacher" in cli("export", tiny_run, "--out", "export").refusal()
+    assert "another folder" in cli("export", aligned_run, "--out", aligned_run).refusal()
+    assert "not a letdgl export" in cli("export", aligned_run, "--out", tiny_run).refusal()
+    assert not Path("export").exists()

@@ -1,0 +1,123 @@
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from letdgl import Matcher
+from letdgl.cache.corpus import Corpus
+from letdgl.cache.folder import Cache
+from letdgl.model.aligned import Aligned
+from letdgl.runtime.run import Run
+from letdgl.runtime.scoring import score_table
+from letdgl.training.near_misses import near_misses
+from letdgl.training.teacher import taught
+from tests.support.commands import finish, kill_at, start_child
+from tests.support.samples import DEMO, LIBRARY_FAQ, write_encoder, write_pairs
+
+QUERY_WEIGHT = "encoder.transformer.encoder.layer.0.attention.self.query.weight"
+
+
+@pytest.fixture
+def command(tiny_cache):
+    data = ["--train", tiny_cache, "--dev", tiny_cache]
+    return ["train", "--model", "aligned", *data, "--epochs", 2, "--batch-size", 16, "--precision", "fp32"]
+
+
+def test_training_learns_and_leaves_a_frozen_encoder_alone(aligned_run, trained_aligned_run):
+    history = Run(trained_aligned_run).index.history
+    assert history[-1].loss < 0.7 * history[0].loss
+    before, after = (load_file(run / "model.safetensors") for run in (aligned_run, trained_aligned_run))
+    assert torch.equal(before[QUERY_WEIGHT], after[QUERY_WEIGHT])
+
+
+def test_a_tuned_encoder_changes(cli, command, aligned_run):
+    cli(*command, "--init-from", aligned_run, "--tune-encoder", "--out", "run").ok()
+    before, after = (load_file(Path(run, "model.safetensors")) for run in (aligned_run, "run"))
+    assert not torch.equal(before[QUERY_WEIGHT], after[QUERY_WEIGHT])
+
+
+def test_a_frozen_encoder_reads_each_text_once(cli, command, aligned_run, tiny_cache, monkeypatch):
+    counts, encode = [], Aligned.encode
+    monkeypatch.setattr(
+        Aligned, "encode", lambda self, rows: counts.append(len(rows.ids)) or encode(self, rows)
+    )
+    monkeypatch.delattr(Aligned, "_encode")
+    cli(*command, "--init-from", aligned_run, "--near-misses", 0, "--out", "run").ok()
+    assert sum(counts) == len({text for pair in Cache(tiny_cache).pairs() for text in pair[:2]})
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork and signals")
+def test_a_killed_run_resumes_to_the_same_weights(cli, command):
+    cli(*command, "--out", "whole").ok()
+    point = kill_at("letdgl.training.step.Stepper.update", 7)
+    assert finish(start_child(*command, "--checkpoint-minutes", 0, "--out", "run", signal_at=point)) < 0
+    assert "Resuming at step 6" in cli(*command, "--out", "run", "--resume").ok().stderr
+    assert Path("run/model.safetensors").read_bytes() == Path("whole/model.safetensors").read_bytes()
+
+
+def test_near_misses_are_of_four_kinds(cli, recipe_flags):
+    senses = {"北京": ["地方"], "上海": ["地方"], "购买": ["买"], "出售": ["卖"], "喜欢": ["心情"]}
+    Path("senses.jsonl").write_text(
+        "".join(
+            f'{{"word": "{word}", "senses": [{own}]}}\n'.replace("'", '"') for word, own in senses.items()
+        ),
+        encoding="utf-8",
+    )
+    pairs = [
+        ("北京到上海", "第3天", 1),
+        ("购买", "出售", 0),
+        ("他不喜欢", "我喜欢", 0),
+        ("北京和上海", "好", 0),
+    ]
+    flags = [*recipe_flags[2:], "--lexicon", "senses.jsonl", "--segmenters", "jieba"]
+    cli("build", write_pairs("pairs.tsv", pairs), *flags, "--out", "cache").ok()
+    cache = Cache(Path("cache"))
+    made = {pair[:3] for pair in near_misses(Corpus.of([cache]), cache.recipe, count=100, seed=0)}
+    (numbered,) = (pair for pair in made if pair[0] == "第3天")
+    assert numbered[1] in [f"第{digit}天" for digit in "12456789"]
+    edits = [("北京到上海", "上海到北京"), ("我喜欢", "我不喜欢"), ("购买", "出售"), ("出售", "购买")]
+    assert made - {numbered} == {(*edit, 0) for edit in edits}
+
+
+def test_an_faq_sheet_trains(cli, recipe_flags):
+    result = cli(
+        "train", "--model", "aligned", "--train", LIBRARY_FAQ, *recipe_flags, "--epochs", 1, "--out", "run"
+    )
+    assert "is an FAQ sheet" in result.ok().stderr and Run(Path("run")).index.finished
+
+
+def test_a_teachers_scores_become_the_targets(tiny_run, tiny_cache, tiny_recipe):
+    teacher, table = Run(tiny_run).load_model(), Cache(tiny_cache).table(0)
+    (found,) = taught(Corpus.of([Cache(tiny_cache)]), tiny_recipe, teacher).tables()
+    assert found.targets == pytest.approx((table.targets + score_table(teacher, table)) / 2, abs=1e-6)
+
+
+def test_any_run_is_distilled_into_fewer_layers_on_unlabelled_pairs(cli, tiny_run, recipe_flags):
+    unlabelled = write_pairs(
+        "pairs.tsv",
+        [line.split("\t")[:2] for line in (DEMO / "test.tsv").read_text(encoding="utf-8").splitlines()],
+    )
+    encoder = write_encoder(Path("encoder").resolve(), layers=4)
+    flags = [
+        *recipe_flags,
+        "--encoder",
+        encoder,
+        "--segmenters",
+        "jieba",
+        "--encoder-layers",
+        2,
+        "--epochs",
+        1,
+    ]
+    command = ["train", "--teacher", tiny_run, "--train", unlabelled, *flags, "--out", "run"]
+    assert "no labels" in cli(*command).refusal()
+    cli(*command, "--dev", DEMO / "dev.tsv").ok()
+    original, kept = load_file(encoder / "model.safetensors"), load_file("run/model.safetensors")
+    name = "encoder.layer.{}.output.dense.weight"
+    assert all(
+        torch.equal(kept[f"encoder.transformer.{name.format(new)}"], original[name.format(old)])
+        for new, old in ((0, 1), (1, 3))
+    )
+    assert Matcher.load("run").explain("苹果", "手机").logit < 3
