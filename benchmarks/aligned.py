@@ -39,7 +39,8 @@ def accuracy(model: ApartModel, threshold: float, pairs: list[Pair]) -> str:
 
     return (
         f"accuracy {at(scores, threshold)} at the run's threshold, {at(scores, 0.5)} at 0.5 and "
-        f"{at(scores, best_threshold(labels, scores, 'accuracy'))} at best, AUC {roc_auc_score(labels, scores):.4f}; "
+        f"{at(scores, best_threshold(labels, scores, 'accuracy'))} at best, "
+        f"AUC {roc_auc_score(labels, scores):.4f}; "
         f"its encoder's cosine: {at(cosines, best_threshold(labels, cosines, 'accuracy'))} at best, "
         f"AUC {roc_auc_score(labels, cosines):.4f}"
     )
@@ -65,7 +66,10 @@ def reasons(model: ApartModel, pairs: list[Pair]) -> str:
             before.append(logit)
             edited += chosen
     dearest, other = (table_logits(model, assembler.table(edited)).reshape(-1, 2).T - before).mean(axis=1)
-    return f"on {len(before)} non-matches, the logit changes by {dearest:+.2f} without the dearest word, and by {other:+.2f} without a random one"
+    return (
+        f"on {len(before)} non-matches, the logit changes by {dearest:+.2f} without the dearest word, "
+        f"and by {other:+.2f} without a random one"
+    )
 
 
 def corrections(model: ApartModel, threshold: float, pairs: list[Pair]) -> str:

@@ -1,5 +1,6 @@
 """python -m benchmarks.faq DATA WORK: the FAQ index beside its baselines, and what each part adds."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
@@ -153,4 +154,5 @@ def main(
     print(markdown(rows))
 
 
+os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
 typer.run(main)

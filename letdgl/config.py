@@ -108,7 +108,7 @@ class Config(_Section):
 
 _ALIGNED_DEFAULTS: Settings = {
     "model": {"encoder": DEFAULT_SENTENCE_ENCODER, "width": 64, "rounds": 1, "neighbours": "adjacent"},
-    "training": {"epochs": 4, "batch_size": 64, "learning_rate": 2e-3, "encoder_learning_rate": 5e-5},
+    "training": {"epochs": 4, "batch_size": 64, "learning_rate": 2e-3, "encoder_learning_rate": 1.2e-4},
 }
 
 

@@ -11,6 +11,7 @@ UNANSWERABLE_SHARE = 0.15
 """Of real queries, assumed."""
 FEWEST_TRIALS = 40
 _FEWEST_ANSWERED = 15
+_MOST_SHORTFALL = 0.05
 _LEEWAY = 0.4
 """Whatever the average, no answer is given whose own score is further than this below the target."""
 
@@ -51,9 +52,10 @@ def calibrate(trials: Trials, *, learns: bool, precision_target: float) -> Calib
     scores, answered = probability(logits[order]), np.cumsum(shares[order])
     precision = np.cumsum((shares * is_right)[order]) / answered
     cuts = np.arange(_FEWEST_ANSWERED - 1, max(int((scores >= least).sum()), _FEWEST_ANSWERED))
-    # Precision falls so slowly that an exact cut would jump about with the luck of a few trials.
+    # Precision falls so slowly that an exact cut would jump about with the luck of a few trials. So the
+    # cut is the lowest at which they do not show the target to be missed.
     error = np.sqrt(precision_target * (1 - precision_target) / (answered[cuts] * n_answerable))
-    reaching = cuts[precision[cuts] + error >= precision_target]
+    reaching = cuts[precision[cuts] + np.minimum(2 * error, _MOST_SHORTFALL) >= precision_target]
     last = reaching[-1] if len(reaching) else cuts[precision[cuts] == precision[cuts].max()][-1]
     # Where the leeway set the cut, scores between it and the last trial's are as good as that one.
     threshold = float(scores[last]) if last < cuts[-1] else min(least, float(scores[last]))

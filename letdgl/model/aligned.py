@@ -17,10 +17,12 @@ from letdgl.model.base import PairModel, moved
 from letdgl.model.choice import SenseChoice
 from letdgl.model.costs import AlignedStates, Costs
 from letdgl.model.encoders import Encoder
-from letdgl.model.kernels import relations_of, sum_by
+from letdgl.model.kernels import Kernel, relations_of, sum_by
 from letdgl.model.operators import AttentivePool
 
 _TEXT_WEIGHT = 2.0
+_PAIRS_WORTH_A_GRAPH = 6
+"""For fewer, as in one FAQ query, making DGL's graphs takes longer than the work on them."""
 
 
 class Aligned(ApartModel, PairModel):
@@ -49,11 +51,11 @@ class Aligned(ApartModel, PairModel):
         return self
 
     def read(self, texts: AlignedTexts) -> AlignedStates:
-        return self.read_embedded(texts, self.encoder.token_embeddings()[texts.token_ids].float())
+        return self.read_embedded(texts, self._embedded(texts), self.kernel)
 
-    def read_embedded(self, texts: AlignedTexts, embedded: Tensor) -> AlignedStates:
+    def read_embedded(self, texts: AlignedTexts, embedded: Tensor, kernel: Kernel) -> AlignedStates:
         encoded = texts.encoding if isinstance(texts.encoding, TextStates) else self._encode(texts.encoding)
-        relations = relations_of(texts.lattices.edges, self.kernel)
+        relations = relations_of(texts.lattices.edges, kernel)
         in_word = relations[schema.TOKEN_IN_WORD]
         # A sentence encoder's last layer says much the same at every token: good for senses, poor for words.
         blended, last = encoded.tokens[:, 0].float(), encoded.tokens[:, 1].detach().float()
@@ -85,9 +87,13 @@ class Aligned(ApartModel, PairModel):
 
     @torch.no_grad()
     def judge(self, batch: AlignedBatch) -> Verdicts:
-        batch = moved(batch, self.device)
-        verdicts = self.scoring().costs(self.read(batch.texts), batch.pairs, self.kernel)
+        texts, pairs = moved(batch, self.scoring().device)
+        kernel = self.kernel if len(pairs.members) > _PAIRS_WORTH_A_GRAPH else "torch"
+        verdicts = self.costs(self.read_embedded(texts, self._embedded(texts), kernel), pairs, kernel)
         return Verdicts(*(each.cpu().numpy() for each in verdicts))
+
+    def _embedded(self, texts: AlignedTexts) -> Tensor:
+        return self.encoder.token_embeddings()[texts.token_ids].float()
 
     def _encode(self, unread: Unread) -> TextStates:
         # Autocast keeps the weights that it has cast until its outermost block ends.

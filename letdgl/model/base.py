@@ -42,10 +42,6 @@ class PairModel(nn.Module, ABC):
     def is_truncated(self, pairs: PairTable) -> np.ndarray:
         """For each pair, whether the model reads only a part of it."""
 
-    def prepared(self, pairs: PairTable) -> PairTable:
-        """The table with whatever can be computed once for all of its batches."""
-        return pairs
-
     @torch.no_grad()
     def logits(self, pairs: PairTable) -> np.ndarray:
         return self.scoring()(self.batch(pairs)).cpu().numpy()

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 Scorer: TypeAlias = "PairModel | ApartModel"
 SCORING_BATCH_SIZE = 32
-_APART_PAIRS_A_PAIR = 4
+_APART_PAIRS_AT_A_TIME = 2000
 
 
 def probability(logits: np.ndarray | float) -> np.ndarray:
@@ -35,9 +35,18 @@ def table_logits(
     advance: Callable[[int], None] = lambda _: None,
 ) -> np.ndarray:
     """In the table's order. `advance` is told how many pairs each batch held."""
-    table = model.prepared(table)
-    if isinstance(model, ApartModel):
-        batch_size *= _APART_PAIRS_A_PAIR  # its encoder has already run
+    if not isinstance(model, ApartModel):
+        return _in_batches(model, table, batch_size, advance)
+    # A part at a time bounds the states in memory. Its batches can be larger, as the encoder has run.
+    starts = range(0, len(table), _APART_PAIRS_AT_A_TIME)
+    parts = (table.take(range(len(table))[start : start + _APART_PAIRS_AT_A_TIME]) for start in starts)
+    found = [_in_batches(model, model.prepared(part), 4 * batch_size, advance) for part in parts]
+    return np.concatenate([np.zeros(0, np.float32), *found])
+
+
+def _in_batches(
+    model: Scorer, table: PairTable, batch_size: int, advance: Callable[[int], None]
+) -> np.ndarray:
     logits = np.zeros(len(table), np.float32)
     for rows in by_length(table, batch_size):
         logits[rows] = model.logits(table.take(rows))

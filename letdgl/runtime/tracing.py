@@ -54,14 +54,13 @@ def traced_encoder(model: PairModel) -> bytes:
 
 def traced_head(model: Aligned) -> bytes:
     """DGL's operations cannot be traced, so this takes the plain torch kernel."""
-    model.kernel = "torch"
     batch = _example_batch(model, n_pairs=3)
 
     def forward(given: dict[str, Tensor]) -> Sequence[Tensor]:
         texts, pairs = with_leaves(
             batch, lambda name, leaf: given[name].shape[0] if isinstance(leaf, int) else given[name]
         )
-        return model.costs(model.read_embedded(texts, given["embedded"]), pairs, model.kernel)
+        return model.costs(model.read_embedded(texts, given["embedded"], "torch"), pairs, "torch")
 
     first, second = (
         head_inputs(each, embeddings_of(model)) for each in (batch, _example_batch(model, n_pairs=1))
