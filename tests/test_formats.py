@@ -1,4 +1,4 @@
-"""Folders of every released format keep opening. The fixtures are never rebuilt."""
+"""Caches and runs of format 1 keep opening. The fixtures are never rebuilt."""
 
 import json
 import shutil

@@ -95,7 +95,9 @@ def write_parts(
         "corrections": contents.corrections,
         "centre": contents.centre.tolist(),
     }
-    entries = _write_part(stage, "entries", json.dumps(saved, ensure_ascii=False).encode())
+    entries = _write_part(
+        stage, "entries", json.dumps(saved, ensure_ascii=False).encode(errors="surrogatepass")
+    )
     return Manifest(model=model, entries=entries, texts=[*kept, *texts], calibration=calibration)
 
 
