@@ -48,7 +48,7 @@ def measure_faq(setup: Setup) -> None:
         name: lambda _, faq=faq: 1000 * seconds_of(lambda: faq.ask(next(queries)))
         for name, faq in faqs.items()
     }
-    small, large = in_turns(sides, _QUERIES, "ms").values()  # type: ignore[arg-type]
+    small, large = in_turns(sides, _QUERIES, "ms").values()
     report("a query's time at ten times the wordings", large / small, at_most=2)
 
     def edit(number: int) -> None:

@@ -95,7 +95,7 @@ def measure_start(setup: Setup) -> None:
 
     ours, theirs = in_turns(
         {name: lambda _, name=name: timed(name) for name in sides}, setup.rounds, "s"
-    ).values()  # type: ignore[misc]
+    ).values()
     print("  " + ", ".join(f"{name}: {each:,.0f} MB" for name, each in megabytes.items()))
     report("time to the first answer / the peer's", ours / theirs, at_most=0.33)
     report(

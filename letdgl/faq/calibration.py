@@ -15,12 +15,12 @@ _MOST_SHORTFALL = 0.05
 _LEEWAY = 0.4
 """Whatever the average, no answer is given whose own score is further than this below the target."""
 
-# Fitted to dev queries of four FAQs, three of them with one wording an entry.
+# Chosen on dev queries of several FAQs, most of them with one wording an entry.
 _DEFAULTS = {
-    True: Weights(bias=-3.9, evidence=12.5, aligned=0.27),
+    True: Weights(bias=-4.0, evidence=12.1, aligned=0.25),
     False: Weights(bias=-3.2, evidence=8.1, aligned=0.4),
 }
-_SPREADS = np.array([1.0, 3.0, 0.1])
+_SPREADS = np.array([1.0, 3.0, 0.15])
 """How far one sheet's weights are expected to lie from those."""
 
 

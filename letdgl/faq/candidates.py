@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ from letdgl.model.apart import CONFLICT_COST
 CANDIDATES = 5
 EXACT_BONUS = 8.0
 """For a query that is one of the entry's wordings, but for its punctuation."""
-_ALIGNED_FLOOR = -1.0
+_ALIGNED_FLOOR, _UNLEARNED_ALIGNED_FLOOR = -6.0, -1.0
 _PAIRS_AT_A_TIME = 160
 
 
@@ -114,7 +115,7 @@ def _wording(sheet: Sheet, entry: int, to_all: np.ndarray, listed: set[str]) -> 
 
 
 def _compared(sheet: Sheet, queries: TextGraphs, asked: np.ndarray, rows: np.ndarray) -> Iterator[Comparison]:
-    model = sheet.reader.model
+    model, floor = sheet.reader.model, _ALIGNED_FLOOR if sheet.learns else _UNLEARNED_ALIGNED_FLOOR
     for start in range(0, len(rows), _PAIRS_AT_A_TIME):
         own = slice(start, start + _PAIRS_AT_A_TIME)
         needed, first = np.unique(asked[own], return_inverse=True)
@@ -125,10 +126,10 @@ def _compared(sheet: Sheet, queries: TextGraphs, asked: np.ndarray, rows: np.nda
         verdicts, ends = model.judge(batch), np.cumsum(table.count(schema.WORD))[:-1]
         conflicts = CONFLICT_COST * batch.pairs.conflicts
         costs = np.split((verdicts.costs - conflicts).astype(float), ends)
-        yield from map(_floored, verdicts.bases.tolist(), costs, np.split(conflicts, ends))
+        yield from map(partial(_floored, floor), verdicts.bases.tolist(), costs, np.split(conflicts, ends))
 
 
-def _floored(base: float, costs: np.ndarray, conflicts: np.ndarray) -> Comparison:
+def _floored(floor: float, base: float, costs: np.ndarray, conflicts: np.ndarray) -> Comparison:
     """Below the floor the aligned logit says only "not a paraphrase", so the costs shrink to reach it."""
-    room = max(base - _ALIGNED_FLOOR, 0)
+    room = max(base - floor, 0)
     return Comparison(room, costs * min(room / max(costs.sum(), 1e-9), 1), conflicts)

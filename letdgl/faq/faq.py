@@ -72,7 +72,7 @@ class Faq:
         from letdgl.faq.building import Build, build_index
 
         lexicons = [lexicon] if isinstance(lexicon, str | os.PathLike) else lexicon
-        recipe = {"lexicon": lexicons and list(map(os.fspath, lexicons)), "segmenters": segmenters}
+        recipe = {"lexicon": lexicons and [os.fspath(each) for each in lexicons], "segmenters": segmenters}
         job = Build(
             faq=as_source(faq),
             out=Path(out).expanduser(),

@@ -29,9 +29,9 @@ def choose_model(
         return _from_run(stage, settings, open_saved(run), held)
     if held and _fits(held.saved, settings):
         return held
-    if held and getattr(held.saved.index, "best_epoch", 0):
+    if held and (isinstance(held.saved, Export) or held.saved.index.best_epoch):
         raise LetdglError(
-            "This index holds a trained model, whose recipe and encoder cannot change. Leave those flags "
+            "This index holds a trained or exported model, whose recipe and encoder cannot change. Leave those flags "
             "out, give a --run, or build into another --out."
         )
     inherited = held.saved.index.model_dump(include={"model"}) if held else _FAQ_DEFAULTS

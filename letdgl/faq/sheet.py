@@ -28,6 +28,7 @@ class Sheet:
     ) -> None:
         """The shelf holds every wording, and perhaps more."""
         self.entries, self.shelf, self.reader = list(entries), shelf, reader
+        self.learns = learns
         self.wordings = [wording for entry in entries for wording in entry.wordings]
         self._sizes = np.array([len(entry.wordings) for entry in entries])
         self._starts = starts_of(self._sizes)

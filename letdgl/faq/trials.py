@@ -44,7 +44,8 @@ def run_trials(sheet: Sheet) -> Trials:
         planned += [(row, False, whole)] if len(whole) < len(sheet.wordings) else []
     shape = (len(planned), CANDIDATES)
     entries, features, fixed = np.full(shape, _NO_ENTRY), np.zeros((*shape, 3)), np.full(shape, -np.inf)
-    rows, has_answer = (np.array([each[i] for each in planned], kind) for i, kind in enumerate((int, bool)))
+    rows = np.array([row for row, _, _ in planned], int)
+    has_answer = np.array([stays for _, stays, _ in planned], bool)
     with progress(
         "Trying", len(planned), unit="wordings", shown=None if len(planned) > 2 * _AT_A_TIME else False
     ) as advance:

@@ -84,10 +84,11 @@ class Recipe:
         return Lexicon.parse(self.serialised_lexicon)
 
     def corrections(self, rows: Sequence[CorrectionRow] = ()) -> Corrections:
-        def strangeness(word: str) -> tuple[bool, bool, int, int]:
+        def strangeness(word: str) -> tuple[bool, bool, bool, int, int]:
             """Vocabularies list their commonest tokens first."""
             ids = [token.id for token in self.tokenizer.tokenize(word)]
-            return not ids or self.tokenizer.lacks(word), word not in self.lexicon.words, len(ids), sum(ids)
+            is_unreadable = not ids or self.tokenizer.lacks(word)
+            return is_unreadable, word not in self.lexicon.words, word.isascii(), len(ids), sum(ids)
 
         return Corrections(rows, self.normalise, strangeness)
 

@@ -45,6 +45,7 @@ class Corrections:
             if word not in self._spelling:
                 group = _routes(links, word)
                 self._spelling |= dict.fromkeys(group, min(group, key=strangeness))
+        self.with_synonyms = {spelling for word, spelling in self._spelling.items() if word != spelling}
         self.different: dict[str, set[str]] = defaultdict(set)
         for row in rows:
             if row.relation == "different":

@@ -115,7 +115,13 @@ class _Side:
         for index, word in enumerate(self.view.words):
             span, weights = (word.start, word.end), self.by_word.sense_weights[index]
             is_respelt = any(start < word.end and word.start < end for start, end in reading.replaced)
-            mark = "same" if span in reading.replaced else "term" if span in listed else None
+            mark = (
+                None
+                if span not in listed
+                else "same"
+                if listed[span] in self.corrections.with_synonyms
+                else "term"
+            )
             words.append(
                 WordReason(
                     **as_typed(word),

@@ -1,7 +1,7 @@
 """The aligned model's comparison: logit = base − Σ cost(word), over the words of both texts."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -62,21 +62,25 @@ class Costs(nn.Module):
         self.facts = nn.Linear(n_facts, config.width)
         self.layers = feed_forward(5 * config.width, 2 * config.width, 1, dropout=config.dropout)
         with torch.no_grad():
-            self.facts.weight *= 4  # few numbers beside many features
-            self.layers[-1].weight *= 0.01  # type: ignore[operator]
-            self.layers[-1].bias.fill_(_UNTRAINED_BIAS)  # type: ignore[operator]
+            self.facts.weight.mul_(4)  # few numbers beside many features
+            self._last_layer.weight.mul_(0.01)
+            self._last_layer.bias.fill_(_UNTRAINED_BIAS)
+
+    @property
+    def _last_layer(self) -> nn.Linear:
+        return cast(nn.Linear, self.layers[-1])
 
     @torch.no_grad()
     def make_room_to_learn(self, n_steps: int) -> None:
         """Move weight from the cosine to the untrained costs, as far as so many steps can make good."""
         share = min(n_steps / _STEPS_TO_LEARN_COSTS, 1)
-        self.log_scale += share * math.log(_LEARNING_SCALE / _COSINE_SCALE)
-        self.layers[-1].bias += share * (_LEARNING_BIAS - _UNTRAINED_BIAS)  # type: ignore[operator]
-        self.fact_weights *= 1 + share * (_LEARNING_SHARE_OF_WEIGHTS - 1)
+        self.log_scale.add_(share * math.log(_LEARNING_SCALE / _COSINE_SCALE))
+        self._last_layer.bias.add_(share * (_LEARNING_BIAS - _UNTRAINED_BIAS))
+        self.fact_weights.mul_(1 + share * (_LEARNING_SHARE_OF_WEIGHTS - 1))
 
     def forward(self, states: AlignedStates, pairs: Opposites, kernel: Kernel) -> Verdicts:
         opposite = relations_of(pairs.edges, kernel)[schema.OPPOSITE]
-        facts = Facts(*pairs.facts.unbind(dim=1))  # type: ignore[arg-type]
+        facts = Facts(*pairs.facts.unbind(dim=1))
         words, views = (each.index_select(0, pairs.words) for each in (states.words, states.views))
         cosine = (states.texts[pairs.members[:, 0]] * states.texts[pairs.members[:, 1]]).sum(dim=-1)
 

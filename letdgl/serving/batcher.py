@@ -52,7 +52,7 @@ class Batcher:
         with self._changed:
             if not self._changed.wait_for(lambda: self._waiting, timeout=0.2):
                 return []
-            batch, size, later = [], 0, deque[_Request]()
+            batch, size, later = list[_Request](), 0, deque[_Request]()
             for request in self._waiting:
                 if not batch or (
                     request.work == batch[0].work and size + len(request.items) <= _ITEMS_A_BATCH

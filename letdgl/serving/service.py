@@ -94,7 +94,7 @@ class Service:
         return self.source.current.matcher.predict(pairs).tolist()
 
     def _answers(self, asked: list[tuple[str, int]]) -> list[Answer]:
-        faq, found = self.source.current.faq, {}
+        faq, found = self.source.current.faq, dict[tuple[str, int], Answer]()
         assert faq is not None
         for top in {top for _, top in asked}:
             alike = [each for each in asked if each[1] == top]

@@ -18,6 +18,7 @@ from letdgl.model.initial import continued_model, fresh_model, untrained_model
 from letdgl.model.let import Let
 from letdgl.runtime.corrections import load_corrections
 from letdgl.runtime.devices import Runtime
+from letdgl.runtime.memory import limit_shape_caches
 from letdgl.runtime.run import (
     CHECKPOINT,
     RUN_FORMAT,
@@ -82,6 +83,7 @@ def train(job: Job) -> RunIndex:
     if job.precision == "int8":
         raise LetdglError("int8 is for scoring. Train with --precision auto, fp32 or bf16.")
     RUN_FORMAT.check_writable(job.out)
+    limit_shape_caches()
     runtime = Runtime.choose(job.device, job.precision)
     with (
         join_world(runtime.device) as world,

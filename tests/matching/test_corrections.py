@@ -4,10 +4,11 @@ import pandas as pd
 import pytest
 
 from letdgl import LetdglError, Matcher
+from letdgl.tables.pairs import read_pairs
 from tests.support.samples import DEMO, write_pairs
 
 WORDS = [
-    ("顺丰", "same", "SF"),
+    ("快递", "same", "SF"),
     ("SF", "同义", "丰丰速递"),
     ("总馆", "different", "分馆"),
     ("花呗分期", "term", ""),
@@ -28,15 +29,15 @@ def corrected(trained_aligned_run):
 
 def test_words_that_are_the_same_score_as_one_word(plain, corrected):
     pairs = [
-        ("可以发顺丰吗", "可以发ｓｆ吗"),
-        ("可以发顺丰吗", "可以发丰丰速递吗"),
-        ("可以发顺丰吗", "可以发顺丰吗"),
+        ("可以发快递吗", "可以发ｓｆ吗"),
+        ("可以发快递吗", "可以发丰丰速递吗"),
+        ("可以发快递吗", "可以发快递吗"),
     ]
     assert corrected.predict(pairs) == pytest.approx([plain.predict(pairs[2])] * 3, abs=1e-5)
     assert plain.predict(pairs[1]) < plain.predict(pairs[2]) - 1e-3
     found = corrected.explain(*pairs[1])
     marked = [word for text in (found.a, found.b) for word in text.words if word.correction == "same"]
-    assert marked and all(word.read_as and word.text in ("顺丰", "丰丰速递") for word in marked)
+    assert [(word.text, word.read_as) for word in marked] == [("快递", None), ("丰丰速递", "快递")]
 
 
 @pytest.mark.parametrize("pair", [("总馆几点开门", "分馆几点开门"), ("从总馆到分馆", "从分馆到总馆")])
@@ -60,13 +61,14 @@ def test_a_term_joins_the_lattice_and_the_longer_wins(corrected):
 
 
 def test_pairs_without_those_words_do_not_move(plain, corrected):
-    assert (plain.predict(DEMO / "dev.tsv") == corrected.predict(DEMO / "dev.tsv")).all()
+    pairs = [pair[:2] for pair in read_pairs(DEMO / "dev.tsv").pairs if "快递" not in pair.a + pair.b]
+    assert (plain.predict(pairs) == corrected.predict(pairs)).all()
 
 
 def test_every_command_follows_them(cli, aligned_run):
     words = ["--words", write_pairs("words.tsv", WORDS)]
-    pairs = write_pairs("pairs.tsv", [("总馆几点开门", "分馆几点开门", 0), ("发顺丰吗", "发SF吗", 1)])
-    Path("list.txt").write_text("总馆几点开门\n分馆几点开门\n发顺丰吗\n发SF吗\n", encoding="utf-8")
+    pairs = write_pairs("pairs.tsv", [("总馆几点开门", "分馆几点开门", 0), ("发快递吗", "发SF吗", 1)])
+    Path("list.txt").write_text("总馆几点开门\n分馆几点开门\n发快递吗\n发SF吗\n", encoding="utf-8")
     assert cli("eval", aligned_run, pairs, "--json").json()["accuracy"] < 1
     assert cli("eval", aligned_run, pairs, *words, "--json").json()["accuracy"] == 1
     assert [line[-1] for line in cli("predict", aligned_run, pairs, *words).ok().stdout.splitlines()[1:]] == [
@@ -83,7 +85,7 @@ def test_every_command_follows_them(cli, aligned_run):
 
 
 def test_a_contradiction_names_its_rows(aligned_run):
-    write_pairs("words.tsv", [*WORDS, ("丰丰速递", "different", "顺丰")])
+    write_pairs("words.tsv", [*WORDS, ("丰丰速递", "different", "快递")])
     with pytest.raises(LetdglError, match=r"line 6 calls .* different, but by .*line 2 and .*line 1"):
         Matcher.load(aligned_run, words="words.tsv")
 

@@ -151,11 +151,12 @@ def test_an_encoder_made_ready_for_scoring_reads_a_pair_as_transformers_does(
     folder = write_encoder(tmp_path / "encoder", model_type=model_type)
     model = Runtime.choose("cpu", "fp32").place_for_scoring(make_model(encoder=str(folder)).train())
     typed = AutoTokenizer.from_pretrained(folder)(*PAIRS[0][:2], return_tensors="pt")
+    padded = assembler.table([PAIRS[0], Pair("好" * 40, "你")])
     if model_type == "deberta-v2":
         del typed["token_type_ids"]
     with torch.no_grad():
         expected = AutoModel.from_pretrained(folder)(**typed).last_hidden_state[0]
-        tokens = model.encoder(model.batch(assembler.table(PAIRS)).texts.tokens).tokens
+        tokens = model.encoder(model.batch(padded).texts.tokens).tokens
     first, second = map(len, PAIRS[0][:2])
     of_texts = torch.cat([expected[1 : first + 1], expected[first + 2 : -1]])
     torch.testing.assert_close(tokens[: first + second], of_texts, atol=1e-5, rtol=0)

@@ -57,5 +57,5 @@ def _note(word: Any, partner: str | None) -> str:
     if word.read_as:
         return f"your correction: read as {word.read_as}"
     if word.correction:
-        return "your term"
+        return "your term" if word.correction == "term" else "your correction: its synonyms read as it"
     return "changed places" if word.is_moved else ""

@@ -78,7 +78,7 @@ def print_answer(answer: dict[str, Any]) -> None:
 def print_faq_evaluation(figures: dict[str, Any]) -> None:
     console = make_console()
     print_line(console, f"{figures['queries']:,} queries, of which {figures['answerable']:,} have an answer")
-    rows = ([*cells, plain(note, "dim")] for *cells, note in figure_rows(figures))
+    rows = ((name, ours, theirs, plain(note, "dim")) for name, ours, theirs, note in figure_rows(figures))
     print_grid(console, rows, ["", "letdgl", "TF-IDF", ""], align="lrrl")
     if against := figures.get("against"):
         print_heading(console, "Against the other index", f"whose top-1 is {percent(against['top_1'])}")

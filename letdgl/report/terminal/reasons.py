@@ -37,7 +37,7 @@ def print_reasons(explanation: "AlignedExplanation") -> None:
         console,
         [
             [signed(explanation.base, 2), "", "the texts as a whole"],
-            *([signed(-row.word.cost, 2), bar(heat(row.word.cost)), _described(row)] for row in rows),
+            *((signed(-row.word.cost, 2), bar(heat(row.word.cost)), _described(row)) for row in rows),
             [signed(-others, 2), "", "all other words" if rows else "all words"],
             [plain(signed(explanation.logit, 2), "bold"), "", plain("the logit", "bold")],
         ],
@@ -68,5 +68,5 @@ def _cells(row: WordRow) -> list[str | Text]:
         plain(clip(row.word.text, _WORD_CELLS), ACCENT),
         plain(f"{row.word.cost:.2f}", "bold red" if row.word.cost >= NOTABLE_COST else "dim"),
         plain("none", "dim") if row.partner is None else clip(row.partner, _WORD_CELLS),
-        plain(" ".join(sense)) + plain(row.note and f" {row.note}", "yellow"),
+        plain(" ".join(sense)) + plain(row.note and " " * bool(sense) + row.note, "yellow"),
     ]
