@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 import torch
 
+from letdgl import Matcher
 from letdgl.runtime.run import Run
-from tests.support.samples import ROOT, folder_content
+from letdgl.tables.pairs import read_pairs
+from tests.support.samples import INPUTS, ROOT, folder_content
 
 pytestmark = pytest.mark.slow
 
@@ -33,20 +35,28 @@ def _in_the_demo(demo, monkeypatch):
     monkeypatch.chdir(demo[0])
 
 
-def test_the_demo_learns_with_the_real_segmenters_and_calls_itself_a_toy(demo):
+def test_the_demo_fits_a_screen_and_what_it_shows_is_right(demo):
     folder, printed = demo
-    assert re.findall(r"^\$ letdgl (\w+)", printed, flags=re.M) == [
-        "build",
-        "inspect",
-        "inspect",
-        "train",
-        "eval",
-        "explain",
-    ]
-    assert "toy" in printed and "model-written" in printed
+    commands = re.findall(r"^\$ letdgl (\w+)", printed, flags=re.M)
+    assert commands == ["build", "inspect", "train", "eval", "explain", "faq", "faq", "faq"]
+    assert len(printed.splitlines()) <= 24 and "toy" in printed and "model-written" in printed
+    assert "No match" in printed and re.search(r"read as \{.*电脑.*\} and then as \{.*水果.*\}", printed)
+    assert "退回原支付账户" in printed and printed.count("No answer") == 1
     run = Run(folder / "run")
-    assert (list(run.recipe.segmenters), run.index.model.encoder) == (["jieba", "pkuseg", "thulac"], "bilstm")
-    assert run.index.history[run.index.best_epoch - 1].dev["accuracy"] > 0.65
+    assert (list(run.recipe.segmenters), run.index.model.kind) == (["jieba", "pkuseg", "thulac"], "aligned")
+    assert run.index.history[run.index.best_epoch - 1].dev["accuracy"] > 0.85
+
+
+def test_near_misses_other_scripts_and_unknown_characters_get_their_labels(demo):
+    matcher = Matcher.load(demo[0] / "run")
+    for name in ("traditional", "unknown-characters", "near-misses"):
+        for pair in read_pairs(INPUTS / "pairs" / f"{name}.tsv").pairs:
+            found = matcher.explain(pair.a, pair.b)
+            assert found.is_match == pair.label, pair
+            dearest = max(found.a.words + found.b.words, key=lambda word: word.cost)
+            assert (
+                pair.label or dearest.is_moved or not (dearest.text in pair.a and dearest.text in pair.b)
+            ), pair
 
 
 def test_the_demo_leaves_a_users_folder_alone(cli):
@@ -56,15 +66,29 @@ def test_the_demo_leaves_a_users_folder_alone(cli):
 
 
 @pytest.mark.usefixtures("_in_the_demo")
+def test_the_readmes_answer_is_what_the_command_prints(cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")
+    (session,) = blocks("README.md", "console")
+    assert blocks("README.zh.md", "console") == [session]
+    command, *shown = session.splitlines()
+    printed = cli(*shlex.split(command)[2:]).ok().stdout.splitlines()
+
+    def first_words(lines):
+        """The figures' last digits, and the order of nearly equal words, depend on the CPU."""
+        return [re.sub(r"[\d.─]", "", line).split()[:1] for line in lines]
+
+    assert first_words(printed) == first_words(shown)
+
+
+@pytest.mark.usefixtures("_in_the_demo")
 def test_the_guides_commands_run(cli):
     commands = [shlex.split(line) for block in blocks("docs/guide.md", "sh") for line in block.splitlines()]
-    assert {command[1] for command in commands} == {
+    assert {command[1] for command in commands} >= {
+        "faq",
+        "init",
+        "duplicates",
         "train",
-        "eval",
-        "predict",
-        "rank",
         "explain",
-        "build",
         "inspect",
     }
     for command in commands:
@@ -74,10 +98,10 @@ def test_the_guides_commands_run(cli):
 
 
 @pytest.mark.usefixtures("_in_the_demo")
-def test_the_api_examples_run_and_dgls_own_layer_learns():
+def test_the_python_examples_run_and_dgls_own_layer_learns():
     torch.manual_seed(0)
     names = {}
-    for block in blocks("docs/api.md", "python"):
+    for block in blocks("README.md", "python") + blocks("docs/api.md", "python"):
         exec(block, names)
     assert names["messages"].shape == names["words"].shape
     assert sum(names["losses"][-9:]) < 0.7 * sum(names["losses"][:9])

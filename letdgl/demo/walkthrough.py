@@ -12,7 +12,7 @@ from typing import Any
 from letdgl.errors import LetdglError
 from letdgl.storage.files import write_bytes
 
-_SAMPLE_FILES = ("train.tsv", "dev.tsv", "test.tsv", "faq.tsv", "queries.tsv", "demo.toml")
+_SAMPLE_FILES = ("train.tsv", "dev.tsv", "test.tsv", "faq.tsv", "queries.tsv", "words.tsv", "demo.toml")
 _AMBIGUOUS_WORD = "苹果"
 
 

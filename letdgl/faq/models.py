@@ -31,8 +31,8 @@ def choose_model(
         return held
     if held and (isinstance(held.saved, Export) or held.saved.index.best_epoch):
         raise LetdglError(
-            "This index holds a trained or exported model, whose recipe and encoder cannot change. Leave those flags "
-            "out, give a --run, or build into another --out."
+            "This index holds a trained or exported model, whose recipe and encoder cannot change. Leave "
+            "those flags out, give a --run, or build into another --out."
         )
     inherited = held.saved.index.model_dump(include={"model"}) if held else _FAQ_DEFAULTS
     config = make_config(inherited, *settings, {"model": {"kind": ALIGNED}})

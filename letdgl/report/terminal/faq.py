@@ -68,7 +68,7 @@ def print_answer(answer: dict[str, Any]) -> None:
             plain("No answer.", "bold red"),
             f" No entry reaches the threshold of {answer['threshold']:.2f}.",
         )
-    rows = [
+    rows: list[list[str | Text]] = [
         [f"{each['score']:.2f}", _entry(each, answer["is_match"] and each is best), _why(each, each is best)]
         for each in results
     ]
