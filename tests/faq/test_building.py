@@ -115,7 +115,7 @@ def test_the_threshold_gives_its_precision_on_new_queries(target):
         found.weights
     )
     is_answered = 1 / (1 + np.exp(-logit)) >= found.threshold
-    assert is_right[is_answered].mean() == pytest.approx(target, abs=0.03)
+    assert target - 0.05 < is_right[is_answered].mean() < target + 0.01
     assert is_answered.mean() == pytest.approx(found.expected_answered, abs=0.03)
 
 

@@ -63,7 +63,7 @@ def strangers_cache(tiny_cache):
     del manifest["checksum"]
     manifest["recipe"] = {"part": HOSTILE, HOSTILE: "value"}
     manifest["summary"] |= {
-        "pairs": 0,
+        "positives": 10**6,
         "nodes": {HOSTILE: 1},
         "edges": {HOSTILE: 1},
         "distributions": {HOSTILE: {"-5": 1, str(10**12): 1}, "empty": {}, "zero": {"1": 0}},

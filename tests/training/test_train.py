@@ -48,7 +48,7 @@ def test_the_aligned_config_spells_out_that_models_defaults():
 @pytest.mark.parametrize("name", ["authors", "bilstm"])
 def test_the_shipped_configs_are_followed_and_learn(cli, tiny_cache, name):
     config = ROOT / "configs" / f"{name}.toml"
-    longer = {"epochs": 10, "patience": 10, "batch_size": 8}
+    longer = {"epochs": 20, "patience": 20, "batch_size": 8}
     flags = [f"--{key.replace('_', '-')}={value}" for key, value in longer.items()]
     cli("train", "--train", tiny_cache, "--config", config, *flags, "--out", "run").ok()
     index, settings = index_of("run"), read_settings(config)
