@@ -16,7 +16,7 @@ Link = tuple[int, int]
 _NEIGHBOURS = 4
 _AGREEMENT = 0.66
 """The share of the pairs between two groups that must match for them to become one."""
-_MEMBERS_ASKED = 3
+_MEMBERS_ASKED = 6
 _PAIRS_AT_A_TIME = 4096
 _HASHED_WIDTH = 512
 
