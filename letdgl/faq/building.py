@@ -76,7 +76,12 @@ def build_index(job: Build) -> Built:
         contents = Contents(entries, corrections, centre_of(shelf, reader), shelf)
         sheet = Sheet(entries, shelf, contents.centre, reader, learns=job.learn)
         trials = run_trials(sheet)
-        calibration = calibrate(trials, learns=job.learn, precision_target=job.precision_target)
+        calibration = calibrate(
+            trials,
+            wordings_an_entry=len(sheet.wordings) / len(entries),
+            learns=job.learn,
+            precision_target=job.precision_target,
+        )
         manifest = store.write_parts(stage, contents, calibration, model=chosen.name)
         store.commit(stage, job.out, manifest)
     if n_cut := int(shelf.graphs.truncated.sum()):

@@ -35,7 +35,9 @@ class Calibration(BaseModel, frozen=True):
     """These three are None when the sheet is too small to tell."""
 
 
-def calibrate(trials: Trials, *, learns: bool, precision_target: float) -> Calibration:
+def calibrate(
+    trials: Trials, *, wordings_an_entry: float, learns: bool, precision_target: float
+) -> Calibration:
     least = max(precision_target - _LEEWAY, 0)
     default = Calibration(
         learns=learns, weights=_DEFAULTS[learns], precision_target=precision_target, threshold=least
@@ -46,7 +48,9 @@ def calibrate(trials: Trials, *, learns: bool, precision_target: float) -> Calib
     shares = np.where(
         trials.has_answer, (1 - UNANSWERABLE_SHARE) / n_answerable, UNANSWERABLE_SHARE / n_others
     )
-    weights = _fitted(trials, shares * n_answerable, default.weights) if learns else default.weights
+    # A sheet's own wordings paraphrase each other more than queries do, which flatters the aligned score.
+    start = default.weights.model_copy(update={"aligned": default.weights.aligned / wordings_an_entry})
+    weights = _fitted(trials, shares * n_answerable, start) if learns else default.weights
     _, is_right, logits = trials.outcomes(weights)
     order = np.argsort(-logits, kind="stable")
     scores, answered = probability(logits[order]), np.cumsum(shares[order])
@@ -85,5 +89,5 @@ def _fitted(trials: Trials, counts: np.ndarray, default: Weights) -> Weights:
             + (((weights - start) / _SPREADS) ** 2).sum() / 2
         )
 
-    best = minimize(loss, start, bounds=[(None, None), (1, None), (0, None)]).x
+    best = minimize(loss, start, bounds=[(None, None), (1, None), (0, default.aligned)]).x
     return Weights(**dict(zip(Weights.model_fields, best.tolist(), strict=True)))

@@ -110,7 +110,9 @@ def test_the_threshold_gives_its_precision_on_new_queries(target):
             np.arange(len(has_answer)), has_answer, is_right * 1, is_right, features, np.zeros(is_right.shape)
         )
 
-    found = calibrate(simulated(0, np.arange(4000) < 2000), learns=True, precision_target=target)
+    found = calibrate(
+        simulated(0, np.arange(4000) < 2000), wordings_an_entry=1, learns=True, precision_target=target
+    )
     _, is_right, logit = simulated(1, np.arange(20_000) >= 20_000 * UNANSWERABLE_SHARE).outcomes(
         found.weights
     )
