@@ -19,6 +19,7 @@ from letdgl.faq.trials import run_trials
 from letdgl.model.apart import ApartModel
 from letdgl.runtime.corrections import Words
 from letdgl.runtime.saved import open_saved
+from letdgl.runtime.threads import one_blas_thread
 from letdgl.storage.folders import locked, staging
 from letdgl.tables.corrections import read_corrections
 from letdgl.tables.faq import read_faq
@@ -75,7 +76,8 @@ def build_index(job: Build) -> Built:
         shelf = only_wordings(shelf, entries, reader)
         contents = Contents(entries, corrections, centre_of(shelf, reader), shelf)
         sheet = Sheet(entries, shelf, contents.centre, reader, learns=job.learn)
-        trials = run_trials(sheet)
+        with one_blas_thread():
+            trials = run_trials(sheet)
         calibration = calibrate(
             trials,
             wordings_an_entry=len(sheet.wordings) / len(entries),

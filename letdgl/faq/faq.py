@@ -19,6 +19,7 @@ from letdgl.matching.matcher import Matcher
 from letdgl.matching.texts import checked_text
 from letdgl.runtime.corrections import Words
 from letdgl.runtime.saved import open_saved
+from letdgl.runtime.threads import one_blas_thread
 from letdgl.storage.folders import locked, staging
 from letdgl.tables.corrections import read_corrections
 from letdgl.tables.faq import FaqEntry
@@ -113,7 +114,8 @@ class Faq:
             raise LetdglError(f"`top` is from 1 to {MAX_FAQ_RESULTS}.")
         texts = [checked_text(query, "The query", None) for query in queries]
         weights = self._manifest.calibration.weights
-        return answers(self._current(), texts, weights=weights, threshold=self.threshold, top=top)
+        with one_blas_thread():
+            return answers(self._current(), texts, weights=weights, threshold=self.threshold, top=top)
 
     def eval(self, queries: "PathLike | DataFrame", *, against: "Faq | None" = None) -> dict[str, Any]:
         """The keys of `faq eval --json`."""

@@ -13,6 +13,7 @@ from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import TextGraphs
 from letdgl.model.base import PairModel, moved
 from letdgl.model.classifier import Classifier
+from letdgl.model.dropout import quicken_dropout
 from letdgl.model.encoders import Encoded, Encoder
 from letdgl.model.kernels import relations_of
 from letdgl.model.matching import Matching
@@ -52,6 +53,7 @@ class Let(PairModel):
             self.sagt = SaGT(config)
             self.matching = Matching(config)
         self.classifier = Classifier(config, encoder_width=encoder.width)
+        quicken_dropout(self)
 
     def read(self, texts: TextBatch) -> LetStates:
         return self.read_encoded(texts, self.encoder(texts.tokens))

@@ -3,6 +3,7 @@ import torch
 
 from letdgl import AttentivePool, MultiDimGAT
 from letdgl.graph.backend import dgl
+from letdgl.model.dropout import QuickDropout
 from letdgl.model.kernels import TorchRelation
 from tests.support import reference
 
@@ -55,3 +56,11 @@ def test_a_graph_of_several_edge_types_is_refused():
     graph = dgl.heterograph({("a", "x", "a"): ([0], [0]), ("a", "y", "a"): ([0], [0])})
     with pytest.raises(ValueError, match="Choose one"):
         AttentivePool(width=2)(graph, torch.ones(1, 2))
+
+
+def test_quick_dropout_drops_its_share_everywhere_and_keeps_the_mean():
+    torch.manual_seed(0)
+    out = QuickDropout(0.1)(torch.ones(100_001, 4))
+    assert (out == 0).float().mean(dim=0).tolist() == pytest.approx([0.1] * 4, abs=0.004)
+    assert out.mean().item() == pytest.approx(1, abs=0.003)
+    assert (QuickDropout(0.1).eval()(torch.ones(9)) == 1).all()
