@@ -10,6 +10,13 @@ ROOT = Path(__file__).parents[2]
 DEMO = ROOT / "letdgl" / "demo"
 INPUTS = ROOT / "tests" / "fixtures" / "inputs"
 LIBRARY_FAQ = INPUTS / "faq" / "a-row-each.tsv"
+CLEAN = [
+    ("苹果手机怎么截图", "iPhone如何截屏", 1),
+    ("苹果怎么吃最有营养", "苹果怎么连蓝牙", 0),
+    ("这份报告水分太大", "这份报告不太真实", 1),
+    ("额度是1,000元吗", "额度为什么降了", 0),
+]
+"""The pairs of clean.tsv."""
 
 TINY_CONFIG = """
 [model]
