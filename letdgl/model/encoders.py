@@ -74,6 +74,10 @@ class PretrainedEncoder(Encoder):
             return Encoded(batch.at_tokens(tokens), self.pooling(states.float(), batch.mask))
         return Encoded(batch.at_tokens(states).float(), (states[:, 0] if pooled is None else pooled).float())
 
+    def use_plain_attention(self) -> None:
+        """On a CPU in bf16, torch's fused attention takes a third of a step over texts as short as these."""
+        self.transformer.set_attn_implementation("eager")
+
     def keep_layers(self, count: int) -> None:
         """Keep so many layers, evenly spaced, the last among them."""
         config, stack = self.transformer.config, getattr(self.transformer, "encoder", None)

@@ -13,6 +13,7 @@ from letdgl.errors import LetdglError, first_line
 from letdgl.graph.backend import dgl
 from letdgl.graph.batching import encoder_input
 from letdgl.model.base import PairModel, moved
+from letdgl.model.encoders import PretrainedEncoder
 from letdgl.model.kernels import Kernel
 from letdgl.runtime.onnx_encoder import OnnxEncoder
 from letdgl.runtime.sessions import has_vnni
@@ -84,6 +85,10 @@ class Runtime:
         if model.encoder.in_bf16 and not _encoder_runs(model):
             log.warning("This encoder cannot run in bf16, so it stays in fp32.")
             model.encoder.in_bf16, precision = False, "fp32"
+        # The paper's model keeps its attention, so that its runs keep their scores.
+        is_plain = model.config.kind == ALIGNED and self.device.type == "cpu" and model.encoder.in_bf16
+        if is_plain and isinstance(model.encoder, PretrainedEncoder):
+            model.encoder.use_plain_attention()
         log.info("Running on %s in %s, with the %s kernel.", self.device, precision, self.kernel)
         return model
 
