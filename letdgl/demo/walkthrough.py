@@ -51,7 +51,7 @@ def _answer(answer: dict[str, Any]) -> str:
 _STEPS: dict[str, Callable[[dict[str, Any]], str] | None] = {
     "build train.tsv --model aligned --lexicon sample --out graphs/train": None,
     "inspect graphs/train --html graphs.html": _cache,
-    "train --model aligned --train graphs/train --dev dev.tsv --out run --overwrite": None,
+    "train --model aligned --train graphs/train --dev dev.tsv --batch-size 8 --out run --overwrite": None,
     "eval run test.tsv --html evaluation.html": _accuracy,
     "explain run 苹果手机怎么截图 苹果怎么吃最有营养 --html explanation.html": _reasons,
     "faq build faq.tsv --lexicon sample --out faq": lambda report: f"{report['entries']} entries.",
