@@ -13,6 +13,7 @@ from letdgl.config import make_config
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.recipe import Recipe
 from letdgl.model.initial import fresh_model
+from letdgl.runtime.devices import Runtime
 from letdgl.runtime.run import Run
 from letdgl.tables.pairs import Pair, read_pairs
 from tests.support.samples import DEMO, write_encoder
@@ -62,6 +63,13 @@ def test_a_batch_scores_as_its_pairs_do_alone_on_either_kernel(trained_aligned_r
     assert model(model.batch(table)).tolist() == pytest.approx(together, abs=1e-4)  # as training reads them
     model.kernel = "torch"
     assert model.logits(table) == pytest.approx(together, abs=1e-4)
+
+
+def test_bf16_with_its_plain_attention_scores_a_padded_batch_closely(trained_aligned_run, assembler):
+    run, table = Run(trained_aligned_run), assembler.table(PAIRS)
+    exact = run.load_model().logits(table)
+    rough = Runtime.choose("cpu", "bf16").place_for_scoring(run.load_model()).logits(table)
+    assert rough == pytest.approx(exact, rel=0.02, abs=0.05) and (rough != exact).any()
 
 
 def test_every_weight_that_is_trained_gets_a_gradient(tiny_encoder, tiny_recipe, assembler):
