@@ -11,7 +11,7 @@ import typer
 from letdgl.config import make_config, read_settings
 from letdgl.evaluation.metrics import best_threshold, figures
 from letdgl.runtime.devices import has_native_bf16
-from letdgl.tables.pairs import read_pairs
+from letdgl.tables.pairs import Pair, read_pairs
 
 _TUNED = Path(__file__).parents[1] / "configs" / "aligned-tuned.toml"
 
@@ -19,6 +19,7 @@ _TUNED = Path(__file__).parents[1] / "configs" / "aligned-tuned.toml"
 def main(
     train: Annotated[Path, typer.Argument(exists=True)],
     dev: Annotated[Path, typer.Argument(exists=True)],
+    test: Annotated[Path | None, typer.Option(exists=True, help="Judged at dev's threshold.")] = None,
     cross: Annotated[
         bool, typer.Option(help="Its CrossEncoder, and not its bi-encoder with CoSENT.")
     ] = False,
@@ -32,7 +33,6 @@ def main(
     rows = Dataset.from_list(
         [{"a": p.a, "b": p.b, "label": float(p.label or 0)} for p in read_pairs(train).pairs]
     )
-    pairs = read_pairs(dev).pairs
     model: Any
     with tempfile.TemporaryDirectory() as folder:
         settings: dict[str, Any] = {
@@ -58,14 +58,20 @@ def main(
         # As in ours: the vocabulary's rows are most of the weights, and a step touches few of them.
         max(model.parameters(), key=torch.numel).requires_grad_(False)
         trainer.train()
-    if cross:
-        scores = model.predict([pair[:2] for pair in pairs])
-    else:
-        a, b = (model.encode([pair[side] for pair in pairs], normalize_embeddings=True) for side in (0, 1))
-        scores = (a * b).sum(axis=1)
-    labels = np.array([pair.label for pair in pairs])
-    accuracy = np.mean((scores >= best_threshold(labels, scores, "accuracy")) == labels)
-    print(f"Accuracy {accuracy:.2%} at the threshold chosen on dev, AUC {figures(labels, scores)['auc']:.4f}")
+    threshold = None
+    for path in filter(None, (dev, test)):
+        pairs = read_pairs(path).pairs
+        labels = np.array([pair.label for pair in pairs])
+        scores = model.predict([pair[:2] for pair in pairs]) if cross else _cosines(model, pairs)
+        if threshold is None:
+            threshold = best_threshold(labels, scores, "accuracy")
+        accuracy, auc = np.mean((scores >= threshold) == labels), figures(labels, scores)["auc"]
+        print(f"{path.name}: accuracy {accuracy:.2%} at dev's threshold, AUC {auc:.4f}", flush=True)
+
+
+def _cosines(model: Any, pairs: list[Pair]) -> np.ndarray:
+    a, b = (model.encode([pair[side] for pair in pairs], normalize_embeddings=True) for side in (0, 1))
+    return (a * b).sum(axis=1)
 
 
 typer.run(main)
