@@ -22,6 +22,8 @@ _PARTS = {
     "training": "training:measure",
     "scoring": "scoring:measure",
     "asking": "scoring:measure_asking",
+    "aligned-accuracy": "accuracy:measure_aligned",
+    "let-accuracy": "accuracy:measure_let",
 }
 
 
@@ -32,6 +34,9 @@ def main(
     only: Annotated[str, typer.Option(help="Comma-separated parts.")] = ",".join(_PARTS),
     aligned: Annotated[Path | None, typer.Option(exists=True, help="Default: an untrained run.")] = None,
     distilled: Annotated[Path | None, typer.Option(exists=True)] = None,
+    onnx_python: Annotated[
+        Path | None, typer.Option(exists=True, help="A Python that has sentence-transformers[onnx].")
+    ] = None,
     rounds: Annotated[int, typer.Option(min=1, max=10)] = 3,
 ) -> None:
     if unknown := set(only.split(",")) - set(_PARTS):
@@ -40,10 +45,11 @@ def main(
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     work.mkdir(parents=True, exist_ok=True)
     print(describe_machine())
+    setup = Setup(data, work, run, rounds, aligned, distilled, onnx_python)
     for name, function in _PARTS.items():
         if name in only.split(","):
             print(f"\n{name}", flush=True)
-            pkgutil.resolve_name(f"benchmarks.{function}")(Setup(data, work, run, rounds, aligned, distilled))
+            pkgutil.resolve_name(f"benchmarks.{function}")(setup)
 
 
 typer.run(main)

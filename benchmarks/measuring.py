@@ -20,6 +20,7 @@ class Setup:
     rounds: int
     given_aligned: Path | None
     distilled: Path | None
+    onnx_python: Path | None
 
     @property
     def lexicon(self) -> Path:

@@ -1,7 +1,11 @@
 """Scoring raw text, asking an FAQ and starting up, against sentence-transformers."""
 
-from collections.abc import Callable
+import json
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from benchmarks.measuring import Setup, in_turns, letdgl, python, report, seconds_of
@@ -22,6 +26,20 @@ def _baseline() -> Any:
     from sentence_transformers import CrossEncoder
 
     return CrossEncoder(DEFAULT_ENCODER, num_labels=1, device="cpu")
+
+
+@contextmanager
+def _onnx_peer(setup: Setup) -> Iterator[Callable[[list[Any]], object]]:
+    script = Path(__file__).with_name("onnx_peer.py")
+    command = [str(setup.onnx_python), str(script), DEFAULT_SENTENCE_ENCODER, str(setup.work / "onnx-peer")]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+
+        def cosines(pairs: list[Any]) -> object:
+            assert process.stdin and process.stdout
+            print(json.dumps(pairs), file=process.stdin, flush=True)
+            return json.loads(process.stdout.readline())
+
+        yield cosines
 
 
 def measure(setup: Setup) -> None:
@@ -54,7 +72,10 @@ def measure(setup: Setup) -> None:
         }
     if setup.distilled:
         sides["distilled, int8"] = side(Matcher.load(setup.distilled, precision="int8").predict)
-    rates = in_turns(sides, setup.rounds, "pairs/s")
+    with ExitStack() as stack:
+        if setup.onnx_python:
+            sides["the same encoder's cosine, in ONNX int8"] = side(stack.enter_context(_onnx_peer(setup)))
+        rates = in_turns(sides, setup.rounds, "pairs/s")
     for name, least in (("the paper's, int8", 2), ("aligned, int8", 8), ("distilled, int8", 20)):
         if name in rates:
             report(f"{name} / the baseline", rates[name] / rates["the baseline"], at_least=least)

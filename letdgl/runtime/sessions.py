@@ -52,7 +52,7 @@ def head_inputs(batch: AlignedBatch, embeddings: np.ndarray) -> dict[str, np.nda
 
 @cache
 def has_vnni() -> bool:
-    """Without these instructions, int8 is hardly quicker than fp32."""
+    """Without these instructions, int8 gains less over fp32."""
     info = Path("/proc/cpuinfo")
     return info.exists() and not {"avx512_vnni", "avx_vnni"}.isdisjoint(info.read_text().split())
 
