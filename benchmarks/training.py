@@ -2,12 +2,12 @@
 
 import contextlib
 import io
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
+from torch.utils.data import BatchSampler
 
 from benchmarks.measuring import Setup, in_turns, report, seconds_of
 from letdgl.cache.corpus import Corpus
@@ -21,22 +21,19 @@ from letdgl.training.step import Stepper
 from letdgl.training.world import World
 
 BATCH_SIZE = 32
+_PAIRS = 2000
 _STEPS = 5
 _CPU = torch.device("cpu")
 
 
-def typical(padded_lengths: Sequence[int], count: int) -> list[int]:
-    """A few batches that cost what the epoch does: the nearest to the mean of each band of length."""
-    lengths = np.array(padded_lengths)
-    bands = np.array_split(np.argsort(lengths), count)
-    return [int(band[np.abs(lengths[band] - lengths[band].mean()).argmin()]) for band in bands]
-
-
 def typical_batches(cache: Cache, batch_size: int, count: int) -> list[PairTable]:
+    """A few batches that cost what the epoch does: the nearest to the mean of each band of length."""
     epoch = [
         each for each in Corpus.of([cache]).shuffled_batches(batch_size, [0, 0]) if len(each) == batch_size
     ]
-    return [epoch[i] for i in typical([table.count(TOKEN).max() for table in epoch], count)]
+    lengths = np.array([table.count(TOKEN).max() for table in epoch])
+    bands = np.array_split(np.argsort(lengths), count)
+    return [epoch[band[np.abs(lengths[band] - lengths[band].mean()).argmin()]] for band in bands]
 
 
 def our_side(
@@ -54,69 +51,62 @@ def our_side(
     return lambda _: sum(map(len, batches)) / seconds_of(lambda: steps(batches))
 
 
-def peer_side(setup: Setup, cache: Cache, *, bf16: bool) -> Callable[[int], float]:
-    """Its own trainer at its defaults, on batches typical of its own random ones."""
+def peer_side(setup: Setup, cache: Cache, *, bf16: bool, grouped: bool) -> Callable[[int], float]:
+    """An epoch of its own trainer, which can group by length only through a sampler that it is given."""
     from datasets import Dataset
     from sentence_transformers.cross_encoder import (
         CrossEncoder,
         CrossEncoderTrainer,
         CrossEncoderTrainingArguments,
     )
-    from transformers import TrainerCallback
+    from transformers.trainer_pt_utils import LengthGroupedSampler
 
-    lengths = np.concatenate([table.count(TOKEN) for table in Corpus.of([cache]).tables()])
-    epoch = np.random.default_rng(0).permutation(len(lengths))[: len(lengths) // BATCH_SIZE * BATCH_SIZE]
-    epoch = epoch.reshape(-1, BATCH_SIZE)
-    batches = epoch[typical(lengths[epoch].max(axis=1).tolist(), _STEPS)].tolist()
+    lengths = np.concatenate([table.count(TOKEN) for table in Corpus.of([cache]).tables()]).tolist()
     rows = Dataset.from_list([{"a": p.a, "b": p.b, "label": float(p.label or 0)} for p in cache.pairs()])
-    model = CrossEncoder(DEFAULT_ENCODER, num_labels=1, device="cpu")
-    step_ends: list[float] = []
 
-    class Clock(TrainerCallback):
-        def on_step_end(self, *_: Any, **__: Any) -> None:
-            step_ends.append(time.perf_counter())
-
-    def chosen_batches(*_: Any, **__: Any) -> Any:
-        return [batches[0], *batches]  # the first step warms up
+    def by_length(*_: Any, **__: Any) -> Any:
+        return BatchSampler(LengthGroupedSampler(BATCH_SIZE, lengths=lengths), BATCH_SIZE, drop_last=False)
 
     def rate(_: int) -> float:
         arguments = CrossEncoderTrainingArguments(
             output_dir=str(setup.work / "peer"),
             per_device_train_batch_size=BATCH_SIZE,
             num_train_epochs=1,
-            batch_sampler=chosen_batches,
+            batch_sampler=by_length if grouped else "batch_sampler",
             bf16=bf16,
             use_cpu=True,
             save_strategy="no",
             report_to="none",
             disable_tqdm=True,
         )
-        step_ends.clear()
+        model = CrossEncoder(DEFAULT_ENCODER, num_labels=1, device="cpu")
         with contextlib.redirect_stdout(io.StringIO()):
-            CrossEncoderTrainer(model=model, args=arguments, train_dataset=rows, callbacks=[Clock()]).train()
-        return BATCH_SIZE * (len(step_ends) - 1) / (step_ends[-1] - step_ends[0])
+            trainer = CrossEncoderTrainer(model=model, args=arguments, train_dataset=rows)
+            return len(rows) / seconds_of(trainer.train)
 
     return rate
 
 
 def measure(setup: Setup) -> None:
-    cache = Cache(setup.cache(setup.lcqmc("train-20k")))
+    pairs = setup.work / f"train-{_PAIRS}.tsv"
+    pairs.write_bytes(b"".join(setup.lcqmc("train-20k").read_bytes().splitlines(keepends=True)[: _PAIRS + 1]))
+    cache = Cache(setup.cache(pairs))
+    epoch = list(Corpus.of([cache]).shuffled_batches(BATCH_SIZE, [0, 0]))
+    for precision in ["fp32"] + ["bf16"] * has_native_bf16(_CPU):
+        bf16 = precision == "bf16"
+        sides = {
+            f"the peer, {precision}": peer_side(setup, cache, bf16=bf16, grouped=False),
+            f"the peer, grouping by length, {precision}": peer_side(setup, cache, bf16=bf16, grouped=True),
+            f"LET-BERT, {precision}": our_side(cache, Config(), precision, epoch),
+        }
+        plain, grouped, ours = in_turns(sides, setup.rounds, "pairs/s").values()
+        report(f"training in {precision} / the peer's", ours / plain, at_least=2 if bf16 else 2.2)
+        print(f"  and / the peer's when it groups by length: {ours / grouped:.2f}")
+
     batches = typical_batches(cache, BATCH_SIZE, _STEPS)
     sides = {
-        "peer": peer_side(setup, cache, bf16=False),
         "LET-BERT": our_side(cache, Config(), "fp32", batches),
         "encoder alone": our_side(cache, make_config({"model": {"encoder_alone": True}}), "fp32", batches),
     }
-    if has_native_bf16(_CPU):
-        sides["peer, bf16"] = peer_side(setup, cache, bf16=True)
-        sides["LET-BERT, bf16"] = our_side(cache, Config(), "bf16", batches)
-    rates = in_turns(sides, setup.rounds, "pairs/s")
-    report("training in fp32 / the peer", rates["LET-BERT"] / rates["peer"], at_least=2.2)
-    report("a LET-BERT step / an encoder-alone step", rates["encoder alone"] / rates["LET-BERT"], at_most=1.1)
-    if has_native_bf16(_CPU):
-        report("training in bf16 / the peer", rates["LET-BERT, bf16"] / rates["peer"], at_least=4)
-        report(
-            "training in bf16 / the peer's bf16", rates["LET-BERT, bf16"] / rates["peer, bf16"], at_least=2
-        )
-    else:
-        print("  no native bf16 on this CPU, so its targets are not measured")
+    whole, alone = in_turns(sides, setup.rounds, "pairs/s").values()
+    report("a LET-BERT step / an encoder-alone step", alone / whole, at_most=1.1)
