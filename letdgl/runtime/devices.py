@@ -16,7 +16,7 @@ from letdgl.model.base import PairModel, moved
 from letdgl.model.encoders import PretrainedEncoder
 from letdgl.model.kernels import Kernel
 from letdgl.runtime.onnx_encoder import OnnxEncoder
-from letdgl.runtime.sessions import has_vnni
+from letdgl.runtime.sessions import has_quick_int8
 from letdgl.runtime.tracing import TracingError
 
 log = logging.getLogger(__name__)
@@ -74,7 +74,7 @@ class Runtime:
         if self.precision != "int8" and n_weights < _WEIGHTS_WORTH_CONVERTING:
             return None
         # The paper's model takes int8 only when asked, so that its runs keep their scores.
-        if self.is_auto and model.config.kind == ALIGNED and has_vnni():
+        if self.is_auto and model.config.kind == ALIGNED and has_quick_int8():
             return "int8"
         return None if self.precision == "bf16" else self.precision
 

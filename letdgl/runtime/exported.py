@@ -13,7 +13,7 @@ from letdgl.errors import LetdglError
 from letdgl.graph.batching import EncoderInput
 from letdgl.graph.recipe import Recipe
 from letdgl.model.apart import AlignedBatch, ApartModel, TextStates, Verdicts
-from letdgl.runtime.sessions import Session, encoder_inputs, has_vnni, head_inputs
+from letdgl.runtime.sessions import Session, encoder_inputs, has_quick_int8, head_inputs
 from letdgl.storage.folders import FolderFormat
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ class Export:
         if check_precision(precision) == "bf16" or device not in ("auto", "cpu"):
             raise LetdglError(f"{self.folder} is an export, which runs on the CPU in fp32 or int8.")
         if precision == "auto":
-            precision = "int8" if has_vnni() else "fp32"
+            precision = "int8" if has_quick_int8() else "fp32"
         log.info("Running on cpu in %s, with ONNX Runtime.", precision)
         return ExportedModel(self, precision)
 

@@ -50,11 +50,19 @@ def head_inputs(batch: AlignedBatch, embeddings: np.ndarray) -> dict[str, np.nda
     return inputs
 
 
-@cache
+def has_quick_int8() -> bool:
+    """Whether int8 is known to be quicker than fp32 here. Every CPU with VNNI has AVX2 too."""
+    return "avx2" in _cpu_flags()
+
+
 def has_vnni() -> bool:
-    """Without these instructions, int8 gains less over fp32."""
+    return not _cpu_flags().isdisjoint({"avx512_vnni", "avx_vnni"})
+
+
+@cache
+def _cpu_flags() -> frozenset[str]:
     info = Path("/proc/cpuinfo")
-    return info.exists() and not {"avx512_vnni", "avx_vnni"}.isdisjoint(info.read_text().split())
+    return frozenset(info.read_text().split() if info.exists() else ())
 
 
 def _n_threads() -> int:

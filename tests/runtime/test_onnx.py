@@ -50,14 +50,14 @@ def test_an_encoder_in_onnx_scores_as_in_torch_whatever_its_batch(request, monke
 
 
 @pytest.mark.parametrize(
-    ("run", "has_vnni", "expected"),
+    ("run", "is_quick", "expected"),
     [("aligned_run", True, "int8"), ("aligned_run", False, "fp32"), ("tiny_run", True, "fp32")],
 )
-def test_auto_takes_int8_only_for_the_aligned_model_with_vnni(
-    request, monkeypatch, caplog, run, has_vnni, expected
+def test_auto_takes_int8_only_for_the_aligned_model_where_it_is_quick(
+    request, monkeypatch, caplog, run, is_quick, expected
 ):
     monkeypatch.setattr(devices, "_WEIGHTS_WORTH_CONVERTING", 0)
-    monkeypatch.setattr(devices, "has_vnni", lambda: has_vnni)
+    monkeypatch.setattr(devices, "has_quick_int8", lambda: is_quick)
     monkeypatch.setattr(devices, "has_native_bf16", lambda _: False)
     folder = request.getfixturevalue(run)
     with caplog.at_level("INFO", "letdgl"):
