@@ -92,7 +92,9 @@ def measure(setup: Setup) -> None:
     pairs.write_bytes(b"".join(setup.lcqmc("train-20k").read_bytes().splitlines(keepends=True)[: _PAIRS + 1]))
     cache = Cache(setup.cache(pairs))
     epoch = list(Corpus.of([cache]).shuffled_batches(BATCH_SIZE, [0, 0]))
-    for precision in ["fp32"] + ["bf16"] * has_native_bf16(_CPU):
+
+    def compare(precision: str, *, at_least: float) -> tuple[float, float]:
+        """Our rate, and the peer's at its defaults."""
         bf16 = precision == "bf16"
         sides = {
             f"the peer, {precision}": peer_side(setup, cache, bf16=bf16, grouped=False),
@@ -100,8 +102,16 @@ def measure(setup: Setup) -> None:
             f"LET-BERT, {precision}": our_side(cache, Config(), precision, epoch),
         }
         plain, grouped, ours = in_turns(sides, setup.rounds, "pairs/s").values()
-        report(f"training in {precision} / the peer's", ours / plain, at_least=2 if bf16 else 2.2)
+        report(f"training in {precision} / the peer's", ours / plain, at_least=at_least)
         print(f"  and / the peer's when it groups by length: {ours / grouped:.2f}")
+        return ours, plain
+
+    _, peer_in_fp32 = compare("fp32", at_least=2.2)
+    if has_native_bf16(_CPU):
+        ours_in_bf16, _ = compare("bf16", at_least=2)
+        report("training in bf16 / the peer's fp32", ours_in_bf16 / peer_in_fp32, at_least=4)
+    else:
+        print("  no native bf16 on this CPU, so its targets are not measured")
 
     batches = typical_batches(cache, BATCH_SIZE, _STEPS)
     sides = {
