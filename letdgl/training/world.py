@@ -1,9 +1,10 @@
 """The processes that train together: one, or those that torchrun started."""
 
 import os
-from collections.abc import Iterator
+import weakref
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 import numpy as np
@@ -21,6 +22,7 @@ class World:
     device: torch.device
     rank: int = 0
     size: int = 1
+    wrappers: list[DistributedDataParallel] = field(default_factory=list)
 
     @property
     def is_writer(self) -> bool:
@@ -40,9 +42,13 @@ class World:
     def wait_for_all(self) -> None:
         self.sum(np.zeros(1))
 
-    def synchronised(self, model: nn.Module) -> nn.Module:
+    def synchronised(self, model: nn.Module) -> Callable[..., torch.Tensor]:
+        """The result is only lent, and dies when the world is left, though a traceback may hold its user."""
+        if self.size == 1:
+            return model
         # A batch without senses leaves their parameters unused.
-        return model if self.size == 1 else DistributedDataParallel(model, find_unused_parameters=True)
+        self.wrappers.append(DistributedDataParallel(model, find_unused_parameters=True))
+        return weakref.proxy(self.wrappers[-1])
 
 
 @contextmanager
@@ -53,7 +59,10 @@ def join_world(device: torch.device) -> Iterator[World]:
     if device.type == "cuda":
         torch.cuda.set_device(device)
     dist.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=_PATIENCE)
+    world = World(device, dist.get_rank(), dist.get_world_size())
     try:
-        yield World(device, dist.get_rank(), dist.get_world_size())
+        yield world
     finally:
+        # A wrapper that outlived the group would join its threads while holding the GIL, which they may need.
+        world.wrappers.clear()
         dist.destroy_process_group()

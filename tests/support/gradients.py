@@ -1,6 +1,7 @@
-"""Run by torchrun: saves each rank's gradients for a few batches."""
+"""Run by torchrun: saves each rank's gradients for a few batches, and when its wrapper is freed."""
 
 import sys
+import weakref
 from pathlib import Path
 
 import torch
@@ -27,6 +28,12 @@ def gradients(cache, world):
     return found
 
 
+def note_whether_joined(rank):
+    Path(f"joined{rank}.txt").write_text(str(torch.distributed.is_initialized()))
+
+
 if __name__ == "__main__":
     with join_world(torch.device("cpu")) as joined:
         torch.save(gradients(Cache(Path(sys.argv[1])), joined), f"rank{joined.rank}.pt")
+        still_held = joined.synchronised(torch.nn.Linear(1, 1))
+        weakref.finalize(still_held.forward.__self__, note_whether_joined, joined.rank)

@@ -14,10 +14,10 @@ from tests.support import gradients
 from tests.support.commands import finish, start_child
 from tests.support.samples import ROOT
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs gloo on the loopback interface")
-
-
-pytestmark = pytest.mark.slow
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="needs gloo on the loopback interface"),
+]
 
 
 @pytest.fixture(autouse=True)
@@ -39,11 +39,12 @@ def torchrun(*arguments):
     return result
 
 
-def test_two_processes_give_the_gradients_of_one(tiny_cache):
+def test_two_processes_give_the_gradients_of_one_and_free_the_wrapper_before_the_group(tiny_cache):
     torchrun(gradients.__file__, tiny_cache)
     expected = gradients.gradients(Cache(tiny_cache), World(torch.device("cpu")))
     for rank in (0, 1):
         torch.testing.assert_close(torch.load(f"rank{rank}.pt"), expected, atol=1e-6, rtol=1e-4)
+        assert Path(f"joined{rank}.txt").read_text() == "True"
 
 
 def test_two_processes_stop_together_resume_and_count_each_dev_pair_once(cli, tiny_cache, tiny_config):
