@@ -10,9 +10,8 @@ from letdgl.errors import LetdglError
 from letdgl.limits import MAX_TEXT_CHARACTERS
 from letdgl.tables.pairs import read_pairs
 from letdgl.tables.reading import ReadOptions
-from tests.support.samples import CLEAN, triples
+from tests.support.samples import CLEAN, INPUTS, triples
 
-INPUTS = Path(__file__).parents[1] / "fixtures" / "inputs"
 UNLABELLED = [(a, b, None) for a, b, _ in CLEAN]
 
 
