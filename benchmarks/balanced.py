@@ -1,13 +1,13 @@
 """Training pairs whose shared characters say nothing of their label: `python -m benchmarks.balanced -h`."""
 
 import argparse
-import csv
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from letdgl.tables.pairs import Pair, read_pairs
+from letdgl.tables.writing import write_table
 
 _BANDS = 10
 _MOST_OF_A_LABEL = 5000
@@ -21,9 +21,11 @@ def overlap_band(pair: Pair) -> int:
 def balanced(train: Sequence[Pair], dev: Sequence[Pair]) -> list[Pair]:
     """As many matches as non-matches in each band. Dev's texts, not its labels, set the bands' sizes."""
     generator, sizes, chosen = random.Random(0), Counter(map(overlap_band, dev)), []
+    groups = defaultdict(list)
+    for pair in train:
+        groups[overlap_band(pair), pair.label].append(pair)
     for band in range(_BANDS):
-        pairs = [pair for pair in train if overlap_band(pair) == band]
-        by_label = [[pair for pair in pairs if pair.label == label] for label in (0, 1)]
+        by_label = [groups[band, label] for label in (0, 1)]
         count = min(*map(len, by_label), round(_MOST_OF_A_LABEL * sizes[band] / len(dev)))
         chosen += [pair for group in by_label for pair in generator.sample(group, count)]
     generator.shuffle(chosen)
@@ -36,8 +38,7 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     given = parser.parse_args()
     chosen = balanced(read_pairs(given.train).pairs, read_pairs(given.dev).pairs)
-    with given.out.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([("text_a", "text_b", "label"), *(pair[:3] for pair in chosen)])
+    write_table(given.out, ("text_a", "text_b", "label"), (pair[:3] for pair in chosen))
 
 
 if __name__ == "__main__":
