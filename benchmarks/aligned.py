@@ -14,11 +14,9 @@ from letdgl import Matcher
 from letdgl.evaluation.metrics import best_threshold
 from letdgl.graph import schema
 from letdgl.graph.assembly import Assembler
-from letdgl.graph.spelling import spellings
-from letdgl.model.apart import ApartModel
-from letdgl.runtime.corrections import load_corrections
-from letdgl.runtime.saved import open_saved
-from letdgl.runtime.scoring import score_table, table_logits
+from letdgl.models.aligned.bi_encoder import BiEncoder
+from letdgl.models.aligned.features import text_features
+from letdgl.runtime.saved import load_corrections, open_saved
 from letdgl.tables.pairs import Pair, read_pairs
 
 _PARTS = "lcqmc/dev,oppo/dev,senses,reasons,corrections"
@@ -27,9 +25,9 @@ _NON_MATCHES = 500
 _RARE_CHARACTERS = "翊珩瑄铖沣滢骁岚钰昶璟煊"
 
 
-def accuracy(model: ApartModel, threshold: float, pairs: list[Pair]) -> str:
+def accuracy(model: BiEncoder, threshold: float, pairs: list[Pair]) -> str:
     table = model.prepared(Assembler(model.recipe).table(pairs))
-    labels, scores = table.labels, score_table(model, table)
+    labels, scores = table.labels, model.probabilities(table)
     vectors = np.stack([states.vector for states in table.graphs.states])
     a, b = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True))[table.members.T]
     cosines = (a * b).sum(axis=1)
@@ -46,11 +44,11 @@ def accuracy(model: ApartModel, threshold: float, pairs: list[Pair]) -> str:
     )
 
 
-def reasons(model: ApartModel, pairs: list[Pair]) -> str:
-    """How much the logit of a non-match rises without its dearest word, and without any word."""
+def reasons(model: BiEncoder, pairs: list[Pair]) -> str:
+    """How much the logit of a non-match rises without its costliest word, and without any word."""
     assembler, chance = Assembler(model.recipe), random.Random(0)
     table = model.prepared(assembler.table(chance.sample([p for p in pairs if not p.label], _NON_MATCHES)))
-    found, texts = model.judge(model.arrays(table)), spellings(table.graphs, model.recipe)
+    found, texts = model.score(model.arrays(table)), text_features(table.graphs, model.recipe)
     before: list[float] = []
     edited: list[Pair] = []
     by_pair = np.split(found.costs, np.cumsum(table.count(schema.WORD))[:-1])
@@ -65,18 +63,18 @@ def reasons(model: ApartModel, pairs: list[Pair]) -> str:
         if all(model.recipe.tokenizer.has_token(pair.a) for pair in chosen):
             before.append(logit)
             edited += chosen
-    dearest, other = (table_logits(model, assembler.table(edited)).reshape(-1, 2).T - before).mean(axis=1)
+    costliest, other = (model.logits(assembler.table(edited)).reshape(-1, 2).T - before).mean(axis=1)
     return (
-        f"on {len(before)} non-matches, the logit changes by {dearest:+.2f} without the dearest word, "
+        f"on {len(before)} non-matches, the logit changes by {costliest:+.2f} without the costliest word, "
         f"and by {other:+.2f} without a random one"
     )
 
 
-def corrections(model: ApartModel, threshold: float, pairs: list[Pair]) -> str:
+def corrections(model: BiEncoder, threshold: float, pairs: list[Pair]) -> str:
     chance, plain = random.Random(0), Matcher(model, threshold)
     table = Assembler(model.recipe).table(chance.sample([pair for pair in pairs if pair.label], 3000))
-    texts, same, different = spellings(table.graphs, model.recipe), [], []
-    for (first, second), score in zip(table.members, score_table(model, table), strict=True):
+    texts, same, different = text_features(table.graphs, model.recipe), [], []
+    for (first, second), score in zip(table.members, model.probabilities(table), strict=True):
         a, b = texts[first], texts[second]
         shared = [form for form in a.forms if len(form) > 1 and form in b.forms and form.isalpha()]
         swaps = [
@@ -125,7 +123,7 @@ def main(
 ) -> None:
     saved = open_saved(run)
     model, threshold = saved.scorer("auto", precision), saved.index.threshold
-    assert isinstance(model, ApartModel), "The run must be an aligned one."
+    assert isinstance(model, BiEncoder), "The run must be an aligned one."
     dev = read_pairs(data / "lcqmc" / "dev.tsv").pairs
     for part in only.split(","):
         if part == "senses":

@@ -6,10 +6,12 @@ from benchmarks.measuring import Setup, in_turns, report, seconds_of
 from benchmarks.training import our_side, typical_batches
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
-from letdgl.config import make_config, read_settings
-from letdgl.graph.batching import let_batch
+from letdgl.config import read_settings
 from letdgl.graph.pairing import side_by_side
-from letdgl.model.kernels import relations_of
+from letdgl.models.layers.kernels import relations_of
+from letdgl.models.let.batching import let_batch
+from letdgl.models.let.config import LetConfig
+from letdgl.models.registry import make_config
 
 CONFIG = Path(__file__).parents[1] / "configs" / "bilstm.toml"
 _PAIRS_A_ROUND = 2000
@@ -22,8 +24,10 @@ def measure(setup: Setup) -> None:
     def batch_an_epoch() -> None:
         """From the shards on disk to DGL graphs."""
         for table in Corpus.of([cache]).shuffled_batches(batch_size, [0, 0]):
+            assert isinstance(config.model, LetConfig)
             batch = let_batch(side_by_side(table, cache.recipe), template, config.model)
-            relations_of(batch.texts.edges, "dgl")
+            assert batch.texts.lattices is not None
+            relations_of(batch.texts.lattices.edges, "dgl")
             relations_of(batch.pairs, "dgl")
 
     sides = {

@@ -18,10 +18,10 @@ from sklearn.svm import LinearSVC
 from benchmarks.experiments.tables import markdown
 from letdgl import Faq
 from letdgl.config import DEFAULT_ENCODER
-from letdgl.faq.measuring import Picks, measure
-from letdgl.faq.shelf import Reader
+from letdgl.faq.encoding import TextEncoder
+from letdgl.faq.evaluation import Picks, measure
 from letdgl.graph import schema
-from letdgl.model.apart import ApartModel
+from letdgl.models.aligned.bi_encoder import BiEncoder
 from letdgl.runtime.saved import open_saved
 from letdgl.tables.faq import FaqEntry, read_faq
 from letdgl.tables.queries import read_queries, right_entries
@@ -34,8 +34,8 @@ def baselines(entries: list[FaqEntry], queries: list[str], run: Path) -> Iterato
     owners = np.array([index for index, entry in enumerate(entries) for _ in entry.wordings])
     texts, n = [wording for entry in entries for wording in entry.wordings] + queries, len(owners)
     model = open_saved(run).scorer("auto", "auto")
-    assert isinstance(model, ApartModel)
-    graphs = Reader(model).read(texts).graphs
+    assert isinstance(model, BiEncoder)
+    graphs = TextEncoder(model).read(texts).graphs
     vectors = normalize(np.stack([states.vector for states in graphs.states]))
     tfidf = TfidfVectorizer(analyzer="char", ngram_range=(1, 2)).fit(texts[:n]).transform(texts)
     bags = sparse.csr_array(
@@ -46,9 +46,12 @@ def baselines(entries: list[FaqEntry], queries: list[str], run: Path) -> Iterato
     )
     by_vector, by_tfidf = vectors[n:] @ vectors[:n].T, (tfidf[n:] @ tfidf[:n].T).toarray()
 
-    def best(likeness: np.ndarray, count: int) -> np.ndarray:
+    def best(similarity: np.ndarray, count: int) -> np.ndarray:
         return np.stack(
-            [np.sort(likeness[:, owners == entry])[:, -count:].mean(axis=1) for entry in range(len(entries))],
+            [
+                np.sort(similarity[:, owners == entry])[:, -count:].mean(axis=1)
+                for entry in range(len(entries))
+            ],
             axis=1,
         )
 
@@ -134,8 +137,8 @@ def main(
     ours("with --no-learn", learn=False)
     for name, constant, value in (
         ("without the aligned score", "candidates._ALIGNED_FLOOR", np.inf),
-        ("without the encoder's part of the likeness", "likeness._CHARACTER_SHARE", 1.0),
-        ("without the characters' part", "likeness._CHARACTER_SHARE", 0.0),
+        ("without the encoder's part of the similarity", "similarity._CHARACTER_SHARE", 1.0),
+        ("without the characters' part", "similarity._CHARACTER_SHARE", 0.0),
         ("fitted to 200 neighbours, as large sheets are", "evidence._WHOLE_SHEET", 0),
     ):
         with mock.patch(f"letdgl.faq.{constant}", value):

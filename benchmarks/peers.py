@@ -8,8 +8,9 @@ import numpy as np
 import torch
 import typer
 
-from letdgl.config import make_config, read_settings
+from letdgl.config import read_settings
 from letdgl.evaluation.metrics import best_threshold, figures
+from letdgl.models.registry import make_config
 from letdgl.runtime.devices import has_native_bf16
 from letdgl.tables.pairs import Pair, read_pairs
 

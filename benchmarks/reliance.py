@@ -12,15 +12,16 @@ from torch import Tensor
 from typer import Argument
 
 from benchmarks.experiments.tables import markdown
-from letdgl.cache.corpus import Corpus, by_length
+from letdgl.cache.corpus import Corpus
 from letdgl.cache.inputs import open_data
 from letdgl.errors import LetdglError
 from letdgl.evaluation.metrics import figures
-from letdgl.graph.schema import SENSE_OF_WORD
-from letdgl.model.let import Let
+from letdgl.graph.arrays import length_groups
+from letdgl.graph.schema import SENSE_OF_WORD, TOKEN
+from letdgl.models.let.model import Let
+from letdgl.models.scorer import SCORING_BATCH_SIZE
 from letdgl.runtime.devices import Runtime
 from letdgl.runtime.run import Run
-from letdgl.runtime.scoring import SCORING_BATCH_SIZE
 from letdgl.tables.reading import ReadOptions
 
 NOTHING = "nothing"
@@ -31,7 +32,7 @@ def blinded_scores(model: Let, corpus: Corpus) -> tuple[np.ndarray, dict[str, np
     """Labels; scores with each part held at its mean; and the larger weight of each two-sense word."""
     found: dict[str, list] = defaultdict(list)
     for table in corpus.tables():
-        for rows in by_length(table, SCORING_BATCH_SIZE):
+        for rows in length_groups(table.count(TOKEN), max_rows=SCORING_BATCH_SIZE):
             batch = model.batch(table.take(rows))
             encoded = model.encoder(batch.texts.tokens)
             states = model.read_encoded(batch.texts, encoded)
@@ -43,7 +44,11 @@ def blinded_scores(model: Let, corpus: Corpus) -> tuple[np.ndarray, dict[str, np
             )
             for name, each in (("texts", states), ("senses", no_senses), ("words", no_words)):
                 found[name].append(model.match(each, batch.pairs))
-            word, weights = batch.texts.edges[SENSE_OF_WORD].receivers, model.attention(states, batch).senses
+            assert batch.texts.lattices is not None
+            word, weights = (
+                batch.texts.lattices.edges[SENSE_OF_WORD].receivers,
+                model.attention(states, batch).senses,
+            )
             found["weights"].append(weights[(word.bincount()[word] == 2) & (weights >= 0.5)])
             found["labels"].append(torch.from_numpy(table.labels[rows]))
             found["pairs"].append(states.pairs)
@@ -69,7 +74,7 @@ def _at_mean(states: Tensor) -> Tensor:
 def main(run: Path, data: Annotated[Path, Argument(help="A labelled pair file or cache.")]) -> None:
     opened = Run(run)
     config = opened.index.model
-    if config.encoder_alone:
+    if getattr(config, "encoder_alone", False):
         raise LetdglError(f"{run} is the encoder alone, so it has no graph to rely on.")
     cache = open_data(
         data, opened.recipe, whose=f"that of {run}", encoder=config.encoder, options=ReadOptions()

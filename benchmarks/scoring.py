@@ -10,7 +10,8 @@ from typing import Any
 
 from benchmarks.measuring import Setup, in_turns, letdgl, python, report, seconds_of
 from benchmarks.scale import SMALL, faq_index
-from letdgl.config import DEFAULT_ENCODER, DEFAULT_SENTENCE_ENCODER
+from letdgl.config import DEFAULT_ENCODER
+from letdgl.models.aligned.config import DEFAULT_SENTENCE_ENCODER
 from letdgl.tables.pairs import read_pairs
 
 _PAIRS_A_ROUND = 320

@@ -7,13 +7,13 @@ import numpy as np
 
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.views import view_text
-from letdgl.model.apart import ApartModel
+from letdgl.models.aligned.bi_encoder import BiEncoder
 from letdgl.tables.pairs import Pair
 
 _CONTEXT_CHARACTERS = 50
 
 
-def right_senses(model: ApartModel, uses_file: Path) -> tuple[int, int, int]:
+def right_senses(model: BiEncoder, uses_file: Path) -> tuple[int, int, int]:
     """The uses chosen rightly, those whose right sense the lexicon has, and of these, those off the lattice.
 
     A word that no segmenter gave counts as wrong.
@@ -29,7 +29,7 @@ def right_senses(model: ApartModel, uses_file: Path) -> tuple[int, int, int]:
         first = max(use["start"] - _CONTEXT_CHARACTERS, 0)
         text = use["text"][first : use["end"] + _CONTEXT_CHARACTERS]
         table = assembler.table([Pair(text, text)])
-        weights = iter(model.judge(model.arrays(model.prepared(table))).sense_weights.tolist())
+        weights = iter(model.score(model.arrays(model.prepared(table))).sense_weights.tolist())
         chosen = {
             (each.start + first, each.end + first): each.senses[
                 np.argmax([next(weights) for _ in each.senses])

@@ -12,11 +12,12 @@ from torch.utils.data import BatchSampler
 from benchmarks.measuring import Setup, in_turns, report, seconds_of
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
-from letdgl.config import DEFAULT_ENCODER, Config, make_config
+from letdgl.config import DEFAULT_ENCODER, Config
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.schema import TOKEN
-from letdgl.model.initial import fresh_model
+from letdgl.models.registry import make_config
 from letdgl.runtime.devices import Runtime, has_native_bf16
+from letdgl.runtime.run import fresh_model
 from letdgl.training.step import Stepper
 from letdgl.training.world import World
 
@@ -39,7 +40,7 @@ def typical_batches(cache: Cache, batch_size: int, count: int) -> list[PairTable
 def our_side(
     cache: Cache, config: Config, precision: str, batches: list[PairTable]
 ) -> Callable[[int], float]:
-    model = Runtime.choose("cpu", precision).place(fresh_model(config.model, cache.recipe))
+    model = Runtime.choose("cpu", precision).place(fresh_model(config, cache.recipe))
     stepper = Stepper(model, config.training, World(_CPU), total_steps=1000)
 
     def steps(tables: list[PairTable]) -> None:
@@ -99,7 +100,7 @@ def measure(setup: Setup) -> None:
         sides = {
             f"the peer, {precision}": peer_side(setup, cache, bf16=bf16, grouped=False),
             f"the peer, grouping by length, {precision}": peer_side(setup, cache, bf16=bf16, grouped=True),
-            f"LET-BERT, {precision}": our_side(cache, Config(), precision, epoch),
+            f"LET-BERT, {precision}": our_side(cache, make_config(), precision, epoch),
         }
         plain, grouped, ours = in_turns(sides, setup.rounds, "pairs/s").values()
         report(f"training in {precision} / the peer's", ours / plain, at_least=at_least)
@@ -115,7 +116,7 @@ def measure(setup: Setup) -> None:
 
     batches = typical_batches(cache, BATCH_SIZE, _STEPS)
     sides = {
-        "LET-BERT": our_side(cache, Config(), "fp32", batches),
+        "LET-BERT": our_side(cache, make_config(), "fp32", batches),
         "encoder alone": our_side(cache, make_config({"model": {"encoder_alone": True}}), "fp32", batches),
     }
     whole, alone = in_turns(sides, setup.rounds, "pairs/s").values()

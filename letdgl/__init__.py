@@ -12,9 +12,9 @@ from letdgl.errors import LetdglError
 if TYPE_CHECKING:
     from letdgl.cache.dataset import GraphDataset, collate
     from letdgl.faq.faq import Faq
-    from letdgl.graph.builder import GraphBuilder
+    from letdgl.graph.heterographs import GraphBuilder
     from letdgl.matching.matcher import Matcher
-    from letdgl.model.operators import AttentivePool, MultiDimGAT
+    from letdgl.models.layers.operators import AttentivePool, MultiDimGAT
 
 __all__ = [
     "AttentivePool",
@@ -29,12 +29,12 @@ __all__ = [
 
 # Imported on first use: torch and DGL take seconds, which `letdgl --help` must not.
 _MODULES = {
-    "AttentivePool": "model.operators",
+    "AttentivePool": "models.layers.operators",
     "Faq": "faq.faq",
-    "GraphBuilder": "graph.builder",
+    "GraphBuilder": "graph.heterographs",
     "GraphDataset": "cache.dataset",
     "Matcher": "matching.matcher",
-    "MultiDimGAT": "model.operators",
+    "MultiDimGAT": "models.layers.operators",
     "collate": "cache.dataset",
 }
 

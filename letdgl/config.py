@@ -1,18 +1,16 @@
-"""Every setting, with its default. Unknown keys are errors."""
+"""The settings that all models share, with their defaults. A model adds its own in its folder."""
 
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, ClassVar, Literal, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, SerializeAsAny, ValidationError, field_validator
 
 from letdgl.errors import LetdglError
 
 BILSTM = "bilstm"
 DEFAULT_ENCODER = "google-bert/bert-base-chinese"
-ALIGNED = "aligned"
-DEFAULT_SENTENCE_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 PRECISIONS = ("auto", "fp32", "bf16", "int8")
 
@@ -22,11 +20,11 @@ Settings = Mapping[str, Mapping[str, Any]]
 """Values by section and key, as in a config file."""
 
 
-class _Section(BaseModel):
+class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class RecipeConfig(_Section):
+class RecipeConfig(Section):
     """Where the parts of a recipe come from. The tokenizer is the encoder's."""
 
     segmenters: tuple[SegmenterName, ...] = Field(default=("jieba", "pkuseg", "thulac"), min_length=1)
@@ -45,44 +43,7 @@ class RecipeConfig(_Section):
         return tuple(name for name in get_args(SegmenterName) if name in names)
 
 
-class ModelConfig(_Section):
-    kind: Literal["let", "aligned"] = "let"
-    encoder: str = Field(default=DEFAULT_ENCODER, min_length=1)
-    width: int = Field(default=128, ge=2, multiple_of=2)
-    n_heads: int = Field(default=4, ge=1)
-    n_perspectives: int = Field(default=20, ge=1)
-    rounds: int = Field(default=2, ge=1)
-    dropout: float = Field(default=0.1, ge=0, lt=1)
-    neighbours: Literal["reachable", "adjacent"] = "reachable"
-    default_sense: bool = False
-    sememe_vectors: str | None = None
-    sememe_width: int = Field(default=200, ge=1)
-    bilstm_width: int = Field(default=256, ge=2, multiple_of=2)
-    bilstm_apart: bool = False
-    similarity_start: bool = False
-    residuals: bool = False
-    senses: bool = True
-    gru: bool = True
-    encoder_alone: bool = False
-    uses_cls: bool = True
-    encoder_layers: int | None = Field(default=None, ge=1)
-
-    @model_validator(mode="after")
-    def _parts_fit(self) -> "ModelConfig":
-        if self.width % self.n_heads:
-            raise ValueError(f"width {self.width} must be a multiple of n_heads {self.n_heads}")
-        if self.encoder_alone and not self.uses_cls:
-            raise ValueError("encoder_alone has nothing but c_CLS, so it needs uses_cls")
-        if self.encoder == BILSTM and self.encoder_layers:
-            raise ValueError("encoder_layers is for a pretrained encoder")
-        if self.kind == ALIGNED and (self.encoder == BILSTM or self.encoder_alone or self.sememe_vectors):
-            raise ValueError(
-                "bilstm, encoder_alone and sememe_vectors are for the paper's model, not aligned"
-            )
-        return self
-
-
-class TrainingConfig(_Section):
+class TrainingConfig(Section):
     epochs: int = Field(default=3, ge=1)
     batch_size: int = Field(default=32, ge=1)
     optimizer: Literal["adamw", "rmsprop"] = "adamw"
@@ -96,32 +57,43 @@ class TrainingConfig(_Section):
     metric: Metric = "accuracy"
     patience: int = Field(default=2, ge=1)
     dev_fraction: float = Field(default=0.1, gt=0, lt=1)
-    tune_encoder: bool = False
-    near_misses: float = Field(default=0.12, ge=0, le=1)
 
 
-class Config(_Section):
-    recipe: RecipeConfig = RecipeConfig()
-    model: ModelConfig = ModelConfig()
-    training: TrainingConfig = TrainingConfig()
+class ModelConfig(Section):
+    """What every model is given. A subclass adds its own settings, and says what the model can do."""
+
+    model_class: ClassVar[str]
+    """As `module:Class`. It is imported on first use, since torch takes seconds."""
+    exported_class: ClassVar[str | None] = None
+    """The form that scores without torch, if the model can be exported."""
+    training_class: ClassVar[type[TrainingConfig]] = TrainingConfig
+    is_bi_encoder: ClassVar[bool] = False
+    """A bi-encoder reads each text by itself, as corrections and an FAQ need."""
+    initial_settings: ClassVar[frozenset[str]] = frozenset()
+    """Those that only say where the weights start from, which saved weights then replace."""
+    weightless_settings: ClassVar[frozenset[str]] = frozenset({"encoder_layers"})
+    """Those that may change when training goes on from another run's weights."""
+
+    kind: str
+    encoder: str = Field(default=DEFAULT_ENCODER, min_length=1)
+    encoder_layers: int | None = Field(default=None, ge=1)
+
+    def ignored(self) -> dict[str, str]:
+        """The settings that the others leave without effect, each with the reason."""
+        return {}
 
 
-_ALIGNED_DEFAULTS: Settings = {
-    "model": {"encoder": DEFAULT_SENTENCE_ENCODER, "width": 64, "rounds": 1, "neighbours": "adjacent"},
-    "training": {"epochs": 4, "batch_size": 64, "learning_rate": 2e-3, "encoder_learning_rate": 1.2e-4},
-}
+class Config(Section):
+    recipe: RecipeConfig
+    model: SerializeAsAny[ModelConfig]
+    training: SerializeAsAny[TrainingConfig]
+
+    @property
+    def sememe_vectors(self) -> str | None:
+        return getattr(self.model, "sememe_vectors", None)
 
 
-def make_config(*layers: Settings) -> Config:
-    """Later layers override earlier ones. A value of None leaves the key unset."""
-    merged: dict[str, dict[str, Any]] = {}
-    for layer in layers:
-        for section, values in layer.items():
-            merged.setdefault(section, {}).update({k: v for k, v in values.items() if v is not None})
-    if merged.get("model", {}).get("kind") == ALIGNED:
-        for section, defaults in _ALIGNED_DEFAULTS.items():
-            merged[section] = {**defaults, **merged.get(section, {})}
-    return _validate(merged, "Bad setting")
+AnySection = TypeVar("AnySection", bound=Section)
 
 
 def check_precision(precision: str) -> str:
@@ -140,20 +112,24 @@ def read_settings(path: Path | None) -> Settings:
         raise LetdglError(f"Cannot read the config {path}: {error.strerror}.") from error
     except ValueError as error:
         raise LetdglError(f"The config {path} is not TOML in UTF-8: {error}.") from error
-    _validate(settings, f"Bad setting in {path}")
+    for name, section in settings.items():
+        if name not in Config.model_fields or not isinstance(section, dict):
+            raise LetdglError(
+                f"Bad setting in {path}: {name}: unknown key; the sections are recipe, model and training."
+            )
     return settings
 
 
-def _validate(settings: Settings, context: str) -> Config:
+def validated(schema: type[AnySection], name: str, values: Mapping[str, Any]) -> AnySection:
+    """The section `name` of a config. A value of None leaves its key unset."""
     try:
-        return Config.model_validate(settings)
+        return schema.model_validate({key: value for key, value in values.items() if value is not None})
     except ValidationError as error:
         problem = error.errors()[0]
-        where = [part for part in problem["loc"] if isinstance(part, str)]
+        where = [name, *(part for part in problem["loc"] if isinstance(part, str))]
         reason = problem["msg"].removeprefix("Value error, ")
         if problem["type"] == "extra_forbidden":
-            parent: Any = Config.model_fields[where[0]].annotation if len(where) > 1 else Config
-            reason = f"unknown key; the keys here are {', '.join(parent.model_fields)}"
+            reason = f"unknown key; the keys here are {', '.join(schema.model_fields)}"
         elif not isinstance(problem["input"], dict):
             reason += f", not {problem['input']!r}"
-        raise LetdglError(f"{context}: {'.'.join(where)}: {reason}.") from error
+        raise LetdglError(f"Bad setting: {'.'.join(where)}: {reason}.") from error

@@ -12,15 +12,21 @@ from rich.progress import BarColumn, Progress
 
 log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_LINES = 30
+Advance = Callable[[int], None]
+"""Is told each number done."""
+
+
+def no_progress(count: int) -> None:
+    """An `Advance` that shows nothing."""
 
 
 @contextmanager
 def progress(
     title: str, total: int, done: int = 0, *, unit: str = "pairs", shown: bool | None = None
-) -> Iterator[Callable[[int], None]]:
+) -> Iterator[Advance]:
     """Yield a function to call with each number done. By default it shows when INFO is logged."""
     if not (log.isEnabledFor(logging.INFO) if shown is None else shown):
-        yield lambda _: None
+        yield no_progress
         return
     console = Console(stderr=True)
     draws_bar = console.is_terminal

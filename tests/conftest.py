@@ -8,9 +8,9 @@ os.environ["OMP_NUM_THREADS"] = "1"
 import pytest
 from hypothesis import settings
 
-from letdgl.config import make_config
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.recipe import Recipe
+from letdgl.models.registry import make_config
 from tests.support.commands import run_cli
 from tests.support.samples import DEMO, LIBRARY_FAQ, TINY_CONFIG, write_encoder
 

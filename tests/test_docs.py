@@ -62,9 +62,11 @@ def test_near_misses_other_scripts_and_unknown_characters_get_their_labels(cli):
             found = matcher.explain(pair.a, pair.b)
             if found.is_match != pair.label:
                 wrong.append(pair)
-            dearest = max(found.a.words + found.b.words, key=lambda word: word.cost)
+            costliest = max(found.a.words + found.b.words, key=lambda word: word.cost)
             assert (
-                pair.label or dearest.is_moved or not (dearest.text in pair.a and dearest.text in pair.b)
+                pair.label
+                or costliest.is_moved
+                or not (costliest.text in pair.a and costliest.text in pair.b)
             ), pair
         # A known limit, which docs/aligned.md states: so few pairs make contrary words too cheap.
         assert len(wrong) <= (matcher is trained), wrong
@@ -84,11 +86,13 @@ def test_the_readmes_answer_is_what_the_command_prints(cli, monkeypatch):
     command, *shown = session.splitlines()
     printed = cli(*shlex.split(command)[2:]).ok().stdout.splitlines()
 
-    def first_words(lines):
+    def words_and_figures(lines):
         """The figures' last digits, and the order of nearly equal words, depend on the CPU."""
-        return [re.sub(r"[\d.─]", "", line).split()[:1] for line in lines]
+        words = [sorted(re.findall(r"[^\W\d]+", line)) for line in lines]
+        return words, [each for line in lines for each in sorted(map(float, re.findall(r"-?\d+\.\d+", line)))]
 
-    assert first_words(printed) == first_words(shown)
+    (words, figures), (shown_words, shown_figures) = map(words_and_figures, (printed, shown))
+    assert words == shown_words and figures == pytest.approx(shown_figures, abs=0.11)
 
 
 @pytest.mark.usefixtures("_in_the_demo")

@@ -59,10 +59,11 @@ def test_an_unfinished_run_of_format_1_resumes(cli):
     [["--resume", "--out", "unfinished"], ["--init-from", "run", "--epochs", 1, "--out", "tuned"]],
     ids=["resume", "init-from"],
 )
-def test_a_run_from_before_residuals_continues_under_a_config_that_gained_them(cli, flags):
+def test_a_run_from_before_residuals_continues_as_it_was_and_refuses_them(cli, flags):
     Path("config.toml").write_text("model.residuals = true")
-    result = cli("train", "--train", "cache", "--dev", "cache", "--config", "config.toml", *flags).ok()
-    assert "Keeping residuals = false" in result.stderr
+    command = ["train", "--train", "cache", "--dev", "cache", *flags]
+    assert "residuals = False, not True" in cli(*command, "--config", "config.toml").refusal()
+    cli(*command).ok()
     index = json.loads(Path(flags[-1], "run.json").read_bytes())
     assert (index["finished"], index["model"]["residuals"]) == (True, False)
 

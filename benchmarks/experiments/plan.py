@@ -6,8 +6,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from letdgl.config import Config, Settings, make_config, read_settings
+from letdgl.config import Config, Settings, read_settings
 from letdgl.errors import LetdglError
+from letdgl.models.registry import make_config
 
 _Settings = dict[str, dict[str, Any]]
 

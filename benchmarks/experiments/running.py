@@ -77,7 +77,7 @@ class Bench:
         return Run(folder)
 
     def _run_name(self, config: Config, caches: list[Cache]) -> str:
-        vectors = config.model.sememe_vectors
+        vectors = config.sememe_vectors
         parts = [
             config.model_dump_json(exclude={"recipe": True, "model": {"sememe_vectors"}}),
             file_digest(Path(vectors)) if vectors else "",
@@ -88,7 +88,7 @@ class Bench:
 
     def _cache(self, source: Path, config: Config) -> Cache:
         encoder = config.model.encoder
-        recipe = Recipe.make(config.recipe, encoder=encoder, sememe_vectors=config.model.sememe_vectors)
+        recipe = Recipe.make(config.recipe, encoder=encoder, sememe_vectors=config.sememe_vectors)
         pairs = read_pairs(source, has_token=recipe.tokenizer.has_token).pairs
         if any(pair.target is None for pair in pairs):
             raise LetdglError(f"The pairs in {source} have no labels, which an experiment needs.")

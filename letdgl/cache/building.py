@@ -167,7 +167,7 @@ def _is_fresh(out: Path, pairs: Sequence[Pair], input_digest: str, recipe: Recip
             log.info("Replacing %s: its input or recipe has changed.", out)
             return False
         cache.verify()
-        if any(kept.row not in (None, pair.row) for kept, pair in zip(cache.pairs(), pairs, strict=True)):
+        if any(kept.row != pair.row for kept, pair in zip(cache.pairs(), pairs, strict=True)):
             log.info("Replacing %s: its pairs have moved to other rows.", out)
             return False
     except LetdglError:

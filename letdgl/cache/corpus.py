@@ -15,7 +15,6 @@ from letdgl.graph.schema import TOKEN
 _SHARDS_IN_MEMORY = 10
 # Sorting within pools removes nearly all padding, and still gives other batches every epoch.
 _BATCHES_PER_POOL = 100
-_SHORTEST_IN_BATCH = 0.8
 
 
 @dataclass(frozen=True)
@@ -95,18 +94,6 @@ class Corpus:
             del table  # or two windows would be in memory while the next is read
         if len(left_over[0]) and not skip:
             yield left_over[0]
-
-
-def by_length(table: PairTable, batch_size: int) -> list[np.ndarray]:
-    """All rows as batches, longest first, so that running out of memory happens at once."""
-    rows = np.argsort(-table.count(TOKEN), kind="stable")
-    lengths, batches, start = table.count(TOKEN)[rows], [], 0
-    while start < len(rows):
-        # Long pairs are rare, and a full batch of them would be much padding.
-        size = int((lengths[start : start + batch_size] >= _SHORTEST_IN_BATCH * lengths[start]).sum())
-        batches.append(rows[start : start + size])
-        start += size
-    return batches
 
 
 def _pooled_batches(rows: np.ndarray, lengths: np.ndarray, batch_size: int) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 from letdgl.errors import LetdglError
 from letdgl.tables.faq import FaqEntry
 from letdgl.tables.pairs import Pair
+from letdgl.text.ngrams import CharNgrams
 from letdgl.text.normalise import normalise
 
 _MATCHES_A_WORDING = 4
@@ -14,7 +15,6 @@ _LOOK_ALIKES = 50
 
 
 def faq_pairs(entries: Sequence[FaqEntry]) -> list[Pair]:
-    from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.neighbors import NearestNeighbors
 
     if len(entries) < 2 or all(len(entry.wordings) == 1 for entry in entries):
@@ -23,8 +23,7 @@ def faq_pairs(entries: Sequence[FaqEntry]) -> list[Pair]:
             "`letdgl faq build` works without them."
         )
     wordings = [(wording, entry) for entry in entries for wording in entry.wordings]
-    vectorizer = TfidfVectorizer(analyzer="char", ngram_range=(1, 2), preprocessor=normalise)
-    vectors = vectorizer.fit_transform([wording for wording, _ in wordings])
+    vectors = CharNgrams([normalise(wording) for wording, _ in wordings]).vectors
     nearest = (
         NearestNeighbors(metric="cosine")
         .fit(vectors)
@@ -37,7 +36,7 @@ def faq_pairs(entries: Sequence[FaqEntry]) -> list[Pair]:
             entry.wordings[i] for i in random.permutation(len(entry.wordings)) if entry.wordings[i] != wording
         ]
         matches = own[:_MATCHES_A_WORDING]
-        # Half of the others are the likest, and half are any.
+        # Half of the others are the most similar, and half are any.
         half = max(len(matches) // 2, 1)
         others = [
             [wordings[i][0] for i in rows if wordings[i][0] not in entry.wordings][:half]

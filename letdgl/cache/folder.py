@@ -1,4 +1,4 @@
-"""Reading a cache, which imports neither torch nor DGL."""
+"""Reading a cache. Only its graphs need torch and DGL."""
 
 import json
 from bisect import bisect_right
@@ -9,7 +9,6 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, PositiveInt
 
-from letdgl.cache.shard_reader import read_shard
 from letdgl.cache.summary import Summary
 from letdgl.errors import LetdglError
 from letdgl.graph.pairs import PairTable
@@ -84,6 +83,8 @@ class Cache:
         return shard, index - self.shard_starts[shard]
 
     def table(self, shard: int) -> PairTable:
+        from letdgl.cache.shards import read_shard
+
         path = self._checked(graph_file(shard), self.manifest.shards[shard].graph_digest)
         try:
             return read_shard(path, self.shard_pairs(shard))

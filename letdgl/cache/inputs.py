@@ -27,7 +27,7 @@ def build_file(
 
     @once
     def recipe() -> Recipe:
-        return Recipe.make(config.recipe, encoder=encoder, sememe_vectors=config.model.sememe_vectors)
+        return Recipe.make(config.recipe, encoder=encoder, sememe_vectors=config.sememe_vectors)
 
     def has_token(text: str) -> bool:
         return surely_has_token(text) or recipe().tokenizer.has_token(text)
@@ -62,10 +62,6 @@ def open_data(
     cache = Cache(data)
     if needs_labels and cache.manifest.summary.unlabelled:
         raise _no_labels(data)
-    if cache.manifest.recipe_digest != recipe.digest and cache.recipe.normalisation != recipe.normalisation:
-        # No flag of `build` could make the two agree.
-        log.warning("%s has another normalisation than %s, so its pairs are built again.", data, whose)
-        return build_cache(list(cache.pairs()), recipe, name=data.resolve().name, encoder=encoder)
     cache.require_recipe(recipe, whose)
     cache.verify()
     return cache

@@ -62,7 +62,7 @@ def main(command: str | None = None) -> None:
 
 def _harmless(message: str) -> str:
     """Messages quote users' texts and paths, which must not steer the terminal."""
-    from letdgl.report.facts.safe_text import visible
+    from letdgl.report.summaries.safe_text import visible
 
     return "\n".join(map(visible, message.split("\n")))
 

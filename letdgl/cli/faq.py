@@ -88,8 +88,8 @@ def evaluate(
     runtime: RuntimeFlags,
 ) -> None:
     """Measure an index on queries whose right answers are known."""
+    from letdgl.faq.evaluation import measure
     from letdgl.faq.faq import Faq
-    from letdgl.faq.measuring import measure
     from letdgl.report.pages.faq import write_faq_page
     from letdgl.report.terminal.faq import print_faq_evaluation
     from letdgl.tables.queries import read_queries

@@ -23,7 +23,7 @@ def fetch(
     recipe: RecipeFlags,
 ) -> None:
     """Gather every download into DIR. Copy it to a machine without a network, and set LETDGL_HOME to it."""
-    from letdgl.config import make_config
+    from letdgl.models.registry import make_config
     from letdgl.runtime.fetch import fetch as fetch_into
 
     fetch_into(folder, make_config(*recipe.settings(model)))
@@ -42,7 +42,7 @@ def build(
 ) -> None:
     """Turn a pair file into a cache of graphs, and print the cache's folder."""
     from letdgl.cache.inputs import build_file
-    from letdgl.config import make_config
+    from letdgl.models.registry import make_config
 
     print(
         build_file(

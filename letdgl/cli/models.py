@@ -102,7 +102,7 @@ def export(
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write.")],
 ) -> None:
     """Write a folder that scores without torch and DGL, and print it. Use it in the place of its source."""
-    from letdgl.faq.exporting import export as export_to
+    from letdgl.faq.store.exporting import export as export_to
 
     export_to(source, out)
     print(out)

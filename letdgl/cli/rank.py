@@ -1,7 +1,5 @@
 """The command that ranks a list of texts against a query."""
 
-import logging
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -10,14 +8,13 @@ from typer import Argument, Option
 from letdgl.cli.flags import Json, RunFolder, RuntimeFlags, WordsFile, print_json, with_groups
 from letdgl.cli.reading import ReadFlags
 
-log = logging.getLogger(__name__)
 DEFAULT_SHORTLIST = 20
 
 
 @with_groups
 def rank(
     run: RunFolder,
-    query: Annotated[str, Argument(help="A text or, with --answers, a file of queries and right answers.")],
+    query: str,
     candidates: Annotated[Path, Argument(exists=True, help="The FAQ list: one entry a line, or a table.")],
     *,
     top: Annotated[int, Option(min=1, help="How many entries to show.")] = 5,
@@ -27,9 +24,6 @@ def rank(
     threshold: Annotated[
         float | None, Option(min=0, max=1, help="Default: the run's, chosen on dev.")
     ] = None,
-    answers: Annotated[
-        bool, Option("--answers", help="Report top-1, MRR and the shortlist's recall.")
-    ] = False,
     json: Json = False,
     words: WordsFile = None,
     reading: ReadFlags,
@@ -41,22 +35,11 @@ def rank(
     from letdgl.report.terminal import results as terminal_results
     from letdgl.runtime.saved import open_saved
     from letdgl.tables.entries import read_entries
-    from letdgl.tables.queries import read_queries, right_entries
 
-    if not answers and query.lower().endswith((".tsv", ".csv", ".txt", ".json", ".jsonl", ".xlsx")):
-        log.warning("%s is taken as the query's text. For a file of queries, add --answers.", query)
     saved = open_saved(run)
     tokenizer = saved.recipe.tokenizer
     entries = read_entries(candidates, reading.options(), has_token=tokenizer.has_token)
-    queries, right = [], []
-    if answers:
-        options = replace(reading.options(), columns=None, sheet=None)  # these two describe the FAQ list
-        queries = read_queries(Path(query), options, has_token=tokenizer.has_token)
-        right = right_entries(queries, entries)
     ranked = RankedList(matcher_of(saved, words=words, **vars(runtime)), entries, shortlist)
     if threshold is not None:
         ranked.matcher.threshold = threshold
-    if answers:
-        (print_json if json else terminal_results.print_ranking_figures)(ranked.measure(queries, right))
-    else:
-        (print_json if json else terminal_results.print_ranking)(ranked.answer(query, top))
+    (print_json if json else terminal_results.print_ranking)(ranked.answer(query, top))

@@ -32,7 +32,7 @@ class TrainingFlags:
         Option("--tune-encoder", help="Train the aligned model's encoder too: slower, and better."),
     ] = None
     near_misses: Annotated[
-        float | None, Option(help="Near misses that the aligned model adds, as a share of the pairs.")
+        float | None, Option(help="Hard negatives that the aligned model adds, as a share of the pairs.")
     ] = None
 
 
@@ -62,15 +62,16 @@ def train(
     runtime: RuntimeFlags,
 ) -> None:
     """Train a model, and print the run folder. Defaults: configs/default.toml."""
-    from letdgl.config import make_config
+    from letdgl.models.registry import UNTRAINED, make_config
 
     settings = [
         *recipe.settings(model),
         {"training": vars(training), "model": {"encoder_layers": encoder_layers}},
     ]
     if teacher:
-        settings.insert(0, {"model": {"kind": "aligned"}})
-    make_config(*settings)  # tells a bad setting before the seconds that torch takes to import
+        settings.insert(0, UNTRAINED)
+    if not (resume or init_from):  # which bring their model's kind
+        make_config(*settings)  # tells a bad setting before the seconds that torch takes to import
 
     from letdgl.training import job
 

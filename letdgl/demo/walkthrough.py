@@ -26,14 +26,14 @@ def _accuracy(figures: dict[str, Any]) -> str:
 
 def _reasons(explanation: dict[str, Any]) -> str:
     texts = [explanation[side]["words"] for side in "ab"]
-    dearest = sorted(texts[0] + texts[1], key=lambda word: -word["cost"])[:3]
+    costliest = sorted(texts[0] + texts[1], key=lambda word: -word["cost"])[:3]
     senses = [
         word["senses"][word["sense"]] for words in texts for word in words if word["text"] == _AMBIGUOUS_WORD
     ]
     return (
         f"{'A match' if explanation['is_match'] else 'No match'}, at {explanation['score']:.2f}. "
-        + "The dearest words: "
-        + ", ".join(f"{word['text']} {word['cost']:.1f}" for word in dearest)
+        + "The costliest words: "
+        + ", ".join(f"{word['text']} {word['cost']:.1f}" for word in costliest)
         + f".\n  {_AMBIGUOUS_WORD} is read as "
         + " and then as ".join("{" + ",".join(sense) + "}" for sense in senses)
         + "."

@@ -13,12 +13,10 @@ from letdgl.cache.inputs import open_data
 from letdgl.evaluation.metrics import decision_figures, figures
 from letdgl.graph import schema
 from letdgl.graph.assembly import Assembler
-from letdgl.hownet.corrections import Corrections
-from letdgl.model.apart import ApartModel
+from letdgl.lexicon.corrections import Corrections
+from letdgl.models.scorer import Scorer
 from letdgl.progress import progress
-from letdgl.runtime.corrections import Words, load_corrections
-from letdgl.runtime.saved import Saved
-from letdgl.runtime.scoring import Scorer, score_table
+from letdgl.runtime.saved import Saved, Words, load_corrections
 from letdgl.tables.reading import ReadOptions
 
 _BOOTSTRAP_SAMPLES = 10_000
@@ -108,14 +106,14 @@ def paired_interval(gains: np.ndarray) -> tuple[float, float]:
 
 def _evaluate(run: Saved, cache: Cache, model: Scorer, corrections: Corrections) -> Evaluation:
     corpus = Corpus.of([cache])
-    if isinstance(model, ApartModel) and corrections:
+    if corrections:
         model.corrections = corrections
         corpus = corpus.mapped(Assembler(run.recipe, corrections).corrected)
     columns = []
     with progress("Scoring", len(cache)) as advance:
         for table in corpus.tables():
             coverage = table.share_of_words(table.graphs.senses_per_word() > 0)
-            scores = score_table(model, table, advance=advance)
+            scores = model.probabilities(table, advance=advance)
             columns.append((table.labels, scores, table.count(schema.TOKEN), coverage))
     labels, scores, lengths, coverage = map(np.concatenate, zip(*columns, strict=True))
     return Evaluation(run.folder, cache, run.index.threshold, labels, scores, lengths, coverage)

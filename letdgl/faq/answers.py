@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from letdgl.faq.candidates import CANDIDATES, EXACT_BONUS, Candidates, Weights, find_candidates
-from letdgl.faq.sheet import Sheet
+from letdgl.faq.index import FaqIndex
+from letdgl.faq.scoring.candidates import CANDIDATES, EXACT_BONUS, Candidates, Weights, find_candidates
 from letdgl.graph import schema
-from letdgl.graph.spelling import word_shares
 from letdgl.graph.texts import TextGraphs
-from letdgl.runtime.scoring import probability
+from letdgl.models.aligned.features import word_shares
+from letdgl.models.scorer import probability
 
 Answer = dict[str, Any]
 """What `faq ask --json` prints."""
@@ -20,9 +20,9 @@ _LEAST_LEAD = 0.05
 
 
 def answers(
-    sheet: Sheet, queries: Sequence[str], *, weights: Weights, threshold: float, top: int
+    sheet: FaqIndex, queries: Sequence[str], *, weights: Weights, threshold: float, top: int
 ) -> list[Answer]:
-    tokenizer = sheet.reader.model.recipe.tokenizer
+    tokenizer = sheet.encoder.tokenizer
     asked = [
         query
         for query in dict.fromkeys(queries)
@@ -31,11 +31,11 @@ def answers(
     results: dict[str, list[dict[str, Any]]] = {}
     for start in range(0, len(asked), _QUERIES_AT_A_TIME):
         part = asked[start : start + _QUERIES_AT_A_TIME]
-        shelf = sheet.reader.read(part)
-        for row, candidates in enumerate(find_candidates(sheet, shelf, count=max(top, CANDIDATES))):
-            if shelf.contents[row]:
+        encoded = sheet.encoder.read(part)
+        for row, candidates in enumerate(find_candidates(sheet, encoded, count=max(top, CANDIDATES))):
+            if encoded.contents[row]:
                 results[part[row]] = _results(
-                    sheet, part[row], shelf.graphs.take([row]), candidates, weights, top
+                    sheet, part[row], encoded.graphs.take([row]), candidates, weights, top
                 )
     return [_answer(query, results.get(query, []), threshold) for query in queries]
 
@@ -53,14 +53,14 @@ def _answer(query: str, results: list[dict[str, Any]], threshold: float) -> Answ
 
 
 def _results(
-    sheet: Sheet, query: str, graph: TextGraphs, candidates: Candidates, weights: Weights, top: int
+    sheet: FaqIndex, query: str, graph: TextGraphs, candidates: Candidates, weights: Weights, top: int
 ) -> list[dict[str, Any]]:
     shortlist, logits = candidates.shortlist, candidates.logits(weights)
     best = np.argsort(-logits, kind="stable")[:top]
     by_word, unread = _evidence_by_word(sheet, graph, candidates, best)
     own_words, wordings = (
         _words(sheet, query, graph, "query"),
-        sheet.shelf.graphs.take(sheet.on_shelf[shortlist.rows[best]]),
+        sheet.encoded.graphs.take(sheet.encoded_rows[shortlist.rows[best]]),
     )
     results: list[dict[str, Any]] = []
     for rank, index in enumerate(best):
@@ -92,12 +92,12 @@ def _results(
 
 
 def _evidence_by_word(
-    sheet: Sheet, graph: TextGraphs, candidates: Candidates, chosen: np.ndarray
+    sheet: FaqIndex, graph: TextGraphs, candidates: Candidates, chosen: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """(words, chosen entries), and the evidence of any characters that lie in no word."""
-    shortlist, (text,) = candidates.shortlist, sheet.reader.as_read(graph)
-    by_character, by_token = sheet.likeness.shared_out(
-        shortlist.probe,
+    shortlist, (text,) = candidates.shortlist, sheet.encoder.as_read(graph)
+    by_character, by_token = sheet.similarity.shared_out(
+        shortlist.query_vector,
         graph.states[0].tokens[:, 0].astype(np.float32),
         shortlist.found.rows,
         shortlist.found.weights(shortlist.entries[chosen]),
@@ -113,9 +113,9 @@ def _evidence_by_word(
     return of_characters + tokens / tokens.sum(axis=0) @ by_token, by_character[~is_read].sum(axis=0)
 
 
-def _words(sheet: Sheet, typed: str, graphs: TextGraphs, side: str, row: int = 0) -> list[dict[str, Any]]:
+def _words(sheet: FaqIndex, typed: str, graphs: TextGraphs, side: str, row: int = 0) -> list[dict[str, Any]]:
     """With spans that slice the text as typed, which the corrections may have respelt."""
-    reading, is_own = sheet.reader.model.corrections.read(typed), graphs.owner(schema.WORD) == row
+    reading, is_own = sheet.encoder.model.corrections.read(typed), graphs.owner(schema.WORD) == row
     spans = map(
         reading.typed_span, *(graphs.nodes[schema.WORD][end][is_own].tolist() for end in ("start", "end"))
     )

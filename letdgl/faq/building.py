@@ -8,17 +8,16 @@ from typing import Any, NamedTuple
 
 from letdgl.config import Settings
 from letdgl.errors import LetdglError
-from letdgl.faq import store
-from letdgl.faq.calibration import calibrate
+from letdgl.faq.encoding import TextEncoder
 from letdgl.faq.findings import findings
-from letdgl.faq.models import IndexModel, choose_model
-from letdgl.faq.sheet import Sheet, centre_of, only_wordings, stocked
-from letdgl.faq.shelf import Reader
-from letdgl.faq.store import INDEX_FORMAT, Contents, Manifest
-from letdgl.faq.trials import run_trials
-from letdgl.model.apart import ApartModel
-from letdgl.runtime.corrections import Words
-from letdgl.runtime.saved import open_saved
+from letdgl.faq.index import FaqIndex, centre_of, only_wordings, stocked
+from letdgl.faq.scoring.calibration import calibrate
+from letdgl.faq.scoring.leave_one_out import leave_one_out
+from letdgl.faq.store import folder as store
+from letdgl.faq.store.folder import INDEX_FORMAT, Contents, Manifest
+from letdgl.faq.store.models import IndexModel, choose_model
+from letdgl.models.aligned.bi_encoder import BiEncoder
+from letdgl.runtime.saved import Words, open_saved
 from letdgl.runtime.threads import one_blas_thread
 from letdgl.storage.folders import locked, staging
 from letdgl.tables.corrections import read_corrections
@@ -46,7 +45,7 @@ class Build:
 class Built(NamedTuple):
     manifest: Manifest
     contents: Contents
-    reader: Reader
+    encoder: TextEncoder
     report: dict[str, Any]
     """What `faq build --json` prints."""
 
@@ -68,16 +67,16 @@ def build_index(job: Build) -> Built:
                 log.info("Keeping the index's %d corrections. --words replaces them.", len(corrections))
         chosen = choose_model(stage, job.settings, job.run, held)
         model = chosen.saved.scorer(job.device, job.precision)
-        assert isinstance(model, ApartModel)
-        reader = Reader(model.with_corrections(model.recipe.corrections(corrections)))
-        old_shelf = before.shelf if before and chosen is held else None
-        shelf = stocked(old_shelf, entries, reader)
-        n_read = len(shelf) - len(old_shelf or ())
-        shelf = only_wordings(shelf, entries, reader)
-        contents = Contents(entries, corrections, centre_of(shelf, reader), shelf)
-        sheet = Sheet(entries, shelf, contents.centre, reader, learns=job.learn)
+        assert isinstance(model, BiEncoder)
+        encoder = TextEncoder(model.with_corrections(model.recipe.corrections(corrections)))
+        old_texts = before.encoded if before and chosen is held else None
+        encoded = stocked(old_texts, entries, encoder)
+        n_read = len(encoded) - len(old_texts or ())
+        encoded = only_wordings(encoded, entries, encoder)
+        contents = Contents(entries, corrections, centre_of(encoded, encoder), encoded)
+        sheet = FaqIndex(entries, encoded, contents.centre, encoder, learns=job.learn)
         with one_blas_thread():
-            trials = run_trials(sheet)
+            trials = leave_one_out(sheet)
         calibration = calibrate(
             trials,
             wordings_an_entry=len(sheet.wordings) / len(entries),
@@ -86,13 +85,13 @@ def build_index(job: Build) -> Built:
         )
         manifest = store.write_parts(stage, contents, calibration, model=chosen.name)
         store.commit(stage, job.out, manifest)
-    if n_cut := int(shelf.graphs.truncated.sum()):
+    if n_cut := int(encoded.graphs.truncated.sum()):
         log.warning("%d wordings were truncated to %d tokens.", n_cut, model.recipe.max_tokens)
     report = {"index": str(job.out), "entries": len(entries), "wordings": len(sheet.wordings), "read": n_read}
     report |= calibration.model_dump(exclude={"weights", "learns"}) | {
         "tried": len(set(trials.rows.tolist()))
     }
-    return Built(manifest, contents, reader, report | findings(sheet, trials, calibration))
+    return Built(manifest, contents, encoder, report | findings(sheet, trials, calibration))
 
 
 def _earlier(folder: Path) -> tuple[IndexModel | None, Contents | None]:

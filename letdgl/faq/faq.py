@@ -8,17 +8,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from letdgl.errors import LetdglError
-from letdgl.faq import store
 from letdgl.faq.answers import Answer, answers
 from letdgl.faq.editing import with_entry, without_entry
-from letdgl.faq.sheet import Sheet, only_wordings, stocked
-from letdgl.faq.shelf import Reader
-from letdgl.faq.store import INDEX_FORMAT, Contents, Manifest
+from letdgl.faq.encoding import TextEncoder
+from letdgl.faq.index import FaqIndex, only_wordings, stocked
+from letdgl.faq.store import folder as store
+from letdgl.faq.store.folder import INDEX_FORMAT, Contents, Manifest
 from letdgl.limits import MAX_FAQ_RESULTS
 from letdgl.matching.matcher import Matcher
 from letdgl.matching.texts import checked_text
-from letdgl.runtime.corrections import Words
-from letdgl.runtime.saved import open_saved
+from letdgl.runtime.saved import Words, open_saved
 from letdgl.runtime.threads import one_blas_thread
 from letdgl.storage.folders import locked, staging
 from letdgl.tables.corrections import read_corrections
@@ -35,15 +34,15 @@ _MOST_PARTS = 64
 class Faq:
     """Make one with `Faq.build` or `Faq.load`. It may be shared between threads."""
 
-    def __init__(self, folder: Path, manifest: Manifest, contents: Contents, reader: Reader) -> None:
-        self._folder, self._manifest, self._contents, self._reader = (
+    def __init__(self, folder: Path, manifest: Manifest, contents: Contents, encoder: TextEncoder) -> None:
+        self._folder, self._manifest, self._contents, self._encoder = (
             folder.resolve(),
             manifest,
             contents,
-            reader,
+            encoder,
         )
-        self._n_saved = len(contents.shelf)
-        self._sheet: Sheet | None = None
+        self._n_saved = len(contents.encoded)
+        self._sheet: FaqIndex | None = None
         self._lock = threading.RLock()
         self.threshold = manifest.calibration.threshold
         """The score from which an entry is the answer."""
@@ -119,7 +118,7 @@ class Faq:
 
     def eval(self, queries: "PathLike | DataFrame", *, against: "Faq | None" = None) -> dict[str, Any]:
         """The keys of `faq eval --json`."""
-        from letdgl.faq.measuring import measure
+        from letdgl.faq.evaluation import measure
         from letdgl.tables.queries import read_queries
 
         return measure(self, read_queries(as_source(queries)), against).figures
@@ -128,7 +127,7 @@ class Faq:
         self, wordings: str | Sequence[str], answer: str | None = None, extra: Mapping[str, str] | None = None
     ) -> None:
         """Add an entry. Its wordings join one that has this answer or, without one, this first wording."""
-        tokenizer = self._reader.model.recipe.tokenizer
+        tokenizer = self._encoder.tokenizer
         given = [wordings] if isinstance(wordings, str) else list(wordings)
         texts = [checked_text(wording, "A wording", tokenizer).strip() for wording in given]
         if not texts or not isinstance(answer, str | None):
@@ -151,9 +150,9 @@ class Faq:
                 )
             n_wordings, contents = len(self._current().wordings), self._contents
             kept, n_kept = self._manifest.texts, self._n_saved
-            if len(kept) >= _MOST_PARTS or len(contents.shelf) > 2 * n_wordings:
+            if len(kept) >= _MOST_PARTS or len(contents.encoded) > 2 * n_wordings:
                 contents = replace(
-                    contents, shelf=only_wordings(contents.shelf, contents.entries, self._reader)
+                    contents, encoded=only_wordings(contents.encoded, contents.entries, self._encoder)
                 )
                 kept, n_kept = [], 0
             calibration = self._manifest.calibration.model_copy(update={"threshold": float(self.threshold)})
@@ -161,19 +160,21 @@ class Faq:
                 stage, contents, calibration, model=self._manifest.model, kept=kept, n_kept=n_kept
             )
             store.commit(stage, self._folder, manifest)
-            self._manifest, self._contents, self._n_saved = manifest, contents, len(contents.shelf)
+            self._manifest, self._contents, self._n_saved = manifest, contents, len(contents.encoded)
 
     def _edit(self, entries: list[FaqEntry]) -> None:
         self._contents, self._sheet = replace(self._contents, entries=entries), None
 
-    def _current(self) -> Sheet:
+    def _current(self) -> FaqIndex:
         """Made when it is first needed, so that a run of edits is read together."""
         with self._lock:
             if self._sheet is None:
                 contents, learns = self._contents, self._manifest.calibration.learns
-                shelf = stocked(contents.shelf, contents.entries, self._reader)
-                self._contents = replace(contents, shelf=shelf)
-                self._sheet = Sheet(contents.entries, shelf, contents.centre, self._reader, learns=learns)
+                encoded = stocked(contents.encoded, contents.entries, self._encoder)
+                self._contents = replace(contents, encoded=encoded)
+                self._sheet = FaqIndex(
+                    contents.entries, encoded, contents.centre, self._encoder, learns=learns
+                )
             return self._sheet
 
 
@@ -186,15 +187,15 @@ def load_faq(folder: Path, *, words: Words, device: str, precision: str, earlier
         if corrections is not None:
             contents = replace(contents, corrections=corrections)
         if earlier and earlier._manifest.model == manifest.model:
-            model = earlier._reader.model
+            model = earlier._encoder.model
         else:
             model = open_saved(folder / manifest.model).scorer(str(device), precision)  # type: ignore[assignment]
-        reader = Reader(model.with_corrections(model.recipe.corrections(contents.corrections)))
-        return Faq(folder, manifest, contents, reader)
+        encoder = TextEncoder(model.with_corrections(model.recipe.corrections(contents.corrections)))
+        return Faq(folder, manifest, contents, encoder)
 
     return store.opened_whole(folder, opened)
 
 
 def matcher_inside(faq: Faq) -> Matcher:
     """The index's own model, with the index's corrections."""
-    return Matcher(faq._reader.model, open_saved(faq._folder / faq._manifest.model).index.threshold)
+    return Matcher(faq._encoder.model, open_saved(faq._folder / faq._manifest.model).index.threshold)

@@ -6,15 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from letdgl.faq.calibration import Calibration
-from letdgl.faq.sheet import Sheet
-from letdgl.faq.trials import Trials
-from letdgl.runtime.scoring import probability
+from letdgl.faq.index import FaqIndex
+from letdgl.faq.scoring.calibration import Calibration
+from letdgl.faq.scoring.leave_one_out import LeaveOneOut
+from letdgl.models.scorer import probability
 
 _OVERLAP = 0.5
 
 
-def findings(sheet: Sheet, trials: Trials, calibration: Calibration) -> dict[str, list[dict[str, Any]]]:
+def findings(
+    sheet: FaqIndex, trials: LeaveOneOut, calibration: Calibration
+) -> dict[str, list[dict[str, Any]]]:
     """Each list has the surest first."""
     winners, is_right, logits = trials.outcomes(calibration.weights)
     scores, owners = probability(logits), sheet.entry_of[trials.rows]
@@ -53,7 +55,7 @@ def findings(sheet: Sheet, trials: Trials, calibration: Calibration) -> dict[str
     return {"misfiled": misfiled, "overlaps": overlaps}
 
 
-def _name_of_its_entry(sheet: Sheet, row: int) -> str:
+def _name_of_its_entry(sheet: FaqIndex, row: int) -> str:
     """The entry's question, or its next wording if this one is the question."""
     wordings = sheet.entries[sheet.entry_of[row]].wordings
     return wordings[wordings[0] == sheet.wordings[row]]

@@ -1,6 +1,10 @@
 """Index arithmetic on items that lie group after group."""
 
+from sys import maxsize
+
 import numpy as np
+
+_SHORTEST_IN_GROUP = 0.75
 
 
 def starts_of(counts: np.ndarray) -> np.ndarray:
@@ -22,3 +26,18 @@ def matches(left: np.ndarray, right: np.ndarray, n_keys: int) -> np.ndarray:
     sizes = np.bincount(left, minlength=n_keys)
     by_key = np.argsort(left, kind="stable")
     return np.stack([by_key[ranges(starts_of(sizes)[right], sizes[right])], owners(sizes[right])])
+
+
+def length_groups(
+    lengths: np.ndarray, *, max_rows: int = maxsize, max_tokens: int = maxsize
+) -> list[np.ndarray]:
+    """Rows of like length, so that little is padding. The longest come first, as they need most memory."""
+    rows = np.argsort(-lengths, kind="stable")
+    lengths, groups, start = lengths[rows], [], 0
+    while start < len(rows):
+        longest = int(lengths[start])
+        most = max(min(max_rows, max_tokens // longest), 1)
+        size = int((lengths[start : start + most] >= _SHORTEST_IN_GROUP * longest).sum())
+        groups.append(rows[start : start + size])
+        start += size
+    return groups

@@ -13,12 +13,11 @@ from letdgl.graph.arrays import owners, starts_of
 from letdgl.graph.pairs import PairTable, pair_tables
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import Graphs, TextGraphs
-from letdgl.hownet.corrections import Corrections
-from letdgl.hownet.lexicon import Lexicon
+from letdgl.lexicon.corrections import Corrections
+from letdgl.lexicon.lexicon import Lexicon
 from letdgl.tables.pairs import Pair
 from letdgl.text.lattice import Lattice, LatticeBuilder
 from letdgl.text.segmenters import CHARS, load_segmenter, model_digest
-from letdgl.text.user_terms import TermFinder
 
 # Lattices are many small objects. Few at a time keeps them in the CPU's cache and out of the collector.
 _TEXTS_AT_A_TIME = 200
@@ -40,7 +39,7 @@ class Assembler:
             tokenizer=recipe.tokenizer,
             segmenters={name: load_segmenter(name) for name in recipe.segmenters if name != CHARS},
             chars=CHARS in recipe.segmenters,
-            user_terms=[TermFinder(recipe.user_terms), self._corrections.finder],
+            user_words=self._corrections.user_words,
             max_tokens=recipe.max_tokens,
         )
         self._lexicon = recipe.lexicon

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from letdgl.config import ModelConfig
 from letdgl.graph import schema
 from letdgl.graph.arrays import matches, owners, ranges
 from letdgl.graph.texts import Edges, TextGraphs
@@ -37,6 +36,15 @@ class EncoderInput(NamedTuple):
         """(rows, length, …) → (token nodes, …)."""
         return padded.flatten(0, 1).index_select(0, self.token_slots)
 
+    def onnx_inputs(self, embeddings: np.ndarray) -> dict[str, np.ndarray]:
+        """A converted encoder takes embedded tokens, so that it need not hold the vocabulary."""
+        return {
+            "embedded": embeddings[self.ids],
+            "mask": self.mask,
+            "types": self.types,
+            "slots": self.token_slots,
+        }
+
 
 class SenseInput(NamedTuple):
     """Stage 3 depends on no sentence, so it runs once for each distinct sememe set."""
@@ -56,53 +64,25 @@ class LatticeBatch(NamedTuple):
     edges: EdgeLists
 
 
-class TextBatch(NamedTuple):
-    tokens: EncoderInput
-    senses: SenseInput
-    edges: EdgeLists
-
-
-class LetBatch(NamedTuple):
-    texts: TextBatch
-    pairs: EdgeLists
-
-
-def let_batch(texts: TextGraphs, template: PairTemplate, config: ModelConfig) -> LetBatch:
-    """`texts` lie side by side, and the encoder reads each two as one row."""
-    tokens = encoder_input(texts.nodes[schema.TOKEN]["id"], texts.count(schema.TOKEN), template, paired=True)
-    batch = TextBatch(tokens, *lattice_batch(texts, config))
-    if config.encoder_alone:
-        return LetBatch(batch, {})
-    text_of_token = texts.owner(schema.TOKEN)
-    edges: Edges = {
-        schema.WORD_CONTAINS_TOKEN: texts.edges[schema.TOKEN_IN_WORD][::-1],
-        schema.SAME_TEXT: matches(text_of_token, text_of_token, len(texts)),
-        schema.OTHER_TEXT: matches(text_of_token, text_of_token ^ 1, len(texts)),
-        schema.TOKEN_IN_TEXT: np.stack([np.arange(len(text_of_token)), text_of_token]),
-    }
-    return LetBatch(batch, edge_lists(edges, _sizes(texts)))
-
-
-def lattice_batch(texts: TextGraphs, config: ModelConfig) -> LatticeBatch:
-    senses, word_of_sense = texts.edges[schema.SENSE_OF_WORD]
-    if config.encoder_alone or not config.senses:
-        senses, word_of_sense = senses[:0], word_of_sense[:0]
+def lattice_batch(
+    texts: TextGraphs, *, neighbours: str, real_senses: bool = True, default_sense: bool = False
+) -> LatticeBatch:
+    """With `default_sense`, every word that has no other sense gets that one."""
+    senses, word_of_sense = texts.edges[schema.SENSE_OF_WORD][:, : None if real_senses else 0]
     sense_sets, set_sizes, member_sememes = _distinct_sets(texts, senses)
-    if config.default_sense or not config.senses:
-        bare = np.flatnonzero((texts.senses_per_word() == 0) | (not config.senses))
+    if default_sense:
+        bare = np.setdiff1d(np.arange(texts.size(schema.WORD)), word_of_sense)
         word_of_sense = np.concatenate([word_of_sense, bare])
         sense_sets = np.concatenate([sense_sets, np.full(len(bare), len(set_sizes))])
     sense_input = SenseInput(*map(as_indices, (*np.unique(member_sememes, return_inverse=True), sense_sets)))
-    if config.encoder_alone:
-        return LatticeBatch(sense_input, {})
     sizes = {
         schema.SENSE: len(sense_sets),
         schema.SEMEME_SET: len(set_sizes),
         schema.MEMBER: len(member_sememes),
     }
     edges = {schema.TOKEN_IN_WORD: texts.edges[schema.TOKEN_IN_WORD]} | _set_edges(set_sizes)
-    edges |= _sense_edges(texts, word_of_sense, config)
-    return LatticeBatch(sense_input, edge_lists(edges, _sizes(texts) | sizes))
+    edges |= _sense_edges(texts, word_of_sense, neighbours)
+    return LatticeBatch(sense_input, edge_lists(edges, node_counts(texts) | sizes))
 
 
 def encoder_input(
@@ -156,7 +136,7 @@ def with_leaves(batch: Any, change: Callable[[str, Any], Any], path: str = "") -
     return change(path, batch)
 
 
-def _sizes(texts: TextGraphs) -> dict[str, int]:
+def node_counts(texts: TextGraphs) -> dict[str, int]:
     return {schema.TEXT: len(texts)} | {kind: texts.size(kind) for kind in (schema.TOKEN, schema.WORD)}
 
 
@@ -178,9 +158,9 @@ def _set_edges(set_sizes: np.ndarray) -> Edges:
     }
 
 
-def _sense_edges(texts: TextGraphs, word_of_sense: np.ndarray, config: ModelConfig) -> Edges:
+def _sense_edges(texts: TextGraphs, word_of_sense: np.ndarray, neighbours: str) -> Edges:
     n_words = texts.size(schema.WORD)
-    order = schema.WORD_REACHES_WORD if config.neighbours == "reachable" else schema.WORD_PRECEDES_WORD
+    order = schema.WORD_REACHES_WORD if neighbours == "reachable" else schema.WORD_PRECEDES_WORD
     earlier, later = np.hstack([np.tile(np.arange(n_words), (2, 1)), texts.edges[order]])
 
     def to_senses(word: np.ndarray, neighbour: np.ndarray) -> np.ndarray:

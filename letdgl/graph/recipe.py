@@ -11,9 +11,9 @@ from typing import Any
 
 from letdgl.config import RecipeConfig
 from letdgl.errors import LetdglError
-from letdgl.hownet.corrections import Corrections
-from letdgl.hownet.lexicon import Lexicon
-from letdgl.hownet.sources import load_lexicon
+from letdgl.lexicon.corrections import Corrections
+from letdgl.lexicon.lexicon import Lexicon
+from letdgl.lexicon.sources import load_lexicon
 from letdgl.storage.files import compact_json, digest, write_bytes
 from letdgl.storage.folders import FolderFormat
 from letdgl.tables.corrections import CorrectionRow
@@ -90,7 +90,7 @@ class Recipe:
             is_unreadable = not ids or self.tokenizer.lacks(word)
             return is_unreadable, word not in self.lexicon.words, word.isascii(), len(ids), sum(ids)
 
-        return Corrections(rows, self.normalise, strangeness)
+        return Corrections(rows, self.normalise, strangeness, self.user_terms)
 
     @cached_property
     def digest(self) -> str:

@@ -1,6 +1,6 @@
 """The graphs of many texts as flat arrays, which are sliced and joined without a loop over texts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,6 +24,26 @@ class Graphs:
     edges: Edges
     counts: np.ndarray
     """Shape (graphs, len(COUNTED))."""
+
+    @staticmethod
+    def of(arrays: Mapping[str, np.ndarray]) -> "Graphs":
+        """Checksums do not show arrays that were written wrong, and DGL's kernels check no bounds."""
+        graphs = Graphs(
+            {
+                kind: {name: arrays[f"{kind}.{name}"] for name in names}
+                for kind, names in NODE_FEATURES.items()
+            },
+            {kind: arrays[kind[1]] for kind in EDGE_TYPES},
+            arrays["counts"],
+        )
+        totals = [*map(graphs.size, NODE_FEATURES), *(graphs.edges[kind].shape[1] for kind in EDGE_TYPES)]
+        if graphs.counts.sum(axis=0).tolist() != totals:
+            raise ValueError("its counts do not add up")
+        for (sender, name, receiver), edges in graphs.edges.items():
+            limits = [graphs.size(sender), graphs.size(receiver)]
+            if edges.size and (edges.min() < 0 or (edges.max(axis=1) >= limits).any()):
+                raise ValueError(f"its {name} edges name nodes that it lacks")
+        return graphs
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -77,6 +97,32 @@ class TextGraphs(Graphs):
     truncated: np.ndarray
     states: np.ndarray
     """For each text None or, once an encoder has read it alone, what the encoder made of it."""
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """All but the texts and their states, under the names by which it is stored."""
+        arrays = {
+            f"{kind}.{name}": each for kind, named in self.nodes.items() for name, each in named.items()
+        }
+        arrays |= {name: edges for (_, name, _), edges in self.edges.items()}
+        return arrays | {
+            "counts": self.counts,
+            "lengths": self.lengths,
+            "truncated": self.truncated.astype(np.int8),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray], texts: Sequence[str]) -> "TextGraphs":
+        """Raises ValueError or KeyError for arrays that do not fit together."""
+        graphs = Graphs.of(arrays)
+        if not arrays["lengths"].shape == arrays["truncated"].shape == (len(graphs),) == (len(texts),):
+            raise ValueError("its texts do not fit its graphs")
+        return cls(
+            **vars(graphs),
+            texts=np.array(texts, object),
+            lengths=arrays["lengths"],
+            truncated=arrays["truncated"].astype(bool),
+            states=np.empty(len(texts), object),
+        )
 
     @cached_property
     def _starts(self) -> np.ndarray:

@@ -1,6 +1,6 @@
 """A pair's graph as plain values: what `inspect --pair --json` prints and the reports draw."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from letdgl.graph.pairing import side_by_side
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import TextGraphs
-from letdgl.hownet.lexicon import Lexicon
+from letdgl.lexicon.lexicon import Lexicon
 from letdgl.text.segmenters import source_names
 
 
@@ -38,6 +38,9 @@ class TextView:
     words: list[WordView]
     edges: list[tuple[int, int]]
     """Indices of adjacent words."""
+
+    def without_senses(self) -> "TextView":
+        return replace(self, words=[replace(word, senses=[]) for word in self.words])
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,8 @@ from usearch.index import Index
 
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.texts import TextGraphs
-from letdgl.model.apart import ApartModel
+from letdgl.models.scorer import Scorer
 from letdgl.progress import progress
-from letdgl.runtime.scoring import Scorer, score_table
 
 Link = tuple[int, int]
 _NEIGHBOURS = 4
@@ -18,7 +17,6 @@ _AGREEMENT = 0.66
 """The share of the pairs between two groups that must match for them to become one."""
 _MEMBERS_ASKED = 6
 _PAIRS_AT_A_TIME = 4096
-_HASHED_WIDTH = 512
 
 
 def duplicate_groups(model: Scorer, graphs: TextGraphs, threshold: float, *, shown: bool) -> list[list[int]]:
@@ -30,7 +28,7 @@ def duplicate_groups(model: Scorer, graphs: TextGraphs, threshold: float, *, sho
         for start in range(0, len(new), _PAIRS_AT_A_TIME):
             part = new[start : start + _PAIRS_AT_A_TIME]
             table = PairTable.unlabelled(graphs, np.array(part))
-            scores.update(zip(part, score_table(model, table, advance=advance).tolist(), strict=True))
+            scores.update(zip(part, model.probabilities(table, advance=advance).tolist(), strict=True))
 
     nearest = _nearest_pairs(model, graphs)
     with progress("Comparing", len(nearest), shown=shown) as advance:
@@ -54,15 +52,7 @@ def duplicate_groups(model: Scorer, graphs: TextGraphs, threshold: float, *, sho
 def _nearest_pairs(model: Scorer, graphs: TextGraphs) -> list[Link]:
     if len(graphs) <= 4 * _NEIGHBOURS:
         return list(combinations(range(len(graphs)), 2))
-    if isinstance(model, ApartModel):
-        vectors = np.stack([states.vector for states in graphs.states])
-    else:  # the paper's model has no vector for one text
-        from sklearn.feature_extraction.text import HashingVectorizer
-
-        hasher = HashingVectorizer(
-            analyzer="char", ngram_range=(1, 2), n_features=_HASHED_WIDTH, preprocessor=model.recipe.normalise
-        )
-        vectors = hasher.transform(graphs.texts).astype(np.float32).toarray()
+    vectors = model.text_vectors(graphs)
     index = Index(ndim=vectors.shape[1], metric="cos", dtype="f32")
     index.add(np.arange(len(vectors)), vectors, threads=1)  # several would give another index each time
     found = index.search(vectors, _NEIGHBOURS + 1)

@@ -12,18 +12,15 @@ from letdgl.errors import LetdglError
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.pairs import warn_of_truncation
 from letdgl.graph.texts import TextGraphs
-from letdgl.matching.explanation import Explanation
-from letdgl.matching.reasons import reasons
-from letdgl.matching.shortlist import Shortlister
 from letdgl.matching.texts import checked_text
-from letdgl.model.apart import ApartModel
+from letdgl.models.explanation import Explanation
+from letdgl.models.scorer import SCORING_BATCH_SIZE, Scorer, probability
 from letdgl.progress import progress
-from letdgl.runtime.corrections import Words
-from letdgl.runtime.saved import Saved, load_scorer, open_saved
-from letdgl.runtime.scoring import SCORING_BATCH_SIZE, Scorer, probability, table_logits
+from letdgl.runtime.saved import Saved, Words, load_scorer, open_saved
 from letdgl.tables.pairs import Pair, read_pairs
 from letdgl.tables.reading import Source, is_frame
 from letdgl.tables.texts import column_of_texts
+from letdgl.text.ngrams import CharNgrams
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,11 +36,9 @@ class Matcher:
 
     def __init__(self, model: Scorer, threshold: float) -> None:
         self._model = model
-        self._corrections = model.corrections if isinstance(model, ApartModel) else model.recipe.corrections()
+        self._corrections = model.corrections
         self._assembler = Assembler(model.recipe, self._corrections)
-        self._shortlister = lru_cache(maxsize=1)(
-            lambda texts: Shortlister(list(map(self._corrections.respell, texts)))
-        )
+        self._tfidf = lru_cache(maxsize=1)(lambda texts: CharNgrams(list(map(self._as_read, texts))))
         self.threshold = threshold
         """The score from which a pair counts as a match, chosen on dev."""
 
@@ -113,7 +108,8 @@ class Matcher:
         texts = tuple(self._check(text, f"Document {index}") for index, text in enumerate(documents))
         ids: Sequence[int] = range(len(texts))
         if shortlist is not None and shortlist < len(texts):
-            ids = self._shortlister(texts).best(self._corrections.respell(query), shortlist)
+            (cosines,) = self._tfidf(texts).cosines([self._as_read(query)])
+            ids = np.argsort(-cosines, kind="stable")[:shortlist].tolist()
         pairs = [Pair(query, texts[i]) for i in ids]
         scores = self._score(pairs, batch_size, bool(show_progress_bar), activation_fn, device)
         return [
@@ -124,12 +120,7 @@ class Matcher:
 
     def explain(self, text_a: str, text_b: str) -> Explanation:
         pair = Pair(self._check(text_a, "The first text"), self._check(text_b, "The second text"), None)
-        table = self._assembler.table([pair])
-        if isinstance(self._model, ApartModel):
-            return reasons(self._model, table, (text_a, text_b), self.threshold)
-        from letdgl.matching.attention import explain
-
-        return explain(self._model, table, self.threshold)  # type: ignore[arg-type]
+        return self._model.explain(self._assembler.table([pair]), (text_a, text_b), self.threshold)
 
     def duplicates(
         self, texts: "Iterable[str] | pd.DataFrame", *, show_progress_bar: bool | None = None
@@ -148,11 +139,7 @@ class Matcher:
         with progress("Reading", len(distinct), unit="texts", shown=shown) as advance:
             for start in range(0, len(distinct), _TEXTS_AT_A_TIME):
                 part = self._assembler.graphs(distinct[start : start + _TEXTS_AT_A_TIME])
-                parts.append(
-                    self._model.with_states(part, halved=True)
-                    if isinstance(self._model, ApartModel)
-                    else part
-                )
+                parts.append(self._model.with_states(part, halved=True))
                 advance(len(part))
         found = duplicate_groups(self._model, TextGraphs.join(parts), self.threshold, shown=shown)
         groups = (sorted(index for row in group for index in positions[distinct[row]]) for group in found)
@@ -180,7 +167,7 @@ class Matcher:
         with progress("Scoring", len(pairs), shown=shows_progress) as advance:
             for table in self._assembler.tables(parts):
                 truncated += int(self._model.is_truncated(table).sum())
-                logits.append(table_logits(self._model, table, batch_size=batch_size, advance=advance))
+                logits.append(self._model.logits(table, batch_size=batch_size, advance=advance))
         warn_of_truncation(truncated, len(pairs), self._model.recipe)
         if activation is None:
             return probability(np.concatenate(logits))
@@ -206,6 +193,9 @@ class Matcher:
 
     def _read(self, source: Source) -> list[Pair]:
         return read_pairs(source, has_token=self._model.recipe.tokenizer.has_token, labels=False).pairs
+
+    def _as_read(self, text: str) -> str:
+        return self._model.recipe.normalise(self._corrections.respell(text))
 
     def _check(self, text: object, which: str) -> str:
         return checked_text(text, which, self._model.recipe.tokenizer)

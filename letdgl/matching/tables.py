@@ -1,4 +1,4 @@
-"""Scoring a user's table, and answering from a user's FAQ list."""
+"""Scoring a user's table, and ranking a user's list."""
 
 import logging
 from collections.abc import Sequence
@@ -7,17 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from letdgl.cache.folder import Cache
-from letdgl.errors import LetdglError
 from letdgl.matching.matcher import Matcher
-from letdgl.progress import progress
 from letdgl.tables.cells import Cell
 from letdgl.tables.column_names import distinct_names
 from letdgl.tables.entries import Entry
 from letdgl.tables.pairs import PairFile, read_pairs
-from letdgl.tables.queries import Query
 from letdgl.tables.reading import ReadOptions
 from letdgl.tables.texts import TextFile
 from letdgl.text.tokenizer import Tokenizer
@@ -78,29 +73,6 @@ class RankedList:
             "threshold": self.matcher.threshold,
             "is_match": hits[0]["is_match"],
             "results": hits,
-        }
-
-    def measure(self, queries: Sequence[Query], right_entries: Sequence[set[int]]) -> dict[str, Any]:
-        """A query with no right entry counts only towards `queries` and `no_match`."""
-        if not any(right_entries):
-            raise LetdglError("No query has a right answer, so there is no ranking to measure.")
-        shortlist = min(self.shortlist, len(self._wordings))
-        reciprocal_ranks, is_unmatched = [], []
-        with progress("Ranking", len(queries) * shortlist) as advance:
-            for query, right in zip(queries, right_entries, strict=True):
-                hits = self._rank(query.text, shortlist)
-                if right:
-                    ranks = (rank for rank, hit in enumerate(hits, 1) if hit["corpus_id"] in right)
-                    reciprocal_ranks.append(1 / next(ranks, np.inf))
-                is_unmatched.append(hits[0]["score"] < self.matcher.threshold)
-                advance(shortlist)
-        return {
-            "queries": len(queries),
-            "top_1": float(np.mean(np.equal(reciprocal_ranks, 1))),
-            "mrr": float(np.mean(reciprocal_ranks)),
-            "shortlist": shortlist,
-            "shortlist_recall": float(np.mean(np.greater(reciprocal_ranks, 0))),
-            "no_match": float(np.mean(is_unmatched)),
         }
 
     @cached_property

@@ -8,16 +8,16 @@ from typing import TypeVar
 import numpy as np
 import torch
 
-from letdgl.config import ALIGNED, check_precision
+from letdgl.config import check_precision
 from letdgl.errors import LetdglError, first_line
 from letdgl.graph.backend import dgl
 from letdgl.graph.batching import encoder_input
-from letdgl.model.base import PairModel, moved
-from letdgl.model.encoders import PretrainedEncoder
-from letdgl.model.kernels import Kernel
-from letdgl.runtime.onnx_encoder import OnnxEncoder
-from letdgl.runtime.sessions import has_quick_int8
-from letdgl.runtime.tracing import TracingError
+from letdgl.models.base import PairModel, moved
+from letdgl.models.encoders import PretrainedEncoder
+from letdgl.models.layers.kernels import Kernel
+from letdgl.runtime.onnx.encoder import OnnxEncoder
+from letdgl.runtime.onnx.sessions import has_quick_int8
+from letdgl.runtime.onnx.tracing import TracingError
 
 log = logging.getLogger(__name__)
 _WEIGHTS_WORTH_CONVERTING = 1_000_000
@@ -73,8 +73,7 @@ class Runtime:
         n_weights = sum(each.numel() for each in encoder.parameters()) - encoder.token_embeddings().numel()
         if self.precision != "int8" and n_weights < _WEIGHTS_WORTH_CONVERTING:
             return None
-        # The paper's model takes int8 only when asked, so that its runs keep their scores.
-        if self.is_auto and model.config.kind == ALIGNED and has_quick_int8():
+        if self.is_auto and has_quick_int8():
             return "int8"
         return None if self.precision == "bf16" else self.precision
 
@@ -85,8 +84,7 @@ class Runtime:
         if model.encoder.in_bf16 and not _encoder_runs(model):
             log.warning("This encoder cannot run in bf16, so it stays in fp32.")
             model.encoder.in_bf16, precision = False, "fp32"
-        # The paper's model keeps its attention, so that its runs keep their scores.
-        is_plain = model.config.kind == ALIGNED and self.device.type == "cpu" and model.encoder.in_bf16
+        is_plain = self.device.type == "cpu" and model.encoder.in_bf16
         if is_plain and isinstance(model.encoder, PretrainedEncoder):
             model.encoder.use_plain_attention()
         log.info("Running on %s in %s, with the %s kernel.", self.device, precision, self.kernel)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from letdgl.config import BILSTM, Config
 from letdgl.errors import LetdglError, first_line
-from letdgl.hownet.openhownet import ensure_current_hownet_file
-from letdgl.hownet.sources import OPENHOWNET
-from letdgl.model.pooling import pooling_files
+from letdgl.lexicon.openhownet import ensure_hownet_file
+from letdgl.lexicon.sources import OPENHOWNET
+from letdgl.models.pooling import pooling_files
 from letdgl.storage.files import write_bytes
 from letdgl.storage.home import fetched_encoder, is_fetched, locate_encoder
 from letdgl.text.pkuseg_model import ensure_pkuseg_model
@@ -27,7 +27,7 @@ def fetch(folder: Path, config: Config) -> None:
     if "pkuseg" in config.recipe.segmenters:
         parts["pkuseg"] = ensure_pkuseg_model
     if OPENHOWNET in config.recipe.lexicon:
-        parts["HowNet"] = ensure_current_hownet_file
+        parts["HowNet"] = ensure_hownet_file
     failures = []
     for name, ensure in parts.items():
         try:

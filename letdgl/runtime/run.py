@@ -6,17 +6,16 @@ import shutil
 from functools import cached_property
 from pathlib import Path
 
+import torch
 from pydantic import BaseModel
 
-from letdgl.config import ModelConfig, TrainingConfig
+from letdgl.config import Config, TrainingConfig
 from letdgl.errors import LetdglError, first_line
 from letdgl.graph.recipe import Recipe
-from letdgl.model.aligned import Aligned
-from letdgl.model.base import PairModel
-from letdgl.model.encoders import blank_encoder
-from letdgl.model.initial import model_of
-from letdgl.model.let import Let
+from letdgl.models.base import PairModel
+from letdgl.models.registry import model_class
 from letdgl.runtime.devices import Runtime
+from letdgl.runtime.migrations import StoredModel, StoredTraining
 from letdgl.runtime.weights import read_weights, write_weights
 from letdgl.storage.files import digest, remove_partial_files, write_text
 from letdgl.storage.folders import FolderFormat
@@ -40,8 +39,8 @@ class EpochRecord(BaseModel):
 
 
 class RunIndex(BaseModel):
-    model: ModelConfig
-    training: TrainingConfig
+    model: StoredModel
+    training: StoredTraining
     recipe_digest: str
     data_digest: str
     """Of the training and dev pairs, so that a run is not resumed on others."""
@@ -62,20 +61,19 @@ class Run:
     def recipe(self) -> Recipe:
         return Recipe.load(self.folder, self.index.recipe_digest, RUN_FORMAT)
 
-    def blank_model(self) -> Let | Aligned:
+    def blank_model(self) -> PairModel:
         try:
             saved = (self.folder / ENCODER_CONFIG).read_bytes()
             if self.index.encoder_digest not in ("", digest(saved)):
                 raise ValueError("it does not match its checksum")
-            encoder = blank_encoder(self.index.model, self.recipe, json.loads(saved))
+            return model_class(self.index.model).blank(self.index.model, self.recipe, json.loads(saved))
         except (OSError, ValueError, TypeError, AttributeError) as error:
             raise RUN_FORMAT.damaged(self.folder, f"{ENCODER_CONFIG}: {first_line(error)[:200]}") from error
-        return model_of(self.index.model, self.recipe, encoder)
 
-    def scorer(self, device: str, precision: str) -> Let | Aligned:
+    def scorer(self, device: str, precision: str) -> PairModel:
         return self.load_model(Runtime.choose(device, precision))
 
-    def load_model(self, runtime: Runtime | None = None) -> Let | Aligned:
+    def load_model(self, runtime: Runtime | None = None) -> PairModel:
         """The weights of the best epoch on dev: for scoring on `runtime`, or without one for training on."""
         if not self.index.finished:
             if not (self.folder / WEIGHTS).exists():
@@ -121,9 +119,15 @@ def save_weights(folder: Path, model: PairModel, best_epoch: int, threshold: flo
     write_weights(folder / WEIGHTS, model, results, mode_of=folder / RUN_FORMAT.index_name)
 
 
-def save_untrained(folder: Path, model: PairModel, training: TrainingConfig) -> None:
+def fresh_model(config: Config, recipe: Recipe) -> PairModel:
+    torch.manual_seed(config.training.seed)
+    return model_class(config.model).fresh(config.model, recipe)
+
+
+def save_untrained(folder: Path, config: Config, recipe: Recipe) -> None:
     """A finished run of no epochs. The caller holds the lock."""
-    index = new_index(model, training, data_digest="")
+    model = fresh_model(config, recipe)
+    index = new_index(model, config.training, data_digest="")
     start_run(folder, index, model)
     save_weights(folder, model, index.best_epoch, index.threshold)
     RUN_FORMAT.write_index(folder, index.model_copy(update={"finished": True}))

@@ -1,17 +1,25 @@
-"""A saved model of either kind: a run, or an export. Only a run brings torch with it."""
+"""A run or an export, with the user's corrections. Only a run brings torch with it."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from letdgl.model.apart import ApartModel
-from letdgl.runtime.corrections import Words, load_corrections
-from letdgl.runtime.exported import EXPORT_FORMAT, Export
-from letdgl.runtime.scoring import Scorer
+from letdgl.config import ModelConfig
+from letdgl.errors import LetdglError
+from letdgl.graph.recipe import Recipe
+from letdgl.lexicon.corrections import Corrections
+from letdgl.models.scorer import Scorer
+from letdgl.runtime.onnx.exported import EXPORT_FORMAT, Export
+from letdgl.tables.corrections import read_corrections
+from letdgl.tables.reading import as_source
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from letdgl.runtime.run import Run
 
 Saved: TypeAlias = "Run | Export"
+Words: TypeAlias = "str | os.PathLike[str] | DataFrame | None"
 
 
 def open_saved(folder: Path) -> Saved:
@@ -26,7 +34,15 @@ def load_scorer(
     saved: Saved, *, device: str = "auto", precision: str = "auto", words: Words = None
 ) -> Scorer:
     corrections = load_corrections(words, saved.index.model, saved.recipe)
-    model = saved.scorer(str(device), precision)
-    if isinstance(model, ApartModel):
-        model.corrections = corrections
-    return model
+    return saved.scorer(str(device), precision).with_corrections(corrections)
+
+
+def load_corrections(words: Words, config: ModelConfig, recipe: Recipe) -> Corrections:
+    if words is None:
+        return recipe.corrections()
+    if not config.is_bi_encoder:
+        raise LetdglError(
+            f"Corrections need the aligned model, and this one is {config.kind}. "
+            "Make one with `letdgl init` or `letdgl train --model aligned`."
+        )
+    return recipe.corrections(read_corrections(as_source(words)))

@@ -12,6 +12,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from letdgl.errors import first_line
+from letdgl.runtime.migrations import with_tied_weights
 from letdgl.storage.files import replacing
 
 
@@ -36,13 +37,11 @@ def read_weights(path: Path, model: nn.Module) -> dict[str, Any]:
         tensors = load_file(path)
         with safe_open(path, "pt") as file:
             metadata = file.metadata() or {}
-        # Format 1 has no checksum, and saved a weight of two names once.
+        # Format 1 has no checksum.
         checksum, _, notes = metadata.get("letdgl", " {}").partition(" ")
         if checksum and checksum != _checksum(tensors, notes):
             raise ValueError("does not match its checksum")
-        model.load_state_dict(
-            {name: tensors[kept] for name, kept in metadata.items() if kept in tensors} | tensors
-        )
+        model.load_state_dict(with_tied_weights(tensors, metadata))
     except (OSError, SafetensorError, RuntimeError) as error:
         raise ValueError("is missing, cut off or not this run's") from error
     return json.loads(notes)

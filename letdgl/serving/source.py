@@ -8,13 +8,11 @@ from pathlib import Path
 
 from letdgl.errors import LetdglError
 from letdgl.faq.faq import Faq, load_faq, matcher_inside
-from letdgl.faq.store import INDEX_FORMAT
+from letdgl.faq.store.folder import INDEX_FORMAT
 from letdgl.matching.matcher import Matcher
-from letdgl.model.apart import ApartModel
-from letdgl.runtime.corrections import load_corrections
+from letdgl.models.scorer import Scorer
 from letdgl.runtime.memory import release_free_memory
-from letdgl.runtime.saved import Saved, open_saved
-from letdgl.runtime.scoring import Scorer
+from letdgl.runtime.saved import Saved, load_corrections, open_saved
 
 log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_LOOKS = 1.0
@@ -67,10 +65,7 @@ class Source:
             faq.ask(faq.entries[0].wordings[0])  # so that no request waits for what the first one sets up
             return Served(matcher_inside(faq), faq)
         corrections = load_corrections(self._words, self._run.index.model, self._run.recipe)
-        model = (
-            self._model.with_corrections(corrections) if isinstance(self._model, ApartModel) else self._model
-        )
-        return Served(Matcher(model, self._run.index.threshold), None)
+        return Served(Matcher(self._model.with_corrections(corrections), self._run.index.threshold), None)
 
     @cached_property
     def _run(self) -> Saved:

@@ -1,7 +1,7 @@
 """A text's word lattice: every word of every segmenter, and which word precedes which."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -12,7 +12,6 @@ from letdgl.limits import MAX_TEXT_CHARACTERS
 from letdgl.text.normalise import Normalise
 from letdgl.text.segmenters import CHARS, USER, Cut, source_bit
 from letdgl.text.tokenizer import Token, Tokenizer, visible_positions
-from letdgl.text.user_terms import TermFinder
 
 Span = tuple[int, int]
 Edge = tuple[int, int]
@@ -59,7 +58,7 @@ class LatticeBuilder:
         tokenizer: Tokenizer,
         segmenters: Mapping[str, Cut],
         chars: bool,
-        user_terms: Sequence[TermFinder],
+        user_words: Callable[[str], Iterable[Span]],
         max_tokens: int,
     ) -> None:
         self._normalise = normalise
@@ -67,7 +66,7 @@ class LatticeBuilder:
         self._segmenters = segmenters
         self._bits = [source_bit(name) for name in segmenters]
         self._chars = chars
-        self._user_terms = user_terms
+        self._user_words = user_words
         self._token_budget = max_tokens - len(tokenizer.template.before) - len(tokenizer.template.after)
         self._character_budget = max_tokens * _CHARACTERS_PER_TOKEN
         self._word_ends = lru_cache(_REMEMBERED_TEXTS)(self._find_word_ends)
@@ -97,9 +96,8 @@ class LatticeBuilder:
                     if bits & bit:
                         yield start, stop, bit
                         start = stop
-            for finder in self._user_terms:
-                for start, stop in finder.spans(chunk):
-                    yield offset + start, offset + stop, source_bit(USER)
+            for start, stop in self._user_words(chunk):
+                yield offset + start, offset + stop, source_bit(USER)
 
     def _find_word_ends(self, chunk: str) -> bytes:
         """For each character, the segmenters whose word ends with it: small enough to remember."""

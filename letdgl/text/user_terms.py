@@ -52,12 +52,10 @@ class TermFinder:
                 if text[start:end] in self._terms and not (_cuts_run(text, start) or _cuts_run(text, end)):
                     yield start, end
 
-
-class LongestTermFinder(TermFinder):
-    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+    def longest_spans(self, text: str) -> Iterator[tuple[int, int]]:
         """In order, and without the occurrences that lie inside a longer one."""
         reached = 0
-        for start, end in sorted(super().spans(text), key=lambda span: (span[0], -span[1])):
+        for start, end in sorted(self.spans(text), key=lambda span: (span[0], -span[1])):
             if end > reached:
                 reached = end
                 yield start, end

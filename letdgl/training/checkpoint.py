@@ -8,7 +8,7 @@ import torch
 from pydantic import BaseModel
 
 from letdgl.errors import LetdglError, first_line
-from letdgl.model.base import PairModel
+from letdgl.models.base import PairModel
 from letdgl.runtime.run import CHECKPOINT, EpochRecord
 from letdgl.storage.files import replacing
 

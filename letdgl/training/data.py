@@ -9,15 +9,15 @@ from letdgl.cache.building import build_cache
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
 from letdgl.cache.inputs import open_data
-from letdgl.config import ALIGNED, Config
+from letdgl.config import Config
 from letdgl.errors import LetdglError
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.recipe import Recipe
-from letdgl.hownet.corrections import Corrections
-from letdgl.runtime.scoring import Scorer
+from letdgl.lexicon.corrections import Corrections
+from letdgl.models.registry import model_class
+from letdgl.models.scorer import Scorer
 from letdgl.storage.files import digest
 from letdgl.tables.reading import ReadOptions
-from letdgl.training.near_misses import near_misses
 from letdgl.training.teacher import taught
 
 log = logging.getLogger(__name__)
@@ -68,11 +68,9 @@ def load_data(
 
     if teacher:
         train_pairs = taught(train_pairs, recipe, teacher())
-    count = round(training.near_misses * len(train_pairs)) if config.model.kind == ALIGNED else 0
-    # Always of seed 0, so that runs of several seeds share their cache.
-    if count and (made := near_misses(train_pairs, recipe, count=count, seed=0)):
-        caches.append(build_cache(made, recipe, name="near-misses", encoder=encoder))
-        log.info("Adding %d near misses, made from the training texts: %s", len(made), caches[-1].folder)
+    if made := model_class(config.model).hard_negatives(train_pairs, recipe, training):
+        caches.append(build_cache(made, recipe, name="hard-negatives", encoder=encoder))
+        log.info("Adding %d hard negatives, made from the training texts: %s", len(made), caches[-1].folder)
         train_pairs += Corpus.of(caches[-1:])
     identity = [cache.manifest.input_digest for cache in caches] + [str(len(train_pairs))]
     identity += ["taught"] if teacher else []

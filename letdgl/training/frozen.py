@@ -1,20 +1,19 @@
 """Training over a frozen encoder, whose states are computed once a text and kept for every epoch."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from letdgl.cache.corpus import Corpus
 from letdgl.graph.pairs import PairTable
-from letdgl.model.apart import ApartModel, TextStates
-from letdgl.progress import progress
+from letdgl.models.scorer import Scorer
+from letdgl.progress import Advance, no_progress, progress
 
 
-def with_frozen_states(model: ApartModel, corpora: list[Corpus]) -> list[Corpus]:
-    known: dict[str, TextStates] = {}
+def with_frozen_states(model: Scorer, corpora: list[Corpus]) -> list[Corpus]:
+    known: dict[str, object] = {}
 
-    def attach(table: PairTable, advance: Callable[[int], None] = lambda _: None) -> PairTable:
+    def attach(table: PairTable, advance: Advance = no_progress) -> PairTable:
         texts = table.graphs.texts
         if new := {text: row for row, text in enumerate(texts) if text not in known}:
             read = model.with_states(table.graphs.take(list(new.values())), advance, halved=True)

@@ -10,13 +10,12 @@ import torch
 from pydantic import BaseModel
 
 from letdgl.cache.folder import Cache
-from letdgl.config import ALIGNED, BILSTM, DEFAULT_SENTENCE_ENCODER, Config, Settings, make_config
+from letdgl.config import BILSTM, Config, Settings
 from letdgl.errors import LetdglError
 from letdgl.graph.recipe import Recipe
-from letdgl.model.aligned import Aligned
-from letdgl.model.initial import continued_model, fresh_model, untrained_model
-from letdgl.model.let import Let
-from letdgl.runtime.corrections import load_corrections
+from letdgl.models.aligned.config import DEFAULT_SENTENCE_ENCODER
+from letdgl.models.base import PairModel
+from letdgl.models.registry import UNTRAINED, make_config
 from letdgl.runtime.devices import Runtime
 from letdgl.runtime.memory import limit_shape_caches
 from letdgl.runtime.run import (
@@ -25,11 +24,12 @@ from letdgl.runtime.run import (
     WEIGHTS,
     Run,
     RunIndex,
+    fresh_model,
     new_index,
     save_untrained,
     start_run,
 )
-from letdgl.runtime.saved import open_saved
+from letdgl.runtime.saved import load_corrections, open_saved
 from letdgl.storage.files import remove_partial_files
 from letdgl.storage.folders import locked
 from letdgl.tables.reading import ReadOptions
@@ -43,22 +43,8 @@ from letdgl.training.world import join_world
 log = logging.getLogger(__name__)
 
 _FEW_DEV_PAIRS = 50
-# These name a start that saved weights have replaced, or are what mends a run that diverged.
-_FREE_ON_RESUME = {
-    "sememe_vectors",
-    "sememe_width",
-    "learning_rate",
-    "encoder_learning_rate",
-    "max_gradient_norm",
-}
-_FREE_ON_INIT = {
-    "sememe_vectors",
-    "sememe_width",
-    "dropout",
-    "neighbours",
-    "similarity_start",
-    "encoder_layers",
-}
+_FREE_ON_RESUME = frozenset({"learning_rate", "encoder_learning_rate", "max_gradient_norm"})
+"""These are what mends a run that diverged."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,18 +112,16 @@ def train(job: Job) -> RunIndex:
         index = new_index(model, config.training, data_digest)
         if resumed:
             index = index.model_copy(update={"encoder_digest": resumed.index.encoder_digest})
-        if isinstance(model, Aligned):
-            model.corrections = corrections
-            if not resumed and not (earlier and earlier.index.best_epoch):
-                batches = train_pairs.n_batches(config.training.batch_size)
-                model.costs.make_room_to_learn(batches * config.training.epochs)
-            model.encoder.requires_grad_(config.training.tune_encoder)
-            # Most of a multilingual encoder is rows that no step would touch.
-            model.encoder.token_embeddings().requires_grad_(False)
-            if not config.training.tune_encoder:
-                if resumed:
-                    load_checkpoint(job.out, model)
-                train_pairs, dev_pairs = with_frozen_states(model, [train_pairs, dev_pairs])
+        model.corrections = corrections
+        model.start_training(
+            config.training,
+            n_steps=train_pairs.n_batches(config.training.batch_size) * config.training.epochs,
+            is_untrained=not resumed and not (earlier and earlier.index.best_epoch),
+        )
+        if config.model.is_bi_encoder and not any(each.requires_grad for each in model.encoder.parameters()):
+            if resumed:
+                load_checkpoint(job.out, model)
+            train_pairs, dev_pairs = with_frozen_states(model, [train_pairs, dev_pairs])
         loop = Loop(
             model,
             index,
@@ -159,7 +143,7 @@ def train(job: Job) -> RunIndex:
 
 def initialise(out: Path, settings: Sequence[Settings], *, overwrite: bool) -> None:
     """`letdgl init`."""
-    config = make_config(*settings, {"model": {"kind": ALIGNED}})
+    config = make_config(*settings, UNTRAINED)
     RUN_FORMAT.check_writable(out)
     with locked(out, wait=False):
         if not overwrite and any((out / name).exists() for name in (WEIGHTS, CHECKPOINT)):
@@ -169,7 +153,7 @@ def initialise(out: Path, settings: Sequence[Settings], *, overwrite: bool) -> N
                 "The untrained threshold was chosen for the default encoder. Check it with `letdgl eval`."
             )
         recipe = Recipe.make(config.recipe, encoder=config.model.encoder)
-        save_untrained(out, untrained_model(config, recipe), config.training)
+        save_untrained(out, config, recipe)
 
 
 def _run_to_resume(job: Job) -> Run | None:
@@ -212,55 +196,38 @@ def _config_and_recipe(job: Job, resumed: Run | None, earlier: Run | None) -> tu
         inherited = earlier.index.model_dump(include={"model"})
     elif cache:
         inherited = {"model": {"encoder": cache.manifest.encoder}}
-    config = make_config(inherited, *job.settings)
-    if (
-        config.model.kind == ALIGNED
-        and cache
-        and not run
-        and config.model.encoder != DEFAULT_SENTENCE_ENCODER
-    ):
-        log.info(
-            "The encoder is %s. `build --model aligned` builds for the aligned model's own.",
-            config.model.encoder,
-        )
-    if run and config.model.residuals != (kept := run.index.model.residuals):
-        # No error: configs/bilstm.toml must still continue the runs that it made without them.
-        log.warning("Keeping residuals = %s, which %s was trained with.", str(kept).lower(), run.folder)
-        config = make_config(inherited, *job.settings, {"model": {"residuals": kept}})
-
+    config = make_config(*job.settings, inherited=inherited)
+    model = config.model
+    if cache and not run and model.encoder != type(model).model_fields["encoder"].default:
+        log.info("The encoder is %s, and not this model's default.", model.encoder)
     if resumed:
-        _require_same(resumed.index.model, config.model, _FREE_ON_RESUME, f"resume {job.out}")
+        _require_same(resumed.index.model, model, model.initial_settings, f"resume {job.out}")
         _require_same(resumed.index.training, config.training, _FREE_ON_RESUME, f"resume {job.out}")
     elif earlier:
-        _require_same(earlier.index.model, config.model, _FREE_ON_INIT, f"start from {earlier.folder}")
-    if run:
-        model = config.model.model_copy(update={"sememe_width": run.index.model.sememe_width})
-        config = config.model_copy(update={"model": model})
-
+        free = model.initial_settings | model.weightless_settings
+        _require_same(earlier.index.model, model, free, f"start from {earlier.folder}")
     source = resumed or cache or earlier
     keeps_tokenizer = run is not None or (cache is not None and config.model.encoder == BILSTM)
     return config, Recipe.make(
         config.recipe,
         encoder=None if keeps_tokenizer else config.model.encoder,
-        sememe_vectors=config.model.sememe_vectors,
+        sememe_vectors=config.sememe_vectors,
         base=source.recipe if source else None,
     )
 
 
-def _require_same(saved: BaseModel, wanted: BaseModel, free: set[str], action: str) -> None:
+def _require_same(saved: BaseModel, wanted: BaseModel, free: frozenset[str], action: str) -> None:
     changes = [
         f"{key} = {value!r}, not {getattr(wanted, key)!r}"
         for key, value in saved
-        if key not in free and value != getattr(wanted, key)
+        if key not in free and value != getattr(wanted, key, value)
     ]
     if changes:
         raise LetdglError(f"Cannot {action}: it has {'; '.join(changes)}. Leave that setting out.")
 
 
-def _model(config: Config, recipe: Recipe, resumed: Run | None, earlier: Run | None) -> Let | Aligned:
+def _model(config: Config, recipe: Recipe, resumed: Run | None, earlier: Run | None) -> PairModel:
     torch.manual_seed(config.training.seed)
     if resumed:
         return resumed.blank_model()
-    if earlier:
-        return continued_model(earlier.load_model(), config.model, recipe)
-    return fresh_model(config.model, recipe)
+    return earlier.load_model().continued(config.model, recipe) if earlier else fresh_model(config, recipe)

@@ -14,11 +14,10 @@ from torch.utils.tensorboard import SummaryWriter
 from letdgl.cache.corpus import Corpus
 from letdgl.errors import LetdglError
 from letdgl.evaluation.metrics import best_threshold, figures
-from letdgl.model.base import PairModel
+from letdgl.models.base import PairModel
 from letdgl.progress import progress
 from letdgl.runtime.memory import release_free_memory
 from letdgl.runtime.run import CHECKPOINT, LOGS, RUN_FORMAT, EpochRecord, RunIndex, save_weights
-from letdgl.runtime.scoring import score_table
 from letdgl.training.checkpoint import Position, load_checkpoint, save_checkpoint
 from letdgl.training.step import Stepper
 from letdgl.training.world import World
@@ -132,7 +131,7 @@ class Loop:
             for table in self._dev.tables():
                 rows = self._world.share(len(table))
                 own = np.zeros(len(table), np.float32)
-                own[rows] = score_table(self._model, table.take(rows), advance=self._interruptible(advance))
+                own[rows] = self._model.probabilities(table.take(rows), advance=self._interruptible(advance))
                 advance(len(table) - len(rows))
                 labels.append(table.labels)
                 scores.append(self._world.sum(own))

@@ -6,7 +6,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from letdgl.config import TrainingConfig
 from letdgl.graph.pairs import PairTable
-from letdgl.model.base import PairModel
+from letdgl.models.base import PairModel
 from letdgl.training.world import World
 
 _MXNET_RMSPROP_DECAY = 0.9

@@ -8,8 +8,8 @@ from letdgl.cache.corpus import Corpus
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
+from letdgl.models.scorer import Scorer
 from letdgl.progress import progress
-from letdgl.runtime.scoring import Scorer, score_table
 from letdgl.tables.pairs import Pair
 
 
@@ -21,7 +21,7 @@ def taught(corpus: Corpus, recipe: Recipe, teacher: Scorer) -> Corpus:
         for table in corpus.tables(at_most_shards=1):
             texts = _texts(table)
             own = assembler.table([Pair(a, b) for a, b in texts]) if assembler else table
-            scores.update(zip(texts, score_table(teacher, own, advance=advance).tolist(), strict=True))
+            scores.update(zip(texts, teacher.probabilities(own, advance=advance).tolist(), strict=True))
 
     def with_targets(table: PairTable) -> PairTable:
         soft = np.array([scores[pair] for pair in _texts(table)], np.float32)

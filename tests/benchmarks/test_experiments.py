@@ -11,8 +11,9 @@ from benchmarks.experiments.running import Bench, Outcome
 from benchmarks.experiments.slices import labels_and_slices
 from benchmarks.experiments.tables import main_table, slice_table, threshold_table
 from letdgl.cache.building import build_cache
-from letdgl.config import make_config, read_settings
+from letdgl.config import read_settings
 from letdgl.errors import LetdglError
+from letdgl.models.registry import make_config
 from letdgl.runtime.devices import Runtime
 from letdgl.tables.pairs import Pair
 from tests.support.samples import DEMO, ROOT, folder_content, write_pairs

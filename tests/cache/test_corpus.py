@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 from letdgl.cache import building, corpus
-from letdgl.cache.corpus import Corpus, by_length
+from letdgl.cache.corpus import Corpus
 from letdgl.graph import schema
+from letdgl.graph.arrays import length_groups
+from letdgl.graph.schema import TOKEN
 from letdgl.tables.pairs import Pair
 
 N_PAIRS = 101
@@ -61,4 +63,9 @@ def test_a_split_is_disjoint_and_keeps_the_order(caches):
 
 def test_scoring_batches_hold_each_pair_once_and_set_long_ones_apart(assembler):
     table = assembler.table([Pair("吃" * length, "米", 0) for length in (9, 40, 10, 10, 2, 10)])
-    assert [rows.tolist() for rows in by_length(table, 3)] == [[1], [2, 3, 5], [0], [4]]
+    assert [rows.tolist() for rows in length_groups(table.count(TOKEN), max_rows=3)] == [
+        [1],
+        [2, 3, 5],
+        [0],
+        [4],
+    ]

@@ -96,9 +96,9 @@ def test_an_endless_line_is_refused_under_a_cap_on_memory(flag):
     assert result.returncode == 1 and "line 1" in result.stderr and "1,000,000" in result.stderr
 
 
-def test_help_and_inspect_import_no_heavy_library(tiny_cache):
+def test_help_and_a_summary_import_no_heavy_library(tiny_cache):
     inspect = ["inspect", tiny_cache]
-    for arguments in (["--help"], ["train", "--help"], inspect, [*inspect, "--pair", "0"]):
+    for arguments in (["--help"], ["train", "--help"], inspect):
         command = [sys.executable, "-X", "importtime", "-m", "letdgl", *arguments]
         log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
         imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}

@@ -5,8 +5,8 @@ from hypothesis import example, given, settings
 from scipy.special import expit
 
 from letdgl import Faq, LetdglError
-from letdgl.faq import evidence
-from letdgl.faq.likeness import Likeness
+from letdgl.faq.scoring import ridge as evidence
+from letdgl.faq.scoring.similarity import Similarity
 from tests.support.samples import DEMO, INPUTS, write_pairs
 from tests.support.strategies import odd_texts, questions
 
@@ -38,7 +38,7 @@ def shop(request, tmp_path_factory, aligned_run):
 def test_an_entrys_logit_is_a_base_and_a_term_a_word(shop, query):
     results = shop.ask(query, top=7)["results"]
     assert [each["score"] for each in results] == sorted((each["score"] for each in results), reverse=True)
-    assert len({each["entry"] for each in results}) == len(results) in (0, 7)
+    assert len({each["entry"] for each in results}) == len(results) == 7 * any(map(str.isalnum, query))
     for each in results:
         assert each["base"] + sum(word["term"] for word in each["words"]) == pytest.approx(
             each["logit"], abs=1e-4
@@ -140,13 +140,13 @@ def test_the_evidence_is_kernel_ridge_without_the_rows_left_out(monkeypatch, who
     random = np.random.default_rng(0)
     contents = ["".join(random.choice(list("甲乙丙丁戊己"), 5)) for _ in range(30)]
     means, entry_of = random.normal(size=(30, 8)).astype(np.float32), np.arange(30) // 5
-    likeness = Likeness(contents, means, np.zeros(8, np.float32), learns=True)
-    kernel, kept = likeness.among(np.arange(30)), np.arange(2, 30)
-    to_all = likeness.to_all(likeness.probe(contents[0], means[0]))
+    similarity = Similarity(contents, means, np.zeros(8, np.float32), learns=True)
+    kernel, kept = similarity.among(np.arange(30)), np.arange(2, 30)
+    to_all = similarity.to_all(similarity.query_vector(contents[0], means[0]))
     assert to_all == pytest.approx(kernel[0], abs=1e-6)
     ridge = KernelRidge(alpha=0.25, kernel="precomputed").fit(
         kernel[np.ix_(kept, kept)], np.eye(6)[entry_of[kept]]
     )
     to_all[:2] = -np.inf
-    found = evidence.Weigher(likeness, entry_of).learned(to_all)
+    found = evidence.KernelRidge(similarity, entry_of).learned(to_all)
     assert found.values == pytest.approx(ridge.predict(kernel[:1, kept])[0], abs=1e-5)

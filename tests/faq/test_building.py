@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 from letdgl import Faq, LetdglError
-from letdgl.faq import store
-from letdgl.faq.calibration import UNANSWERABLE_SHARE, calibrate
-from letdgl.faq.shelf import Reader
-from letdgl.faq.trials import Trials
+from letdgl.faq.encoding import TextEncoder
+from letdgl.faq.scoring.calibration import UNANSWERABLE_SHARE, calibrate
+from letdgl.faq.scoring.leave_one_out import LeaveOneOut
+from letdgl.faq.store import folder as store
 from tests.support.commands import finish, kill_at, start_child
 from tests.support.samples import LIBRARY_FAQ, folder_content, write_pairs
 
@@ -32,8 +32,8 @@ def build(cli, aligned_run):
 
 @pytest.fixture
 def read_texts(monkeypatch):
-    texts, read = [], Reader.read
-    monkeypatch.setattr(Reader, "read", lambda self, given: texts.extend(given) or read(self, given))
+    texts, read = [], TextEncoder.read
+    monkeypatch.setattr(TextEncoder, "read", lambda self, given: texts.extend(given) or read(self, given))
     return texts
 
 
@@ -106,7 +106,7 @@ def test_the_threshold_gives_its_precision_on_new_queries(target):
         )
         features[has_answer, 0, 1] += 0.25
         is_right = has_answer[:, None] & (np.arange(5) == 0)
-        return Trials(
+        return LeaveOneOut(
             np.arange(len(has_answer)), has_answer, is_right * 1, is_right, features, np.zeros(is_right.shape)
         )
 
@@ -117,7 +117,8 @@ def test_the_threshold_gives_its_precision_on_new_queries(target):
         found.weights
     )
     is_answered = 1 / (1 + np.exp(-logit)) >= found.threshold
-    assert target - 0.05 < is_right[is_answered].mean() < target + 0.01
+    assert is_right[is_answered].mean() == pytest.approx(found.expected_precision, abs=0.02)
+    assert found.expected_precision == pytest.approx(target, abs=0.025)
     assert is_answered.mean() == pytest.approx(found.expected_answered, abs=0.03)
 
 
@@ -149,9 +150,9 @@ def test_entries_are_added_removed_and_saved(library_index, read_texts):
 @pytest.mark.parametrize(
     ("point", "entries"),
     [
-        (kill_at("letdgl.faq.store.write_bytes", 2), 3),
+        (kill_at("letdgl.faq.store.folder.write_bytes", 2), 3),
         (kill_at("letdgl.storage.folders.write_text", 1), 3),
-        (kill_at("letdgl.faq.store.remove_partial_files", 1), 8),
+        (kill_at("letdgl.faq.store.folder.remove_partial_files", 1), 8),
     ],
 )
 def test_a_killed_rebuild_leaves_a_whole_index(cli, library_index, trained_aligned_run, point, entries):

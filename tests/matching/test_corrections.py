@@ -43,9 +43,9 @@ def test_words_that_are_the_same_score_as_one_word(plain, corrected):
 @pytest.mark.parametrize("pair", [("总馆几点开门", "分馆几点开门"), ("从总馆到分馆", "从分馆到总馆")])
 def test_words_that_are_different_stop_a_match(corrected, pair):
     found = corrected.explain(*pair)
-    dearest = max(found.a.words, key=lambda word: word.cost)
-    assert found.score < 0.01 and dearest.correction == "different"
-    assert {dearest.text, found.b.words[dearest.partner].text} == {"总馆", "分馆"}
+    costliest = max(found.a.words, key=lambda word: word.cost)
+    assert found.score < 0.01 and costliest.correction == "different"
+    assert {costliest.text, found.b.words[costliest.partner].text} == {"总馆", "分馆"}
 
 
 def test_a_word_opposite_itself_is_no_conflict(corrected):

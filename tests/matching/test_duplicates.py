@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from letdgl import Matcher
-from letdgl.matching import duplicates
+from letdgl.models.scorer import Scorer
 from letdgl.tables.pairs import read_pairs
 from tests.support.samples import DEMO, write_pairs
 
@@ -20,7 +20,7 @@ def judged_by(monkeypatch, is_match):
         asked.extend(pairs)
         return np.array([float(is_match(*pair)) for pair in pairs])
 
-    monkeypatch.setattr(duplicates, "score_table", score)
+    monkeypatch.setattr(Scorer, "probabilities", score)
     return asked
 
 

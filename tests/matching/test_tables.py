@@ -5,9 +5,6 @@ import openpyxl
 import pytest
 
 from letdgl import Matcher
-from letdgl.matching.tables import RankedList
-from letdgl.tables.entries import Entry
-from letdgl.tables.queries import Query, right_entries
 from tests.support.samples import DEMO, INPUTS
 
 
@@ -60,31 +57,6 @@ def test_rank_says_no_match_below_the_threshold(cli, tiny_run):
     assert "no match" not in cli(*command, "--threshold", 0).ok().stdout.lower()
 
 
-class FixedOrder:
-    threshold = 0.5
-
-    def rank(self, query, texts, **_):
-        return [{"corpus_id": 0, "score": 0.1 if query == "丙" else 0.9}, {"corpus_id": 1, "score": 0.0}]
-
-
-def test_ranking_figures_of_a_small_case():
-    entries = [Entry("一", {}, "壹"), Entry("二", {}, "贰"), Entry("三", {}, "叁")]
-    queries = [Query("甲", "一"), Query("乙", "贰"), Query("丙", "三")]
-    expected = {
-        "queries": 3,
-        "top_1": 1 / 3,
-        "mrr": 0.5,
-        "shortlist": 2,
-        "shortlist_recall": 2 / 3,
-        "no_match": 1 / 3,
-    }
-    ranked = RankedList(FixedOrder(), entries, 2)
-    assert ranked.measure(queries, right_entries(queries, entries)) == pytest.approx(expected)
-    queries.append(Query("丙", None))
-    figures = ranked.measure(queries, right_entries(queries, entries))
-    assert figures == pytest.approx(expected | {"queries": 4, "no_match": 0.5})
-
-
 def test_rank_gives_a_row_once_by_its_best_wording(cli, tiny_run):
     command = ["rank", tiny_run, "读者卡不见了", INPUTS / "faq" / "similar-in-a-cell.csv", "--json"]
     assert sorted(hit["corpus_id"] for hit in cli(*command).json()["results"]) == [0, 1, 2]
@@ -93,25 +65,7 @@ def test_rank_gives_a_row_once_by_its_best_wording(cli, tiny_run):
     assert hit["extra"]["答案"] == "请到一楼服务台补办。"
 
 
-def test_answers_may_be_empty_but_not_any_columns_value(cli, tiny_run):
-    command = ["rank", tiny_run, "queries.tsv", INPUTS / "faq" / "noted-headers.csv", "--answers", "--json"]
-    Path("queries.tsv").write_text("query\tanswer\n几点开\t每天八点开馆。\n有咖啡吗\t\n", encoding="utf-8")
-    found = cli(*command).json()
-    assert (found["queries"], found["shortlist_recall"]) == (2, 1)
-    Path("queries.tsv").write_text("query\tanswer\n几点开\t借阅\n", encoding="utf-8")
-    assert "借阅 of the query 几点开 is not in the FAQ" in cli(*command).refusal()
-
-
 def test_predict_writes_a_row_for_each_pair_of_a_triplet(cli, tiny_run):
     lines = cli("predict", tiny_run, INPUTS / "pairs" / "query-pos-neg.jsonl").ok().stdout.splitlines()
     assert (lines[0], len(lines)) == ("text_a\ttext_b\tlabel\tscore\tprediction", 10)
     assert lines[2].startswith("借书证丢了怎么办\t图书馆几点开门\t0\t")
-
-
-def test_right_answers_must_be_in_the_list(cli, tiny_run):
-    found = cli(
-        "rank", tiny_run, DEMO / "queries.tsv", DEMO / "faq.tsv", "--answers", "--shortlist", 99, "--json"
-    ).json()
-    assert (found["queries"], found["shortlist"], found["shortlist_recall"]) == (15, 25, 1)
-    Path("queries.tsv").write_text("query\tquestion\n如何退款\t没有这一条\n", encoding="utf-8")
-    assert "没有这一条" in cli("rank", tiny_run, "queries.tsv", DEMO / "faq.tsv", "--answers").refusal()

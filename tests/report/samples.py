@@ -6,7 +6,7 @@ import numpy as np
 
 from letdgl.evaluation.runs import Comparison, Evaluation
 from letdgl.graph.views import PairView, TextView, TokenView, WordView
-from letdgl.matching.explanation import Explanation, TextExplanation, TokenExplanation, WordExplanation
+from letdgl.models.explanation import Explanation, TextExplanation, TokenExplanation, WordExplanation
 
 MARKUP = "</script><img/src='x'/onerror=alert(1)>\"'&amp;]]>[red]:smile:[/]{{7*7}}"
 HOSTILE = MARKUP + "\x1b[2J\x00\x9b\u202e\ud800\uffff"

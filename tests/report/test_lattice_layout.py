@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from letdgl.report.facts.safe_text import clip, visible
 from letdgl.report.layout.drawing import WORD_HEIGHT, draw
 from letdgl.report.layout.lattice import lay_out
+from letdgl.report.summaries.safe_text import clip, visible
 from tests.report.samples import HOSTILE, HOSTILE_SHOWN, HOTEL, text_view
 
 

@@ -7,13 +7,12 @@ import pytest
 from rich.cells import cell_len
 
 from letdgl.cache.search import view_pairs
-from letdgl.report.facts.cache import distributions
+from letdgl.report.summaries.cache import distributions
 from letdgl.report.terminal.cache import print_pairs, print_summary
 from letdgl.report.terminal.results import (
     print_evaluation,
     print_explanation,
     print_ranking,
-    print_ranking_figures,
     print_table,
 )
 from letdgl.tables.writing import format_tsv
@@ -197,14 +196,6 @@ def test_no_match_still_lists_the_nearest(capsys):
     lines = squeezed(capsys.readouterr().out)
     assert lines[1] == "Result: no match. The nearest are below the threshold of 0.9000."
     assert lines[-2:] == ["1 0.7500 怎么退款", "2 0.2500 运费"]
-
-
-def test_ranking_figures(capsys):
-    figures = {"queries": 1200, "top_1": 0.5, "mrr": 0.625, "shortlist": 20, "shortlist_recall": 0.875}
-    print_ranking_figures(figures | {"no_match": 0.125})
-    starts = ["Queries 1,200", "Top-1 50.0%", "MRR 0.6250", "Shortlist recall 87.5%", "No match 12.5%"]
-    lines = squeezed(capsys.readouterr().out)
-    assert all(line.startswith(start) for line, start in zip(lines, starts, strict=True))
 
 
 def test_a_table_is_exact_in_a_pipe_and_harmless_in_a_terminal(capsys, monkeypatch):

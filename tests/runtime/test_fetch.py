@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from letdgl.errors import LetdglError
-from letdgl.hownet.sources import load_lexicon
 from letdgl.runtime import fetch
 from letdgl.storage import home
 from letdgl.storage.files import digest, file_digest
@@ -81,14 +80,3 @@ def test_a_tokenizer_fetched_for_the_bilstm_does_not_hide_the_whole_encoder(cli,
     monkeypatch.setenv("LETDGL_HOME", "gathered")
     assert Path(home.locate_encoder("bilstm")).is_relative_to("gathered")
     assert home.locate_encoder("google-bert/bert-base-chinese") == "google-bert/bert-base-chinese"
-
-
-def test_fetching_again_corrects_the_hownet_of_an_earlier_folder(cli, tmp_path, tiny_encoder, monkeypatch):
-    Path("gathered").mkdir()
-    Path("gathered/hownet.jsonl").write_text('{"senses":[["树"]],"word":"苹果"}\n', encoding="utf-8")
-    with hownet_server(tmp_path) as server:
-        cli("fetch", "gathered", "--encoder", tiny_encoder, "--segmenters", "jieba").ok()
-        server.archive.unlink()
-        shutil.rmtree(tmp_path / "library")
-        monkeypatch.setenv("LETDGL_HOME", "gathered")
-        assert dict(load_lexicon(["openhownet"]).entries()) == SENSES

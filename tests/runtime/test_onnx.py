@@ -8,7 +8,8 @@ import pytest
 import torch
 
 from letdgl import Faq, Matcher
-from letdgl.runtime import devices, sessions, tracing
+from letdgl.runtime import devices
+from letdgl.runtime.onnx import sessions, tracing
 from letdgl.tables.pairs import read_pairs
 from tests.support.samples import DEMO, INPUTS
 
@@ -51,11 +52,9 @@ def test_an_encoder_in_onnx_scores_as_in_torch_whatever_its_batch(request, monke
 
 @pytest.mark.parametrize(
     ("run", "is_quick", "expected"),
-    [("aligned_run", True, "int8"), ("aligned_run", False, "fp32"), ("tiny_run", True, "fp32")],
+    [("aligned_run", True, "int8"), ("aligned_run", False, "fp32"), ("tiny_run", True, "int8")],
 )
-def test_auto_takes_int8_only_for_the_aligned_model_where_it_is_quick(
-    request, monkeypatch, caplog, run, is_quick, expected
-):
+def test_auto_takes_int8_where_it_is_quick(request, monkeypatch, caplog, run, is_quick, expected):
     monkeypatch.setattr(devices, "_WEIGHTS_WORTH_CONVERTING", 0)
     monkeypatch.setattr(devices, "has_quick_int8", lambda: is_quick)
     monkeypatch.setattr(devices, "has_native_bf16", lambda _: False)

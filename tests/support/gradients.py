@@ -7,8 +7,8 @@ from pathlib import Path
 import torch
 
 from letdgl.cache.folder import Cache
-from letdgl.config import make_config
-from letdgl.model.initial import fresh_model
+from letdgl.models.registry import make_config
+from letdgl.runtime.run import fresh_model
 from letdgl.training.step import Stepper
 from letdgl.training.world import join_world
 
@@ -16,7 +16,7 @@ from letdgl.training.world import join_world
 def gradients(cache, world):
     torch.manual_seed(0)
     config = make_config({"model": {"encoder": "bilstm", "dropout": 0, "width": 16, "bilstm_width": 16}})
-    model = fresh_model(config.model, cache.recipe)
+    model = fresh_model(config, cache.recipe)
     stepper = Stepper(model, config.training, world, total_steps=3)
     found = []
     # An even batch, an odd one, and one that leaves a rank without a pair.

@@ -23,7 +23,7 @@ def make_builder(real_recipe):
             tokenizer=real_recipe.tokenizer,
             segmenters={name: load_segmenter(name) for name in THREE} if segmenters is None else segmenters,
             chars=chars,
-            user_terms=[TermFinder(terms)],
+            user_words=TermFinder(terms).spans,
             max_tokens=max_tokens,
         )
 

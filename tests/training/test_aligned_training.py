@@ -5,13 +5,11 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from letdgl import Matcher
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
-from letdgl.model.aligned import Aligned
+from letdgl.models.aligned.hard_negatives import hard_negatives
+from letdgl.models.aligned.model import Aligned
 from letdgl.runtime.run import Run
-from letdgl.runtime.scoring import score_table
-from letdgl.training.near_misses import near_misses
 from letdgl.training.teacher import taught
 from tests.support.commands import finish, kill_at, start_child
 from tests.support.samples import DEMO, LIBRARY_FAQ, write_encoder, write_pairs
@@ -57,7 +55,7 @@ def test_a_killed_run_resumes_to_the_same_weights(cli, command):
     assert Path("run/model.safetensors").read_bytes() == Path("whole/model.safetensors").read_bytes()
 
 
-def test_near_misses_are_of_four_kinds(cli, recipe_flags):
+def test_hard_negatives_are_of_four_kinds(cli, recipe_flags):
     senses = {"北京": ["地方"], "上海": ["地方"], "购买": ["买"], "出售": ["卖"], "喜欢": ["心情"]}
     Path("senses.jsonl").write_text(
         "".join(
@@ -74,7 +72,7 @@ def test_near_misses_are_of_four_kinds(cli, recipe_flags):
     flags = [*recipe_flags[2:], "--lexicon", "senses.jsonl", "--segmenters", "jieba"]
     cli("build", write_pairs("pairs.tsv", pairs), *flags, "--out", "cache").ok()
     cache = Cache(Path("cache"))
-    made = {pair[:3] for pair in near_misses(Corpus.of([cache]), cache.recipe, count=100, seed=0)}
+    made = {pair[:3] for pair in hard_negatives(Corpus.of([cache]), cache.recipe, count=100, seed=0)}
     (numbered,) = (pair for pair in made if pair[0] == "第3天")
     assert numbered[1] in [f"第{digit}天" for digit in "12456789"]
     edits = [("北京到上海", "上海到北京"), ("我喜欢", "我不喜欢"), ("购买", "出售"), ("出售", "购买")]
@@ -91,7 +89,7 @@ def test_an_faq_sheet_trains(cli, recipe_flags):
 def test_a_teachers_scores_become_the_targets(tiny_run, tiny_cache, tiny_recipe):
     teacher, table = Run(tiny_run).load_model(), Cache(tiny_cache).table(0)
     (found,) = taught(Corpus.of([Cache(tiny_cache)]), tiny_recipe, teacher).tables()
-    assert found.targets == pytest.approx((table.targets + score_table(teacher, table)) / 2, abs=1e-6)
+    assert found.targets == pytest.approx((table.targets + teacher.probabilities(table)) / 2, abs=1e-6)
 
 
 def test_any_run_is_distilled_into_fewer_layers_on_unlabelled_pairs(cli, tiny_run, recipe_flags):
@@ -120,4 +118,10 @@ def test_any_run_is_distilled_into_fewer_layers_on_unlabelled_pairs(cli, tiny_ru
         torch.equal(kept[f"encoder.transformer.{name.format(new)}"], original[name.format(old)])
         for new, old in ((0, 1), (1, 3))
     )
-    assert Matcher.load("run").explain("苹果", "手机").logit < 3
+    # What was saved is the student whose dev figures the run records.
+    found, run = (
+        cli("eval", "run", DEMO / "dev.tsv", "--precision", "fp32", "--json").json(),
+        Run(Path("run")),
+    )
+    assert run.index.model.kind == "aligned" and len(run.load_model().encoder.transformer.encoder.layer) == 2
+    assert found["auc"] == pytest.approx(run.index.history[0].dev["auc"], abs=0.01)

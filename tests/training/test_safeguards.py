@@ -12,8 +12,8 @@ from safetensors.torch import load_file
 
 from letdgl import Matcher
 from letdgl.cache.folder import Cache
-from letdgl.config import make_config
-from letdgl.model.initial import continued_model, fresh_model
+from letdgl.models.let.model import Let
+from letdgl.models.registry import make_config
 from letdgl.runtime.run import RUN_FORMAT, Run, save_weights
 from letdgl.training import loop
 from tests.support.commands import finish, kill_at, start_child
@@ -102,13 +102,13 @@ def test_a_normalisation_that_this_release_lacks_is_refused(cli, tiny_run):
 
 @pytest.fixture
 def bilstm(tiny_recipe):
-    return fresh_model(
+    return Let.fresh(
         make_config({"model": {"encoder": "bilstm", "width": 16, "bilstm_width": 16}}).model, tiny_recipe
     )
 
 
 def test_a_new_dropout_reaches_the_bilstm(bilstm, tiny_recipe):
-    model = continued_model(bilstm, bilstm.config.model_copy(update={"dropout": 0.4}), tiny_recipe)
+    model = bilstm.continued(bilstm.config.model_copy(update={"dropout": 0.4}), tiny_recipe)
     assert model.encoder.dropout.p == 0.4 and torch.equal(
         model.encoder.tokens.weight, bilstm.encoder.tokens.weight
     )

@@ -12,10 +12,10 @@ from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from letdgl.cache.folder import Cache
-from letdgl.config import Config, TrainingConfig, make_config, read_settings
-from letdgl.model.initial import fresh_model
+from letdgl.config import TrainingConfig, read_settings
+from letdgl.models.let.model import Let
+from letdgl.models.registry import make_config
 from letdgl.runtime.run import Run, save_weights
-from letdgl.runtime.scoring import score_table
 from letdgl.text import segmenters
 from letdgl.training import loop
 from letdgl.training.step import Stepper
@@ -36,7 +36,7 @@ def index_of(run):
 
 def test_the_default_config_spells_out_the_defaults():
     settings = read_settings(ROOT / "configs" / "default.toml")
-    assert make_config(settings).model_dump() == Config().model_dump()
+    assert make_config(settings).model_dump() == make_config().model_dump()
     assert set(settings["training"]) == set(TrainingConfig.model_fields)
 
 
@@ -75,7 +75,7 @@ def test_early_stopping_keeps_the_best_epochs_weights(train, tiny_cache, monkeyp
     monkeypatch.setattr(loop, "figures", lambda _, scores: dev_scores.append(scores) or {"f1": next(values)})
     train("--epochs", 9, "--metric", "f1", "--dev", tiny_cache, "--precision", "fp32").ok()
     assert (index_of("run").best_epoch, len(index_of("run").history)) == (2, 4)
-    kept = score_table(Run(Path("run")).load_model(), Cache(tiny_cache).table(0))
+    kept = Run(Path("run")).load_model().probabilities(Cache(tiny_cache).table(0))
     assert [kept == pytest.approx(scores, abs=1e-6) for scores in dev_scores] == [False, True, False, False]
 
 
@@ -88,7 +88,7 @@ def make_stepper(tiny_recipe, tiny_encoder):
     def make(**training):
         torch.manual_seed(0)
         config = make_config({"model": {"encoder": str(tiny_encoder), "dropout": 0}, "training": training})
-        model = fresh_model(config.model, tiny_recipe)
+        model = Let.fresh(config.model, tiny_recipe)
         return model, Stepper(model, config.training, World(torch.device("cpu")), total_steps=10)
 
     return make
@@ -124,12 +124,12 @@ def test_a_model_scores_the_same_after_saving_and_loading(train, tiny_cache, mon
     table, scores = Cache(tiny_cache).table(0), []
 
     def save(folder, model, *results):
-        scores.append(score_table(model, table))
+        scores.append(model.probabilities(table))
         save_weights(folder, model, *results)
 
     monkeypatch.setattr(loop, "save_weights", save)
     train("--epochs", 1, "--precision", "fp32").ok()
-    assert (score_table(Run(Path("run")).load_model(), table) == scores[0]).all()
+    assert (Run(Path("run")).load_model().probabilities(table) == scores[0]).all()
 
 
 @pytest.mark.parametrize("model_type", ["bert", "electra"])

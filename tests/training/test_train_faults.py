@@ -47,7 +47,7 @@ def undisturbed(command, tmp_path_factory):
         (kill_at("letdgl.training.loop.figures", 2), EVERY_STEP, "Resuming at step 7"),
         ((UPDATE, 6, signal.SIGTERM), [], "Resuming at step 6"),
         ((UPDATE, 2, signal.SIGINT), [], "Resuming at step 2"),
-        (("letdgl.training.loop.score_table", 1, signal.SIGINT), [], "Resuming at step 4"),
+        (("letdgl.models.scorer.Scorer.probabilities", 1, signal.SIGINT), [], "Resuming at step 4"),
     ],
 )
 def test_an_interrupted_run_resumes_to_the_same_weights(cli, command, undisturbed, point, flags, expected):

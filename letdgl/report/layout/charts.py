@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from letdgl.report.facts.wording import counted, percent
+from letdgl.report.summaries.wording import counted, percent
 
 Point = tuple[float, float]
 

@@ -9,7 +9,7 @@ from typing import Protocol
 from rich.cells import cell_len
 
 from letdgl.graph.views import TokenView, WordView
-from letdgl.report.facts.safe_text import clip
+from letdgl.report.summaries.safe_text import clip
 
 _COLUMN_CELLS = 16
 _SPACE, _UNREAD = "␣", "◌"

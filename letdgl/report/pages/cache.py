@@ -5,11 +5,11 @@ from pathlib import Path
 from letdgl.cache.folder import Cache
 from letdgl.graph import schema
 from letdgl.graph.views import PairView
-from letdgl.report.facts.cache import distributions, facts
-from letdgl.report.facts.wording import share
 from letdgl.report.layout.charts import histogram
 from letdgl.report.layout.drawing import sources_of
 from letdgl.report.pages.rendering import write_rendered
+from letdgl.report.summaries.cache import distributions, facts
+from letdgl.report.summaries.wording import share
 
 
 def write_cache_page(

@@ -9,10 +9,10 @@ from sklearn.calibration import calibration_curve
 from sklearn.metrics import precision_recall_curve
 
 from letdgl.cache.search import view_pairs
-from letdgl.report.facts.evaluation import changed_pairs, comparison_facts, figure_rows
 from letdgl.report.layout.charts import Chart, accuracy_bars, curve
 from letdgl.report.layout.drawing import sources_of
 from letdgl.report.pages.rendering import write_rendered
+from letdgl.report.summaries.evaluation import changed_pairs, comparison_facts, figure_rows
 
 if TYPE_CHECKING:
     from letdgl.evaluation.runs import Comparison, Evaluation

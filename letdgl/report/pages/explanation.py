@@ -3,21 +3,20 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from letdgl.matching.reasons import AlignedExplanation
-from letdgl.report.facts import reasons
-from letdgl.report.facts.explanation import leanings, ranked_senses
 from letdgl.report.layout.drawing import sources_of
 from letdgl.report.pages.rendering import write_rendered
+from letdgl.report.summaries import reasons
+from letdgl.report.summaries.attention import leanings, ranked_senses
 
 if TYPE_CHECKING:
-    from letdgl.matching.explanation import Explanation
+    from letdgl.models.explanation import Explanation
 
 _DECISIVE_SENSES = 6
 
 
 def write_explanation_page(path: Path, explanation: "Explanation") -> None:
     texts = {"A": explanation.a, "B": explanation.b}
-    if isinstance(explanation, AlignedExplanation):
+    if explanation.shown_as == "costs":
         write_rendered(
             path,
             "reasons.html",

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from letdgl.report.facts import faq as facts
 from letdgl.report.layout.charts import curve
 from letdgl.report.pages.rendering import write_rendered
+from letdgl.report.summaries import faq as facts
 
 if TYPE_CHECKING:
-    from letdgl.faq.measuring import Measured
+    from letdgl.faq.evaluation import Measured
 
 
 def write_faq_page(path: Path, index: Path, measured: "Measured") -> None:

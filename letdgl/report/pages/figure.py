@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from letdgl.graph.views import PairView
-from letdgl.report.facts.safe_text import clip, visible
 from letdgl.report.layout.drawing import Box, DrawnRow, draw, sources_of, text_width
 from letdgl.report.pages.rendering import write_rendered
+from letdgl.report.summaries.safe_text import clip, visible
 
 _WIDEST_ROW, _NARROWEST = 950, 640
 _MARGIN, _INDENT = 20, 44

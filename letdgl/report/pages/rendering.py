@@ -6,10 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from letdgl.report.facts import wording
-from letdgl.report.facts.safe_text import clip, visible
 from letdgl.report.layout import drawing as lattice_drawing
 from letdgl.report.layout.lattice import piece_label
+from letdgl.report.summaries import wording
+from letdgl.report.summaries.safe_text import clip, visible
 from letdgl.storage.files import write_text
 
 if TYPE_CHECKING:

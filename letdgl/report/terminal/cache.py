@@ -6,9 +6,9 @@ from rich.text import Text
 
 from letdgl.cache.folder import Cache
 from letdgl.graph.views import PairView, WordView
-from letdgl.report.facts.cache import Distribution, distributions, facts
-from letdgl.report.facts.safe_text import clip
-from letdgl.report.facts.wording import TRUNCATED, label_name
+from letdgl.report.summaries.cache import Distribution, distributions, facts
+from letdgl.report.summaries.safe_text import clip
+from letdgl.report.summaries.wording import TRUNCATED, label_name
 from letdgl.report.terminal.console import ACCENT, make_console, plain, print_grid, print_heading, print_line
 from letdgl.report.terminal.lattice import print_lattice, sense_text
 

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from letdgl.report.facts.safe_text import visible
+from letdgl.report.summaries.safe_text import visible
 
 ACCENT = "cyan"
 

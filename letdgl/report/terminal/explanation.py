@@ -7,10 +7,10 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from letdgl.report.facts.explanation import leanings, ranked_senses
-from letdgl.report.facts.safe_text import clip
-from letdgl.report.facts.wording import ATTENTION_CAVEAT, TRUNCATED, signed
 from letdgl.report.layout.lattice import piece_label
+from letdgl.report.summaries.attention import leanings, ranked_senses
+from letdgl.report.summaries.safe_text import clip
+from letdgl.report.summaries.wording import ATTENTION_CAVEAT, TRUNCATED, signed
 from letdgl.report.terminal.console import (
     ACCENT,
     bar,
@@ -23,7 +23,7 @@ from letdgl.report.terminal.console import (
 from letdgl.report.terminal.lattice import print_lattice, sense_text
 
 if TYPE_CHECKING:
-    from letdgl.matching.explanation import Explanation, TextExplanation
+    from letdgl.models.explanation import Explanation, TextExplanation
 
 _SHADES = " ░▒▓█"
 _TOKEN_CELLS = 8

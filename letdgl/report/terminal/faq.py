@@ -6,9 +6,9 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from letdgl.report.facts.faq import NO_ANSWER, figure_rows, miss_kind, miss_reason
-from letdgl.report.facts.safe_text import clip
-from letdgl.report.facts.wording import counted, percent, signed
+from letdgl.report.summaries.faq import NO_ANSWER, figure_rows, miss_kind, miss_reason
+from letdgl.report.summaries.safe_text import clip
+from letdgl.report.summaries.wording import counted, percent, signed
 from letdgl.report.terminal.console import ACCENT, make_console, plain, print_grid, print_heading, print_line
 
 _LISTED = 10

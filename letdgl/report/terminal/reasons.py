@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from letdgl.report.facts.reasons import NOTABLE_COST, WordRow, dearest, heat, heated_pieces, word_rows
-from letdgl.report.facts.safe_text import clip
-from letdgl.report.facts.wording import signed
+from letdgl.report.summaries.reasons import NOTABLE_COST, WordRow, costliest, heat, heated_pieces, word_rows
+from letdgl.report.summaries.safe_text import clip
+from letdgl.report.summaries.wording import signed
 from letdgl.report.terminal.console import (
     ACCENT,
     bar,
@@ -20,7 +20,7 @@ from letdgl.report.terminal.explanation import print_verdict
 from letdgl.report.terminal.lattice import print_lattice, sense_text
 
 if TYPE_CHECKING:
-    from letdgl.matching.reasons import AlignedExplanation
+    from letdgl.models.aligned.explanation import AlignedExplanation
 
 _WORD_CELLS = 20
 
@@ -32,7 +32,7 @@ def print_reasons(explanation: "AlignedExplanation") -> None:
         pieces = (plain(piece, _style(level)) for piece, level in heated_pieces(text))
         print_line(console, plain(f"{side}  ", f"bold {ACCENT}"), *pieces)
     print_heading(console, "What decided", "the score is the sigmoid of this sum")
-    rows, others = dearest(explanation)
+    rows, others = costliest(explanation)
     print_grid(
         console,
         [

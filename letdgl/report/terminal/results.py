@@ -1,17 +1,16 @@
 """What a trained run gives, in the terminal."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 from rich.text import Text
 
-from letdgl.matching.explanation import Explanation
-from letdgl.matching.reasons import AlignedExplanation
-from letdgl.report.facts.evaluation import changed_pairs, comparison_facts, figure_rows
-from letdgl.report.facts.safe_text import clip, visible
-from letdgl.report.facts.wording import counted, percent
+from letdgl.models.explanation import Explanation
+from letdgl.report.summaries.evaluation import changed_pairs, comparison_facts, figure_rows
+from letdgl.report.summaries.safe_text import clip, visible
+from letdgl.report.summaries.wording import counted
 from letdgl.report.terminal.console import ACCENT, make_console, plain, print_grid, print_heading, print_line
 from letdgl.report.terminal.explanation import print_attention
 from letdgl.report.terminal.reasons import print_reasons
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
     from letdgl.evaluation.runs import Comparison, Evaluation
 
 _CHANGED_PAIRS = 5
+_PRINTERS: dict[str, Callable[[Any], None]] = {"attention": print_attention, "costs": print_reasons}
 
 
 def print_evaluation(evaluation: "Evaluation", comparison: "Comparison | None") -> None:
@@ -36,10 +36,7 @@ def print_evaluation(evaluation: "Evaluation", comparison: "Comparison | None") 
 
 
 def print_explanation(explanation: Explanation) -> None:
-    if isinstance(explanation, AlignedExplanation):
-        print_reasons(explanation)
-    else:
-        print_attention(explanation)
+    _PRINTERS[explanation.shown_as](explanation)
 
 
 def print_ranking(answer: dict[str, Any]) -> None:
@@ -55,21 +52,6 @@ def print_ranking(answer: dict[str, Any]) -> None:
         for rank, hit in enumerate(answer["results"], 1)
     )
     print_grid(console, rows, ["#", "score", "entry"], align="rll")
-
-
-def print_ranking_figures(figures: dict[str, Any]) -> None:
-    rows = [
-        ("Queries", f"{figures['queries']:,}", ""),
-        ("Top-1", percent(figures["top_1"]), "the right entry is first"),
-        ("MRR", f"{figures['mrr']:.4f}", "the mean of 1 / its rank"),
-        (
-            "Shortlist recall",
-            percent(figures["shortlist_recall"]),
-            f"it is in the {figures['shortlist']:,} scored",
-        ),
-        ("No match", percent(figures["no_match"]), "the best score is below the threshold"),
-    ]
-    print_grid(make_console(), ([name, value, plain(note, "dim")] for name, value, note in rows), align="lrl")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:

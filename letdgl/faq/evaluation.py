@@ -1,0 +1,199 @@
+"""How well an FAQ answers queries whose right answers are known."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+from letdgl.faq.answers import Answer
+from letdgl.faq.scoring.candidates import CANDIDATES
+from letdgl.progress import progress
+from letdgl.tables.faq import FaqEntry
+from letdgl.tables.queries import Query, right_entries
+from letdgl.text.ngrams import CharNgrams
+from letdgl.text.normalise import normalise
+
+_QUERIES_AT_A_TIME = 256
+_CONFUSED_PAIRS = 10
+
+
+class Answering(Protocol):
+    threshold: float
+
+    @property
+    def entries(self) -> list[FaqEntry]: ...
+
+    def ask_many(self, queries: Sequence[str], top: int) -> list[Answer]: ...
+
+
+@dataclass(frozen=True)
+class Picks:
+    """A row a query."""
+
+    has_answer: np.ndarray
+    is_right: np.ndarray
+    """Of the best entry, whatever its score."""
+    scores: np.ndarray
+
+    def figures(self) -> dict[str, float | None]:
+        has_both = 0 < self.has_answer.sum() < len(self.has_answer)
+        return {
+            "top_1": _mean(self.is_right[self.has_answer]),
+            "abstain_auc": float(roc_auc_score(self.has_answer, self.scores)) if has_both else None,
+        }
+
+    def curve(self) -> list[tuple[float, float]]:
+        """The share answered and the precision, as the threshold falls."""
+        order = np.argsort(-self.scores, kind="stable")
+        counts = np.flatnonzero(np.diff(self.scores[order], append=-np.inf)) + 1
+        return list(
+            zip(
+                (counts / len(order)).tolist(),
+                (np.cumsum(self.is_right[order])[counts - 1] / counts).tolist(),
+                strict=True,
+            )
+        )
+
+
+@dataclass(frozen=True)
+class Measured:
+    figures: dict[str, Any]
+    """What `faq eval --json` prints."""
+    ours: Picks
+    tfidf: Picks
+
+
+def measure(faq: Answering, queries: Sequence[Query], against: Answering | None = None) -> Measured:
+    texts, entries, others = (
+        [query.text for query in queries],
+        faq.entries,
+        against.entries if against else [],
+    )
+    both, has_answer = entries + others, np.array([query.answer is not None for query in queries])
+    # An edit may change an entry's answer or its question, and the other still tells which it is.
+    named = [[both[index] for index in sorted(each)] for each in right_entries(queries, both)]
+    right = _same_entries(named, entries) if against else right_entries(queries, entries)
+    given = _ask(faq, texts)
+    ours, tfidf = _picks(given, right, has_answer), tfidf_picks(entries, texts, right, has_answer)
+    is_answered, is_good = np.array([each["is_match"] for each in given]), _is_good(given, ours)
+    misses = [
+        _miss(given[row], right[row], named[row])
+        for row in np.argsort(-ours.scores, kind="stable")
+        if not is_good[row]
+    ]
+    confused = Counter(
+        (miss["right"], miss["best"])
+        for miss in misses
+        if miss["right"] and miss["best"] and miss["rank"] != 1
+    )
+    figures = {"queries": len(queries), "answerable": int(has_answer.sum())} | ours.figures()
+    figures |= {
+        "threshold": faq.threshold,
+        "answered": _mean(is_answered),
+        "precision": _mean(ours.is_right[is_answered]),
+    }
+    most_similar = np.argsort(-tfidf.scores, kind="stable")[: is_answered.sum()]
+    result: dict[str, Any] = figures | {
+        "tfidf": tfidf.figures() | {"precision": _mean(tfidf.is_right[most_similar])},
+        "confused": [
+            {"right": a, "best": b, "queries": n} for (a, b), n in confused.most_common(_CONFUSED_PAIRS)
+        ],
+        "misses": misses,
+    }
+    if against:
+        before = _ask(against, texts)
+        theirs = _picks(before, _same_entries(named, others), has_answer)
+        was_good = _is_good(before, theirs)
+        changes = {"mended": is_good & ~was_good, "broken": was_good & ~is_good}
+        result["against"] = theirs.figures() | {
+            name: [
+                {"query": texts[row], "before": _said(before[row]), "now": _said(given[row])}
+                for row in np.flatnonzero(rows)
+            ]
+            for name, rows in changes.items()
+        }
+    return Measured(result, ours, tfidf)
+
+
+def tfidf_picks(
+    entries: Sequence[FaqEntry], texts: Sequence[str], right: Sequence[set[int]], has_answer: np.ndarray
+) -> Picks:
+    """The nearest wording by character 1–2-grams."""
+    owners, wordings = zip(
+        *((i, wording) for i, entry in enumerate(entries) for wording in entry.wordings), strict=True
+    )
+    tfidf, nearest, scores = CharNgrams(list(map(normalise, wordings))), [], []
+    for start in range(0, len(texts), _QUERIES_AT_A_TIME):
+        similarity = tfidf.cosines(list(map(normalise, texts[start : start + _QUERIES_AT_A_TIME])))
+        nearest += similarity.argmax(axis=1).tolist()
+        scores += similarity.max(axis=1).tolist()
+    is_right = [owners[row] in own for row, own in zip(nearest, right, strict=True)]
+    return Picks(has_answer, np.array(is_right), np.array(scores))
+
+
+def _ask(faq: Answering, texts: Sequence[str]) -> list[Answer]:
+    given: list[Answer] = []
+    with progress("Asking", len(texts), unit="queries") as advance:
+        for start in range(0, len(texts), _QUERIES_AT_A_TIME):
+            given += faq.ask_many(texts[start : start + _QUERIES_AT_A_TIME], CANDIDATES)
+            advance(len(given) - start)
+    return given
+
+
+def _same_entries(named: list[list[FaqEntry]], entries: Sequence[FaqEntry]) -> list[set[int]]:
+    by_answer = {entry.answer: index for index, entry in enumerate(entries) if entry.answer}
+    by_question = {entry.wordings[0]: index for index, entry in enumerate(entries)}
+    found = (
+        [by_answer.get(entry.answer or "", by_question.get(entry.wordings[0])) for entry in each]
+        for each in named
+    )
+    return [{index for index in each if index is not None} for each in found]
+
+
+def _picks(given: list[Answer], right: Sequence[set[int]], has_answer: np.ndarray) -> Picks:
+    best = [each["results"][0] if each["results"] else {"entry": None, "score": 0.0} for each in given]
+    is_right = [each["entry"] in own for each, own in zip(best, right, strict=True)]
+    return Picks(has_answer, np.array(is_right), np.array([each["score"] for each in best]))
+
+
+def _is_good(given: list[Answer], picks: Picks) -> np.ndarray:
+    """Answered rightly, or rightly not answered."""
+    return np.where([each["is_match"] for each in given], picks.is_right, ~picks.has_answer)
+
+
+def _miss(answer: Answer, right: set[int], named: list[FaqEntry]) -> dict[str, Any]:
+    """Its words hold the right entry back, or put the best one ahead of it, or speak for the best one."""
+    results = answer["results"]
+    rank = next((rank for rank, each in enumerate(results, 1) if each["entry"] in right), None)
+    best = results[0] if results else {"question": None, "wording": None, "score": None, "words": []}
+    if rank == 1:
+        words = [
+            word["text"] for word in sorted(best["words"], key=lambda word: word["term"]) if word["term"] < 0
+        ]
+    elif rank:
+        words = [word["text"] for word in results[rank - 1]["behind_on"]]
+    else:
+        words = [
+            word["text"] for word in sorted(best["words"], key=lambda word: -word["term"]) if word["term"] > 0
+        ]
+    return {
+        "query": answer["query"],
+        "is_answered": answer["is_match"],
+        "right": named[0].wordings[0] if named else None,
+        "rank": rank,
+        "best": best["question"],
+        "wording": best["wording"],
+        "score": best["score"],
+        "words": [word for word in dict.fromkeys(words) if any(map(str.isalnum, word))][:3],
+    }
+
+
+def _said(answer: Answer) -> str | None:
+    return answer["results"][0]["question"] if answer["is_match"] else None
+
+
+def _mean(values: np.ndarray) -> float | None:
+    return float(values.mean()) if len(values) else None

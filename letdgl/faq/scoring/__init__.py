@@ -1,0 +1,1 @@
+"""From a query to the scores of an FAQ's entries."""

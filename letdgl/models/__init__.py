@@ -1,0 +1,1 @@
+"""The interface that models share, the encoders, and a folder for each model."""

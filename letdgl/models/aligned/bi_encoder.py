@@ -1,0 +1,160 @@
+"""All of the aligned model that needs no torch, which its exported form shares."""
+
+from abc import abstractmethod
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from letdgl.graph import schema
+from letdgl.graph.arrays import length_groups, ranges, starts_of
+from letdgl.graph.batching import Array, EncoderInput, LatticeBatch, as_indices, encoder_input, lattice_batch
+from letdgl.graph.pairs import PairTable
+from letdgl.graph.texts import TextGraphs
+from letdgl.models.aligned import explanation
+from letdgl.models.aligned.alignment import AlignmentBatch, alignment_batch
+from letdgl.models.aligned.config import AlignedConfig
+from letdgl.models.explanation import Explanation
+from letdgl.models.scorer import SCORING_BATCH_SIZE, Scorer
+from letdgl.progress import Advance, no_progress
+
+_TOKENS_AT_A_TIME = 768
+_PAIRS_AT_A_TIME = 2000
+
+
+class TextStates(NamedTuple):
+    """What the encoder made of one text or, one after another, of several."""
+
+    tokens: Array
+    """(tokens, 2, width): the mean of all layers, and the last."""
+    vector: Array
+
+
+class Unread(NamedTuple):
+    groups: list[EncoderInput]
+    """Texts of like length."""
+    tokens: Array
+    rows: Array
+    """Where each token and each text lies among those of all groups."""
+
+
+class AlignedTexts(NamedTuple):
+    encoding: TextStates | Unread
+    token_ids: Array
+    text_of_word: Array
+    lattices: LatticeBatch
+
+
+class AlignedBatch(NamedTuple):
+    texts: AlignedTexts
+    pairs: AlignmentBatch
+
+
+class ModelOutput(NamedTuple):
+    logits: Array
+    bases: Array
+    """For each pair."""
+    costs: Array
+    """For each use."""
+    alignment: Array
+    """For each edge of OPPOSITE."""
+    sense_weights: Array
+
+
+class BiEncoder(Scorer):
+    """A model whose encoder reads each text by itself."""
+
+    config: AlignedConfig
+
+    @abstractmethod
+    def encode(self, rows: EncoderInput) -> TextStates: ...
+
+    @abstractmethod
+    def score(self, batch: AlignedBatch) -> ModelOutput: ...
+
+    def logits(
+        self, pairs: PairTable, *, batch_size: int = SCORING_BATCH_SIZE, advance: Advance = no_progress
+    ) -> np.ndarray:
+        """A part at a time bounds the states in memory. Its batches can be larger, as the encoder has run."""
+        logits = np.zeros(len(pairs), np.float32)
+        for start in range(0, len(pairs), _PAIRS_AT_A_TIME):
+            rows = range(len(pairs))[start : start + _PAIRS_AT_A_TIME]
+            logits[rows] = super().logits(
+                self.prepared(pairs.take(rows)), batch_size=4 * batch_size, advance=advance
+            )
+        return logits
+
+    def batch_logits(self, pairs: PairTable) -> np.ndarray:
+        return self.score(self.arrays(self.prepared(pairs))).logits
+
+    def text_vectors(self, graphs: TextGraphs) -> np.ndarray:
+        return np.stack([states.vector for states in graphs.states])
+
+    def explain(self, pair: PairTable, typed: tuple[str, str], threshold: float) -> Explanation:
+        return explanation.explain(self, pair, typed, threshold)
+
+    def prepared(self, pairs: PairTable) -> PairTable:
+        return replace(pairs, graphs=self.with_states(pairs.graphs))
+
+    def arrays(self, pairs: PairTable) -> AlignedBatch:
+        graphs = pairs.graphs
+        ids = graphs.nodes[schema.TOKEN]["id"]
+        encoding: TextStates | Unread
+        if any(states is None for states in graphs.states):
+            encoding = self._unread(ids, graphs.count(schema.TOKEN))
+        else:
+            tokens, vectors = zip(*graphs.states, strict=True)
+            encoding = TextStates(np.concatenate(tokens), np.stack(vectors))
+        lattices = lattice_batch(graphs, neighbours=self.config.neighbours)
+        texts = AlignedTexts(encoding, as_indices(ids), as_indices(graphs.owner(schema.WORD)), lattices)
+        return AlignedBatch(texts, alignment_batch(pairs, self.recipe, self.corrections))
+
+    def with_states(
+        self, graphs: TextGraphs, advance: Advance = no_progress, *, halved: bool = False
+    ) -> TextGraphs:
+        rows = np.flatnonzero([each is None for each in graphs.states])
+        if not len(rows):
+            return graphs
+        states, counts = graphs.states.copy(), graphs.count(schema.TOKEN)
+        ids = graphs.nodes[schema.TOKEN]["id"][ranges(starts_of(counts)[rows], counts[rows])]
+        for row, found in zip(
+            rows, self.encode_apart(ids, counts[rows], advance, halved=halved), strict=True
+        ):
+            states[row] = found
+        return replace(graphs, states=states)
+
+    def encode_apart(
+        self,
+        ids: np.ndarray,
+        counts: np.ndarray,
+        advance: Advance = no_progress,
+        *,
+        halved: bool = False,
+    ) -> list[TextStates]:
+        """The states of texts whose token `ids` lie one after another."""
+        found: dict[int, TextStates] = {}
+        starts = starts_of(counts)
+        for rows in _groups(counts):
+            tokens, vectors = self.encode(self._input(ids, starts[rows], counts[rows]))
+            by_text = np.split(tokens.astype(np.float16) if halved else tokens, np.cumsum(counts[rows])[:-1])
+            found |= dict(zip(rows.tolist(), map(TextStates, by_text, vectors), strict=True))
+            advance(len(rows))
+        return [found[row] for row in range(len(counts))]
+
+    def _unread(self, ids: np.ndarray, counts: np.ndarray) -> Unread:
+        groups, starts = _groups(counts), starts_of(counts)
+        order = np.concatenate(groups)
+        return Unread(
+            [self._input(ids, starts[rows], counts[rows]) for rows in groups],
+            as_indices(np.argsort(ranges(starts[order], counts[order]))),
+            as_indices(np.argsort(order)),
+        )
+
+    def _input(self, ids: np.ndarray, starts: np.ndarray, counts: np.ndarray) -> EncoderInput:
+        return encoder_input(
+            ids[ranges(starts, counts)], counts, self.recipe.tokenizer.template, paired=False
+        )
+
+
+def _groups(counts: np.ndarray) -> list[np.ndarray]:
+    return length_groups(counts + 2, max_tokens=_TOKENS_AT_A_TIME)  # with the special tokens

@@ -1,0 +1,44 @@
+"""The settings of the aligned model."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from letdgl.config import BILSTM, TrainingConfig
+from letdgl.models.layers.config import GraphLayersConfig, Neighbours
+
+DEFAULT_SENTENCE_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+class AlignedTrainingConfig(TrainingConfig):
+    epochs: int = Field(default=4, ge=1)
+    batch_size: int = Field(default=64, ge=1)
+    learning_rate: float = Field(default=2e-3, gt=0)
+    encoder_learning_rate: float = Field(default=1.2e-4, ge=0)
+    tune_encoder: bool = False
+    near_misses: float = Field(default=0.12, ge=0, le=1)
+    """How many hard negatives are added, as a share of the training pairs."""
+
+
+class AlignedConfig(GraphLayersConfig):
+    model_class = "letdgl.models.aligned.model:Aligned"
+    exported_class = "letdgl.models.aligned.exported:ExportedAligned"
+    training_class = AlignedTrainingConfig
+    is_bi_encoder = True
+
+    kind: Literal["aligned"] = "aligned"
+    encoder: str = Field(default=DEFAULT_SENTENCE_ENCODER, min_length=1)
+    width: int = Field(default=64, ge=2, multiple_of=2)
+    rounds: int = Field(default=1, ge=1)
+    neighbours: Neighbours = "adjacent"
+
+    @model_validator(mode="after")
+    def _encoder_is_pretrained(self) -> Self:
+        if self.encoder == BILSTM:
+            raise ValueError(
+                "bilstm is for the paper's model, and the aligned one needs a pretrained encoder"
+            )
+        return self
+
+    def ignored(self) -> dict[str, str]:
+        return {} if self.senses else dict.fromkeys(("neighbours", "rounds"), "only senses read the lattice")

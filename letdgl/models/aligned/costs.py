@@ -1,0 +1,125 @@
+"""The aligned model's comparison: logit = base − Σ cost(word), over the words of both texts."""
+
+import math
+from typing import NamedTuple, cast
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import normalize, softplus
+
+from letdgl.graph import schema
+from letdgl.models.aligned.alignment import AlignmentBatch
+from letdgl.models.aligned.bi_encoder import ModelOutput
+from letdgl.models.aligned.config import AlignedConfig
+from letdgl.models.aligned.features import WordFeatures
+from letdgl.models.layers.kernels import Kernel, Relation, relations_of, sum_by
+from letdgl.models.layers.operators import feed_forward
+
+_MISTAKEN_COST = 3.5  # fixed, as corpora hold too few unknown characters to learn it from
+
+# The untrained model's constants, chosen on dev for the default encoder.
+_BASE = 3.0
+_COSINE_SCALE = 24.0
+_UNTRAINED_BIAS = -5.0
+_UNTRAINED_WEIGHTS = {"is_exchanged": 8.0, "has_other_number": 8.0, "has_lone_negation": 6.0}
+_VIEW_SHARPNESS = (6.0, 4.0, 1.0, 1.0)
+_SAME_FORM, _BOTH_ABSENT, _DISTANCE = 4.0, 3.0, -2.0
+_BLAME_OF_A_PRESENT_WORD = 0.03
+
+# From the untrained constants the cosine explains all, and the costs sink before they learn anything.
+_LEARNING_SCALE, _LEARNING_BIAS, _LEARNING_SHARE_OF_WEIGHTS = 6.0, -2.0, 0.6
+_STEPS_TO_LEARN_COSTS = 200
+
+
+class AlignedStates(NamedTuple):
+    texts: Tensor
+    """The encoder's vector for each text, of unit length."""
+    words: Tensor
+    """h."""
+    views: Tensor
+    """(words, 3, encoder width), of unit length: a word in its context, by itself, and as its senses."""
+    sense_weights: Tensor
+
+
+class Costs(nn.Module):
+    """A_ij = softmax_j(t · cos(i, j) + u · cues(i, j)),   o_i = Σ_j A_ij h_j
+
+    cost_i = share_i · softplus(FFN([h_i, o_i, h_i ⊙ o_i, |h_i − o_i|, facts_i])) + blame_i · gap
+
+    The gap is a (1 − cos(text a, text b)), and the blames of a pair add up to 1. Both directions use the
+    same weights, and a word that stands opposite itself between the same neighbours costs nothing.
+    """
+
+    def __init__(self, config: AlignedConfig) -> None:
+        super().__init__()
+        self.base = nn.Parameter(torch.tensor(_BASE))
+        self.log_scale = nn.Parameter(torch.tensor(math.log(_COSINE_SCALE)))
+        self.cue_weights = nn.Parameter(torch.tensor([*_VIEW_SHARPNESS, _SAME_FORM, _BOTH_ABSENT, _DISTANCE]))
+        n_facts = len(WordFeatures._fields) + len(_VIEW_SHARPNESS) + 1
+        self.fact_weights = nn.Parameter(
+            torch.tensor([_UNTRAINED_WEIGHTS.get(name, 0.0) for name in WordFeatures._fields])
+        )
+        self.facts = nn.Linear(n_facts, config.width)
+        self.layers = feed_forward(5 * config.width, 2 * config.width, 1, dropout=config.dropout)
+        with torch.no_grad():
+            self.facts.weight.mul_(4)  # few numbers beside many features
+            self._last_layer.weight.mul_(0.01)
+            self._last_layer.bias.fill_(_UNTRAINED_BIAS)
+
+    @property
+    def _last_layer(self) -> nn.Linear:
+        return cast(nn.Linear, self.layers[-1])
+
+    @torch.no_grad()
+    def make_room_to_learn(self, n_steps: int) -> None:
+        """Move weight from the cosine to the untrained costs, as far as so many steps can make good."""
+        share = min(n_steps / _STEPS_TO_LEARN_COSTS, 1)
+        self.log_scale.add_(share * math.log(_LEARNING_SCALE / _COSINE_SCALE))
+        self._last_layer.bias.add_(share * (_LEARNING_BIAS - _UNTRAINED_BIAS))
+        self.fact_weights.mul_(1 + share * (_LEARNING_SHARE_OF_WEIGHTS - 1))
+
+    def forward(self, states: AlignedStates, pairs: AlignmentBatch, kernel: Kernel) -> ModelOutput:
+        opposite = relations_of(pairs.edges, kernel)[schema.OPPOSITE]
+        facts = WordFeatures(*pairs.facts.unbind(dim=1))
+        words, views = (each.index_select(0, pairs.words) for each in (states.words, states.views))
+        cosine = (states.texts[pairs.members[:, 0]] * states.texts[pairs.members[:, 1]]).sum(dim=-1)
+
+        units = normalize(words, dim=-1)
+        cosines = torch.cat([opposite.dot(views, views).squeeze(-1), opposite.dot(units, units)], dim=1)
+        cues = torch.cat([cosines, _spelling_cues(opposite, pairs.forms, facts)], dim=1)  # (edges, cues)
+        alignment = opposite.softmax(cues @ self.cue_weights.unsqueeze(-1))
+        partners = opposite.weighted_sum(words, alignment)
+        similarity = sum_by(opposite.receivers, alignment * cosines, words.shape[0])
+
+        known = self.facts(torch.cat([pairs.facts, similarity, cosine[pairs.pairs].unsqueeze(-1)], dim=1))
+        features = torch.cat([words, partners, words * partners, (words - partners).abs(), known], dim=1)
+        shares = pairs.shares * (1 - facts.is_settled)
+        learned = shares * softplus(self.layers(features).squeeze(-1) + pairs.facts @ self.fact_weights)
+
+        gap = self.log_scale.exp() * (1 - cosine).clamp_min(0)
+        blames, unclaimed = _blames(shares, similarity[:, 0].detach(), facts, pairs)
+        fixed = pairs.correction_costs() + _MISTAKEN_COST * shares * facts.is_mistaken
+        costs = learned + blames * gap[pairs.pairs] + fixed
+        bases = self.base - unclaimed * gap
+        logits = bases - sum_by(pairs.pairs, costs, bases.shape[0])
+        return ModelOutput(logits, bases, costs, alignment.squeeze(-1), states.sense_weights)
+
+
+def _spelling_cues(opposite: Relation, forms: Tensor, facts: WordFeatures) -> Tensor:
+    i, j = opposite.receivers, opposite.senders
+    absent, position = torch.as_tensor(facts.is_absent), torch.as_tensor(facts.position)
+    return torch.stack(
+        [(forms[i] == forms[j]).float(), absent[i] * absent[j], (position[i] - position[j]).abs()], dim=1
+    )
+
+
+def _blames(
+    shares: Tensor, similarity: Tensor, facts: WordFeatures, pairs: AlignmentBatch
+) -> tuple[Tensor, Tensor]:
+    """Each use's part of the cosine's term, by how poorly it is matched, and 1 for a pair where none is."""
+    mismatch = (
+        shares * (1.01 - similarity) * (_BLAME_OF_A_PRESENT_WORD + facts.is_absent + facts.is_exchanged)
+    )
+    totals = sum_by(pairs.pairs, mismatch, pairs.members.shape[0])
+    unclaimed = (totals == 0).float()
+    return mismatch / (totals + unclaimed)[pairs.pairs], unclaimed

@@ -1,0 +1,114 @@
+"""What every model is: `read` turns texts into states, and `compare` turns states into a logit a pair."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Self, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from letdgl.cache.corpus import Corpus
+from letdgl.config import ModelConfig
+from letdgl.errors import LetdglError
+from letdgl.graph.batching import with_leaves
+from letdgl.graph.pairs import PairTable
+from letdgl.graph.recipe import Recipe
+from letdgl.models.encoders import Encoder, EncoderConfig, blank_encoder, pretrained_encoder
+from letdgl.models.layers.kernels import Kernel
+from letdgl.models.scorer import Scorer
+from letdgl.tables.pairs import Pair
+
+_Nested = TypeVar("_Nested")
+
+
+class Traceable(NamedTuple):
+    """Work on named tensors, with two inputs of different shapes: one to trace it, and one to check it."""
+
+    work: Callable[[dict[str, Tensor]], Sequence[Tensor]]
+    example: dict[str, np.ndarray]
+    check: dict[str, np.ndarray]
+
+
+class PairModel(nn.Module, Scorer):
+    """A model in torch. A new one needs `batch`, `read` and `compare`; the other methods have defaults."""
+
+    def __init__(self, config: ModelConfig, recipe: Recipe, encoder: Encoder) -> None:
+        super().__init__()
+        self.config = config
+        self.recipe = recipe
+        self.encoder = encoder
+        self.corrections = recipe.corrections()
+        self.kernel: Kernel = "dgl"
+
+    @classmethod
+    def fresh(cls, config: Any, recipe: Recipe) -> Self:
+        """The model that training starts from."""
+        return cls(config, recipe, pretrained_encoder(config, recipe))
+
+    @classmethod
+    def blank(cls, config: Any, recipe: Recipe, saved: EncoderConfig) -> Self:
+        """A model of the right shape, for saved weights to fill. Nothing is downloaded."""
+        return cls(config, recipe, blank_encoder(saved))
+
+    def continued(self, config: Any, recipe: Recipe) -> Self:
+        """These weights under other settings, and under a recipe whose lexicon may differ."""
+        if recipe.tokenizer.serialised != self.recipe.tokenizer.serialised:
+            raise LetdglError(
+                "The data was built with another tokenizer than the --init-from run's. Give the pair file."
+            )
+        self.encoder.keep_layers(config.encoder_layers)
+        if self.encoder.is_pretrained:
+            model = type(self)(config, recipe, self.encoder)
+        else:  # it is made anew, as its dropout is one of our settings
+            model = self.blank(config, recipe, {})
+        model.load_state_dict(self.state_dict() | model.lexicon_weights(self))
+        return model
+
+    def lexicon_weights(self, earlier: Self) -> dict[str, Tensor]:
+        """The weights that depend on the lexicon, made to suit ours from those of `earlier`."""
+        return {}
+
+    @classmethod
+    def hard_negatives(cls, corpus: Corpus, recipe: Recipe, training: Any) -> list[Pair]:
+        """The pairs that the model adds to its training pairs."""
+        return []
+
+    def start_training(self, training: Any, *, n_steps: int, is_untrained: bool) -> None:
+        """Freezes what is not to be trained. `is_untrained` says that no step has changed these weights."""
+
+    def forward(self, batch: Any) -> Tensor:
+        return self.compare(self.read(batch.texts), batch.pairs)
+
+    @abstractmethod
+    def read(self, texts: Any) -> Any: ...
+
+    @abstractmethod
+    def compare(self, states: Any, pairs: Any) -> Tensor: ...
+
+    @abstractmethod
+    def batch(self, pairs: PairTable) -> Any:
+        """What `forward` takes, on the model's device: `texts` to read, and `pairs` to compare."""
+
+    @torch.no_grad()
+    def batch_logits(self, pairs: PairTable) -> np.ndarray:
+        return self.scoring()(self.batch(pairs)).cpu().numpy()
+
+    def head(self) -> Traceable:
+        """All above the encoder, for a model whose config names an `exported_class`."""
+        raise NotImplementedError
+
+    def scoring(self) -> Self:
+        """`eval`, without walking every module for every batch."""
+        return self.eval() if self.training else self
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+
+def moved(batch: _Nested, device: torch.device) -> _Nested:
+    """The batch with its arrays as tensors on the device."""
+    return with_leaves(
+        batch, lambda _, leaf: torch.from_numpy(leaf).to(device) if isinstance(leaf, np.ndarray) else leaf
+    )

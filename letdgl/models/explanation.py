@@ -1,0 +1,65 @@
+"""What an explanation holds, whichever model gave it."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any, ClassVar
+
+import numpy as np
+
+from letdgl.graph import schema
+from letdgl.graph.texts import TextGraphs
+from letdgl.graph.views import TokenView, WordView
+
+
+@dataclass(frozen=True)
+class WordExplanation(WordView):
+    sense_weights: list[float]
+    """For each of `senses`: the last round's word-update attention, averaged over features."""
+    score_changes: list[float]
+    """For each of `senses`: the pair's score without it, less the score with it."""
+
+
+@dataclass(frozen=True)
+class TokenExplanation(TokenView):
+    words: list[int]
+    """The words that contain this token."""
+    word_weights: list[float]
+    leans_on: int
+    """The word of the greatest weight."""
+
+
+@dataclass(frozen=True)
+class TextExplanation:
+    text: str
+    tokens: list[TokenExplanation]
+    words: list[WordExplanation]
+    edges: list[tuple[int, int]]
+    cross_attention: list[list[float]]
+    """A row for each of `tokens`, over the other text's tokens."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    shown_as: ClassVar[str] = "attention"
+    """Which of the reports suits it."""
+
+    score: float
+    threshold: float
+    is_match: bool
+    truncated: bool
+    a: TextExplanation
+    b: TextExplanation
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def without_sense(texts: TextGraphs, sense: int) -> TextGraphs:
+    edges, counts, text = dict(texts.edges), texts.counts.copy(), texts.owner(schema.SENSE)[sense]
+    for kind, end in ((schema.SENSE_OF_WORD, 0), (schema.SEMEME_IN_SENSE, 1)):
+        is_kept = texts.edges[kind][end] != sense
+        edges[kind] = texts.edges[kind][:, is_kept]
+        edges[kind][end] -= edges[kind][end] > sense
+        counts[text, schema.COUNTED.index(kind)] -= (~is_kept).sum()
+    counts[text, schema.COUNTED.index(schema.SENSE)] -= 1
+    senses = {name: np.delete(values, sense) for name, values in texts.nodes[schema.SENSE].items()}
+    return replace(texts, nodes=texts.nodes | {schema.SENSE: senses}, edges=edges, counts=counts)

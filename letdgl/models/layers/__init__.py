@@ -1,0 +1,1 @@
+"""The operators and kernels from which both models are made."""

@@ -1,0 +1,105 @@
+"""Multi-dimensional graph attention and attentive pooling, from which every stage is made."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from letdgl.graph.backend import DGLGraph
+from letdgl.models.layers.kernels import Relation, as_relation
+
+_FEATURE_SCORE_BOUND = 15.0
+
+
+def feed_forward(in_width: int, width: int, out_width: int, *, dropout: float = 0.0) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Linear(in_width, width), nn.ReLU(), nn.Dropout(dropout), nn.Linear(width, out_width)
+    )
+
+
+def _feature_scorer(in_width: int, width: int) -> nn.Sequential:
+    # A last bias would cancel in the softmax.
+    return nn.Sequential(nn.Linear(in_width, width), nn.ReLU(), nn.Linear(width, width, bias=False))
+
+
+class MultiDimGAT(nn.Module):
+    """Attention of each receiver x over its senders y_j, with a weight for each feature.
+
+        a_j = (Wq x) · (Wk y_j) / sqrt(head width)      one number a head
+        f_j = 15 tanh(W2 relu(W1 y_j + b1) / 15)        one number a feature
+        out = Σ_j softmax_j(a_j + f_j) ⊙ Wv y_j         zeros when there is no sender
+
+    The softmax factorises. With s = softmax_j(a_j) and E = exp(f), out = Σ s_j (E_j ⊙ v_j) / Σ s_j E_j,
+    so no tensor of edges × width is made.
+    """
+
+    def __init__(self, *, in_width: int, out_width: int, n_heads: int = 1) -> None:
+        super().__init__()
+        if out_width % n_heads:
+            raise ValueError(f"out_width {out_width} must be a multiple of n_heads {n_heads}.")
+        self.n_heads = n_heads
+        self.head_width = out_width // n_heads
+        self.query = nn.Linear(in_width, out_width, bias=False)
+        self.key = nn.Linear(in_width, out_width, bias=False)
+        self.value = nn.Linear(in_width, out_width, bias=False)
+        self.feature_scorer = _feature_scorer(in_width, out_width)
+
+    def forward(self, graph: DGLGraph | Relation, senders: Tensor, receivers: Tensor) -> Tensor:
+        """`graph` has one edge type. (senders, in_width), (receivers, in_width) → (receivers, out_width)."""
+        return self.over([as_relation(graph)], senders, receivers)[0]
+
+    def over(self, relations: Sequence[Relation], senders: Tensor, receivers: Tensor) -> list[Tensor]:
+        """`forward` for several relations between the same nodes, projecting the nodes once."""
+        keys, queries, exponentials = self._project(senders, receivers)
+        values = self._by_head(self.value(senders))
+        # (senders, heads, 2 × head width): numerator and denominator travel together
+        messages = torch.cat([exponentials * values, exponentials], dim=-1)
+        return [self._aggregate(relation, keys, queries, messages) for relation in relations]
+
+    def weights(self, graph: DGLGraph | Relation, senders: Tensor, receivers: Tensor) -> Tensor:
+        """The attention of each edge, in the graph's order of edges: (edges, out_width)."""
+        relation = as_relation(graph)
+        if relation.is_empty:
+            return senders.new_zeros(0, self.n_heads * self.head_width)
+        keys, queries, exponentials = self._project(senders, receivers)
+        return relation.softmax(
+            relation.dot(keys, queries) + relation.from_senders(exponentials.log())
+        ).flatten(1)
+
+    def _project(self, senders: Tensor, receivers: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        scores = self._by_head(self.feature_scorer(senders))
+        exponentials = (_FEATURE_SCORE_BOUND * torch.tanh(scores / _FEATURE_SCORE_BOUND)).exp()
+        queries = self._by_head(self.query(receivers)) * self.head_width**-0.5
+        return self._by_head(self.key(senders)), queries, exponentials
+
+    def _by_head(self, projected: Tensor) -> Tensor:
+        # (nodes, heads, head width), in fp32 also under autocast
+        return projected.float().view(-1, self.n_heads, self.head_width)
+
+    def _aggregate(self, relation: Relation, keys: Tensor, queries: Tensor, messages: Tensor) -> Tensor:
+        if relation.is_empty:
+            return torch.zeros_like(queries).flatten(1)
+        shares = relation.softmax(relation.dot(keys, queries))  # (edges, heads, 1)
+        numerator, denominator = relation.weighted_sum(messages, shares).chunk(2, dim=-1)
+        # 0 / 1 for a receiver without senders. An ε would distort all the others.
+        return (numerator / (denominator + (relation.in_degrees == 0).view(-1, 1, 1))).flatten(1)
+
+
+class AttentivePool(nn.Module):
+    """out = Σ_j softmax_j(FFN(y_j)) ⊙ y_j over each receiver's senders, a softmax for each feature."""
+
+    def __init__(self, *, width: int) -> None:
+        super().__init__()
+        self.feature_scorer = _feature_scorer(width, width)
+
+    def forward(self, graph: DGLGraph | Relation, senders: Tensor) -> Tensor:
+        """`graph` has one edge type. (senders, width) → (receivers, width), zeros without senders."""
+        relation = as_relation(graph)
+        if relation.is_empty:
+            return senders.new_zeros(relation.n_receivers, senders.shape[1])
+        return relation.weighted_sum(senders.float(), self.weights(relation, senders))
+
+    def weights(self, graph: DGLGraph | Relation, senders: Tensor) -> Tensor:
+        """The attention of each edge, in the graph's order of edges: (edges, width)."""
+        relation = as_relation(graph)
+        return relation.softmax(relation.from_senders(self.feature_scorer(senders).float()))

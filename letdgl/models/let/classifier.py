@@ -1,0 +1,25 @@
+"""Stage 6: one logit a pair."""
+
+import torch
+from torch import Tensor, nn
+
+from letdgl.models.layers.operators import feed_forward
+from letdgl.models.let.config import LetConfig
+
+
+class Classifier(nn.Module):
+    """FFN([c_CLS, r_a, r_b, r_a ⊙ r_b, |r_a − r_b|]), or the same without one of its sources."""
+
+    def __init__(self, config: LetConfig, *, encoder_width: int) -> None:
+        super().__init__()
+        self.uses_cls = config.uses_cls
+        in_width = (encoder_width if config.uses_cls else 0) + (
+            0 if config.encoder_alone else 4 * config.width
+        )
+        self.layers = feed_forward(in_width, config.width, 1, dropout=config.dropout)
+
+    def forward(self, pairs: Tensor, texts: Tensor | None = None) -> Tensor:
+        if texts is not None:
+            a, b = texts[0::2], texts[1::2]
+            pairs = torch.cat([*[pairs] * self.uses_cls, a, b, a * b, (a - b).abs()], dim=-1)
+        return self.layers(pairs).squeeze(-1)

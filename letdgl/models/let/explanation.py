@@ -1,0 +1,111 @@
+"""What the paper's model attended to, and what each sense is worth."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from letdgl.errors import LetdglError
+from letdgl.graph import schema
+from letdgl.graph.batching import EdgeList
+from letdgl.graph.pairing import side_by_side
+from letdgl.graph.pairs import PairTable
+from letdgl.graph.texts import TextGraphs
+from letdgl.graph.views import TextView, view_pair
+from letdgl.models.encoders import Encoded
+from letdgl.models.explanation import (
+    Explanation,
+    TextExplanation,
+    TokenExplanation,
+    WordExplanation,
+    without_sense,
+)
+
+if TYPE_CHECKING:
+    from letdgl.models.let.model import Let
+
+_VARIANTS_AT_A_TIME = 32
+
+
+@torch.no_grad()
+def explain(model: "Let", pair: PairTable, threshold: float) -> Explanation:
+    if model.config.encoder_alone:
+        raise LetdglError("This run is the encoder alone: it has no words, senses or matching to explain.")
+    texts, view = side_by_side(pair, model.recipe), view_pair(pair, model.recipe)
+    batch = model.batch_side_by_side(texts)
+    encoded = model.encoder(batch.texts.tokens)
+    states = model.read_encoded(batch.texts, encoded)
+    score, attention = model.compare(states, batch.pairs).sigmoid().item(), model.attention(states, batch)
+    assert batch.texts.lattices is not None
+    weights = _Weights(
+        senses=_dense(batch.texts.lattices.edges[schema.SENSE_OF_WORD], attention.senses),
+        words=_dense(batch.pairs[schema.WORD_CONTAINS_TOKEN], attention.words),
+        cross=_dense(batch.pairs[schema.OTHER_TEXT], attention.cross),
+        changes=_scores_without_each_sense(model, texts, encoded) - score,
+    )
+    a, b = (text if model.config.senses else text.without_senses() for text in (view.a, view.b))
+    return Explanation(
+        score=score,
+        threshold=threshold,
+        is_match=score >= threshold,
+        truncated=view.truncated,
+        a=weights.of_text(a, before=None, other_tokens=slice(len(a.tokens), None)),
+        b=weights.of_text(b, before=a, other_tokens=slice(len(a.tokens))),
+    )
+
+
+@dataclass(frozen=True)
+class _Weights:
+    """Receivers by senders, over the nodes of both texts."""
+
+    senses: np.ndarray
+    words: np.ndarray
+    cross: np.ndarray
+    changes: np.ndarray
+
+    def of_text(self, text: TextView, *, before: TextView | None, other_tokens: slice) -> TextExplanation:
+        first_token, first_word = (len(before.tokens), len(before.words)) if before else (0, 0)
+        sense = sum(len(word.senses) for word in before.words) if before else 0
+        words, tokens = [], []
+        for index, word in enumerate(text.words, first_word):
+            own = slice(sense, sense := sense + len(word.senses))
+            words.append(
+                WordExplanation(
+                    **vars(word),
+                    sense_weights=self.senses[index, own].tolist(),
+                    score_changes=self.changes[own].tolist(),
+                )
+            )
+        for index, token in enumerate(text.tokens):
+            containing = [i for i, word in enumerate(text.words) if index in word.tokens]
+            shares = self.words[first_token + index, first_word:][containing]
+            tokens.append(
+                TokenExplanation(
+                    **vars(token),
+                    words=containing,
+                    word_weights=shares.tolist(),
+                    leans_on=containing[shares.argmax()],
+                )
+            )
+        cross = self.cross[first_token : first_token + len(tokens), other_tokens]
+        return TextExplanation(text.text, tokens, words, text.edges, cross.tolist())
+
+
+def _dense(edges: EdgeList, weights: Tensor) -> np.ndarray:
+    matrix = weights.new_zeros(edges.n_receivers, edges.n_senders)
+    matrix[edges.receivers, edges.senders] = weights
+    return matrix.cpu().numpy()
+
+
+def _scores_without_each_sense(model: "Let", texts: TextGraphs, encoded: Encoded) -> np.ndarray:
+    """The encoder sees no senses, so its output serves every variant."""
+    senses = range(texts.size(schema.SENSE) if model.config.senses else 0)
+    scores: list[float] = []
+    for start in senses[::_VARIANTS_AT_A_TIME]:
+        variants = [without_sense(texts, sense) for sense in senses[start : start + _VARIANTS_AT_A_TIME]]
+        batch = model.batch_side_by_side(TextGraphs.join(variants))
+        repeated = Encoded(encoded.tokens.repeat(len(variants), 1), encoded.rows.repeat(len(variants), 1))
+        scores += model.compare(model.read_encoded(batch.texts, repeated), batch.pairs).sigmoid().tolist()
+    return np.array(scores)

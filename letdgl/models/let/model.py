@@ -1,0 +1,155 @@
+"""The paper's model. Its encoder reads both texts at once, so its `read` takes pairs."""
+
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+from torch import Tensor, nn
+
+from letdgl.config import BILSTM
+from letdgl.graph import pairing, schema
+from letdgl.graph.batching import EdgeLists
+from letdgl.graph.pairs import PairTable
+from letdgl.graph.recipe import Recipe
+from letdgl.graph.texts import TextGraphs
+from letdgl.lexicon.vectors import SememeVectors, read_vectors
+from letdgl.models.base import PairModel, moved
+from letdgl.models.encoders import Encoded, Encoder, EncoderConfig
+from letdgl.models.explanation import Explanation
+from letdgl.models.layers.dropout import quicken_dropout
+from letdgl.models.layers.kernels import relations_of
+from letdgl.models.layers.operators import AttentivePool
+from letdgl.models.layers.sememe_sets import SEMEME_ROWS
+from letdgl.models.let import explanation
+from letdgl.models.let.batching import LetBatch, TextBatch, let_batch
+from letdgl.models.let.bilstm import BiLstmEncoder
+from letdgl.models.let.classifier import Classifier
+from letdgl.models.let.config import LetConfig
+from letdgl.models.let.matching import Matching
+from letdgl.models.let.sagt import Lattices, SaGT
+from letdgl.models.let.sememe_vectors import start_sememes, with_file
+from letdgl.models.let.senses import Senses
+
+
+class LetStates(NamedTuple):
+    pairs: Tensor
+    """c_CLS."""
+    tokens: Tensor
+    lattices: Lattices | None
+    """None for the encoder alone."""
+
+
+class Attention(NamedTuple):
+    """A weight for each edge of the batch, averaged over features."""
+
+    senses: Tensor
+    """On SENSE_OF_WORD, in the last round."""
+    words: Tensor
+    """On WORD_CONTAINS_TOKEN."""
+    cross: Tensor
+    """On OTHER_TEXT."""
+
+
+class Let(PairModel):
+    config: LetConfig
+
+    def __init__(self, config: LetConfig, recipe: Recipe, encoder: Encoder) -> None:
+        super().__init__(config, recipe, encoder)
+        if not config.encoder_alone:
+            self.projection = nn.Sequential(
+                nn.Dropout(config.dropout), nn.Linear(encoder.width, config.width)
+            )
+            self.words = AttentivePool(width=config.width)
+            self.senses = Senses(config, n_sememes=len(recipe.lexicon.sememes))
+            self.sagt = SaGT(config)
+            self.matching = Matching(config)
+        self.classifier = Classifier(config, encoder_width=encoder.width)
+        quicken_dropout(self)
+
+    def read(self, texts: TextBatch) -> LetStates:
+        return self.read_encoded(texts, self.encoder(texts.tokens))
+
+    def read_encoded(self, texts: TextBatch, encoded: Encoded) -> LetStates:
+        if texts.lattices is None:
+            return LetStates(encoded.rows, encoded.tokens, None)
+        relations = relations_of(texts.lattices.edges, self.kernel)
+        tokens = self.projection(encoded.tokens)
+        words = self.words(relations[schema.TOKEN_IN_WORD], tokens)
+        senses = self.senses(relations, texts.lattices.senses)
+        return LetStates(encoded.rows, tokens, self.sagt(relations, words, senses))
+
+    def compare(self, states: LetStates, pairs: EdgeLists) -> Tensor:
+        return self.classifier(states.pairs, self.match(states, pairs))
+
+    def match(self, states: LetStates, pairs: EdgeLists) -> Tensor | None:
+        """Stage 5: r_a and r_b of each pair in turn."""
+        if states.lattices is None:
+            return None
+        return self.matching(relations_of(pairs, self.kernel), states.tokens, states.lattices.words)
+
+    def attention(self, states: LetStates, batch: LetBatch) -> Attention:
+        assert states.lattices is not None and batch.texts.lattices is not None
+        relations = relations_of(batch.texts.lattices.edges | batch.pairs, self.kernel)
+        weights = (
+            self.sagt.sense_weights(relations, states.lattices),
+            *self.matching.weights(relations, states.tokens, states.lattices.words),
+        )
+        return Attention(*(each.mean(dim=1) for each in weights))
+
+    def batch(self, pairs: PairTable) -> LetBatch:
+        return self.batch_side_by_side(pairing.side_by_side(pairs, self.recipe))
+
+    def batch_side_by_side(self, texts: TextGraphs) -> LetBatch:
+        return moved(let_batch(texts, self.recipe.tokenizer.template, self.config), self.device)
+
+    def is_truncated(self, pairs: PairTable) -> np.ndarray:
+        return pairing.is_truncated(pairs, self.recipe)
+
+    def explain(self, pair: PairTable, typed: tuple[str, str], threshold: float) -> Explanation:
+        return explanation.explain(self, pair, threshold)
+
+    @classmethod
+    def fresh(cls, config: LetConfig, recipe: Recipe) -> Self:
+        vectors = read_vectors(Path(config.sememe_vectors)) if config.sememe_vectors else None
+        if vectors is not None:
+            config = config.model_copy(update={"sememe_width": vectors.matrix.shape[1]})
+        model = cls.blank(config, recipe, {}) if config.encoder == BILSTM else super().fresh(config, recipe)
+        model._start_sememes(vectors, "the vector file")
+        return model
+
+    @classmethod
+    def blank(cls, config: LetConfig, recipe: Recipe, saved: EncoderConfig) -> Self:
+        if config.encoder != BILSTM:
+            return super().blank(config, recipe, saved)
+        encoder = BiLstmEncoder(
+            vocabulary_size=recipe.tokenizer.vocabulary_size,
+            width=config.bilstm_width,
+            dropout=config.dropout,
+            apart=config.bilstm_apart,
+        )
+        return cls(config, recipe, encoder)
+
+    def continued(self, config: LetConfig, recipe: Recipe) -> Self:
+        return super().continued(config.model_copy(update={"sememe_width": self.config.sememe_width}), recipe)
+
+    def lexicon_weights(self, earlier: Self) -> dict[str, Tensor]:
+        """Sememe rows follow their names."""
+        if self.sememe_embedding is None:
+            return {}
+        learned = SememeVectors(earlier.recipe.lexicon.sememes, earlier.state_dict()[SEMEME_ROWS].numpy())
+        origin, file = "the earlier run", self.config.sememe_vectors
+        if file and file != earlier.config.sememe_vectors:
+            learned, origin = with_file(learned, Path(file)), f"{origin} or the vector file"
+        self._start_sememes(learned, origin)
+        return {SEMEME_ROWS: self.sememe_embedding.weight}
+
+    def _start_sememes(self, known: SememeVectors | None, origin: str) -> None:
+        if self.sememe_embedding is not None:
+            start_sememes(
+                self.sememe_embedding.weight, self.recipe, self.encoder.token_embeddings(), known, origin
+            )
+
+    @property
+    def sememe_embedding(self) -> nn.Embedding | None:
+        has_none = self.config.encoder_alone or self.senses.sets is None
+        return None if has_none else self.senses.sets.sememes  # type: ignore[union-attr]

@@ -1,0 +1,76 @@
+"""The models by their names, and a whole config for one of them."""
+
+from collections.abc import Mapping
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from letdgl.config import Config, ModelConfig, RecipeConfig, Section, Settings, validated
+from letdgl.errors import LetdglError
+from letdgl.models.aligned.config import AlignedConfig
+from letdgl.models.let.config import LetConfig
+
+if TYPE_CHECKING:
+    from letdgl.models.base import PairModel
+
+MODELS: dict[str, type[ModelConfig]] = {"let": LetConfig, "aligned": AlignedConfig}
+"""A new model is one more item here."""
+DEFAULT_KIND = "let"
+UNTRAINED: Settings = {"model": {"kind": "aligned"}}
+"""The model that works with no training, which `init` and an FAQ make and a teacher teaches."""
+
+
+def model_class(config: ModelConfig) -> "type[PairModel]":
+    return resolve_name(config.model_class)
+
+
+def config_class(kind: object) -> type[ModelConfig]:
+    if not isinstance(kind, str) or kind not in MODELS:
+        raise LetdglError(f"Bad setting: model.kind: choose from {', '.join(MODELS)}, not {kind!r}.")
+    return MODELS[kind]
+
+
+def make_config(*layers: Settings, inherited: Settings | None = None) -> Config:
+    """Later layers override earlier ones, and all of them what a run or a cache handed down.
+
+    A value of None leaves its key unset. A setting that the model would ignore is an error, unless it
+    has its default value and so asks for nothing.
+    """
+    given, merged = _merged(*layers), _merged(inherited or {}, *layers)
+    kind = merged["model"].get("kind", DEFAULT_KIND)
+    schema = config_class(kind)
+    config = Config(
+        recipe=validated(RecipeConfig, "recipe", merged["recipe"]),
+        model=validated(schema, "model", _own_settings("model", merged["model"], kind)),
+        training=validated(
+            schema.training_class, "training", _own_settings("training", merged["training"], kind)
+        ),
+    )
+    for key, reason in config.model.ignored().items():
+        if key in given["model"] and given["model"][key] != schema.model_fields[key].default:
+            raise _ignored("model", key, reason)
+    return config
+
+
+def _merged(*layers: Settings) -> dict[str, dict[str, Any]]:
+    merged: dict[str, dict[str, Any]] = {section: {} for section in Config.model_fields}
+    for layer in layers:
+        for section, values in layer.items():
+            merged[section] |= {key: value for key, value in values.items() if value is not None}
+    return merged
+
+
+def _own_settings(section: str, values: Mapping[str, Any], kind: str) -> dict[str, Any]:
+    """The values, without those that only spell out another model's defaults."""
+    schemas: dict[str, type[Section]] = {
+        name: each if section == "model" else each.training_class for name, each in MODELS.items()
+    }
+    own = dict(values)
+    for other, schema in schemas.items():
+        for key in sorted(own.keys() & schema.model_fields.keys() - schemas[kind].model_fields.keys()):
+            if own.pop(key) != schema.model_fields[key].default:
+                raise _ignored(section, key, f"it belongs to --model {other}, and this model is {kind}")
+    return own
+
+
+def _ignored(section: str, key: str, reason: str) -> LetdglError:
+    return LetdglError(f"Bad setting: {section}.{key} would be ignored: {reason}. Leave it out.")

@@ -1,0 +1,78 @@
+"""What every model can be asked, in torch or exported. This module needs no torch."""
+
+from abc import ABC, abstractmethod
+from copy import copy
+from typing import Self
+
+import numpy as np
+
+from letdgl.config import ModelConfig
+from letdgl.errors import LetdglError
+from letdgl.graph.arrays import length_groups
+from letdgl.graph.pairs import PairTable
+from letdgl.graph.recipe import Recipe
+from letdgl.graph.schema import TOKEN
+from letdgl.graph.texts import TextGraphs
+from letdgl.lexicon.corrections import Corrections
+from letdgl.models.explanation import Explanation
+from letdgl.progress import Advance, no_progress
+from letdgl.text.ngrams import CharNgrams
+
+SCORING_BATCH_SIZE = 32
+_NGRAM_VECTOR_WIDTH = 512
+
+
+class Scorer(ABC):
+    config: ModelConfig
+    recipe: Recipe
+    corrections: Corrections
+
+    @property
+    @abstractmethod
+    def device(self) -> object: ...
+
+    @abstractmethod
+    def batch_logits(self, pairs: PairTable) -> np.ndarray:
+        """The logits of one batch of pairs."""
+
+    def logits(
+        self, pairs: PairTable, *, batch_size: int = SCORING_BATCH_SIZE, advance: Advance = no_progress
+    ) -> np.ndarray:
+        """The logits of any number of pairs, in their order."""
+        logits = np.zeros(len(pairs), np.float32)
+        for rows in length_groups(pairs.count(TOKEN), max_rows=batch_size):
+            logits[rows] = self.batch_logits(pairs.take(rows))
+            advance(len(rows))
+        return logits
+
+    def probabilities(self, pairs: PairTable, *, advance: Advance = no_progress) -> np.ndarray:
+        return probability(self.logits(pairs, advance=advance))
+
+    def is_truncated(self, pairs: PairTable) -> np.ndarray:
+        """For each pair, whether the model reads only a part of it."""
+        return pairs.graphs.truncated[pairs.members].any(axis=1)
+
+    def with_states(
+        self, graphs: TextGraphs, advance: Advance = no_progress, *, halved: bool = False
+    ) -> TextGraphs:
+        """The graphs, with what the model makes of each text alone. Kept states are best `halved`."""
+        return graphs
+
+    def text_vectors(self, graphs: TextGraphs) -> np.ndarray:
+        """A vector for each text of `with_states`, by which likely matches are found."""
+        ngrams = CharNgrams(list(map(self.recipe.normalise, graphs.texts)), idf=False)
+        return ngrams.folded(_NGRAM_VECTOR_WIDTH)
+
+    def explain(self, pair: PairTable, typed: tuple[str, str], threshold: float) -> Explanation:
+        """`pair` holds one pair, whose `typed` texts the corrections may have respelt."""
+        raise LetdglError(f"The {self.config.kind} model gives no explanation.")
+
+    def with_corrections(self, corrections: Corrections) -> Self:
+        """A model that shares these weights."""
+        model = copy(self)
+        model.corrections = corrections
+        return model
+
+
+def probability(logits: np.ndarray | float) -> np.ndarray:
+    return np.exp(-np.logaddexp(0, -np.asarray(logits, np.float64))).astype(np.float32)

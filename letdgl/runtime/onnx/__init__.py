@@ -1,0 +1,1 @@
+"""Converting models for ONNX Runtime, and running them there."""

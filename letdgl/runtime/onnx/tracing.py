@@ -1,0 +1,87 @@
+"""From torch to ONNX: an encoder, and a model's layers above it."""
+
+import logging
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from letdgl.errors import LetdglError, first_line
+from letdgl.graph.batching import EncoderInput, encoder_input
+from letdgl.models.base import PairModel, Traceable
+from letdgl.models.encoders import PretrainedEncoder
+from letdgl.runtime.onnx.sessions import Session
+
+Inputs = dict[str, np.ndarray]
+_TOLERANCE = 1e-3
+
+
+class TracingError(LetdglError):
+    pass
+
+
+def embeddings_of(model: PairModel) -> np.ndarray:
+    return model.encoder.token_embeddings().detach().numpy()
+
+
+def traced_encoder(model: PairModel) -> bytes:
+    encoder = model.encoder
+    assert isinstance(encoder, PretrainedEncoder)
+
+    def example(counts: list[int]) -> Inputs:
+        ids = np.arange(sum(counts)) % 5 + 5
+        template = model.recipe.tokenizer.template
+        rows = encoder_input(ids, np.array(counts), template, paired=encoder.pooling is None)
+        return rows.onnx_inputs(embeddings_of(model))
+
+    def forward(given: dict[str, Tensor]) -> Sequence[Tensor]:
+        return encoder(
+            EncoderInput(given["types"], given["types"], given["mask"], given["slots"], None),
+            given["embedded"],
+        )
+
+    return traced(encoder, Traceable(forward, example([2, 3, 1, 2, 3, 3]), example([3, 1])), n_open_axes=2)
+
+
+class _Module(nn.Module):
+    def __init__(self, weights: nn.Module, work: Callable[[Any], Sequence[Tensor]], names: list[str]) -> None:
+        super().__init__()
+        self.weights, self._work, self._names = weights, work, names
+
+    def forward(self, inputs: list[Tensor]) -> tuple[Tensor, ...]:
+        return tuple(self._work(dict(zip(self._names, inputs, strict=True))))
+
+
+@torch.no_grad()
+def traced(weights: nn.Module, traceable: Traceable, *, n_open_axes: int) -> bytes:
+    """A trace may fix a shape or a branch unnoticed, so it is held to torch on inputs of other shapes."""
+    work, example, check = traceable
+
+    def tensors(inputs: Inputs) -> list[Tensor]:
+        return [torch.tensor(each) for each in inputs.values()]
+
+    module = _Module(weights, work, list(example)).eval()
+    axes = [
+        dict.fromkeys(range(min(each.ndim, n_open_axes)), torch.export.Dim.AUTO) for each in example.values()
+    ]
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            program: Any = torch.onnx.export(
+                module, (tensors(example),), input_names=list(example), dynamic_shapes=(axes,), verbose=False
+            )
+        proto = program.model_proto
+        # Notes on the traced source hold this machine's paths, and noted shapes may be the example's.
+        del proto.graph.value_info[:], proto.graph.metadata_props[:]
+        for node in proto.graph.node:
+            del node.metadata_props[:]
+        serialised = proto.SerializeToString()
+        for found, expected in zip(Session(serialised)(check), module(tensors(check)), strict=True):
+            if not np.allclose(found, expected.numpy(), atol=_TOLERANCE, rtol=_TOLERANCE):
+                raise ValueError("its results differ from torch's")
+    except Exception as error:  # the exporter, protobuf and the runtime each raise their own
+        raise TracingError(f"This model cannot be converted to ONNX: {first_line(error)[:200]}") from error
+    return serialised
