@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from letdgl.tables.formats.writing import write_table
 from letdgl.tables.pairs import Pair, read_pairs
-from letdgl.tables.writing import write_table
 
 _BANDS = 10
 _MOST_OF_A_LABEL = 5000

@@ -22,7 +22,7 @@ from letdgl.models.let.model import Let
 from letdgl.models.scorer import SCORING_BATCH_SIZE
 from letdgl.runtime.devices import Runtime
 from letdgl.runtime.run import Run
-from letdgl.tables.reading import ReadOptions
+from letdgl.tables.formats.reading import ReadOptions
 
 NOTHING = "nothing"
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measuring import Setup, in_turns, letdgl, report, seconds_of
+from letdgl.tables.formats.writing import write_table
 from letdgl.tables.pairs import read_pairs
-from letdgl.tables.writing import write_table
 
 SMALL, LARGE = 5000, 50_000
 _QUERIES = 200

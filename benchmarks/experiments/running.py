@@ -15,8 +15,8 @@ from letdgl.graph.recipe import Recipe
 from letdgl.runtime.devices import Runtime
 from letdgl.runtime.run import Run
 from letdgl.storage.files import digest, file_digest, replacing
+from letdgl.tables.formats.reading import ReadOptions
 from letdgl.tables.pairs import read_pairs
-from letdgl.tables.reading import ReadOptions
 from letdgl.training.job import Job, train
 
 

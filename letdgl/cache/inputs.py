@@ -12,8 +12,8 @@ from letdgl.errors import LetdglError
 from letdgl.graph.recipe import Recipe
 from letdgl.storage.folders import locked
 from letdgl.tables.faq import is_faq_sheet, read_faq
+from letdgl.tables.formats.reading import ReadOptions
 from letdgl.tables.pairs import read_pairs
-from letdgl.tables.reading import ReadOptions
 from letdgl.text.tokenizer import surely_has_token
 
 log = logging.getLogger(__name__)

@@ -135,7 +135,7 @@ def explain(
 
 
 def _check_out(out: Path | None, source: Path) -> None:
-    from letdgl.tables.writing import check_table_path
+    from letdgl.tables.formats.writing import check_table_path
 
     if out:
         check_table_path(out)
@@ -145,7 +145,7 @@ def _check_out(out: Path | None, source: Path) -> None:
 
 def _put(out: Path | None, header: list[str], rows: list[list[Any]]) -> None:
     from letdgl.report.terminal.results import print_table
-    from letdgl.tables.writing import write_table
+    from letdgl.tables.formats.writing import write_table
 
     if out:
         write_table(out, header, rows)

@@ -34,11 +34,11 @@ def rank(
     from letdgl.matching.tables import RankedList
     from letdgl.report.terminal import results as terminal_results
     from letdgl.runtime.saved import open_saved
-    from letdgl.tables.entries import read_entries
+    from letdgl.tables.faq import read_faq_rows
 
     saved = open_saved(run)
     tokenizer = saved.recipe.tokenizer
-    entries = read_entries(candidates, reading.options(), has_token=tokenizer.has_token)
+    entries = read_faq_rows(candidates, reading.options(), has_token=tokenizer.has_token)
     ranked = RankedList(matcher_of(saved, words=words, **vars(runtime)), entries, shortlist)
     if threshold is not None:
         ranked.matcher.threshold = threshold

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 if TYPE_CHECKING:
-    from letdgl.tables.reading import ReadOptions
+    from letdgl.tables.formats.reading import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,6 @@ class ReadFlags:
     ] = None
 
     def options(self) -> "ReadOptions":
-        from letdgl.tables.reading import ReadOptions
+        from letdgl.tables.formats.reading import ReadOptions
 
         return ReadOptions(**vars(self))

@@ -17,7 +17,7 @@ from letdgl.lexicon.corrections import Corrections
 from letdgl.models.scorer import Scorer
 from letdgl.progress import progress
 from letdgl.runtime.saved import Saved, Words, load_corrections
-from letdgl.tables.reading import ReadOptions
+from letdgl.tables.formats.reading import ReadOptions
 
 _BOOTSTRAP_SAMPLES = 10_000
 

@@ -22,7 +22,7 @@ from letdgl.runtime.threads import one_blas_thread
 from letdgl.storage.folders import locked, staging
 from letdgl.tables.corrections import read_corrections
 from letdgl.tables.faq import read_faq
-from letdgl.tables.reading import DEFAULT_OPTIONS, ReadOptions, Source, as_source
+from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source, as_source
 from letdgl.text.tokenizer import has_visible_character
 
 log = logging.getLogger(__name__)

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from letdgl.errors import LetdglError
-from letdgl.tables.cells import shorten
 from letdgl.tables.faq import FaqEntry
+from letdgl.tables.formats.cells import shorten
 
 
 def with_entry(

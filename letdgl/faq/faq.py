@@ -22,7 +22,7 @@ from letdgl.runtime.threads import one_blas_thread
 from letdgl.storage.folders import locked, staging
 from letdgl.tables.corrections import read_corrections
 from letdgl.tables.faq import FaqEntry
-from letdgl.tables.reading import ReadOptions, as_source
+from letdgl.tables.formats.reading import ReadOptions, as_source
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -14,7 +14,7 @@ from letdgl.lexicon.openhownet import ensure_hownet_file
 from letdgl.lexicon.vectors import read_vectors
 from letdgl.limits import MAX_JSON_DOCUMENT_BYTES
 from letdgl.storage.home import home
-from letdgl.tables.lines import read_lines
+from letdgl.tables.formats.lines import read_lines
 from letdgl.text.normalise import Normalise, fold
 
 OPENHOWNET = "openhownet"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from letdgl.errors import LetdglError
-from letdgl.tables.lines import read_lines
+from letdgl.tables.formats.lines import read_lines
 
 _EXPECTED = "Expected word2vec text: a first line `COUNT WIDTH`, then a sememe and WIDTH numbers a line."
 

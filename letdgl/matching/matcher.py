@@ -17,9 +17,9 @@ from letdgl.models.explanation import Explanation
 from letdgl.models.scorer import SCORING_BATCH_SIZE, Scorer, probability
 from letdgl.progress import progress
 from letdgl.runtime.saved import Saved, Words, load_scorer, open_saved
+from letdgl.tables.formats.reading import is_frame
+from letdgl.tables.frames import column_of_texts, pairs_of_texts
 from letdgl.tables.pairs import Pair, read_pairs
-from letdgl.tables.reading import Source, is_frame
-from letdgl.tables.texts import column_of_texts
 from letdgl.text.ngrams import CharNgrams
 
 if TYPE_CHECKING:
@@ -174,13 +174,11 @@ class Matcher:
         return activation(_tensor(np.concatenate(logits))).detach().numpy()
 
     def _pairs(self, inputs: Any) -> tuple[list[Pair], bool]:
+        has_token = self._model.recipe.tokenizer.has_token
         if is_frame(inputs):
-            pairs = [] if len(inputs) == 0 else self._read(inputs)
-            if len(pairs) != len(inputs):  # the scores would not line up with the frame
-                raise LetdglError("The DataFrame has empty or header rows. Drop them before scoring it.")
-            return pairs, False
+            return [Pair(a, b) for a, b in pairs_of_texts(inputs, has_token)], False
         if isinstance(inputs, str | os.PathLike):
-            return self._read(Path(inputs)), False
+            return read_pairs(Path(inputs), has_token=has_token, labels=False).pairs, False
         rows = list(inputs)
         is_single = bool(rows) and isinstance(rows[0], str)
         pairs = []
@@ -190,9 +188,6 @@ class Matcher:
             a, b = (self._check(text, f"A text of pair {index}") for text in row)
             pairs.append(Pair(a, b, None))
         return pairs, is_single
-
-    def _read(self, source: Source) -> list[Pair]:
-        return read_pairs(source, has_token=self._model.recipe.tokenizer.has_token, labels=False).pairs
 
     def _as_read(self, text: str) -> str:
         return self._model.recipe.normalise(self._corrections.respell(text))

@@ -9,11 +9,11 @@ from typing import Any
 
 from letdgl.cache.folder import Cache
 from letdgl.matching.matcher import Matcher
-from letdgl.tables.cells import Cell
-from letdgl.tables.column_names import distinct_names
-from letdgl.tables.entries import Entry
+from letdgl.tables.faq import FaqRow
+from letdgl.tables.formats.cells import Cell
+from letdgl.tables.formats.column_names import distinct_names
+from letdgl.tables.formats.reading import ReadOptions
 from letdgl.tables.pairs import PairFile, read_pairs
-from letdgl.tables.reading import ReadOptions
 from letdgl.tables.texts import TextFile
 from letdgl.text.tokenizer import Tokenizer
 
@@ -56,7 +56,7 @@ class RankedList:
     """A list whose rows are ranked, each by the best of its wordings."""
 
     matcher: Matcher
-    entries: Sequence[Entry]
+    entries: Sequence[FaqRow]
     shortlist: int
 
     def answer(self, query: str, top: int) -> dict[str, Any]:
@@ -64,7 +64,7 @@ class RankedList:
             hit
             | {
                 "is_match": hit["score"] >= self.matcher.threshold,
-                "extra": self.entries[hit["corpus_id"]].extra,
+                "extra": self.entries[hit["corpus_id"]].cells,
             }
             for hit in self._rank(query, max(self.shortlist, top))[:top]
         ]
@@ -85,6 +85,6 @@ class RankedList:
         for hit in self.matcher.rank(query, [wording for _, wording in self._wordings], shortlist=shortlist):
             index, wording = self._wordings[hit["corpus_id"]]
             best.setdefault(
-                index, hit | {"corpus_id": index, "text": self.entries[index].text, "wording": wording}
+                index, hit | {"corpus_id": index, "text": self.entries[index].wordings[0], "wording": wording}
             )
         return list(best.values())

@@ -11,7 +11,7 @@ from letdgl.lexicon.corrections import Corrections
 from letdgl.models.scorer import Scorer
 from letdgl.runtime.onnx.exported import EXPORT_FORMAT, Export
 from letdgl.tables.corrections import read_corrections
-from letdgl.tables.reading import as_source
+from letdgl.tables.formats.reading import as_source
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from letdgl.limits import MAX_FAQ_RESULTS
 from letdgl.serving.service import Service
-from letdgl.tables.writing import write_table
+from letdgl.tables.formats.writing import write_table
 
 _PAGE = Path(__file__).with_name("page")
 _PAGE_HEADERS = {

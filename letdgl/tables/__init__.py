@@ -1,1 +1,1 @@
-"""Users' files to rows and back: pairs, lists and FAQs. No torch, no DGL."""
+"""One reader for each kind of table: pairs, FAQ sheets, queries, texts and corrections."""

@@ -6,19 +6,21 @@ from collections.abc import Callable
 
 from letdgl.errors import LetdglError
 from letdgl.limits import MAX_TEXT_CHARACTERS
-from letdgl.tables.cells import Cell, Row, Table, cell_text, shorten
+from letdgl.tables.formats.cells import Cell, Table, cell_text, shorten
 
 logger = logging.getLogger(__name__)
+
+# Whether the model can read a text. Without it, every text that is not blank passes.
+HasToken = Callable[[str], bool] | None
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def text_fault(cell: Cell, column: int, has_token: Callable[[str], bool] | None) -> str | None:
+def text_fault(cell: Cell, column: int, has_token: HasToken) -> str | None:
     """Why this cell is no text, as the rest of the sentence "line 3 …"."""
-    if not isinstance(cell, str):
-        if isinstance(cell, list | dict | tuple | bytes):
-            return f"has a {type(cell).__name__} in column {column + 1}, not a text"
-        cell = cell_text(cell)
+    if isinstance(cell, list | dict | tuple | bytes):
+        return f"has a {type(cell).__name__} in column {column + 1}, not a text"
+    cell = cell_text(cell)
     if not cell or cell.isspace():
         return f"has no text in column {column + 1}"
     if len(cell) > MAX_TEXT_CHARACTERS:
@@ -42,13 +44,15 @@ def require_rows(table: Table, contents: str) -> Table:
     return table
 
 
-def refuse_or_skip(table: Table, bad: list[Row], *, skip: bool) -> None:
-    """Stop at bad rows, or report them if they may be skipped and a good one is left."""
+def good_rows(table: Table, faults: list[str | None], *, skip: bool) -> list[int]:
+    """The indices of the rows with no fault. Bad rows stop the reading, unless they may be skipped."""
+    bad = [row._replace(fault=fault) for row, fault in zip(table.rows, faults, strict=True) if fault]
+    good = [index for index, fault in enumerate(faults) if not fault]
     if not bad:
-        return
+        return good
     places = ", ".join(str(row.place) for row in bad[:10]) + ", …" * (len(bad) > 10)
     first = f"{table.locate(bad[0])} {bad[0].fault}."
-    if len(bad) == len(table.rows):
+    if not good:
         raise LetdglError(
             f"{first} No row is usable. If the wrong columns were taken, choose with --columns."
         )
@@ -57,7 +61,7 @@ def refuse_or_skip(table: Table, bad: list[Row], *, skip: bool) -> None:
         logger.warning(
             "Skipped %s of %s (%s %s). %s", count, f"{len(table.rows):,}", table.unit, places, first
         )
-        return
+        return good
     message = [first]
     if len(bad) > 1:
         message.append(f"In all, {len(bad):,} rows are bad ({table.unit} {places}).")

@@ -1,15 +1,15 @@
 """Deciding which columns hold the texts: by flag, then by name, then by content."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from enum import IntEnum
 
 from letdgl.errors import LetdglError
-from letdgl.tables import column_names as names
-from letdgl.tables.cells import Table, filled_texts, parse_label, parse_number, shorten
-from letdgl.tables.column_names import best_named, columns_named, plain_name
+from letdgl.tables.formats import column_names as names
+from letdgl.tables.formats.cells import Table, cell_text, filled_texts, parse_label, parse_number, shorten
 
 PAIR_FLAG = "--columns A,B[,LABEL]"
+FAQ_FLAG = "--columns QUESTION[,ANSWER]"
 TEXT_FLAG = "--columns COLUMN"
 _CODE = re.compile(r"[!-~]+|[\d\s:/.年月日T-]+")
 
@@ -26,17 +26,14 @@ class Kind(IntEnum):
 
 def column_kind(table: Table, index: int) -> Kind:
     values = table.sample(index)
-
-    def count(test: Callable[[str], object]) -> int:
-        return sum(test(value) is not None for value in values)
-
     if not values:
         return Kind.EMPTY
-    if 2 * count(parse_label) >= len(values):
+    if 2 * sum(parse_label(value) is not None for value in values) >= len(values):
         return Kind.LABEL
-    if 2 * count(parse_number) > len(values):
+    if 2 * sum(parse_number(value) is not None for value in values) > len(values):
         return Kind.NUMBER
-    return Kind.CODE if 2 * count(_CODE.fullmatch) > len(values) else Kind.TEXT
+    n_codes = sum(bool(_CODE.fullmatch(value)) for value in values)
+    return Kind.CODE if 2 * n_codes > len(values) else Kind.TEXT
 
 
 def split_columns_flag(flag: str | None, usage: str) -> list[str]:
@@ -58,7 +55,7 @@ def wanted_columns(table: Table, wanted: list[str]) -> list[int]:
             found = [index for index in range(table.width) if str(index + 1) == part]
         else:
             found = [index for index, name in header if name.strip() == part]
-            found = found or [index for index, name in header if plain_name(name) == plain_name(part)]
+            found = found or [at for at, name in header if names.plain_name(name) == names.plain_name(part)]
         if len(found) != 1:
             cause = f"several columns named {part}" if found else f"no column {part}"
             raise LetdglError(
@@ -71,26 +68,22 @@ def wanted_columns(table: Table, wanted: list[str]) -> list[int]:
     return indices
 
 
-def two_text_columns(table: Table) -> list[int]:
-    first, second = (best_named(name, table.header) for name in (names.FIRST_TEXT, names.SECOND_TEXT))
+def two_text_columns(table: Table, flag: str = PAIR_FLAG) -> list[int]:
+    first, second = table.best_named(names.FIRST_TEXT), table.best_named(names.SECOND_TEXT)
     if len(first) == len(second) == 1:
         return first + second
     if table.width == 1:
         row = table.rows[0]
         raise LetdglError(
-            f"{table.locate(row)} has one column ({shorten(filled_texts(row.cells)[0])}), "
+            f"{table.locate(row)} has one column ({shorten(cell_text(row.cells[0]))}), "
             "but a pair needs two texts. Separate them with a tab or a comma."
         )
     kinds = [column_kind(table, index) for index in range(table.width)]
-    named = (
-        first
-        + [index for name in names.UNNUMBERED_TEXTS for index in best_named(name, table.header)]
-        + second
-    )
+    named = first + [index for name in names.UNNUMBERED_TEXTS for index in table.best_named(name)] + second
     # A name alone is not enough: "source" may hold a corpus's name, and "target" a label.
     unfit = {Kind.LABEL, Kind.CODE, Kind.NUMBER} if kinds.count(Kind.TEXT) > 1 else {Kind.LABEL}
     choices = [[index for index in named if kinds[index] not in unfit]]
-    others = columns_named(names.NEVER_LABEL, table.header) + columns_named(names.LABEL, table.header)
+    others = table.named(names.NEVER_LABEL, names.LABEL)
     # Beside one text and no labels, a number is more likely its label than the other text.
     levels = [Kind.TEXT, Kind.CODE] + [Kind.NUMBER] * (Kind.LABEL in kinds or Kind.TEXT not in kinds)
     choices += [
@@ -99,17 +92,13 @@ def two_text_columns(table: Table) -> list[int]:
     for found in choices:
         if len(found) == 2:
             return found
-    raise undecided(table, "which two columns hold the texts", PAIR_FLAG)
+    raise undecided(table, "which two columns hold the texts", flag)
 
 
 def text_column(table: Table, flag: str = TEXT_FLAG, taken: Sequence[int] = ()) -> int:
-    found = next(filter(None, (best_named(name, table.header) for name in names.ENTRY_TEXTS)), None)
+    found = next(filter(None, map(table.best_named, names.ENTRY_TEXTS)), None)
     if found is None:
-        others = [
-            *taken,
-            *columns_named(names.ANSWER, table.header),
-            *columns_named(names.NEVER_LABEL, table.header),
-        ]
+        others = [*taken, *table.named(names.ANSWER, names.NEVER_LABEL)]
         kinds = {index: column_kind(table, index) for index in range(table.width) if index not in others}
         found = [at for at in kinds if kinds[at] == Kind.TEXT] or [at for at in kinds if kinds[at]]
     if len(found) != 1:

@@ -1,14 +1,15 @@
 """Reading the user's corrections: words that are the same, words that differ, and terms."""
 
 import re
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from letdgl.errors import LetdglError
 from letdgl.limits import MAX_WORD_CHARACTERS
 from letdgl.tables.bad_rows import text_fault
-from letdgl.tables.cells import Cell, Row, Table, cell_text, filled_texts, is_filled, shorten
-from letdgl.tables.column_names import columns_named, plain_name
-from letdgl.tables.reading import DEFAULT_OPTIONS, ReadOptions, Source, read_table
+from letdgl.tables.formats.cells import Cell, Table, cell_text, filled_texts, is_filled, shorten
+from letdgl.tables.formats.column_names import has_name, plain_name
+from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source, read_table
 
 Relation = Literal["same", "different", "term"]
 
@@ -34,13 +35,10 @@ class CorrectionRow(NamedTuple):
 
 def read_corrections(source: Source, options: ReadOptions = DEFAULT_OPTIONS) -> list[CorrectionRow]:
     """Read the columns word, relation and other: by their names, or in that order. The rest are notes."""
-    table = read_table(source, options, n_texts=2, encoding_remedy=_ENCODING_REMEDY)
-    header, rows = _split_header(table)
-    if not rows:
-        return []
-    columns = _named_columns(table, header) if header else _columns_around_relation(rows)
+    table = _with_header(read_table(source, options, n_texts=2, encoding_remedy=_ENCODING_REMEDY))
+    columns = _find_columns(table) if table.rows else []
     corrections = []
-    for row in rows:
+    for row in table.rows:
         cells = [row.cells[index] if index in range(len(row.cells)) else None for index in columns]
         if fault := row.fault or _fault(cells, columns):
             raise LetdglError(f"{table.locate(row)} {fault}.")
@@ -51,34 +49,29 @@ def read_corrections(source: Source, options: ReadOptions = DEFAULT_OPTIONS) -> 
     return corrections
 
 
-def _split_header(table: Table) -> tuple[list[str] | None, list[Row]]:
+def _with_header(table: Table) -> Table:
     """The header names the relation's column, and stands above every row that holds a relation."""
-    if table.header:
-        return table.header, table.rows
     for index, row in enumerate(table.rows):
-        if any(map(_is_relation, row.cells)):
+        if table.header or any(map(_is_relation, row.cells)):
             break
-        if columns_named(_RELATION, filled_texts(row.cells)):
+        if any(has_name(text, _RELATION) for text in filled_texts(row.cells)):
             below = [each for each in table.rows[index + 1 :] if each.cells != row.cells]
-            return [cell_text(cell) for cell in row.cells], below
-    return None, table.rows
+            return replace(table, rows=below, header=list(map(cell_text, row.cells)))
+    return table
 
 
-def _named_columns(table: Table, header: list[str]) -> list[int]:
-    word, relation, other = (columns_named(name, header) for name in (_WORD, _RELATION, _OTHER))
+def _find_columns(table: Table) -> list[int]:
+    if not table.header:
+        # The relation's column is the second, unless row numbers or empty columns come first.
+        middle = next((at for at, cell in enumerate(table.rows[0].cells) if at and _is_relation(cell)), 1)
+        return [middle - 1, middle, middle + 1]
+    word, relation, other = map(table.named, (_WORD, _RELATION, _OTHER))
     if len(word) != 1 or len(relation) != 1 or len(other) > 1:
         raise LetdglError(
-            f"{table.source} has the columns {', '.join(map(shorten, filled_texts(header)))}. "
+            f"{table.source} has the columns {', '.join(map(shorten, filled_texts(table.header)))}. "
             "Name one each word, relation and other (or 词, 关系 and 另一词)."
         )
     return [*word, *relation, *(other or [-1])]  # a list of terms needs no third column
-
-
-def _columns_around_relation(rows: list[Row]) -> list[int]:
-    """The relation's column is the second, unless row numbers or empty columns come first."""
-    found = (index for index, cell in enumerate(rows[0].cells) if index > 0 and _is_relation(cell))
-    relation = next(found, 1)
-    return [relation - 1, relation, relation + 1]
 
 
 def _is_relation(cell: Cell) -> bool:

@@ -4,23 +4,26 @@ import logging
 from dataclasses import replace
 
 from letdgl.errors import LetdglError
-from letdgl.tables import column_names as names
 from letdgl.tables.bad_rows import require_rows
-from letdgl.tables.cells import (
-    Table,
-    cell_text,
-    filled_texts,
-    filled_width,
-    holds_label,
-    shorten,
-    usual_width,
-)
-from letdgl.tables.column_names import columns_named, is_known_name, plain_name
+from letdgl.tables.columns import split_columns_flag, wanted_columns
+from letdgl.tables.formats import column_names as names
+from letdgl.tables.formats.cells import Table, cell_text, filled_texts, holds_label, shorten, usual_width
+from letdgl.tables.formats.column_names import has_name, is_known_name, plain_name
+from letdgl.tables.formats.reading import ReadOptions, Source, read_table
 
 logger = logging.getLogger(__name__)
 
 _HEADER_WITHIN_ROWS = 30
 _SAMPLE_ROWS = 1000
+
+
+def open_table(
+    source: Source, options: ReadOptions, flag: str, *, n_texts: int, contents: str
+) -> tuple[Table, list[int]]:
+    """Read a table's data, and find the columns that `--columns` names. `flag` shows its form."""
+    wanted = split_columns_flag(options.columns, flag)
+    table = find_header(read_table(source, options, n_texts=n_texts), wanted, n_texts, contents)
+    return table, wanted_columns(table, wanted)
 
 
 def find_header(table: Table, wanted: list[str], n_texts: int, contents: str) -> Table:
@@ -48,8 +51,8 @@ def _count_names(texts: list[str], n_texts: int, is_below_data: bool) -> int:
         is_header = n_known > 1 and not others and not holds_label(texts)
     else:
         # 是否重复 may be a question, so it counts as a name only beside the texts' columns.
-        n_label_like = len(columns_named(names.LABEL_LIKE, texts))
-        names_label = n_label_like > 0 or bool(columns_named(names.LABEL, texts))
+        n_label_like = sum(has_name(text, names.LABEL_LIKE) for text in texts)
+        names_label = any(has_name(text, names.LABEL, names.LABEL_LIKE) for text in texts)
         is_header = n_known - n_label_like >= n_texts or (names_label and len(texts) > n_texts)
     # "y" and "No" are labels beside texts, and "n" is a name beside names.
     doubtful = (
@@ -72,7 +75,7 @@ def _is_header_of_other_names(
     is_english = all(map(names.ENGLISH_SHAPE.fullmatch, texts)) and not any(
         "".join(row).isascii() for row in below
     )
-    is_like_names = is_english or len(columns_named(names.CHINESE_SHAPE, texts)) >= n_texts
+    is_like_names = is_english or sum(has_name(text, names.CHINESE_SHAPE) for text in texts) >= n_texts
     if len(texts) > n_texts and all(map(holds_label, below)):  # every row has a label but this one
         # 是否包邮 is a name only above yes and no. Anywhere else it is a question.
         is_yes_no = any(
@@ -112,12 +115,12 @@ def _square(table: Table, n_texts: int) -> Table:
     """Pad short rows. A long row is bad, since a separator inside a text has shifted its cells."""
     sample = [row.cells for row in table.rows[:_SAMPLE_ROWS] if not row.fault]
     width = len(table.header or []) or usual_width(n for n in map(len, sample) if n >= n_texts) or 1
-    used = min(width, usual_width(map(filled_width, sample)))
+    used = min(width, usual_width(map(_filled_width, sample)))
     rows = list(table.rows)
     full_width = width
     for index, row in enumerate(rows):
         if len(row.cells) > width:
-            n_cells = filled_width(row.cells)
+            n_cells = _filled_width(row.cells)
             if n_cells > used and not row.fault:
                 rows[index] = row._replace(fault=f"has {len(row.cells)} columns, not {width}")
             del row.cells[max(width, n_cells) :]
@@ -126,3 +129,8 @@ def _square(table: Table, n_texts: int) -> Table:
         row.cells.extend([None] * (full_width - len(row.cells)))
     header = table.header and table.header + [""] * (full_width - width)
     return replace(table, rows=rows, header=header)
+
+
+def _filled_width(cells: list) -> int:
+    """The number of cells, not counting empty ones at the end."""
+    return next((at + 1 for at in reversed(range(len(cells))) if filled_texts([cells[at]])), 0)

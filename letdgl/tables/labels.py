@@ -4,21 +4,20 @@ from itertools import pairwise
 from statistics import median
 
 from letdgl.errors import LetdglError
-from letdgl.tables import column_names as names
-from letdgl.tables.cells import Table, cell_text, parse_label, parse_number, shorten
-from letdgl.tables.column_names import best_named, columns_named
 from letdgl.tables.columns import PAIR_FLAG, Kind, column_kind, undecided
+from letdgl.tables.formats import column_names as names
+from letdgl.tables.formats.cells import Table, cell_text, parse_label, parse_number, shorten
 
 _HIGHEST_GRADE = 10
 _SHARE_OF_TYPOS = 0.01  # more stray numbers than this among the labels are grades
 _GRADE_REMEDY = "If these are grades, say from which one a pair matches with --match-from GRADE"
 
 
-def label_candidates(table: Table, texts: list[int]) -> list[int]:
+def _candidates(table: Table, texts: list[int]) -> list[int]:
     """The columns that could be the label. Of several, only a name may choose one."""
-    others = texts + columns_named(names.NEVER_LABEL, table.header)
-    scores = columns_named(names.SCORE, table.header)
-    if columns_named(names.PREDICTION, table.header):  # the score is a model's, as `predict` writes it
+    others = texts + table.named(names.NEVER_LABEL)
+    scores = table.named(names.SCORE)
+    if table.named(names.PREDICTION):  # the score is a model's, as `predict` writes it
         others += scores
     kinds = {index: column_kind(table, index) for index in range(table.width) if index not in others}
     found, rising = [], []
@@ -33,15 +32,15 @@ def label_candidates(table: Table, texts: list[int]) -> list[int]:
         elif kinds[index] == Kind.LABEL or index in scores or median(numbers) <= _HIGHEST_GRADE:
             found.append(index)
     return (
-        [index for index in best_named(names.LABEL, table.header) if index in kinds]
-        or [index for index in columns_named(names.LABEL_LIKE, table.header) if index in found]
+        [index for index in table.best_named(names.LABEL) if index in kinds]
+        or [index for index in table.named(names.LABEL_LIKE) if index in found]
         or found
         or rising
     )
 
 
 def label_column(table: Table, texts: list[int], match_from: float | None) -> int | None:
-    found = label_candidates(table, texts)
+    found = _candidates(table, texts)
     if table.header and match_from is None and not any(_is_meant_as_label(table, index) for index in found):
         return None
     if len(found) > 1:
@@ -51,14 +50,17 @@ def label_column(table: Table, texts: list[int], match_from: float | None) -> in
 
 def _is_meant_as_label(table: Table, index: int) -> bool:
     """Under a header, numbers other than 0 and 1 need a name that says so. A score up to 1 is a model's."""
-    if index in columns_named(names.SCORE, table.header) and column_kind(table, index) == Kind.NUMBER:
+    if index in table.named(names.SCORE) and column_kind(table, index) == Kind.NUMBER:
         return any((parse_number(value) or 0) > 1 for value in table.sample(index))
-    named = columns_named(names.LABEL, table.header) + columns_named(names.LABEL_LIKE, table.header)
-    return index in named or column_kind(table, index) == Kind.LABEL
+    return index in table.named(names.LABEL, names.LABEL_LIKE) or column_kind(table, index) == Kind.LABEL
 
 
-def read_labels(table: Table, column: int, match_from: float | None) -> list[int | str]:
-    """For each row its label, or else its fault."""
+def read_labels(
+    table: Table, column: int | None, match_from: float | None
+) -> tuple[list[int | None], list[str | None]]:
+    """Give each row's label, and each row's fault."""
+    if column is None:
+        return [None] * len(table.rows), [None] * len(table.rows)
     typed = ["" if row.fault else cell_text(row.cells[column]).strip() for row in table.rows]
     grades = {text: number for text in set(typed) if (number := parse_number(text)) is not None}
     if match_from is None:
@@ -84,4 +86,4 @@ def read_labels(table: Table, column: int, match_from: float | None) -> list[int
         expected = "labels are 0 or 1" if match_from is None else "--match-from needs a number"
         return f"has label {shorten(text)}, but {expected}" + f". {_GRADE_REMEDY}" * (text in grades)
 
-    return [fault(text) if (label := labels.get(text)) is None else label for text in typed]
+    return list(map(labels.get, typed)), [fault(text) if labels.get(text) is None else None for text in typed]

@@ -1,18 +1,17 @@
 """The one reader of text pairs, behind every command and the Python API."""
 
 import logging
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from letdgl.errors import LetdglError
-from letdgl.tables.bad_rows import refuse_or_skip, text_fault
-from letdgl.tables.cells import Cell, cell_text
-from letdgl.tables.columns import PAIR_FLAG, split_columns_flag, two_text_columns, wanted_columns
-from letdgl.tables.headers import find_header
+from letdgl.tables.bad_rows import HasToken, good_rows, text_fault
+from letdgl.tables.columns import PAIR_FLAG, split_columns_flag, text_column, two_text_columns
+from letdgl.tables.formats import column_names as names
+from letdgl.tables.formats.cells import Cell, Row, Table, cell_items, cell_text
+from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source
+from letdgl.tables.headers import open_table
 from letdgl.tables.labels import label_column, read_labels
-from letdgl.tables.reading import DEFAULT_OPTIONS, ReadOptions, Source, read_table
-from letdgl.tables.triplets import triplets_as_pairs
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +43,7 @@ def read_pairs(
     source: Source,
     options: ReadOptions = DEFAULT_OPTIONS,
     *,
-    has_token: Callable[[str], bool] | None = None,
+    has_token: HasToken = None,
     labels: bool = True,
 ) -> PairFile:
     """Read a file or a DataFrame. Either every pair has a label or none has.
@@ -52,13 +51,16 @@ def read_pairs(
     A text for which `has_token` is false makes a bad row. With `labels=False`, any label is ignored.
     A table of queries with positives and negatives is first unfolded to a row a pair.
     """
-    wanted = split_columns_flag(options.columns, PAIR_FLAG)
-    table = find_header(read_table(source, options, n_texts=2), wanted, n_texts=2, contents="pairs")
+    if not labels and options.columns:  # the label's column need not be there
+        options = replace(options, columns=",".join(split_columns_flag(options.columns, PAIR_FLAG)[:2]))
+    table, given = open_table(source, options, PAIR_FLAG, n_texts=2, contents="pairs")
     match_from = options.match_from
-    if not wanted and (unfolded := triplets_as_pairs(table, has_token)):
-        table, wanted, match_from = unfolded, ["1", "2", "3"], None
-    a, b, *given = wanted_columns(table, wanted if labels else wanted[:2]) or two_text_columns(table)
-    column = label_column(table, [a, b], match_from) if labels and not wanted else next(iter(given), None)
+    if not given and (unfolded := _unfold_triplets(table, has_token)):
+        table, given, match_from = unfolded, [0, 1, 2], None
+    a, b = given[:2] or two_text_columns(table)
+    column = None
+    if labels:
+        column = next(iter(given[2:]), None) if given else label_column(table, [a, b], match_from)
     if column is not None and not table.sample(column):
         column = None
     if column is None and labels and match_from is not None:
@@ -70,15 +72,37 @@ def read_pairs(
         "%s: texts from %s and %s, %s.", table.source, table.describe(a), table.describe(b), labelling
     )
 
-    pairs, bad = [], []
-    targets = [None] * len(table.rows) if column is None else read_labels(table, column, match_from)
-    for index, (row, target) in enumerate(zip(table.rows, targets, strict=True)):
-        fault = row.fault or text_fault(row.cells[a], a, has_token) or text_fault(row.cells[b], b, has_token)
-        if fault or isinstance(target, str):
-            bad.append(row._replace(fault=fault or str(target)))
-        else:
-            pairs.append(Pair(cell_text(row.cells[a]), cell_text(row.cells[b]), target, index))
-    refuse_or_skip(table, bad, skip=options.skip_bad_rows)
-
+    targets, label_faults = read_labels(table, column, match_from)
+    faults = [
+        row.fault or text_fault(row.cells[a], a, has_token) or text_fault(row.cells[b], b, has_token) or fault
+        for row, fault in zip(table.rows, label_faults, strict=True)
+    ]
+    rows = [row.cells for row in table.rows]
+    good = good_rows(table, faults, skip=options.skip_bad_rows)
+    pairs = [Pair(cell_text(rows[at][a]), cell_text(rows[at][b]), targets[at], at) for at in good]
     roles = {a: "text_a", b: "text_b"} | ({} if column is None else {column: "label"})
-    return PairFile(pairs, len(bad), table.names(roles), [row.cells for row in table.rows])
+    return PairFile(pairs, len(rows) - len(pairs), table.names(roles), rows)
+
+
+def _unfold_triplets(table: Table, has_token: HasToken) -> Table | None:
+    """Give each positive and negative a row: text_a, text_b, label and the rest. None if there are none."""
+    labels = dict.fromkeys(table.named(names.POSITIVE), 1) | dict.fromkeys(table.named(names.NEGATIVE), 0)
+    if 1 not in labels.values() or table.named(names.LABEL):
+        return None
+    positives = (row.cells[at] for row in table.rows for at in labels)
+    if len(labels) == 1 and all(cell_items(cell) in ([], [cell]) for cell in positives):
+        return None  # a query beside one positive is already a row a pair
+    query = text_column(table, PAIR_FLAG, taken=list(labels))
+    others = [at for at in range(table.width) if at != query and at not in labels]
+    rows = []
+    for place, cells, row_fault, _ in table.rows:
+        rest = [cells[at] for at in others]
+        fault = row_fault or text_fault(cells[query], query, has_token)
+        items = [(column, item) for column in labels for item in cell_items(cells[column])]
+        if not items:
+            rows.append(Row(place, [cells[query], None, None, *rest], fault or "has no positive or negative"))
+        for column, item in items:
+            pair = [cells[query], item, labels[column], *rest]
+            rows.append(Row(place, pair, fault or text_fault(item, column, has_token)))
+    header = names.distinct_names(["text_a", "text_b", "label", *(table.names({})[at] for at in others)])
+    return replace(table, rows=rows, header=header)

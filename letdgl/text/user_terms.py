@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from letdgl.errors import LetdglError
-from letdgl.tables.lines import read_lines
+from letdgl.tables.formats.lines import read_lines
 from letdgl.text.normalise import Normalise
 
 log = logging.getLogger(__name__)

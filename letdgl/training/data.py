@@ -17,7 +17,7 @@ from letdgl.lexicon.corrections import Corrections
 from letdgl.models.registry import model_class
 from letdgl.models.scorer import Scorer
 from letdgl.storage.files import digest
-from letdgl.tables.reading import ReadOptions
+from letdgl.tables.formats.reading import ReadOptions
 from letdgl.training.teacher import taught
 
 log = logging.getLogger(__name__)

@@ -32,7 +32,7 @@ from letdgl.runtime.run import (
 from letdgl.runtime.saved import load_corrections, open_saved
 from letdgl.storage.files import remove_partial_files
 from letdgl.storage.folders import locked
-from letdgl.tables.reading import ReadOptions
+from letdgl.tables.formats.reading import ReadOptions
 from letdgl.text.segmenters import unloading_segmenters
 from letdgl.training.checkpoint import load_checkpoint
 from letdgl.training.data import load_data

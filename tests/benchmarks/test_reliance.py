@@ -7,7 +7,7 @@ from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
 from letdgl.evaluation.runs import evaluate
 from letdgl.runtime.run import Run
-from letdgl.tables.reading import ReadOptions
+from letdgl.tables.formats.reading import ReadOptions
 
 
 def parts_that_matter(model, cache):

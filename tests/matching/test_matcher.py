@@ -60,7 +60,7 @@ def test_hard_texts_score_alone_and_together(matcher):
     ("pairs", "message"),
     [
         ([PAIRS[0], ("好", " ")], "pair 1 is empty"),
-        (pd.DataFrame({"text_a": ["好", None], "text_b": ["你好", None]}), "empty or header rows"),
+        (pd.DataFrame({"text_a": ["好", None], "text_b": ["你好", None]}), "index 1 has no text in column 1"),
         ([("好", None)], "None, not a string"),
         ([("好", "好", 1)], "Pair 0 is not two texts"),
         ([("好", "长" * 10_001)], "limit is 10,000"),

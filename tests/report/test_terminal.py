@@ -15,7 +15,7 @@ from letdgl.report.terminal.results import (
     print_ranking,
     print_table,
 )
-from letdgl.tables.writing import format_tsv
+from letdgl.tables.formats.writing import format_tsv
 from tests.report.samples import (
     APPLE,
     HOSTILE,

@@ -4,9 +4,8 @@ import openpyxl
 import pytest
 
 from letdgl.errors import LetdglError
-from letdgl.tables.entries import read_entries
-from letdgl.tables.faq import FaqEntry, is_faq_sheet, read_faq
-from letdgl.tables.reading import ReadOptions
+from letdgl.tables.faq import FaqEntry, is_faq_sheet, read_faq, read_faq_rows
+from letdgl.tables.formats.reading import ReadOptions
 from tests.support.samples import INPUTS
 
 LIBRARY = [
@@ -68,7 +67,9 @@ def test_an_answer_merged_over_rows_is_not_a_missing_one():
 
 
 def test_rows_under_a_merged_question_are_ranked_as_one():
-    assert len(read_entries(INPUTS / "faq" / "merged-cells.xlsx")) == 3
+    assert [
+        (row.wordings, row.answer) for row in read_faq_rows(INPUTS / "faq" / "merged-cells.xlsx")
+    ] == LIBRARY
 
 
 def test_missing_answers_are_named(caplog):
@@ -83,8 +84,10 @@ def test_missing_answers_are_named(caplog):
 
 @pytest.mark.parametrize("columns", [None, "1"])
 def test_a_list_of_questions_keeps_its_first(columns, caplog):
-    entries = contents(INPUTS / "faq" / "no-header.txt", columns=columns)
-    assert (len(entries), entries[0], caplog.text) == (4, (("是否可以续借",), None), "")
+    path = INPUTS / "faq" / "no-header.txt"
+    questions = path.read_text(encoding="utf-8").split()
+    assert contents(path, columns=columns) == [((question,), None) for question in questions]
+    assert (questions[0], caplog.text) == ("是否可以续借", "")
 
 
 def test_other_columns_stay_with_the_entry():

@@ -4,7 +4,7 @@ import pytest
 
 from letdgl.errors import LetdglError
 from letdgl.limits import MAX_LINE_BYTES
-from letdgl.tables.lines import read_lines
+from letdgl.tables.formats.lines import read_lines
 
 
 def test_only_lf_crlf_and_cr_end_a_line(tmp_path):

@@ -8,8 +8,8 @@ import pytest
 
 from letdgl.errors import LetdglError
 from letdgl.limits import MAX_TEXT_CHARACTERS
+from letdgl.tables.formats.reading import ReadOptions
 from letdgl.tables.pairs import read_pairs
-from letdgl.tables.reading import ReadOptions
 from tests.support.samples import CLEAN, INPUTS, triples
 
 UNLABELLED = [(a, b, None) for a, b, _ in CLEAN]
@@ -317,6 +317,8 @@ def test_a_question_in_the_first_row_is_no_header(ending, n_pairs, columns):
     path = INPUTS / "pairs" / f"first-row-like-a-header{ending}.tsv"
     pairs = read_pairs(path, ReadOptions(columns=columns)).pairs
     assert (len(pairs), pairs[0].a) == (n_pairs, "是否可以续借")
+    lines = path.read_text(encoding="utf-8").splitlines()
+    assert [[pair.a, pair.b] for pair in pairs] == [line.split("\t")[:2] for line in lines]
 
 
 @pytest.mark.parametrize(

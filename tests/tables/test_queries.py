@@ -3,7 +3,6 @@ from pathlib import Path
 import pytest
 
 from letdgl.errors import LetdglError
-from letdgl.tables.entries import Entry
 from letdgl.tables.faq import FaqEntry
 from letdgl.tables.queries import Query, read_queries, right_entries
 
@@ -39,8 +38,3 @@ def test_an_answer_names_an_entry_by_its_answer_or_a_wording():
     assert right_entries(queries, entries) == [{0}, {0}, {1}, set()]
     with pytest.raises(LetdglError, match="时间 of the query 甲 is not in the FAQ"):
         right_entries([Query("甲", "时间")], entries)
-
-
-def test_rows_with_one_answer_are_right_together():
-    rows = [Entry("几点开门", {}, "八点"), Entry("能借几本", {}, "十本"), Entry("何时开馆", {}, "八点")]
-    assert right_entries([Query("甲", "几点开门")], rows) == [{0, 2}]

@@ -4,8 +4,9 @@ import pandas as pd
 import pytest
 
 from letdgl.errors import LetdglError
-from letdgl.tables.reading import ReadOptions
-from letdgl.tables.texts import TextFile, column_of_texts, read_texts
+from letdgl.tables.formats.reading import ReadOptions
+from letdgl.tables.frames import column_of_texts, pairs_of_texts
+from letdgl.tables.texts import TextFile, read_texts
 
 
 def test_texts_are_neither_merged_nor_split():
@@ -32,3 +33,13 @@ def test_a_frame_gives_one_text_for_each_row():
     assert column_of_texts(frame[:0]) == []
     with pytest.raises(LetdglError, match="index 5 has no text"):
         column_of_texts(frame.reindex([0, 5, 1]))
+
+
+def test_a_frame_gives_one_pair_for_each_row():
+    frame = pd.DataFrame({"id": [1, 2], "问题2": ["何时开馆", 110], "问题1": ["几点开门", "报警"]})
+    assert pairs_of_texts(frame) == [("几点开门", "何时开馆"), ("报警", "110")]
+    assert pairs_of_texts(frame[:0]) == []
+    with pytest.raises(LetdglError, match="index 5 has no text in column 3"):
+        pairs_of_texts(frame.reindex([0, 5, 1]))
+    with pytest.raises(LetdglError, match=r"which two columns.*frame\[\[A, B\]\]"):
+        pairs_of_texts(pd.DataFrame([["你好", "您好", "早安"]]))

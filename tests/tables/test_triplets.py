@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import numpy as np
@@ -5,8 +6,8 @@ import pandas as pd
 import pytest
 
 from letdgl.errors import LetdglError
+from letdgl.tables.formats.reading import ReadOptions
 from letdgl.tables.pairs import read_pairs
-from letdgl.tables.reading import ReadOptions
 from tests.support.samples import INPUTS, triples
 
 PAIRS = [("怎么续借", "如何延期", 1), ("怎么续借", "怎么还书", 0), ("怎么续借", "几点开门", 0)]
@@ -16,7 +17,9 @@ PAIRS = [("怎么续借", "如何延期", 1), ("怎么续借", "怎么还书", 0
 def test_samples(name, labels):
     pairs = read_pairs(INPUTS / "pairs" / f"{name}.jsonl").pairs
     assert [pair.label for pair in pairs] == labels
-    assert pairs[0][:2] == ("借书证丢了怎么办", "读者卡不见了")
+    lines = (INPUTS / "pairs" / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
+    records = [np.hstack(list(json.loads(line).values())) for line in lines]
+    assert [pair[:2] for pair in pairs] == [(query, text) for query, *texts in records for text in texts]
 
 
 @pytest.mark.parametrize("kind", [list, np.array])

@@ -5,8 +5,8 @@ import openpyxl
 import pytest
 
 from letdgl.errors import LetdglError
+from letdgl.tables.formats.reading import ReadOptions
 from letdgl.tables.pairs import read_pairs
-from letdgl.tables.reading import ReadOptions
 from tests.support.samples import CLEAN, triples
 
 

@@ -5,8 +5,9 @@ import openpyxl
 import pytest
 
 from letdgl.errors import LetdglError
+from letdgl.tables.formats.reading import ReadOptions, read_table
+from letdgl.tables.formats.writing import check_table_path, format_tsv, write_table
 from letdgl.tables.pairs import read_pairs
-from letdgl.tables.writing import check_table_path, format_tsv, write_table
 from tests.support.samples import triples
 
 TEXTS = [
@@ -67,7 +68,8 @@ def test_jsonl_keeps_columns_of_one_name(tmp_path):
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".jsonl", ".xlsx"])
 def test_a_skipped_row_with_a_lone_surrogate_is_written(tmp_path, suffix):
     write_table(tmp_path / f"out{suffix}", ["a"], [["\ud83d"]])
-    assert (tmp_path / f"out{suffix}").exists()
+    last_row = read_table(tmp_path / f"out{suffix}", ReadOptions(), n_texts=1).rows[-1]
+    assert last_row.cells == ["\ud83d" if suffix == ".jsonl" else r"\ud83d"]
 
 
 def test_other_extensions_are_refused(tmp_path):

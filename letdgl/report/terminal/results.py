@@ -14,8 +14,8 @@ from letdgl.report.summaries.wording import counted
 from letdgl.report.terminal.console import ACCENT, make_console, plain, print_grid, print_heading, print_line
 from letdgl.report.terminal.explanation import print_attention
 from letdgl.report.terminal.reasons import print_reasons
-from letdgl.tables.cells import Cell, cell_text
-from letdgl.tables.writing import format_tsv
+from letdgl.tables.formats.cells import Cell, cell_text
+from letdgl.tables.formats.writing import format_tsv
 
 if TYPE_CHECKING:
     from letdgl.evaluation.runs import Comparison, Evaluation

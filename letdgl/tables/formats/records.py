@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from letdgl.errors import LetdglError, first_line
-from letdgl.tables.cells import Row, Table, is_filled
+from letdgl.tables.formats.cells import Row, Table, is_filled
 
 
 class _NumberAsTyped(float):

@@ -1,18 +1,24 @@
 """What every table format is read into, and what its cells mean."""
 
+import ast
 import json
 import math
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
+
+from letdgl.tables.formats.column_names import has_name, plain_name
 
 # Text, or whatever else JSON, a spreadsheet or a DataFrame holds. None is an empty cell.
 Cell = Any
 
 _SAMPLE_ROWS = 1000
+_WRITTEN_LIST = re.compile(r"""\[\s*(["'].*["']\s*)?\]""", re.DOTALL)
 _LABEL_WORDS = {
     **dict.fromkeys(["true", "yes", "t", "y", "是", "对", "真", "相似", "匹配", "相同", "同义"], 1),
     **dict.fromkeys(["false", "no", "f", "n", "否", "错", "假", "不相似", "不匹配", "不同", "不同义"], 0),
@@ -36,9 +42,19 @@ class Table:
     def locate(self, row: Row) -> str:
         return f"{self.source}: {self.unit} {row.place}"
 
+    def name(self, column: int) -> str:
+        return self.header[column].strip() if self.header else ""
+
     def describe(self, column: int) -> str:
-        name = self.header[column].strip() if self.header else ""
-        return f"column {column + 1}" + (f" ({shorten(name)})" if name else "")
+        return f"column {column + 1}" + (f" ({shorten(name)})" if (name := self.name(column)) else "")
+
+    def named(self, *patterns: re.Pattern[str]) -> list[int]:
+        return [at for at, name in enumerate(self.header or []) if has_name(name, *patterns)]
+
+    def best_named(self, pattern: re.Pattern[str]) -> list[int]:
+        """Where one column is wanted, `问题` wins over `问题(英文)`."""
+        exact = [at for at, name in enumerate(self.header or []) if pattern.fullmatch(plain_name(name))]
+        return exact or self.named(pattern)
 
     @property
     def width(self) -> int:
@@ -63,17 +79,25 @@ def cell_text(cell: Cell) -> str:
     return "" if cell is None else str(cell)
 
 
+def cell_items(cell: Cell) -> list[Cell]:
+    """The filled items of a list, or else the cell alone."""
+    # A list saved to a CSV or a workbook is spelled as JSON, or by pandas as Python.
+    if isinstance(cell, str) and _WRITTEN_LIST.fullmatch(text := cell.strip()):
+        try:
+            cell = json.loads(text)
+        except (ValueError, RecursionError):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError):
+                # NumPy writes no commas, and Python would join such texts into one.
+                cell = ast.literal_eval(re.sub(r"""(['"])\s+(?=['"])""", r"\1,", text))
+    return list(filter(is_filled, cell if isinstance(cell, list | tuple) else [cell]))
+
+
 def is_filled(cell: Cell) -> bool:
     return bool(cell.strip()) if isinstance(cell, str) else cell is not None
 
 
 def filled_texts(cells: Iterable[Cell]) -> list[str]:
     return [cell_text(cell).strip() for cell in cells if is_filled(cell)]
-
-
-def filled_width(cells: list[Cell]) -> int:
-    """The number of cells, not counting empty ones at the end."""
-    return next((index + 1 for index in reversed(range(len(cells))) if is_filled(cells[index])), 0)
 
 
 def usual_width(widths: Iterable[int]) -> int:

@@ -4,18 +4,18 @@ import logging
 import os
 import re
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
 from letdgl.errors import LetdglError
 from letdgl.limits import MAX_JSON_DOCUMENT_BYTES
-from letdgl.tables.cells import Row, Table, filled_texts, is_filled
-from letdgl.tables.column_names import is_known_name
-from letdgl.tables.delimited import read_delimited
-from letdgl.tables.lines import BOM, bounded_lines, open_text, reading
-from letdgl.tables.records import read_json_document, read_json_lines
-from letdgl.tables.workbooks import read_workbook
+from letdgl.tables.formats.cells import Row, Table, filled_texts, is_filled
+from letdgl.tables.formats.column_names import is_known_name
+from letdgl.tables.formats.delimited import read_delimited
+from letdgl.tables.formats.lines import BOM, bounded_lines, reading
+from letdgl.tables.formats.records import read_json_document, read_json_lines
+from letdgl.tables.formats.workbooks import read_workbook
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -63,27 +63,32 @@ def read_table(
 ) -> Table:
     """The rows that are not empty. `n_texts` is 2 for pairs, and 1 for a list, which may be plain lines."""
     if not isinstance(source, str | Path):
-        return read_frame(source)
+        table = read_frame(source)
+        return replace(table, rows=[row for row in table.rows if any(map(is_filled, row.cells))])
     path = Path(source)
     suffix = path.suffix.lower()
     if suffix in (".xlsx", ".xlsm"):
         return read_workbook(path, options.sheet, n_texts)
     if suffix in _UNREADABLE:
         raise LetdglError(f"{path}: {suffix} files cannot be read. Save it as .xlsx, .csv, .tsv or .jsonl.")
-    with reading(path):
-        if suffix == ".json" and (table := _read_document(path, options, encoding_remedy)):
-            return table
-        with open_text(path, encoding=options.encoding, remedy=encoding_remedy) as file:
-            lines = _without_code_fence(list(bounded_lines(file)))
-        opening = "".join(lines[:10]).lstrip()
-        if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(opening):
-            is_document = re.match(r"\[\s*[\[{]|\{\s*\n", opening)
-            table = read_json_document(str(path), "".join(lines)) if is_document else None
-            return table or read_json_lines(str(path), lines[:max_lines])
-        table = read_delimited(str(path), lines[:max_lines], n_texts)
-        if n_texts > 1 or suffix == ".csv" or options.columns or _has_columns(table, lines, suffix):
-            return table
-        return _read_plain_list(str(path), lines)
+    with (
+        reading(path, options.encoding, encoding_remedy),
+        path.open(encoding=options.encoding, newline="") as file,
+    ):
+        if suffix == ".json" and path.stat().st_size <= MAX_JSON_DOCUMENT_BYTES:
+            if document := read_json_document(str(path), file.read().removeprefix(BOM)):
+                return document
+            file.seek(0)
+        lines = _without_code_fence(list(bounded_lines(file, path)))
+    opening = "".join(lines[:10]).lstrip()
+    if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(opening):
+        is_document = re.match(r"\[\s*[\[{]|\{\s*\n", opening)
+        document = read_json_document(str(path), "".join(lines)) if is_document else None
+        return document or read_json_lines(str(path), lines[:max_lines])
+    table = read_delimited(str(path), lines[:max_lines], n_texts)
+    if n_texts > 1 or suffix == ".csv" or options.columns or _has_columns(table, lines, suffix):
+        return table
+    return _read_plain_list(str(path), lines)
 
 
 def _without_code_fence(lines: list[str]) -> list[str]:
@@ -109,23 +114,14 @@ def _read_plain_list(source: str, lines: list[str]) -> Table:
     return Table(source, "line", rows)
 
 
-def _read_document(path: Path, options: ReadOptions, encoding_remedy: str) -> Table | None:
-    if path.stat().st_size > MAX_JSON_DOCUMENT_BYTES:
-        return None
-    with open_text(path, encoding=options.encoding, remedy=encoding_remedy) as file:
-        return read_json_document(str(path), file.read().removeprefix(BOM))
-
-
 def read_frame(frame: "DataFrame") -> Table:
-    import pandas
-
-    if not isinstance(frame, pandas.DataFrame):
+    """Every row is kept, even an empty one."""
+    if not is_frame(frame):
         raise LetdglError(f"Expected a file's path or a pandas DataFrame, not {type(frame).__name__}.")
     values = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
     rows = [
         Row(place, [cell.tolist() if getattr(cell, "ndim", 0) else cell for cell in cells])  # arrays as lists
         for place, cells in zip(frame.index, values, strict=True)
-        if any(map(is_filled, cells))
     ]
     is_unnamed = all(isinstance(name, int) for name in frame.columns)
     return Table(

@@ -11,14 +11,17 @@ from pathlib import Path
 
 from letdgl.errors import LetdglError
 from letdgl.storage.files import replacing, write_text
-from letdgl.tables.cells import Cell, cell_text
-from letdgl.tables.column_names import distinct_names
-from letdgl.tables.lines import BOM
-from letdgl.tables.workbooks import MAX_CELL_CHARACTERS, MAX_SHEET_ROWS, write_workbook
+from letdgl.tables.formats.cells import Cell, cell_text
+from letdgl.tables.formats.column_names import distinct_names
+from letdgl.tables.formats.lines import BOM
+from letdgl.tables.formats.workbooks import MAX_SHEET_ROWS
 
 _SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx")
 _FORMULA_START = re.compile(r"\s*[=+\-@]")
 _PLAIN_NUMBER = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*")
+# XML cannot hold these, so Excel writes them as _x000D_ and the like. openpyxl leaves that to us.
+_TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_MAX_CELL_CHARACTERS = 32_767
 _EXCEL_WHOLE_NUMBERS = 10**15  # Excel keeps 15 digits
 
 
@@ -73,14 +76,28 @@ def _format_jsonl(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
 
 
 def _write_xlsx(path: Path, rows: list[list[Cell]]) -> None:
+    import openpyxl
+    from openpyxl.cell import WriteOnlyCell
+
+    def sheet_cell(value: Cell) -> Cell:
+        if not isinstance(value, str):
+            return value
+        cell = WriteOnlyCell(sheet, _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", value))
+        cell.data_type = "s"  # or openpyxl makes =1+1 a formula and #N/A an error
+        return cell
+
     longest = max((len(cell) for row in rows for cell in row if isinstance(cell, str)), default=0)
-    if len(rows) > MAX_SHEET_ROWS or longest > MAX_CELL_CHARACTERS:
+    if len(rows) > MAX_SHEET_ROWS or longest > _MAX_CELL_CHARACTERS:
         raise LetdglError(
             f"Cannot write {path}: a sheet holds at most {MAX_SHEET_ROWS:,} rows, and "
-            f"{MAX_CELL_CHARACTERS:,} characters a cell. Write .csv or .jsonl instead."
+            f"{_MAX_CELL_CHARACTERS:,} characters a cell. Write .csv or .jsonl instead."
         )
-    with replacing(path) as partial:
-        write_workbook(partial, rows)
+    with replacing(path) as partial, partial.open("wb") as file:
+        workbook = openpyxl.Workbook(write_only=True)
+        sheet = workbook.create_sheet()
+        for row in rows:
+            sheet.append([sheet_cell(value) for value in row])
+        workbook.save(file)
 
 
 def _sheet_value(cell: Cell) -> Cell:

@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 from letdgl.errors import LetdglError
-from letdgl.tables.entries import read_entries
-from letdgl.tables.reading import ReadOptions
+from letdgl.tables.faq import read_faq_rows
+from letdgl.tables.formats.reading import ReadOptions
 
 
 @pytest.fixture
@@ -11,8 +11,8 @@ def read(tmp_path):
     def read(name, text, has_token=None, **options):
         path = tmp_path / name
         path.write_bytes(text.encode())
-        entries = read_entries(path, ReadOptions(**options), has_token=has_token)
-        return [(entry.text, entry.extra) for entry in entries]
+        entries = read_faq_rows(path, ReadOptions(**options), has_token=has_token)
+        return [(entry.wordings[0], entry.cells) for entry in entries]
 
     return read
 
@@ -65,4 +65,6 @@ def test_bad_rows(read):
 
 def test_a_data_frame():
     frame = pd.DataFrame({"answer": [None], "question": ["怎么退款"]})
-    assert [(entry.text, entry.extra) for entry in read_entries(frame)] == [("怎么退款", {"answer": ""})]
+    assert [(entry.wordings[0], entry.cells) for entry in read_faq_rows(frame)] == [
+        ("怎么退款", {"answer": ""})
+    ]

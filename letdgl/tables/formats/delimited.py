@@ -6,8 +6,16 @@ import re
 from collections.abc import Iterator
 
 from letdgl.limits import MAX_LINE_BYTES
-from letdgl.tables.cells import Row, Table, filled_texts, holds_label, parse_label, parse_number, usual_width
-from letdgl.tables.column_names import is_known_name
+from letdgl.tables.formats.cells import (
+    Row,
+    Table,
+    filled_texts,
+    holds_label,
+    parse_label,
+    parse_number,
+    usual_width,
+)
+from letdgl.tables.formats.column_names import is_known_name
 
 logger = logging.getLogger(__name__)
 

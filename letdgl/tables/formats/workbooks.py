@@ -1,25 +1,25 @@
-"""Rows from and to Excel workbooks."""
+"""Rows from Excel workbooks."""
 
 import logging
 import re
 import warnings
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, cast
+from xml.etree import ElementTree
+from zipfile import ZipFile
 
 from letdgl.errors import LetdglError, first_line
-from letdgl.tables.cells import Cell, Row, Table, is_filled
-from letdgl.tables.lines import reading
-from letdgl.tables.merged_cells import fill_merged_cells
+from letdgl.tables.formats.cells import Cell, Row, Table, is_filled
+from letdgl.tables.formats.lines import reading
 
 logger = logging.getLogger(__name__)
 
 MAX_SHEET_ROWS = 1_048_576
-MAX_CELL_CHARACTERS = 32_767
 _WIDEST_GAP = 20  # empty columns within one table
 
-# XML cannot hold these, so Excel writes them as _x000D_ and the like. openpyxl leaves that to us.
-_TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+# Excel writes what XML cannot hold as _x000D_ and the like, and openpyxl leaves that to us.
 _ESCAPED = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_")
 
 
@@ -37,7 +37,7 @@ def read_workbook(path: Path, sheet: str | None, min_columns: int) -> Table:
             else:
                 chosen = _named_sheet(path, sheets, sheet)
                 sheet, rows = chosen.title, _rows(path, chosen)
-            fill_merged_cells(file, sheet, rows)
+            _fill_merged_cells(rows, _merged_ranges(file, sheet))
         except (LetdglError, MemoryError):
             raise
         except Exception as error:  # a damaged workbook fails in zipfile, the XML parser or openpyxl
@@ -93,20 +93,30 @@ def _named_sheet(path: Path, sheets: list[Any], wanted: str) -> Any:
     return found
 
 
-def write_workbook(path: Path, rows: Sequence[Sequence[Cell]]) -> None:
-    import openpyxl
-    from openpyxl.cell import WriteOnlyCell
+def _fill_merged_cells(rows: list[Row], ranges: Iterable[tuple[int, int, int]]) -> None:
+    """Repeat a cell in the rows that it spans. A workbook stores it in the first alone."""
+    numbers = [cast(int, row.place) for row in rows]
+    for column, top, bottom in ranges:
+        first = bisect_left(numbers, top)
+        for index in range(first + 1, bisect_right(numbers, bottom)):
+            if numbers[first] == top and column < len(rows[first].cells):
+                rows[index].cells[column] = rows[first].cells[column]
+                rows[index] = rows[index]._replace(merged=(*rows[index].merged, column))
 
-    def sheet_cell(value: Cell) -> Cell:
-        if not isinstance(value, str):
-            return value
-        cell = WriteOnlyCell(sheet, _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", value))
-        cell.data_type = "s"  # or openpyxl makes =1+1 a formula and #N/A an error
-        return cell
 
-    with path.open("wb") as file:
-        workbook = openpyxl.Workbook(write_only=True)
-        sheet = workbook.create_sheet()
-        for row in rows:
-            sheet.append([sheet_cell(value) for value in row])
-        workbook.save(file)
+def _merged_ranges(file: BinaryIO, sheet: str) -> Iterator[tuple[int, int, int]]:
+    """Yield the column, top row and bottom row of each. openpyxl would load the whole sheet for them."""
+    from openpyxl.utils import range_boundaries
+
+    archive = ZipFile(file)
+    book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+    listed = next(each for each in book.iterfind("{*}sheets/{*}sheet") if each.get("name") == sheet)
+    link = next(value for key, value in listed.items() if key.endswith("}id"))
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
+    for _, element in ElementTree.iterparse(archive.open(target[1:] if target[0] == "/" else f"xl/{target}")):
+        if element.tag.endswith("}mergeCell"):
+            left, top, _, bottom = range_boundaries(element.attrib["ref"])
+            if left and top and bottom:  # not whole rows or columns
+                yield left - 1, top, bottom
+        element.clear()

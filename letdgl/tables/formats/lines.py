@@ -1,4 +1,4 @@
-"""Turning a user's file into numbered lines of text."""
+"""Turning a user's file into lines of text."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,14 +15,14 @@ def read_lines(
     path: Path, *, encoding: str = "utf-8", remedy: str = "Save it as UTF-8."
 ) -> Iterator[tuple[int, str]]:
     """Yield (number from 1, line without its ending). Only LF, CRLF and CR end a line."""
-    with open_text(path, encoding=encoding, remedy=remedy) as file:
-        for number, line in enumerate(bounded_lines(file), start=1):
+    with reading(path, encoding, remedy), path.open(encoding=encoding, newline="") as file:
+        for number, line in enumerate(bounded_lines(file, path), start=1):
             yield number, line.rstrip("\r\n")
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Turn the system's faults in reading this file into messages."""
+def reading(path: Path, encoding: str = "", remedy: str = "") -> Iterator[None]:
+    """Turn the faults in reading this file into messages."""
     try:
         if path.is_dir():
             raise LetdglError(f"{path} is a folder, not a file.")
@@ -31,28 +31,17 @@ def reading(path: Path) -> Iterator[None]:
         raise LetdglError(f"{path} does not exist.") from None
     except OSError as error:
         raise LetdglError(f"Cannot read {path}: {error.strerror or error}.") from error
+    except UnicodeError:
+        raise LetdglError(f"{path} is not {encoding.upper()} text. {remedy}") from None
+    except LookupError as error:
+        if type(error) is not LookupError:  # a KeyError or an IndexError is no codec's
+            raise
+        raise LetdglError(f"Cannot read {path}: unknown encoding {encoding!r}. Try gb18030.") from None
     except MemoryError:
         raise LetdglError(f"{path} does not fit in memory. Split it into smaller files.") from None
 
 
-@contextmanager
-def open_text(path: Path, *, encoding: str, remedy: str) -> Iterator[TextIO]:
-    """Open a file with its line endings untouched."""
-    with reading(path):
-        try:
-            file = path.open(encoding=encoding, newline="")
-        except LookupError:
-            raise LetdglError(
-                f"Cannot read {path}: unknown encoding {encoding!r}. Try utf-8, gb18030 or utf-16."
-            ) from None
-        try:
-            with file:
-                yield file
-        except UnicodeError:
-            raise LetdglError(f"{path} is not {encoding.upper()} text. {remedy}") from None
-
-
-def bounded_lines(file: TextIO) -> Iterator[str]:
+def bounded_lines(file: TextIO, path: Path) -> Iterator[str]:
     """Yield lines with their endings, never holding much more than the longest one allowed."""
     number = 0
     while line := file.readline(MAX_LINE_BYTES + len(BOM + "\r\n")):
@@ -61,7 +50,7 @@ def bounded_lines(file: TextIO) -> Iterator[str]:
         line = line.removeprefix(BOM)
         if len(line) * 4 > MAX_LINE_BYTES and len(line.rstrip("\r\n").encode()) > MAX_LINE_BYTES:
             raise LetdglError(
-                f"{file.name}, line {number}: the line is longer than the limit of {MAX_LINE_BYTES:,} bytes. "
+                f"{path}, line {number}: the line is longer than the limit of {MAX_LINE_BYTES:,} bytes. "
                 "Check that this is the right file, with one item a line."
             )
         yield line

@@ -27,6 +27,9 @@ ANSWER = re.compile(
     "|(?:标准|正确|期望|参考|默认|问题|机器人|客服)?(?:答案|回答|回复|回覆|答复|解答)(?:内容)?|分段内容"
 )
 _NUMBER = r"(?:\d+|[一二三四五六七八九十]+)?"
+# These name the answer only beside a question. Elsewhere they name a text.
+ANSWER_LIKE = re.compile("a|content|内容")
+NUMBERED_QUESTION = re.compile(r"(?:question|q|问题|问法|问句)(?:\d+|[一二三四五六七八九十])")
 SIMILAR = re.compile(
     f"(?:(?:相似|类似|相近|同义|扩展|扩充|其他|其它)(?:{_WORDING}|問|問題|問法)(?:列表)?"
     f"|(?:similar|alternat(?:iv)?e|extended|other)(?:questions?|quer(?:y|ies)|wordings?)|paraphrases){_NUMBER}"
@@ -54,8 +57,7 @@ NEVER_LABEL = re.compile(
     r"(?:|q|pair|row|user|question|query|text|sentence|gu|u)id[12ab]?|idx|index|no|row|unnamed:\d+|序号|编号|行号"
     f"|fold|split|{PREDICTION.pattern}"
 )
-_KNOWN = (FIRST_TEXT, SECOND_TEXT, *UNNUMBERED_TEXTS, SIMILAR, POSITIVE, NEGATIVE)
-_KNOWN_OTHERS = (LABEL, LABEL_LIKE, SCORE, NEVER_LABEL)
+_TEXTS = (FIRST_TEXT, SECOND_TEXT, *UNNUMBERED_TEXTS, SIMILAR, POSITIVE, NEGATIVE)
 
 # What unknown names look like. Texts may look so too, so these alone never make a header.
 ENGLISH_SHAPE = re.compile(r"[A-Za-z][\w .()-]{0,30}", re.ASCII)
@@ -67,24 +69,15 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\s_\-.#*]", "", unicodedata.normalize("NFKC", name).casefold()).removesuffix(":")
 
 
-def _without_note(name: str) -> str:
+def has_name(name: str, *patterns: re.Pattern[str]) -> bool:
+    """Whether a pattern fits the name, apart from a closing note in brackets."""
     plain = plain_name(name)
-    return re.split(r"[(\[【]", plain)[0] if plain.endswith((")", "]", "】")) else plain
+    bare = re.split(r"[(\[【]", plain)[0] if plain.endswith((")", "]", "】")) else plain
+    return any(pattern.fullmatch(bare) for pattern in patterns)
 
 
 def is_known_name(name: str) -> bool:
-    bare = _without_note(name)
-    return any(pattern.fullmatch(bare) for pattern in _KNOWN + _KNOWN_OTHERS)
-
-
-def columns_named(pattern: re.Pattern[str], header: list[str] | None) -> list[int]:
-    return [index for index, name in enumerate(header or []) if pattern.fullmatch(_without_note(name))]
-
-
-def best_named(pattern: re.Pattern[str], header: list[str] | None) -> list[int]:
-    """Where one column is wanted, `问题` wins over `问题(英文)`."""
-    exact = [index for index, name in enumerate(header or []) if pattern.fullmatch(plain_name(name))]
-    return exact or columns_named(pattern, header)
+    return has_name(name, *_TEXTS, LABEL, LABEL_LIKE, SCORE, NEVER_LABEL)
 
 
 def distinct_names(header: list[str]) -> list[str]:
