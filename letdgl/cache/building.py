@@ -115,7 +115,7 @@ class _Build:
             recipe_digest=self._recipe.digest,
             encoder=encoder,
             recipe=self._recipe.describe(),
-            summary=summarise(total, self._pairs),
+            summary=summarise(total, self._pairs, self._recipe.normalise),
             shards=records,
         )
         CACHE_FORMAT.write_index(self.folder, manifest)

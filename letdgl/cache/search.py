@@ -30,6 +30,7 @@ def find_pairs(cache: Cache, text: str) -> list[int]:
 
 
 def count_overlap(cache: Cache, other: Cache) -> int:
-    """How many pairs of `cache` are in `other` too, once normalised and in either order."""
-    theirs = set(map(pair_key, other.pairs()))
-    return sum(pair_key(pair) in theirs for pair in cache.pairs())
+    """How many pairs of `cache` are in `other` too, in either order and as its recipe normalises them."""
+    by_recipe = cache.recipe.normalise
+    theirs = {pair_key(pair, by_recipe) for pair in other.pairs()}
+    return sum(pair_key(pair, by_recipe) in theirs for pair in cache.pairs())

@@ -12,7 +12,7 @@ from letdgl.graph.pairing import merged, side_by_side
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
 from letdgl.tables.pairs import Pair
-from letdgl.text.normalise import fold
+from letdgl.text.normalise import Normalise
 
 _COMMONEST_WORDS = 50
 
@@ -42,8 +42,8 @@ Tally = dict[str, dict[str, int]]
 """Counts by group and key, which add up across shards."""
 
 
-def pair_key(pair: Pair) -> tuple[str, str]:
-    a, b = fold(pair.a).strip(), fold(pair.b).strip()
+def pair_key(pair: Pair, normalise: Normalise) -> tuple[str, str]:
+    a, b = normalise(pair.a).strip(), normalise(pair.b).strip()
     return (a, b) if a <= b else (b, a)
 
 
@@ -76,9 +76,9 @@ def add_tally(total: dict[str, Counter[str]], part: Tally) -> None:
         total.setdefault(group, Counter()).update(counts)
 
 
-def summarise(total: dict[str, Counter[str]], pairs: Sequence[Pair]) -> Summary:
+def summarise(total: dict[str, Counter[str]], pairs: Sequence[Pair], normalise: Normalise) -> Summary:
     labels = Counter(pair.label for pair in pairs)
-    keys = np.fromiter((hash(pair_key(pair)) for pair in pairs), np.int64, len(pairs))
+    keys = np.fromiter((hash(pair_key(pair, normalise)) for pair in pairs), np.int64, len(pairs))
     is_positive = np.fromiter((pair.label == 1 for pair in pairs), bool, len(pairs))
     # Punctuation is in no lexicon, and would crowd out the words worth adding to one.
     unknown = [(word, n) for word, n in total["unknown"].items() if any(map(str.isalnum, word))]

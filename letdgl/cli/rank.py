@@ -34,7 +34,7 @@ def rank(
     from letdgl.matching.tables import RankedList
     from letdgl.report.terminal import results as terminal_results
     from letdgl.runtime.saved import open_saved
-    from letdgl.tables.faq import read_faq_rows
+    from letdgl.tables.faq_rows import read_faq_rows
 
     saved = open_saved(run)
     tokenizer = saved.recipe.tokenizer

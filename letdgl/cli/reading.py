@@ -11,12 +11,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ReadFlags:
-    encoding: Annotated[str, Option(help="Of text files, such as gb18030.")] = "utf-8"
+    encoding: Annotated[str | None, Option(help="Of text files. Default: told from the bytes.")] = None
     columns: Annotated[
         str | None,
         Option(metavar="A,B[,LABEL]", help="Names, or positions from 1. Of an FAQ: QUESTION,ANSWER."),
     ] = None
-    sheet: Annotated[str | None, Option(help="The sheet of an xlsx file.")] = None
+    sheet: Annotated[str | None, Option(help="One sheet of a workbook.")] = None
     skip_bad_rows: Annotated[bool, Option("--skip-bad-rows", help="Count bad rows instead of stopping.")] = (
         False
     )

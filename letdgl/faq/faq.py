@@ -63,7 +63,7 @@ class Faq:
         segmenters: Sequence[str] | None = None,
         encoder: PathLike | None = None,
         columns: str | None = None,
-        encoding: str = "utf-8",
+        encoding: str | None = None,
         sheet: str | None = None,
         device: str = "auto",
         precision: str = "auto",

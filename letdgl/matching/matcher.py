@@ -18,8 +18,8 @@ from letdgl.models.scorer import SCORING_BATCH_SIZE, Scorer, probability
 from letdgl.progress import progress
 from letdgl.runtime.saved import Saved, Words, load_scorer, open_saved
 from letdgl.tables.formats.reading import is_frame
-from letdgl.tables.frames import column_of_texts, pairs_of_texts
 from letdgl.tables.pairs import Pair, read_pairs
+from letdgl.tables.texts import column_of_texts, pairs_of_texts
 from letdgl.text.ngrams import CharNgrams
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from typing import Any
 
 from letdgl.cache.folder import Cache
 from letdgl.matching.matcher import Matcher
-from letdgl.tables.faq import FaqRow
+from letdgl.tables.faq_rows import FaqRow
 from letdgl.tables.formats.cells import Cell
 from letdgl.tables.formats.column_names import distinct_names
 from letdgl.tables.formats.reading import ReadOptions

@@ -2,11 +2,11 @@
 
 import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from letdgl.errors import LetdglError
 from letdgl.limits import MAX_TEXT_CHARACTERS
-from letdgl.tables.formats.cells import Cell, Table, cell_text, shorten
+from letdgl.tables.formats.cells import Cell, Table, cell_text, is_nested, shorten
 
 logger = logging.getLogger(__name__)
 
@@ -42,6 +42,17 @@ def require_rows(table: Table, contents: str) -> Table:
     if all(row.fault for row in table.rows):
         raise LetdglError(f"{table.locate(table.rows[0])} {table.rows[0].fault}. No row is usable.")
     return table
+
+
+def refuse_nested(table: Table, columns: Iterable[int]) -> None:
+    """Stop if one of these columns holds records, into which no flag reaches."""
+    for column in columns:
+        if any(is_nested(row.cells[column]) for row in table.rows):
+            raise LetdglError(
+                f"{table.source} has nested JSON in {table.describe(column)}, which cannot be read. Save it "
+                'as flat records, such as {"question": "…", "answer": "…"} or '
+                '{"text_a": "…", "text_b": "…", "label": 1}, or as a sheet with such columns.'
+            )
 
 
 def good_rows(table: Table, faults: list[str | None], *, skip: bool) -> list[int]:

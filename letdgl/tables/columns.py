@@ -5,8 +5,17 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 from letdgl.errors import LetdglError
+from letdgl.tables.bad_rows import refuse_nested
 from letdgl.tables.formats import column_names as names
-from letdgl.tables.formats.cells import Table, cell_text, filled_texts, parse_label, parse_number, shorten
+from letdgl.tables.formats.cells import (
+    Table,
+    cell_text,
+    filled_texts,
+    is_nested,
+    parse_label,
+    parse_number,
+    shorten,
+)
 
 PAIR_FLAG = "--columns A,B[,LABEL]"
 FAQ_FLAG = "--columns QUESTION[,ANSWER]"
@@ -17,7 +26,7 @@ _CODE = re.compile(r"[!-~]+|[\d\s:/.年月日T-]+")
 class Kind(IntEnum):
     """What most of a column holds. The higher, the more like a text."""
 
-    EMPTY = 0
+    EMPTY = 0  # or nested records
     LABEL = 1
     NUMBER = 2
     CODE = 3  # ids, dates, addresses, or single Latin words
@@ -26,7 +35,7 @@ class Kind(IntEnum):
 
 def column_kind(table: Table, index: int) -> Kind:
     values = table.sample(index)
-    if not values:
+    if not values or is_nested(table.rows[0].cells[index]):
         return Kind.EMPTY
     if 2 * sum(parse_label(value) is not None for value in values) >= len(values):
         return Kind.LABEL
@@ -73,6 +82,7 @@ def two_text_columns(table: Table, flag: str = PAIR_FLAG) -> list[int]:
     if len(first) == len(second) == 1:
         return first + second
     if table.width == 1:
+        refuse_nested(table, [0])
         row = table.rows[0]
         raise LetdglError(
             f"{table.locate(row)} has one column ({shorten(cell_text(row.cells[0]))}), "
@@ -92,15 +102,19 @@ def two_text_columns(table: Table, flag: str = PAIR_FLAG) -> list[int]:
     for found in choices:
         if len(found) == 2:
             return found
+    if kinds.count(Kind.TEXT) < 2:
+        refuse_nested(table, range(table.width))
     raise undecided(table, "which two columns hold the texts", flag)
 
 
 def text_column(table: Table, flag: str = TEXT_FLAG, taken: Sequence[int] = ()) -> int:
     found = next(filter(None, map(table.best_named, names.ENTRY_TEXTS)), None)
     if found is None:
-        others = [*taken, *table.named(names.ANSWER, names.NEVER_LABEL)]
+        others = [*taken, *table.named(names.ANSWER, names.SIMILAR, names.NEVER_LABEL)]
         kinds = {index: column_kind(table, index) for index in range(table.width) if index not in others}
         found = [at for at in kinds if kinds[at] == Kind.TEXT] or [at for at in kinds if kinds[at]]
+        if len(found) < 2:
+            refuse_nested(table, range(table.width))
     if len(found) != 1:
         raise undecided(table, "which column holds the questions", flag)
     return found[0]

@@ -22,8 +22,6 @@ _RELATIONS = {name: relation for relation, names in _RELATION_NAMES.items() for 
 _WORD = re.compile("word[1a]?|[词詞][语語]?[1一]?")
 _RELATION = re.compile("relation(?:ship)?|关系|關係")
 _OTHER = re.compile("other(?:word)?|word[2b]|另一[个個]?[词詞]|[词詞][语語]?[2二]")
-# The commands that take this file have no flag for its encoding.
-_ENCODING_REMEDY = 'Save it as UTF-8 (in Excel, "CSV UTF-8") or as .xlsx.'
 
 
 class CorrectionRow(NamedTuple):
@@ -35,7 +33,7 @@ class CorrectionRow(NamedTuple):
 
 def read_corrections(source: Source, options: ReadOptions = DEFAULT_OPTIONS) -> list[CorrectionRow]:
     """Read the columns word, relation and other: by their names, or in that order. The rest are notes."""
-    table = _with_header(read_table(source, options, n_texts=2, encoding_remedy=_ENCODING_REMEDY))
+    table = _with_header(read_table(source, options, n_texts=2))
     columns = _find_columns(table) if table.rows else []
     corrections = []
     for row in table.rows:

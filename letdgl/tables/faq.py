@@ -2,20 +2,39 @@
 
 import logging
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
 
-from letdgl.tables.bad_rows import HasToken, good_rows, text_fault
-from letdgl.tables.columns import FAQ_FLAG, Kind, column_kind, text_column
+from letdgl.errors import LetdglError
+from letdgl.tables.bad_rows import HasToken
+from letdgl.tables.columns import FAQ_FLAG, Kind, column_kind
+from letdgl.tables.faq_layouts import (
+    wordings_cell,
+)
+from letdgl.tables.faq_rows import FaqRow, answer_text, read_faq_rows
 from letdgl.tables.formats import column_names as names
-from letdgl.tables.formats.cells import Cell, Table, cell_items, cell_text, shorten
-from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source, read_table
-from letdgl.tables.headers import find_header, open_table
+from letdgl.tables.formats.cells import Table, shorten
+from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source, read_tables
+from letdgl.tables.formats.writing import write_table
+from letdgl.tables.headers import find_header
 
 logger = logging.getLogger(__name__)
 
 _LINES_TO_TELL = 2000
 _NAMED_IN_A_WARNING = 10
-_BETWEEN_WORDINGS = re.compile(r"[\r\n]|#{2,}|\|{2,}")
+# Unrelated questions share these answers: a yes or a no, a placeholder, a referral, or a bare value.
+_SAYS_NOTHING = re.compile(
+    r"(?:(?:是的|抱歉|当然|目前|暂时?|都|均)?[不没無无]?"
+    r"(?:可以|可|能|行|是|否|对|好|有|会|要|需要?|必须|用|支持|提供|允许|收费?|免费|包邮|限)?[的了啊呀哦哈呢]*"
+    r"|yes|no|ok|[yn]|na|none|true|false|todo|tbd|待(?:定|补充|确认|更新)|同上|略"
+    r"|(?:详情)?请?(?:联系|咨询|转)(?:在线)?(?:人工|客服|前台|工作人员){1,2})"
+)
+_BARE_VALUE = re.compile(
+    r"(?:[¥￥$][\d,.]+|\d[\d,.]*\s*(?:%|[元块天次岁年]|个月|小时|分钟|个?工作日)"
+    r"|\d+:\d\d|\d{4}[/-]\d+[/-]\d+|(?:\d+年)?\d+月\d+日)。?"
+)
 
 
 @dataclass(frozen=True)
@@ -25,68 +44,51 @@ class FaqEntry:
     extra: dict[str, str]  # the other columns
 
 
-@dataclass(frozen=True)
-class FaqRow(FaqEntry):
-    """One row of a sheet, together with the rows that continue it."""
-
-    cells: dict[str, str]  # every column but the question's, as typed
-
-
 def read_faq(
     source: Source, options: ReadOptions = DEFAULT_OPTIONS, *, has_token: HasToken = None
 ) -> list[FaqEntry]:
-    """Rows with the same answer are one entry, and so are rows with no answer and the same question."""
-    groups: dict[tuple[str | None, str], list[FaqRow]] = {}
-    for row in read_faq_rows(source, options, has_token=has_token):
-        groups.setdefault((row.answer, "" if row.answer else row.wordings[0]), []).append(row)
+    """Rows with the same answer are one entry, unless the sheet shows that they differ."""
+    rows = read_faq_rows(source, options, has_token=has_token)
+    groups: dict[tuple[str | None, ...], list[FaqRow]] = {}
+    for row, key in zip(rows, _entry_keys(rows), strict=True):
+        groups.setdefault(key, []).append(row)
     entries = list(map(_join, groups.values()))
     _warn_of_missing_answers(entries)
     return entries
 
 
-def read_faq_rows(
-    source: Source, options: ReadOptions = DEFAULT_OPTIONS, *, has_token: HasToken = None
-) -> list[FaqRow]:
-    """Read a sheet, or plain text with one question a line, without joining rows by their answers."""
-    table, given = open_table(source, options, FAQ_FLAG, n_texts=1, contents="entries")
-    question, similar, answer = _find_columns(table, given)
-    header = names.distinct_names([name.strip() for name in table.names({})])
-    others = [at for at in range(table.width) if at != question and (table.name(at) or table.sample(at))]
-    notes = [header[at] for at in others if at != answer and at not in similar]
-
-    rows: list[FaqRow] = []
-    faults = []
-    above: FaqRow | None = None
-    for row in table.rows:
-        found = [(at, item) for at in (question, *similar) for item in _cell_wordings(row.cells[at])]
-        wordings = tuple(dict.fromkeys(cell_text(item).strip() for _, item in found))
-        its_answer = None if answer is None else answer_text(row.cells[answer])
-        has_question = bool(found) and found[0][0] == question
-        continues = (
-            above and (not has_question or question in row.merged) and its_answer in (None, above.answer)
-        )
-        if not found or not (has_question or its_answer or continues):
-            found = [(question, None)]
-        in_texts = (text_fault(item, at, has_token) for at, item in found)
-        faults.append(row.fault or next(filter(None, in_texts), None))
-        if faults[-1]:
-            above = None
-        elif above and continues:
-            above = rows[-1] = replace(above, wordings=tuple(dict.fromkeys(above.wordings + wordings)))
-        else:
-            cells = {header[at]: cell_text(row.cells[at]) for at in others}
-            above = FaqRow(wordings, its_answer, {name: cells[name] for name in notes}, cells)
-            rows.append(above)
-    good_rows(table, faults, skip=options.skip_bad_rows)
-    return rows
+def write_faq(
+    path: Path, entries: Sequence[FaqEntry], header: Sequence[str] = ("标准问", "相似问", "答案")
+) -> None:
+    """Write a row an entry, so that `read_faq` gives the same entries. `header` names the first columns."""
+    extras = list(dict.fromkeys(name for entry in entries for name in entry.extra))
+    rows = [
+        [
+            wordings_cell(entry.wordings[:1], is_question=True),
+            wordings_cell(entry.wordings[1:]),
+            entry.answer if answer_text(entry.answer) == entry.answer else [entry.answer],
+            *map(entry.extra.get, extras),
+        ]
+        for entry in entries
+    ]
+    write_table(path, [*header, *extras], rows)
 
 
 def is_faq_sheet(source: Source, options: ReadOptions = DEFAULT_OPTIONS) -> bool:
     """Whether the header names a question with its answer or similar questions, and there are no labels."""
     if options.columns is not None or options.match_from is not None:
         return False  # these flags describe pairs
-    table = read_table(source, options, n_texts=2, max_lines=_LINES_TO_TELL)
-    table = find_header(table, [], n_texts=2, contents="pairs")
+    tables = read_tables(source, options, n_texts=2, max_lines=_LINES_TO_TELL)
+    if len(tables) == 1:
+        return _is_faq(find_header(tables[0], [], n_texts=2, contents="pairs"))
+    for table in tables:
+        with suppress(LetdglError):  # a sheet of notes
+            if _is_faq(find_header(table, [], n_texts=2, contents="pairs")):
+                return True
+    return False
+
+
+def _is_faq(table: Table) -> bool:
     if table.named(names.LABEL, names.LABEL_LIKE, names.SCORE, names.POSITIVE):
         return False
     kinds = [column_kind(table, at) for at in range(table.width) if at not in table.named(names.NEVER_LABEL)]
@@ -94,34 +96,47 @@ def is_faq_sheet(source: Source, options: ReadOptions = DEFAULT_OPTIONS) -> bool
     return bool(is_named) and Kind.LABEL not in kinds
 
 
-def answer_text(cell: Cell) -> str | None:
-    """A list of answers gives a line each."""
-    return "\n".join(map(cell_text, cell_items(cell))).replace("\r\n", "\n").strip() or None
+def _entry_keys(rows: list[FaqRow]) -> Iterator[tuple[str | None, ...]]:
+    """Yield for each row what it shares with the other rows of its entry."""
+    is_a_row_an_entry = 2 * sum(len(row.wordings) > 1 for row in rows) > len(rows)
+    columns = [
+        name
+        for name in dict.fromkeys(name for row in rows for name in row.extra)
+        if _describes_entries(name, rows)
+    ]
+    # An empty cell agrees with the filled one above it under the same answer, or else with the first below.
+    latest = {(row.answer, name): cell for row in reversed(rows) for name, cell in _filled(row.extra).items()}
+    for row in rows:
+        latest |= {(row.answer, name): cell for name, cell in _filled(row.extra).items()}
+        if is_a_row_an_entry or row.lists_wordings or says_nothing(row.answer):
+            yield (row.wordings[0], row.answer)
+        else:
+            yield (None, row.answer, *(latest.get((row.answer, name)) for name in columns))
 
 
-def _find_columns(table: Table, given: list[int]) -> tuple[int, list[int], int | None]:
-    """Find the columns of the question, the similar questions and the answer."""
-    answers = given[1:] or table.best_named(names.ANSWER)
-    # With no answers, 问题1 and 问题2 are a pair and not two wordings.
-    numbered = table.named(names.NUMBERED_QUESTION) if answers else []
-    is_named = table.named(*names.QUESTIONS)
-    question = (given or ([] if is_named else numbered) or [text_column(table, FAQ_FLAG)])[0]
-    answer = next((at for at in answers or table.best_named(names.ANSWER_LIKE) if at != question), None)
-    similar = sorted({*table.named(names.SIMILAR), *numbered} - {question, answer})
-    answering = "no answers" if answer is None else f"answers from {table.describe(answer)}"
-    asking = ", ".join(map(table.describe, [question, *similar]))
-    logger.info("%s: questions from %s, %s.", table.source, asking, answering)
-    return question, similar, answer
+def _filled(extra: dict[str, str]) -> dict[str, str]:
+    return {name: cell.strip() for name, cell in extra.items() if cell.strip()}
 
 
-def _cell_wordings(cell: Cell) -> list[Cell]:
-    items = cell_items(cell)
-    return cell_items(_BETWEEN_WORDINGS.split(cell)) if isinstance(cell, str) and items == [cell] else items
+def _describes_entries(name: str, rows: list[FaqRow]) -> bool:
+    """Whether a column says something of an entry, and does not merely number or date the rows."""
+    if names.has_name(name, names.ROW_NUMBER):
+        ids = [(row.extra.get("sheet"), row.extra[name]) for row in rows if row.extra.get(name)]
+        return len(set(ids)) < len(ids)  # an id that is repeated is an entry's
+    return not names.has_name(name, names.TIMESTAMP)
+
+
+def says_nothing(answer: str | None) -> bool:
+    """Whether an answer is missing, or says nothing of its question."""
+    letters = re.sub(r"\W", "", answer or "").casefold()
+    return bool(_SAYS_NOTHING.fullmatch(letters) or _BARE_VALUE.fullmatch(answer or ""))
 
 
 def _join(rows: list[FaqRow]) -> FaqEntry:
     wordings = dict.fromkeys(wording for row in rows for wording in row.wordings)
-    extra = {name: next(filter(str.strip, (row.extra[name] for row in rows)), "") for name in rows[0].extra}
+    extra = {
+        name: next(filter(str.strip, (row.extra.get(name, "") for row in rows)), "") for name in rows[0].extra
+    }
     return FaqEntry(tuple(wordings), rows[0].answer, extra)
 
 

@@ -6,7 +6,7 @@ from statistics import median
 from letdgl.errors import LetdglError
 from letdgl.tables.columns import PAIR_FLAG, Kind, column_kind, undecided
 from letdgl.tables.formats import column_names as names
-from letdgl.tables.formats.cells import Table, cell_text, parse_label, parse_number, shorten
+from letdgl.tables.formats.cells import Table, cell_text, cell_value, parse_label, parse_number, shorten
 
 _HIGHEST_GRADE = 10
 _SHARE_OF_TYPOS = 0.01  # more stray numbers than this among the labels are grades
@@ -61,7 +61,7 @@ def read_labels(
     """Give each row's label, and each row's fault."""
     if column is None:
         return [None] * len(table.rows), [None] * len(table.rows)
-    typed = ["" if row.fault else cell_text(row.cells[column]).strip() for row in table.rows]
+    typed = ["" if row.fault else cell_text(cell_value(row.cells[column])).strip() for row in table.rows]
     grades = {text: number for text in set(typed) if (number := parse_number(text)) is not None}
     if match_from is None:
         labels = {text: parse_label(text) for text in set(typed)}

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from letdgl.errors import LetdglError
 from letdgl.tables.bad_rows import HasToken, good_rows, text_fault
 from letdgl.tables.columns import FAQ_FLAG, two_text_columns
-from letdgl.tables.faq import FaqEntry, answer_text
+from letdgl.tables.faq import FaqEntry
+from letdgl.tables.faq_rows import answer_text
 from letdgl.tables.formats import column_names as names
 from letdgl.tables.formats.cells import Table, cell_text, parse_label, shorten
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source

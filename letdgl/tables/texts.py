@@ -1,13 +1,18 @@
-"""A list of texts, one a row, with nothing merged or split."""
+"""The texts of a list or a DataFrame, row for row, with nothing merged or split."""
 
 import logging
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
+from letdgl.errors import LetdglError
 from letdgl.tables.bad_rows import HasToken, good_rows, text_fault
-from letdgl.tables.columns import TEXT_FLAG, text_column
-from letdgl.tables.formats.cells import Cell, cell_text
-from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source
+from letdgl.tables.columns import TEXT_FLAG, text_column, two_text_columns
+from letdgl.tables.formats.cells import Cell, Table, cell_text
+from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source, read_frame
 from letdgl.tables.headers import open_table
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 logger = logging.getLogger(__name__)
 
@@ -35,3 +40,25 @@ def read_texts(
     rows = [row.cells for row in table.rows]
     texts = [cell_text(rows[index][column]) for index in good]
     return TextFile(texts, good, len(rows) - len(good), table.names({column: "text"}), rows)
+
+
+def column_of_texts(frame: "DataFrame") -> list[str]:
+    """A frame's questions, one for each of its rows, so that a position in the list is one in the frame."""
+    table = read_frame(frame)
+    return _texts(table, text_column(table, "frame[COLUMN]"), None) if table.rows else []
+
+
+def pairs_of_texts(frame: "DataFrame", has_token: HasToken = None) -> list[tuple[str, str]]:
+    """A frame's pairs, one for each of its rows. Labels are not read."""
+    table = read_frame(frame)
+    if not table.rows:
+        return []
+    a, b = two_text_columns(table, "frame[[A, B]]")
+    return list(zip(_texts(table, a, has_token), _texts(table, b, has_token), strict=True))
+
+
+def _texts(table: Table, column: int, has_token: HasToken) -> list[str]:
+    for row in table.rows:
+        if fault := text_fault(row.cells[column], column, has_token):
+            raise LetdglError(f"{table.locate(row)} {fault}.")
+    return [cell_text(row.cells[column]) for row in table.rows]

@@ -92,6 +92,17 @@ def test_the_summary_counts_what_is_there(build, cli):
     assert (found["matches"], [pair["index"] for pair in found["pairs"]]) == (3, [0, 1])
 
 
+def test_traditional_script_hides_no_overlap_and_no_duplicate(cli, recipe_flags):
+    write_pairs("train.tsv", [("图书馆几点开门", "何时开馆", 1)])
+    write_pairs(
+        "test.tsv", [("何時開館", "圖書館幾點開門", 1), ("图书馆几点开门", "何时开馆", 1), ("你", "我", 0)]
+    )
+    for name in ("train", "test"):
+        cli("build", f"{name}.tsv", "--out", name, *recipe_flags).ok()
+    summary = cli("inspect", "test", "--overlap", "train", "--json").json()
+    assert (summary["overlap"], summary["duplicates"]) == (2, 1)
+
+
 def test_disagreement_is_counted_over_the_real_segmenters(cli):
     write_pairs("p.tsv", [("南京市长江大桥", "你", 1)])
     cli("build", "p.tsv", "--lexicon", "sample", "--out", "cache").ok()

@@ -23,7 +23,7 @@ def build(cli, recipe_flags):
         ["id-column-tabs.csv"],
         ["excel-title.csv"],
         ["pairs.jsonl"],
-        ["excel-gbk.csv", "--encoding", "gb18030"],
+        ["excel-gbk.csv"],
         ["one-bad-row.tsv", "--skip-bad-rows"],
     ],
     ids=lambda arguments: arguments[0],
@@ -42,7 +42,7 @@ def test_every_form_of_the_clean_file_is_the_same_cache(build, arguments):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["excel-gbk.csv"], "--encoding gb18030"),
+        (["excel-gbk.csv", "--encoding", "utf-8"], "Leave --encoding out"),
         (["scores.tsv"], "label 4"),
         (["one-bad-row.tsv"], "line 3"),
         (["missing.tsv"], "does not exist"),

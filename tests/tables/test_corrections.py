@@ -64,6 +64,5 @@ def test_refusals_name_the_row(text, message):
         read(text)
 
 
-def test_another_encoding_is_mended_by_saving_again():
-    with pytest.raises(LetdglError, match=r"not UTF-8 text. Save it as UTF-8 .* or as .xlsx.$"):
-        read("顺丰,同义,SF\n", "words.csv", "gb18030")
+def test_a_csv_from_chinese_excel():
+    assert read("顺丰,同义,SF\n", "words.csv", "gb18030") == [("顺丰", "same", "SF", "words.csv: line 1")]

@@ -4,7 +4,8 @@ import openpyxl
 import pytest
 
 from letdgl.errors import LetdglError
-from letdgl.tables.faq import FaqEntry, is_faq_sheet, read_faq, read_faq_rows
+from letdgl.tables.faq import FaqEntry, is_faq_sheet, read_faq
+from letdgl.tables.faq_rows import read_faq_rows
 from letdgl.tables.formats.reading import ReadOptions
 from tests.support.samples import INPUTS
 

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from letdgl.errors import LetdglError
-from letdgl.tables.faq import read_faq_rows
+from letdgl.tables.faq_rows import read_faq_rows
 from letdgl.tables.formats.reading import ReadOptions
 
 

@@ -38,14 +38,28 @@ def test_sample_layouts_give_the_same_pairs(name):
     assert triples(read_pairs(str(INPUTS / name))) == CLEAN
 
 
-def test_gbk_needs_its_flag():
-    with pytest.raises(LetdglError, match=r"not UTF-8.*--encoding gb18030"):
-        read_pairs(INPUTS / "excel-gbk.csv")
+def test_a_csv_from_chinese_excel_needs_no_flag():
+    assert triples(read_pairs(INPUTS / "excel-gbk.csv")) == CLEAN
     assert triples(read_pairs(INPUTS / "excel-gbk.csv", ReadOptions(encoding="gb18030"))) == CLEAN
+    with pytest.raises(LetdglError, match=r"not UTF-8 text. Leave --encoding out"):
+        read_pairs(INPUTS / "excel-gbk.csv", ReadOptions(encoding="utf-8"))
 
 
-def test_excel_unicode_text(read):
-    assert triples(read(table("问题1\t问题2\t标签"), "pairs.txt", encoding="utf-16")) == CLEAN
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5"])
+def test_the_bytes_tell_the_encoding(encoding):
+    Path("a.txt").write_bytes("問題1\t問題2\t標籤\n圖書館幾點開門\t何時開館\t1\n".encode(encoding))
+    assert triples(read_pairs("a.txt")) == [("圖書館幾點開門", "何時開館", 1)]
+
+
+@pytest.mark.parametrize("text", ["我给°", "1±", "你们这边~~~###", "café"])
+def test_utf_8_that_gb18030_could_decode_stays_utf_8(read, text):
+    assert triples(read(f"{text}\t地址\t1\n")) == [(text, "地址", 1)]
+
+
+def test_a_file_of_two_encodings_is_refused():
+    Path("a.tsv").write_bytes("你好吗\t您好\t1\n".encode() + "再见\t早安\t0\n".encode("gb18030"))
+    with pytest.raises(LetdglError, match=r"not text in UTF-8.*Save it again"):
+        read_pairs("a.tsv")
 
 
 def test_text_stays_as_typed():
@@ -278,7 +292,12 @@ def test_json_values_keep_their_type(read):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("a.xlsx", "not a readable workbook"), ("a.xls", "Save it as")]
+    ("name", "message"),
+    [
+        ("a.xlsx", "not a readable workbook"),
+        ("a.xls", "Save it again"),
+        ("a.ods", r"\.ods files cannot be read"),
+    ],
 )
 def test_unreadable_workbooks(read, name, message):
     with pytest.raises(LetdglError, match=message):

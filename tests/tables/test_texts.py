@@ -5,8 +5,7 @@ import pytest
 
 from letdgl.errors import LetdglError
 from letdgl.tables.formats.reading import ReadOptions
-from letdgl.tables.frames import column_of_texts, pairs_of_texts
-from letdgl.tables.texts import TextFile, read_texts
+from letdgl.tables.texts import TextFile, column_of_texts, pairs_of_texts, read_texts
 
 
 def test_texts_are_neither_merged_nor_split():

@@ -1,10 +1,14 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from letdgl.errors import LetdglError
+from letdgl.tables.faq import FaqEntry, read_faq, write_faq
 from letdgl.tables.formats.reading import ReadOptions, read_table
 from letdgl.tables.formats.writing import check_table_path, format_tsv, write_table
 from letdgl.tables.pairs import read_pairs
@@ -32,6 +36,54 @@ def test_what_is_written_is_read(tmp_path, suffix):
     write_table(path, ["text_a", "text_b", "label", "score"], [[*pair, 0.25] for pair in pairs])
     assert triples(read_pairs(path)) == pairs
     assert list(path.parent.iterdir()) == [path]
+
+
+PIECES = [
+    *"甲乙ab01\"'\t,;|，；=+-@# \n\r[]",
+    "-5度冷吗",
+    "##",
+    '["甲"]',
+    "_x000D_",
+    "\x00",
+    "😀",
+    "是",
+    "\t1\n",
+]
+ANY_TEXT = st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join).filter(str.strip)
+TRIMMED = ANY_TEXT.map(str.strip)
+FORMATS = pytest.mark.parametrize("suffix", [".csv", ".tsv", ".jsonl", ".xlsx"])
+QUICK = settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+
+
+@FORMATS
+@QUICK
+@given(pairs=st.lists(st.tuples(ANY_TEXT, ANY_TEXT, st.integers(0, 1)), min_size=1, max_size=5))
+def test_any_pairs_are_read_back_the_same(suffix, pairs):
+    write_table(Path(f"pairs{suffix}"), ["text_a", "text_b", "label"], pairs)
+    assert triples(read_pairs(f"pairs{suffix}")) == pairs
+
+
+ENTRY = st.builds(
+    FaqEntry,
+    st.lists(TRIMMED, min_size=1, max_size=3, unique=True).map(tuple),
+    st.sampled_from([None, "请到一楼服务台办理。"]) | TRIMMED.map(lambda text: text.replace("\r", "\n")),
+    st.fixed_dictionaries({"链接": st.just("") | ANY_TEXT}),
+)
+
+
+@FORMATS
+@QUICK
+@given(entries=st.lists(ENTRY, min_size=1, max_size=4, unique_by=lambda entry: entry.wordings[0]))
+def test_any_faq_is_read_back_the_same(suffix, entries):
+    write_faq(Path(f"faq{suffix}"), entries)
+    assert read_faq(f"faq{suffix}") == entries
+
+
+def test_the_guard_against_formulas_is_not_read_as_text():
+    pairs = [("-5度冷吗", "'=1+1", 1), ("'你好'", "'-5", 0)]
+    write_table(Path("a.csv"), ["text_a", "text_b", "label"], pairs)
+    assert Path("a.csv").read_text("utf-8").splitlines()[1:] == ["'-5度冷吗,''=1+1,1", "'你好','-5,0"]
+    assert triples(read_pairs("a.csv")) == pairs
 
 
 def test_csv_has_a_bom_and_no_formulas(tmp_path):

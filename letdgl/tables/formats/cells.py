@@ -13,6 +13,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from letdgl.tables.formats.column_names import has_name, plain_name
+from letdgl.tables.formats.number_formats import Formatted
 
 # Text, or whatever else JSON, a spreadsheet or a DataFrame holds. None is an empty cell.
 Cell = Any
@@ -38,6 +39,7 @@ class Table:
     unit: str  # what a row's place is called: "line", "row", "record" or "index"
     rows: list[Row]
     header: list[str] | None = None
+    sheet: str = ""  # its title in a workbook
 
     def locate(self, row: Row) -> str:
         return f"{self.source}: {self.unit} {row.place}"
@@ -66,9 +68,9 @@ class Table:
         return [name if name.strip() else defaults.get(at, f"column_{at + 1}") for at, name in header]
 
     def sample(self, column: int) -> list[str]:
-        """Some of a column's filled cells, spread over the whole table."""
+        """Some of a column's filled cells, spread over the whole table. Numbers are unformatted."""
         cells = [cell for row in self.rows if not row.fault and (cell := row.cells[column]) not in (None, "")]
-        return filled_texts(cells[:: len(cells) // _SAMPLE_ROWS + 1])
+        return filled_texts(map(cell_value, cells[:: len(cells) // _SAMPLE_ROWS + 1]))
 
 
 def cell_text(cell: Cell) -> str:
@@ -77,6 +79,15 @@ def cell_text(cell: Cell) -> str:
     if isinstance(cell, list | dict):
         return json.dumps(cell, ensure_ascii=False, default=str)
     return "" if cell is None else str(cell)
+
+
+def cell_value(cell: Cell) -> Cell:
+    return cell.value if isinstance(cell, Formatted) else cell
+
+
+def is_nested(cell: Cell) -> bool:
+    """Whether the cell holds records of its own, as JSON may."""
+    return any(isinstance(item, dict) for item in (cell if isinstance(cell, list) else [cell]))
 
 
 def cell_items(cell: Cell) -> list[Cell]:

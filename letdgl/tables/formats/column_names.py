@@ -23,7 +23,7 @@ _COMPARED = re.compile(
     f"|标题|内容|假设|候选|(?:相似|候选|扩展|匹配|改写|对比){_WORDING}"
 )
 ANSWER = re.compile(
-    "(?:right|correct|expected|standard)?answers?|reply|response|答"
+    "(?:right|correct|expected|standard)?answers?|reply|replies|response|output|completion|答"
     "|(?:标准|正确|期望|参考|默认|问题|机器人|客服)?(?:答案|回答|回复|回覆|答复|解答)(?:内容)?|分段内容"
 )
 _NUMBER = r"(?:\d+|[一二三四五六七八九十]+)?"
@@ -39,10 +39,13 @@ NEGATIVE = re.compile(
     f"(?:(?:hard)?(?:negs?|negatives?|negative(?:texts?|passages?))|难?负例|难?负样本){_NUMBER}"
 )
 
+INSTRUCTION = re.compile("instruction|prompt")
+INPUT = re.compile("input")
+
 # Of two texts that are not numbered, the one named earlier here is the first.
-UNNUMBERED_TEXTS = (ASKED, _QUESTION, _TEXT, _STANDARD, _COMPARED, ANSWER)
+UNNUMBERED_TEXTS = (ASKED, INSTRUCTION, INPUT, _QUESTION, _TEXT, _STANDARD, _COMPARED, ANSWER)
 # The text of an FAQ list, best name first.
-QUESTIONS = (_STANDARD, _QUESTION, _TEXT, ASKED)
+QUESTIONS = (_STANDARD, _QUESTION, _TEXT, ASKED, INSTRUCTION, INPUT)
 ENTRY_TEXTS = (*QUESTIONS, re.compile("title|标题"), _COMPARED)
 
 LABEL = re.compile("labels?|goldlabel|gold|标签|標籤|类标")
@@ -56,6 +59,10 @@ PREDICTION = re.compile("pred|predicted|prediction|predictedlabel|probability|�
 NEVER_LABEL = re.compile(
     r"(?:|q|pair|row|user|question|query|text|sentence|gu|u)id[12ab]?|idx|index|no|row|unnamed:\d+|序号|编号|行号"
     f"|fold|split|{PREDICTION.pattern}"
+)
+ROW_NUMBER = re.compile(f"{NEVER_LABEL.pattern}|(?:faq|问题)(?:id|编号)|column1|")
+TIMESTAMP = re.compile(
+    "(?:created?|updated?|modified)(?:at|time|date)?|date|timestamp|(?:创建|添加|更新|修改)(?:时间|日期)|日期"
 )
 _TEXTS = (FIRST_TEXT, SECOND_TEXT, *UNNUMBERED_TEXTS, SIMILAR, POSITIVE, NEGATIVE)
 

@@ -24,6 +24,14 @@ _SEPARATORS = "\t,;|"
 _DOUBTFUL_SEPARATORS = "， "
 _SAMPLE_LINES = 100
 _NEEDS_QUOTES = re.compile('[",\t\r\n]')
+_ALL_QUOTED = re.compile(r'"(?:[^"]|"")*"(?:([,\t])"(?:[^"]|"")*")+\s*')
+_FORMULA_START = re.compile(r"'*\s*[=+\-@]")
+_PLAIN_NUMBER = re.compile(r"'*\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*")
+
+
+def needs_apostrophe(text: str) -> bool:
+    """Whether a spreadsheet would run this as a formula, or a reader take its own apostrophe for a guard."""
+    return bool(_FORMULA_START.match(text)) and not _PLAIN_NUMBER.fullmatch(text)
 
 
 def read_delimited(source: str, lines: list[str], min_columns: int) -> Table:
@@ -34,10 +42,16 @@ def read_delimited(source: str, lines: list[str], min_columns: int) -> Table:
         lines = ["", *lines[1:]]
     start = next((index for index, line in enumerate(lines) if line.strip()), 0)
     sample = lines[start : start + _SAMPLE_LINES]
-    separator = declared[1] if declared else _choose_separator(sample, min_columns)
+    all_quoted = _ALL_QUOTED.fullmatch(sample[0]) if sample else None
+    known = declared or all_quoted
+    separator = known[1] if known else _choose_separator(sample, min_columns)
     width = usual_width(len(row.cells) for row in _Splitter(sample, separator).rows())
-    splitter = _Splitter(lines, separator, width)
+    splitter = _Splitter(lines, separator, width, trusts_quotes=bool(all_quoted))
     rows = list(splitter.rows())
+    for row in rows:
+        for at, cell in enumerate(row.cells):
+            if cell.startswith("'") and needs_apostrophe(cell):
+                row.cells[at] = cell[1:]
     for doubt in splitter.doubts[:5]:
         logger.warning("%s: %s", source, doubt)
     return Table(source, "line", rows)
@@ -64,10 +78,13 @@ def _choose_separator(sample: list[str], min_columns: int) -> str:
 class _Splitter:
     """Tells a writer's quotes from quotes that are text, row by row, so that a stray one harms no other."""
 
-    def __init__(self, lines: list[str], separator: str, width: int | None = None) -> None:
+    def __init__(
+        self, lines: list[str], separator: str, width: int | None = None, *, trusts_quotes: bool = False
+    ) -> None:
         self.lines = lines
         self.separator = separator
         self.width = width
+        self.trusts_quotes = trusts_quotes
         self.doubts: list[str] = []
         cells = filled_texts(cell for line in lines[:_SAMPLE_LINES] for cell in line.split(separator))
         quoted = [
@@ -92,13 +109,15 @@ class _Splitter:
         reader = csv.reader(
             map(self.lines.__getitem__, range(index, len(self.lines))),
             delimiter=self.separator,
-            skipinitialspace=f'"{self.separator} "' in self.lines[index],
+            skipinitialspace=not self.trusts_quotes and f'"{self.separator} "' in self.lines[index],
             strict=True,
         )
         try:
             cells = next(reader)
         except csv.Error:
             return bare, 1
+        if self.trusts_quotes:
+            return cells, reader.line_num
         if reader.line_num > 1:
             if self._swallows_rows(index, reader.line_num, len(cells)):
                 return bare, 1

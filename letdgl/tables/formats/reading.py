@@ -13,7 +13,8 @@ from letdgl.limits import MAX_JSON_DOCUMENT_BYTES
 from letdgl.tables.formats.cells import Row, Table, filled_texts, is_filled
 from letdgl.tables.formats.column_names import is_known_name
 from letdgl.tables.formats.delimited import read_delimited
-from letdgl.tables.formats.lines import BOM, bounded_lines, reading
+from letdgl.tables.formats.documents import read_markdown, read_marked_lines
+from letdgl.tables.formats.lines import BOM, bounded_lines, open_text, reading
 from letdgl.tables.formats.records import read_json_document, read_json_lines
 from letdgl.tables.formats.workbooks import read_workbook
 
@@ -24,17 +25,17 @@ logger = logging.getLogger(__name__)
 
 Source: TypeAlias = "str | Path | DataFrame"
 
-_UNREADABLE = {".xls", ".xlsb", ".ods", ".et", ".numbers", ".parquet", ".docx", ".pdf", ".zip", ".gz"}
-_ENCODING_REMEDY = (
-    "Try --encoding gb18030 for a file from Chinese Windows, "
-    'or --encoding utf-16 for what Excel calls "Unicode text".'
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".et")
+_PLAIN_TEXT = ("", ".txt", ".tsv", ".log")
+_OTHER_FORMATS = re.compile(
+    r"\.(xlsb|ods|numbers|parquet|arrow|pkl|db|sql|docx?|wps|rtf|pptx?|pdf|zip|gz|rar|7z|ya?ml|toml|xml|html?)"
 )
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    encoding: str = "utf-8"
+    encoding: str | None = None  # None: told from the bytes
     columns: str | None = None  # A,B[,LABEL]: names, or positions from 1
     sheet: str | None = None
     skip_bad_rows: bool = False
@@ -53,42 +54,63 @@ def as_source(value: "str | os.PathLike[str] | DataFrame") -> Source:
     return Path(value).expanduser() if isinstance(value, str | os.PathLike) else value
 
 
-def read_table(
-    source: Source,
-    options: ReadOptions,
-    *,
-    n_texts: int,
-    encoding_remedy: str = _ENCODING_REMEDY,
-    max_lines: int | None = None,
-) -> Table:
+def read_table(source: Source, options: ReadOptions, *, n_texts: int, max_lines: int | None = None) -> Table:
     """The rows that are not empty. `n_texts` is 2 for pairs, and 1 for a list, which may be plain lines."""
+    tables = read_tables(source, options, n_texts=n_texts, max_lines=max_lines)
+    if len(tables) > 1:
+        titles = ", ".join(table.sheet for table in tables)
+        raise LetdglError(f"{source} has several sheets ({titles}). Choose one with --sheet.")
+    return tables[0]
+
+
+def read_tables(
+    source: Source, options: ReadOptions, *, n_texts: int, max_lines: int | None = None
+) -> list[Table]:
+    """As `read_table`, but a workbook gives a table for each of its sheets."""
     if not isinstance(source, str | Path):
         table = read_frame(source)
-        return replace(table, rows=[row for row in table.rows if any(map(is_filled, row.cells))])
+        return [replace(table, rows=[row for row in table.rows if any(map(is_filled, row.cells))])]
     path = Path(source)
-    suffix = path.suffix.lower()
-    if suffix in (".xlsx", ".xlsm"):
+    if path.suffix.lower() in _WORKBOOKS:
         return read_workbook(path, options.sheet, n_texts)
-    if suffix in _UNREADABLE:
-        raise LetdglError(f"{path}: {suffix} files cannot be read. Save it as .xlsx, .csv, .tsv or .jsonl.")
-    with (
-        reading(path, options.encoding, encoding_remedy),
-        path.open(encoding=options.encoding, newline="") as file,
-    ):
-        if suffix == ".json" and path.stat().st_size <= MAX_JSON_DOCUMENT_BYTES:
-            if document := read_json_document(str(path), file.read().removeprefix(BOM)):
+    if _OTHER_FORMATS.fullmatch(path.suffix.lower()):
+        raise _not_read(path)
+    return [_read_text(path, options, n_texts, max_lines)]
+
+
+def _read_text(path: Path, options: ReadOptions, n_texts: int, max_lines: int | None) -> Table:
+    source, suffix = str(path), path.suffix.lower()
+    with reading(path):
+        may_be_document = suffix == ".json" and path.stat().st_size <= MAX_JSON_DOCUMENT_BYTES
+    with open_text(path, options.encoding, may_be_one_line=may_be_document) as file:
+        if may_be_document:
+            if document := read_json_document(source, file.read().removeprefix(BOM)):
                 return document
             file.seek(0)
-        lines = _without_code_fence(list(bounded_lines(file, path)))
+        lines = list(bounded_lines(file, path))
+    if suffix in (".md", ".markdown"):
+        return read_markdown(source, lines)
+    lines = _without_code_fence(lines)
     opening = "".join(lines[:10]).lstrip()
     if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(opening):
         is_document = re.match(r"\[\s*[\[{]|\{\s*\n", opening)
-        document = read_json_document(str(path), "".join(lines)) if is_document else None
-        return document or read_json_lines(str(path), lines[:max_lines])
-    table = read_delimited(str(path), lines[:max_lines], n_texts)
+        document = read_json_document(source, "".join(lines)) if is_document else None
+        return document or read_json_lines(source, lines[:max_lines])
+    if suffix == ".txt" and (marked := read_marked_lines(source, lines)):
+        return marked
+    table = read_delimited(source, lines[:max_lines], n_texts)
     if n_texts > 1 or suffix == ".csv" or options.columns or _has_columns(table, lines, suffix):
         return table
-    return _read_plain_list(str(path), lines)
+    if suffix not in _PLAIN_TEXT:  # any format would pass for a list of its lines
+        raise _not_read(path, " If it is a list with one text a line, name it .txt.")
+    return _read_plain_list(source, lines)
+
+
+def _not_read(path: Path, more: str = "") -> LetdglError:
+    return LetdglError(
+        f"{path}: {path.suffix} files cannot be read. Save it as .xlsx, .csv, .tsv or .jsonl, with a column "
+        f"for each text, such as question and answer.{more}"
+    )
 
 
 def _without_code_fence(lines: list[str]) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from letdgl.errors import LetdglError, first_line
 from letdgl.tables.formats.cells import Row, Table, is_filled
+from letdgl.tables.formats.column_names import is_known_name
 
 
 class _NumberAsTyped(float):
@@ -65,6 +66,14 @@ def _find_records(source: str, document: Any) -> list[Any]:
         records, names = lists[nested[0]], document.get("columns")
         is_split = isinstance(names, list) and isinstance(records[0], list)  # pandas' orient="split"
         return [names, *records] if is_split else records
+    if not any(map(is_known_name, document)):
+        values = list(document.values())
+        if all(isinstance(value, str) for value in values) and not "".join(document).isascii():
+            return [list(item) for item in document.items()]  # {question: answer}
+        if all(isinstance(value, dict) and any(map(is_known_name, value)) for value in values):
+            if all(map(str.isascii, document)):  # {id: record}, as pandas' orient="index"
+                return values
+            return [document]
     # Column by column, as pandas and Hugging Face write: {name: [cell, …]} or {name: {row: cell}}.
     if all(isinstance(column, list | dict) for column in document.values()):
         by_row: dict[Any, dict[str, Any]] = {}

@@ -1,62 +1,120 @@
 """Rows from Excel workbooks."""
 
+import io
 import logging
 import re
 import warnings
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO, NamedTuple, cast
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from letdgl.errors import LetdglError, first_line
 from letdgl.tables.formats.cells import Cell, Row, Table, is_filled
 from letdgl.tables.formats.lines import reading
+from letdgl.tables.formats.number_formats import as_shown
 
 logger = logging.getLogger(__name__)
 
 MAX_SHEET_ROWS = 1_048_576
+_XLS_START = b"\xd0\xcf\x11\xe0"
 _WIDEST_GAP = 20  # empty columns within one table
 
 # Excel writes what XML cannot hold as _x000D_ and the like, and openpyxl leaves that to us.
 _ESCAPED = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_")
 
 
-def read_workbook(path: Path, sheet: str | None, min_columns: int) -> Table:
-    import openpyxl
+class _Sheet(NamedTuple):
+    title: str
+    is_visible: bool
+    rows: Iterator[dict[int, Cell]]  # by column; read only when asked for
+    merged: Iterable[tuple[int, int, int]]  # the column, top row and bottom row of each merged cell
 
+
+def read_workbook(path: Path, wanted: str | None, min_columns: int) -> list[Table]:
+    """The wanted sheet, or else the visible sheets that hold a table, and at least one."""
     with reading(path), path.open("rb") as file, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about styles and extensions, which we do not read
         try:
-            sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
-            if sheet is None:
-                contents = {each.title: _rows(path, each) for each in sheets if each.sheet_state == "visible"}
-                sheet = _only_table(path, contents, min_columns)
-                rows = contents[sheet]
-            else:
-                chosen = _named_sheet(path, sheets, sheet)
-                sheet, rows = chosen.title, _rows(path, chosen)
-            _fill_merged_cells(rows, _merged_ranges(file, sheet))
+            # Exports often carry the other format's extension.
+            sheets = _xls_sheets(file) if file.peek(2).startswith(_XLS_START) else _xlsx_sheets(file)
+            chosen = [_named_sheet(path, sheets, wanted)] if wanted else [s for s in sheets if s.is_visible]
+            tables = [
+                Table(
+                    f"{path} (sheet {sheet.title})" if len(sheets) > 1 else str(path),
+                    "row",
+                    _fill_merged_cells(_rows(path, sheet), sheet.merged),
+                    sheet=sheet.title,
+                )
+                for sheet in chosen
+            ]
+            filled = [table for table in tables if table.rows]
+            return [table for table in filled if table.width >= min_columns] or filled or [tables[0]]
         except (LetdglError, MemoryError):
             raise
-        except Exception as error:  # a damaged workbook fails in zipfile, the XML parser or openpyxl
+        except Exception as error:  # a damaged workbook fails in zipfile, the XML parser or its library
             raise LetdglError(
                 f"{path} is not a readable workbook ({first_line(error)}). "
                 "Save it again as .xlsx with no password, or as CSV."
             ) from error
-    return Table(f"{path} (sheet {sheet})" if len(sheets) > 1 else str(path), "row", rows)
 
 
-def _rows(path: Path, sheet: Any) -> list[Row]:
-    sheet.reset_dimensions()  # some writers declare too few rows, and the rest would be lost
+def _xlsx_sheets(file: BinaryIO) -> list[_Sheet]:
+    import openpyxl
+
+    def shown(cell: Any) -> Cell:
+        if isinstance(cell.value, str):
+            return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), cell.value)
+        return as_shown(cell.value, cell.style_array.numFmtId, cell.number_format)
+
+    def rows(sheet: Any) -> Iterator[dict[int, Cell]]:
+        sheet.reset_dimensions()  # some writers declare too few rows, and the rest would be lost
+        for cells in sheet.iter_rows():
+            yield {at: shown(cell) for at, cell in enumerate(cells) if cell.value is not None}
+
+    return [
+        _Sheet(sheet.title, sheet.sheet_state == "visible", rows(sheet), _merged_ranges(file, sheet.title))
+        for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
+    ]
+
+
+def _xls_sheets(file: BinaryIO) -> list[_Sheet]:
+    import xlrd  # calamine reads .xls too, but gives no number formats
+
+    book = xlrd.open_workbook(
+        file_contents=file.read(), formatting_info=True, ragged_rows=True, logfile=io.StringIO()
+    )
+
+    def shown(cell: Any) -> Cell:
+        if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+            return bool(cell.value)
+        if cell.ctype == xlrd.XL_CELL_ERROR:
+            return xlrd.error_text_from_code[cell.value]
+        is_from_1904 = book.datemode and cell.ctype == xlrd.XL_CELL_DATE and cell.value >= 1
+        value = xlrd.xldate_as_datetime(cell.value, book.datemode) if is_from_1904 else cell.value
+        number_format = book.format_map[book.xf_list[cell.xf_index].format_key]
+        return as_shown(value, number_format.format_key, number_format.format_str or "General")
+
+    return [
+        _Sheet(
+            sheet.name,
+            not sheet.visibility,
+            (dict(enumerate(map(shown, cells))) for cells in sheet.get_rows()),
+            [(left, top + 1, bottom) for top, bottom, left, _ in sheet.merged_cells],
+        )
+        for sheet in book.sheets()
+    ]
+
+
+def _rows(path: Path, sheet: _Sheet) -> list[Row]:
     filled = {}
-    for number, values in enumerate(sheet.iter_rows(values_only=True), start=1):
+    for number, cells in enumerate(sheet.rows, start=1):
         if number > MAX_SHEET_ROWS:
             raise LetdglError(
                 f"{path} has a row past the limit of {MAX_SHEET_ROWS:,}. Save it again, or as CSV."
             )
-        cells = {index: _unescape(value) for index, value in enumerate(values) if value is not None}
         if cells := {index: cell for index, cell in cells.items() if is_filled(cell)}:
             filled[number] = cells
     width = 0
@@ -71,19 +129,7 @@ def _rows(path: Path, sheet: Any) -> list[Row]:
     return [Row(number, [filled[number].get(index) for index in range(width)]) for number in kept]
 
 
-def _unescape(cell: Cell) -> Cell:
-    return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), cell) if isinstance(cell, str) else cell
-
-
-def _only_table(path: Path, contents: dict[str, list[Row]], min_columns: int) -> str:
-    filled = [title for title, rows in contents.items() if rows]
-    tables = [title for title in filled if len(contents[title][0].cells) >= min_columns] or filled
-    if len(tables) > 1:
-        raise LetdglError(f"{path} has several sheets ({', '.join(tables)}). Choose one with --sheet.")
-    return (tables or list(contents))[0]
-
-
-def _named_sheet(path: Path, sheets: list[Any], wanted: str) -> Any:
+def _named_sheet(path: Path, sheets: list[_Sheet], wanted: str) -> _Sheet:
     by_position = {str(position): sheet for position, sheet in enumerate(sheets, start=1)}
     by_name = {sheet.title.strip().casefold(): sheet for sheet in sheets}
     found = (by_position | by_name).get(wanted.strip().casefold())
@@ -93,7 +139,7 @@ def _named_sheet(path: Path, sheets: list[Any], wanted: str) -> Any:
     return found
 
 
-def _fill_merged_cells(rows: list[Row], ranges: Iterable[tuple[int, int, int]]) -> None:
+def _fill_merged_cells(rows: list[Row], ranges: Iterable[tuple[int, int, int]]) -> list[Row]:
     """Repeat a cell in the rows that it spans. A workbook stores it in the first alone."""
     numbers = [cast(int, row.place) for row in rows]
     for column, top, bottom in ranges:
@@ -102,10 +148,11 @@ def _fill_merged_cells(rows: list[Row], ranges: Iterable[tuple[int, int, int]]) 
             if numbers[first] == top and column < len(rows[first].cells):
                 rows[index].cells[column] = rows[first].cells[column]
                 rows[index] = rows[index]._replace(merged=(*rows[index].merged, column))
+    return rows
 
 
 def _merged_ranges(file: BinaryIO, sheet: str) -> Iterator[tuple[int, int, int]]:
-    """Yield the column, top row and bottom row of each. openpyxl would load the whole sheet for them."""
+    """Find the merged cells, which openpyxl gives only by loading a whole sheet with its styles."""
     from openpyxl.utils import range_boundaries
 
     archive = ZipFile(file)

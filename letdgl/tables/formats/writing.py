@@ -8,17 +8,19 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from letdgl.errors import LetdglError
 from letdgl.storage.files import replacing, write_text
 from letdgl.tables.formats.cells import Cell, cell_text
 from letdgl.tables.formats.column_names import distinct_names
+from letdgl.tables.formats.delimited import needs_apostrophe
 from letdgl.tables.formats.lines import BOM
+from letdgl.tables.formats.number_formats import Formatted
 from letdgl.tables.formats.workbooks import MAX_SHEET_ROWS
 
 _SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx")
-_FORMULA_START = re.compile(r"\s*[=+\-@]")
-_PLAIN_NUMBER = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*")
+_SPLITS_A_ROW = re.compile(f"[\t\r\n{BOM}]")
 # XML cannot hold these, so Excel writes them as _x000D_ and the like. openpyxl leaves that to us.
 _TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _MAX_CELL_CHARACTERS = 32_767
@@ -42,9 +44,12 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]
     elif suffix == ".jsonl":
         write_text(path, _format_jsonl(header, rows))
     else:
-        disarmed = ([_disarm(cell) for cell in row] for row in (header, *rows))
+        texts = [[_guarded(cell) for cell in row] for row in (header, *rows)]
+        # Quotes around every cell tell a reader that none of them is a stray one in a text.
+        quotes_all = any(_SPLITS_A_ROW.search(text) for row in texts for text in row)
         # Without the BOM, Excel reads a CSV in the system's encoding.
-        write_text(path, BOM + _format(disarmed, ",") if suffix == ".csv" else _format(disarmed, "\t"))
+        start, separator = (BOM, ",") if suffix == ".csv" else ("", "\t")
+        write_text(path, start + _format(texts, separator, quotes_all=quotes_all))
 
 
 def format_tsv(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
@@ -52,19 +57,20 @@ def format_tsv(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
     return _format((header, *rows), "\t")
 
 
-def _format(rows: Iterable[Sequence[Cell]], separator: str) -> str:
+def _format(rows: Iterable[Sequence[Cell]], separator: str, *, quotes_all: bool = False) -> str:
+    quoting: Any = csv.QUOTE_ALL if quotes_all else csv.QUOTE_MINIMAL
     lines = []
     for row in rows:
         line = io.StringIO()
         # Written with CRLF, because the csv module quotes only the line breaks that it uses itself.
-        csv.writer(line, delimiter=separator).writerow(map(cell_text, row))
+        csv.writer(line, delimiter=separator, quoting=quoting).writerow(map(cell_text, row))
         lines.append(line.getvalue().removesuffix("\r\n") + "\n")
     return _encodable("".join(lines))
 
 
-def _disarm(cell: Cell) -> Cell:
-    is_formula = isinstance(cell, str) and _FORMULA_START.match(cell) and not _PLAIN_NUMBER.fullmatch(cell)
-    return f"'{cell}" if is_formula else cell
+def _guarded(cell: Cell) -> str:
+    text = cell_text(cell)
+    return f"'{text}" if needs_apostrophe(text) else text
 
 
 def _format_jsonl(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
@@ -80,6 +86,10 @@ def _write_xlsx(path: Path, rows: list[list[Cell]]) -> None:
     from openpyxl.cell import WriteOnlyCell
 
     def sheet_cell(value: Cell) -> Cell:
+        if isinstance(value, Formatted):
+            cell = WriteOnlyCell(sheet, value.value)
+            cell.number_format = value.number_format
+            return cell
         if not isinstance(value, str):
             return value
         cell = WriteOnlyCell(sheet, _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", value))
@@ -103,7 +113,9 @@ def _write_xlsx(path: Path, rows: list[list[Cell]]) -> None:
 def _sheet_value(cell: Cell) -> Cell:
     """The cell itself if Excel has its type, or else its text."""
     cell = _plain_value(cell)
-    is_number = isinstance(cell, float) or (isinstance(cell, int) and abs(cell) < _EXCEL_WHOLE_NUMBERS)
+    is_number = isinstance(cell, float | Formatted) or (
+        isinstance(cell, int) and abs(cell) < _EXCEL_WHOLE_NUMBERS
+    )
     is_time = isinstance(cell, datetime.date | datetime.time) and not getattr(cell, "tzinfo", None)
     return cell if cell is None or is_number or is_time else _encodable(cell_text(cell))
 
