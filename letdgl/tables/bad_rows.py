@@ -18,9 +18,10 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def text_fault(cell: Cell, column: int, has_token: HasToken) -> str | None:
     """Why this cell is no text, as the rest of the sentence "line 3 …"."""
-    if isinstance(cell, list | dict | tuple | bytes):
-        return f"has a {type(cell).__name__} in column {column + 1}, not a text"
-    cell = cell_text(cell)
+    if not isinstance(cell, str):
+        if isinstance(cell, list | dict | tuple | bytes):
+            return f"has a {type(cell).__name__} in column {column + 1}, not a text"
+        cell = cell_text(cell)
     if not cell or cell.isspace():
         return f"has no text in column {column + 1}"
     if len(cell) > MAX_TEXT_CHARACTERS:

@@ -92,12 +92,22 @@ def refuse_answers_among_questions(table: Table) -> None:
             f"{table.locate(joined[0])} ({shorten(cell_text(joined[0].cells[0]))}) seems to hold a question "
             f"and its answer, as most lines do. {remedy} --columns 1,2. {otherwise}"
         )
-    odd, even = (sum(bool(QUESTION_WORD.search(line)) for line in lines[at::2]) for at in (0, 1))
-    if len(lines) >= 4 and abs(odd - even) > 0.35 * len(lines):
+    if _alternates(lines):
         raise LetdglError(
             f"{table.source} seems to hold questions and answers on alternate lines. "
             f"Begin each question with 问： and each answer with 答：. {otherwise}"
         )
+
+
+def _alternates(lines: list[str]) -> bool:
+    """Whether every other line asks. A short list may by chance, so its other lines must be sentences."""
+
+    def gap(flags: list[bool]) -> float:
+        return 2 * (sum(flags[::2]) - sum(flags[1::2])) / len(flags)
+
+    asking = gap([bool(QUESTION_WORD.search(line)) for line in lines])
+    stating = gap([line.endswith(("。", "！")) for line in lines])
+    return len(lines) >= 4 and abs(asking) > 0.7 and (len(lines) >= 16 or asking * stating < -0.5)
 
 
 def _holds_an_answer(line: str) -> bool:

@@ -146,6 +146,11 @@ def test_junk_is_refused(name, text, message):
         read_faq(write(text, name))
 
 
+def test_a_short_list_may_alternate_by_chance():
+    lines = ["几点开门", "我要退卡", "能停车吗", "忘带手环了"]
+    assert contents(write("\n".join(lines), "faq.txt")) == [((line,), None) for line in lines]
+
+
 def test_the_remedies_for_two_unnamed_columns_work():
     mapping = write(json.dumps({question: answer for (question,), answer in GYM}), "faq.json")
     for source in (FORMATS / "comma_qa.txt", write(gym("{q}|{a}\n"), "faq.txt"), mapping):
