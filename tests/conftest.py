@@ -11,6 +11,7 @@ from hypothesis import settings
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.recipe import Recipe
 from letdgl.models.registry import make_config
+from letdgl.storage.home import home
 from tests.support.commands import run_cli
 from tests.support.samples import DEMO, LIBRARY_FAQ, TINY_CONFIG, write_encoder
 
@@ -29,6 +30,18 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def _outside_the_checkout(tmp_path_factory):
     with contextlib.chdir(tmp_path_factory.mktemp("work")):
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _a_home_of_their_own(tmp_path_factory):
+    """Converted models stay out of the user's LETDGL_HOME, and its downloads are shared."""
+    folder = tmp_path_factory.mktemp("home")
+    for name in ("pkuseg", "encoders"):
+        (home() / name).mkdir(parents=True, exist_ok=True)
+        (folder / name).symlink_to((home() / name).resolve())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LETDGL_HOME", str(folder))
         yield
 
 

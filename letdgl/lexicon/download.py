@@ -8,8 +8,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import IO
 
-import requests
-
 from letdgl.progress import progress
 from letdgl.storage.files import replacing
 
@@ -28,6 +26,8 @@ def download_files(url: str, names: Iterable[str], folder: Path) -> None:
 
 
 def _download(url: str, file: IO[bytes]) -> None:
+    import requests  # slow to import, and seldom needed
+
     with requests.get(url, stream=True, timeout=_SECONDS_OF_SILENCE) as response:
         response.raise_for_status()
         total = _kilobytes(int(response.headers.get("Content-Length", 0)))

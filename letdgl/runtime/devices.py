@@ -52,8 +52,8 @@ class Runtime:
         precision = self._onnx_precision(model.eval())
         if precision is not None:
             try:
-                model.encoder = OnnxEncoder(model, precision)
-                return self._placed(model, precision)
+                model.encoder = converted = OnnxEncoder(model, precision)
+                return self._placed(model, converted.precision)
             except TracingError as error:
                 if self.precision == "int8":
                     raise LetdglError(f"{error} int8 needs that, so choose another --precision.") from error

@@ -36,6 +36,22 @@ def locate_encoder(encoder: str) -> str:
     return name
 
 
+def encoder_stamp(encoder: str) -> object:
+    """What changes when the encoder's files do, found without a network. None if it is not here yet."""
+    folder = Path(locate_encoder(encoder))
+    if folder.is_dir():
+        files = (path for pattern in ("[!.]*", "[!.]*/*") for path in folder.glob(pattern) if path.is_file())
+        stats = {str(path.relative_to(folder)): path.stat() for path in files}
+        return {name: [each.st_size, each.st_mtime_ns, each.st_ctime_ns] for name, each in stats.items()}
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        config = try_to_load_from_cache(pretrained_name(encoder), "config.json")
+    except ValueError:  # not a name that the hub could have
+        return None
+    return Path(config).parent.name if isinstance(config, str) else None
+
+
 def is_fetched(folder: Path, encoder: str) -> bool:
     """A fetch for the BiLSTM leaves only a tokenizer, which does not serve the whole encoder."""
     return (

@@ -90,10 +90,27 @@ def _unusable(name: str, cause: str) -> LetdglError:
 def _load_jieba() -> Cut:
     import jieba
 
+    class WholeWords(jieba.Tokenizer):
+        """jieba without its table of every word's prefixes, which takes most of its time to load."""
+
+        def get_DAG(self, text: str) -> dict[int, list[int]]:
+            size = len(text)
+            return {
+                start: [i for i in range(start, min(start + longest, size)) if count(text[start : i + 1])]
+                or [start]
+                for start in range(size)
+            }
+
     # `initialize` would trust a jieba.cache in the shared temp folder, whichever dictionary made it.
-    tokenizer = jieba.Tokenizer()
-    tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
-    tokenizer.initialized = True
+    tokenizer = WholeWords()
+    counts, total = tokenizer.FREQ, 0
+    with io.TextIOWrapper(tokenizer.get_dict_file(), encoding="utf-8") as dictionary:
+        for line in dictionary:
+            fields = line.split(" ")
+            counts[fields[0]] = number = int(fields[1])
+            total += number
+    count, longest = counts.get, max(map(len, counts))
+    tokenizer.total, tokenizer.initialized = total, True
     return tokenizer.lcut
 
 

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from letdgl.errors import LetdglError, first_line
 from letdgl.storage.files import compact_json
 from letdgl.storage.home import OFFLINE_REMEDY, locate_encoder, pretrained_name
 from letdgl.text.normalise import normalise
+from letdgl.text.unigram import Unigram
 
 _STAND_IN_SHARE = 0.02
 _SURELY_A_TOKEN = re.compile("[0-9A-Za-z\u4e00-\u9fff]")
@@ -70,24 +72,22 @@ class Tokenizer:
 
     @cached_property
     def vocabulary_size(self) -> int:
-        return max(self._backend.get_vocab().values()) + 1
+        backend = json.loads(self.serialised)["backend"]
+        vocabulary = backend["model"]["vocab"]
+        last = max(vocabulary.values()) if isinstance(vocabulary, dict) else len(vocabulary) - 1
+        return max([last, *(token["id"] for token in backend["added_tokens"])]) + 1
 
     @cached_property
     def _parts(self) -> dict[str, Any]:
         parts = json.loads(self.serialised)
-        return parts | {"backend": json.dumps(parts["backend"])}
-
-    @cached_property
-    def _backend(self) -> tokenizers.Tokenizer:
-        backend = tokenizers.Tokenizer.from_str(self._parts["backend"])
-        backend.encode_special_tokens = True  # a user's "</s>" is text
-        return backend
+        backend = parts.pop("backend")
+        return parts | {"encode": Unigram(backend).encode if Unigram.fits(backend) else _whole(backend)}
 
     def tokenize(self, normalised: str) -> list[Token]:
-        encoding = self._backend.encode(normalised, add_special_tokens=False)
-        tokens = [Token(id_, *span) for id_, span in zip(encoding.ids, encoding.offsets, strict=True)]
+        ids, spans = self._parts["encode"](normalised)
+        tokens = [Token(id_, *span) for id_, span in zip(ids, spans, strict=True)]
         stand_ins = self._parts.get("stand_ins")
-        if not stand_ins or stand_ins["unknown"] not in encoding.ids:
+        if not stand_ins or stand_ins["unknown"] not in ids:
             return tokens
         return [
             _stand_in(token, normalised, stand_ins["ids"]) if token.id == stand_ins["unknown"] else token
@@ -102,7 +102,7 @@ class Tokenizer:
     def lacks(self, normalised: str) -> bool:
         """Whether some of this text has no token of its own."""
         unknown = self._parts.get("stand_ins", {}).get("unknown")
-        return unknown in self._backend.encode(normalised, add_special_tokens=False).ids
+        return unknown in self._parts["encode"](normalised)[0]
 
     def has_token(self, text: str) -> bool:
         if surely_has_token(text):
@@ -137,6 +137,17 @@ def load_pretrained_tokenizer(encoder: str) -> Any:
             f"Cannot load the tokenizer of {pretrained_name(encoder)}: {first_line(error)} "
             f"--encoder takes a Hugging Face name, a model's folder or bilstm. {OFFLINE_REMEDY}"
         ) from error
+
+
+def _whole(backend: dict[str, Any]) -> Callable[[str], tuple[list[int], list[tuple[int, int]]]]:
+    whole = tokenizers.Tokenizer.from_str(json.dumps(backend))
+    whole.encode_special_tokens = True  # a user's "</s>" is text
+
+    def encode(text: str) -> tuple[list[int], list[tuple[int, int]]]:
+        encoding = whole.encode(text, add_special_tokens=False)
+        return encoding.ids, encoding.offsets
+
+    return encode
 
 
 def _stand_ins_of(pretrained: Any) -> dict[str, Any]:

@@ -3,21 +3,22 @@
 import hashlib
 import logging
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from letdgl.errors import LetdglError
 from letdgl.graph.batching import EncoderInput, with_leaves
 from letdgl.models.base import PairModel
 from letdgl.models.encoders import Encoded, Encoder, EncoderConfig
+from letdgl.models.samples import sample_input
+from letdgl.runtime.onnx.kept import kept
 from letdgl.runtime.onnx.sessions import Session
-from letdgl.storage.files import compact_json, digest, write_bytes
-from letdgl.storage.home import home
+from letdgl.storage.files import compact_json
 
 log = logging.getLogger(__name__)
-_CONVERSION = 1
+_CONVERSION = 2
 """Raise it when a conversion changes, so that kept ones are not used."""
-_DIGEST_BYTES = 64
+_MAX_INT8_ERROR = 0.25
 
 
 class OnnxEncoder(Encoder):
@@ -28,7 +29,8 @@ class OnnxEncoder(Encoder):
         self.width = model.encoder.width
         self._config = model.encoder.saved_config()
         self._embeddings = model.encoder.token_embeddings().detach()
-        self._session = Session(converted_encoder(model, precision))
+        serialised, self.precision = converted_encoder(model, precision)
+        self._session = Session(serialised)
 
     def forward(self, batch: EncoderInput) -> Encoded:
         rows = with_leaves(batch, lambda _, leaf: leaf.numpy())
@@ -41,28 +43,38 @@ class OnnxEncoder(Encoder):
         return self._config
 
 
-def converted_encoder(model: PairModel, precision: str) -> bytes:
-    """Converting takes many seconds, so the result is kept under the digest of the weights."""
-    path = home() / "onnx" / f"{_identity(model.encoder)}.{precision}"
-    if path.is_file():
-        kept = path.read_bytes()
-        if digest(serialised := kept[_DIGEST_BYTES:]).encode() == kept[:_DIGEST_BYTES]:
-            return serialised
+def converted_encoder(model: PairModel, precision: str) -> tuple[bytes, str]:
+    """The encoder in ONNX, and its precision: fp32 where int8 would change its results."""
     from letdgl.runtime.onnx.quantising import quantised
     from letdgl.runtime.onnx.tracing import traced_encoder
 
-    if precision == "int8":
-        serialised = quantised(converted_encoder(model, "fp32"))
-    else:
+    def trace() -> bytes:
         log.info("Converting the encoder for ONNX Runtime, which is done once.")
-        serialised = traced_encoder(model)
-    try:
-        write_bytes(path, digest(serialised).encode() + serialised)
-    except LetdglError as error:
-        log.warning(
-            "%s The encoder will be converted at every start, until LETDGL_HOME can be written.", error
-        )
-    return serialised
+        return traced_encoder(model)
+
+    def quantise() -> bytes:
+        exact = kept(f"{name}.fp32", trace)
+        small = quantised(exact)
+        return small if int8_error(model, exact, small) <= _MAX_INT8_ERROR else b""
+
+    name = _identity(model.encoder)
+    if precision == "int8":
+        if small := kept(f"{name}.int8", quantise):
+            return small, "int8"
+        log.warning("This encoder's results in int8 are too far from those in fp32, so it stays in fp32.")
+    return kept(f"{name}.fp32", trace), "fp32"
+
+
+def int8_error(model: PairModel, exact: bytes, small: bytes) -> float:
+    """How far int8 moves the outputs for sample texts, as a share of how far those lie apart."""
+    inputs = sample_input(model.recipe, paired=not model.config.is_bi_encoder).onnx_inputs(
+        model.encoder.token_embeddings().detach().numpy()
+    )
+    errors = [
+        np.linalg.norm(found - expected) / np.linalg.norm(expected - expected.mean(axis=0))
+        for found, expected in zip(Session(small)(inputs), Session(exact)(inputs), strict=True)
+    ]
+    return float(np.max(errors))
 
 
 def _identity(encoder: Encoder) -> str:

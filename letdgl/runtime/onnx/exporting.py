@@ -1,22 +1,36 @@
-"""Writing a run as a folder that scores without torch."""
+"""Writing a model as a folder that scores without torch."""
 
+import hashlib
 import logging
 from pathlib import Path
 
 import numpy as np
 
 from letdgl.errors import LetdglError
+from letdgl.models.base import PairModel
 from letdgl.runtime.onnx.encoder import converted_encoder
-from letdgl.runtime.onnx.exported import EMBEDDINGS, ENCODERS, EXPORT_FORMAT, HEAD, ExportIndex, file_checksum
+from letdgl.runtime.onnx.exported import (
+    EMBEDDING_SCALES,
+    EMBEDDINGS,
+    ENCODERS,
+    EXPORT_FORMAT,
+    HEAD,
+    ExportIndex,
+    QuantisedEmbeddings,
+    export_precision,
+    file_checksum,
+)
+from letdgl.runtime.onnx.kept import kept, source_digest
 from letdgl.runtime.onnx.tracing import embeddings_of, traced
 from letdgl.runtime.run import Run
-from letdgl.storage.files import replacing, write_bytes
+from letdgl.storage.files import compact_json, replacing, write_bytes
 
 log = logging.getLogger(__name__)
 
 
-def write_export(source: Path, folder: Path) -> None:
-    """`folder` is new, and the caller puts it in its place."""
+def write_export(source: Path, folder: Path, precision: str = "auto") -> None:
+    """Export the run in `source`. `folder` is new, and the caller puts it in its place."""
+    precision = export_precision(precision)
     if EXPORT_FORMAT.holds(source):
         raise LetdglError("That model is exported already. Copy its folder instead.")
     run = Run(source)
@@ -26,17 +40,40 @@ def write_export(source: Path, folder: Path) -> None:
             f"`letdgl train --teacher {source}` distils it into one."
         )
     model = run.load_model()
-    for precision, name in ENCODERS.items():
-        write_bytes(folder / name, converted_encoder(model, precision))
-    log.info("Converting the graph layers.")
-    write_bytes(folder / HEAD, traced(model, model.head(), n_open_axes=1))
-    with replacing(folder / EMBEDDINGS) as partial, partial.open("wb") as file:
-        np.save(file, embeddings_of(model))
-    run.recipe.save(folder)
+    write_model(model, folder, precision, threshold=run.index.threshold)
+
+
+def write_model(model: PairModel, folder: Path, precision: str, *, threshold: float) -> None:
+    """`precision` is fp32 or int8."""
+    encoder, precision = converted_encoder(model, precision)
+    write_bytes(folder / ENCODERS[precision], encoder)
+    write_bytes(folder / HEAD, _converted_head(model))
+    arrays = {EMBEDDINGS: embeddings_of(model)}
+    if precision == "int8":
+        quantised = QuantisedEmbeddings.of(arrays[EMBEDDINGS])
+        arrays = {EMBEDDINGS: quantised.rows, EMBEDDING_SCALES: quantised.scales}
+    for name, array in arrays.items():
+        with replacing(folder / name) as partial, partial.open("wb") as file:
+            np.save(file, array)
+    model.recipe.save(folder)
     index = ExportIndex(
-        model=run.index.model,
-        recipe_digest=run.recipe.digest,
-        threshold=run.index.threshold,
-        checksums={name: file_checksum(folder / name) for name in (*ENCODERS.values(), HEAD, EMBEDDINGS)},
+        model=model.config,
+        recipe_digest=model.recipe.digest,
+        threshold=threshold,
+        checksums={name: file_checksum(folder / name) for name in (ENCODERS[precision], HEAD, *arrays)},
+        precision=precision,
     )
     EXPORT_FORMAT.write_index(folder, index)
+
+
+def _converted_head(model: PairModel) -> bytes:
+    def trace() -> bytes:
+        log.info("Converting the graph layers, which is done once.")
+        return traced(model, model.head(), n_open_axes=1)
+
+    settings = model.config.model_dump(exclude={"encoder"})
+    identity = hashlib.sha256(compact_json([source_digest(), settings, model.encoder.saved_config()]))
+    for name, weight in model.state_dict().items():
+        if not name.startswith("encoder."):
+            identity.update(weight.contiguous().numpy().data)
+    return kept(f"{identity.hexdigest()[:32]}.head", trace)

@@ -25,6 +25,16 @@ class Session:
         return self._session.run(None, {name: np.ascontiguousarray(inputs[name]) for name in self._names})
 
 
+class LazySession:
+    """A session that starts when it is first called."""
+
+    def __init__(self, model: bytes) -> None:
+        self._start = cache(lambda: Session(model))
+
+    def __call__(self, inputs: dict[str, np.ndarray]) -> list[np.ndarray]:
+        return self._start()(inputs)
+
+
 def has_quick_int8() -> bool:
     """Whether int8 is known to be quicker than fp32 here. Every CPU with VNNI has AVX2 too."""
     return "avx2" in _cpu_flags()
