@@ -30,7 +30,8 @@ Html = Annotated[Path | None, Option(metavar="FILE", dir_okay=False, help="Write
 class RecipeFlags:
     config: Annotated[Path | None, Option(metavar="FILE", help="TOML settings, which flags override.")] = None
     lexicon: Annotated[
-        list[str] | None, Option(help="openhownet (the default), sample or a file. Repeat it to add senses.")
+        list[str] | None,
+        Option(help="openhownet (the default), sample, none or a file. Repeat it to add senses."),
     ] = None
     segmenters: Annotated[str | None, Option(help="Of jieba,pkuseg,thulac (the default) and chars.")] = None
     encoder: Annotated[

@@ -1,4 +1,4 @@
-"""What `--lexicon` can name: openhownet, sample, a JSONL file or the authors' sense_dict.json."""
+"""What `--lexicon` can name: openhownet, sample, none, a JSONL file or the authors' sense_dict.json."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -19,6 +19,7 @@ from letdgl.text.normalise import Normalise, fold
 
 OPENHOWNET = "openhownet"
 SAMPLE = "sample"
+NONE = "none"
 _SAMPLE_FILE = Path(__file__).with_name("sample_lexicon.jsonl")
 _EXPECTED = (
     'Expected one JSON object a line, like {"word": "苹果", "senses": [["树", "水果"], ["电脑"]]}, '
@@ -45,11 +46,15 @@ def load_lexicon(
 
 
 def _entries(source: str, names: list[str] | None) -> Iterator[Entry]:
+    if source == NONE:
+        return iter(())
     if source == OPENHOWNET:
         return _jsonl_entries(ensure_hownet_file(home()))
     path = _SAMPLE_FILE if source == SAMPLE else Path(source).expanduser()
     if not path.is_file():
-        raise LetdglError(f"There is no lexicon {source}. --lexicon takes {OPENHOWNET}, {SAMPLE} or a file.")
+        raise LetdglError(
+            f"There is no lexicon {source}. --lexicon takes {OPENHOWNET}, {SAMPLE}, {NONE} or a file."
+        )
     if path.suffix.lower() == ".json" and (sense_dict := _read_sense_dict(path)) is not None:
         return _sense_dict_entries(path, sense_dict, names)
     return _jsonl_entries(path)

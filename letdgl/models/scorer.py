@@ -1,6 +1,7 @@
 """What every model can be asked, in torch or exported. This module needs no torch."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from copy import copy
 from typing import Self
 
@@ -62,6 +63,11 @@ class Scorer(ABC):
         """A vector for each text of `with_states`, by which likely matches are found."""
         ngrams = CharNgrams(list(map(self.recipe.normalise, graphs.texts)), idf=False)
         return ngrams.folded(_NGRAM_VECTOR_WIDTH)
+
+    def word_vectors(self, words: Sequence[str]) -> np.ndarray:
+        """A unit vector for each normalised word, read by itself."""
+        vectors = CharNgrams(list(words), idf=False).folded(_NGRAM_VECTOR_WIDTH)
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
 
     def explain(self, pair: PairTable, typed: tuple[str, str], threshold: float) -> Explanation:
         """`pair` holds one pair, whose `typed` texts the corrections may have respelt."""

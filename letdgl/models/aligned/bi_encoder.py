@@ -1,6 +1,7 @@
 """All of the aligned model that needs no torch, which its exported form shares."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from letdgl.progress import Advance, no_progress
 
 _TOKENS_AT_A_TIME = 768
 _PAIRS_AT_A_TIME = 2000
+_TOKENS_OF_A_WORD = 6
 
 
 class TextStates(NamedTuple):
@@ -89,6 +91,17 @@ class BiEncoder(Scorer):
 
     def text_vectors(self, graphs: TextGraphs) -> np.ndarray:
         return np.stack([states.vector for states in graphs.states])
+
+    def word_vectors(self, words: Sequence[str]) -> np.ndarray:
+        tokenizer = self.recipe.tokenizer
+        # A word that gives no token is read as the padding token.
+        ids = [
+            [token.id for token in tokenizer.tokenize(word)[:_TOKENS_OF_A_WORD]] or [tokenizer.template.pad]
+            for word in words
+        ]
+        states = self.encode_apart(np.concatenate(ids), np.array([len(each) for each in ids]))
+        vectors = np.stack([each.vector for each in states])
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
 
     def explain(self, pair: PairTable, typed: tuple[str, str], threshold: float) -> Explanation:
         return explanation.explain(self, pair, typed, threshold)

@@ -149,9 +149,10 @@ class Aligned(BiEncoder, PairModel):
         return Traceable(forward, head_inputs(example, embeddings), head_inputs(check, embeddings))
 
     def _example_batch(self, *, n_pairs: int) -> AlignedBatch:
-        """Its words have senses, so that no relation is empty."""
+        """Its words have senses if any word has, so that no relation is empty by chance."""
         senses = self.recipe.lexicon.words
         words = sorted(senses, key=lambda word: -len(senses[word]))[: n_pairs + 3]
+        words += list("一二三四五六")[len(words) : n_pairs + 3]
         pairs = [Pair("".join(words[i : i + 3]), "".join(words[i + 1 :])) for i in range(n_pairs)]
         assembler = Assembler(replace(self.recipe, segmenters={CHARS: ""}, user_terms=tuple(words)))
         return self.arrays(self.prepared(assembler.table(pairs)))

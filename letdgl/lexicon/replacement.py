@@ -1,0 +1,163 @@
+"""How much it matters that one word stands in the place of another, and what tells so."""
+
+import math
+from typing import NamedTuple
+
+from letdgl.lexicon.contraries import contraries
+from letdgl.lexicon.lexicon import Lexicon, chinese_name
+from letdgl.text.words.classes import are_of_one_series, is_name, question_kinds, without_grammar
+from letdgl.text.words.dictionary import look_up, sound_alike
+from letdgl.text.words.negation import negation_spans
+from letdgl.text.words.values import exact_key, values
+
+Sense = frozenset[str]
+
+_PROPER = frozenset(("专", "姓", "特定牌子"))
+
+
+class Evidence(NamedTuple):
+    """What is known of two words. Each is from 0 to 1, and the words' order changes none."""
+
+    distance: float
+    """1 less the cosine of their own vectors."""
+    other_number: float
+    negation: float
+    series: float
+    """They differ only in members of one series, as 甲肝 and 乙肝 do."""
+    contrary: float
+    other_name: float
+    other_question: float
+    grammar: float
+    """They differ only in particles, modal verbs and question words of one kind."""
+    same_sense: float
+    shared_sememes: float
+    unshared_sememes: float
+    """The two add up to 1 when the lexicon has both words, and are 0 otherwise."""
+    same_sound: float
+    holds: float
+    shared_characters: float
+    things: float
+    """Both are nouns."""
+
+
+class Replacement(NamedTuple):
+    log_odds: float
+    """That two texts which differ only in these words mean different things."""
+    reason: str
+
+    @property
+    def weight(self) -> float:
+        """From 0 to 1. Above a half, the replacement more likely than not changes the meaning."""
+        return 1 / (1 + math.exp(-self.log_odds))
+
+
+# A logistic regression on pairs that are one word apart, with the default encoder: see docs/aligned.md.
+BIAS = -1.6
+WEIGHTS = Evidence(
+    distance=4.8,
+    other_number=4.0,
+    negation=1.5,
+    series=2.5,
+    contrary=1.3,
+    other_name=1.3,
+    other_question=0.6,
+    grammar=-2.0,
+    same_sense=-0.1,
+    shared_sememes=-0.1,
+    unshared_sememes=0.5,
+    same_sound=-1.0,
+    holds=-0.2,
+    shared_characters=-0.9,
+    things=0.7,
+)
+_NOTHING = -10.0
+_FOR = {
+    "other_number": "another number",
+    "negation": "a negation",
+    "contrary": "contrary sememes",
+    "series": "another of a series",
+    "other_name": "another name",
+    "other_question": "another question",
+    "unshared_sememes": "other sememes",
+}
+_AGAINST = {
+    "grammar": "only grammar",
+    "same_sense": "the same sense",
+    "same_sound": "the same sound",
+    "holds": "one holds the other",
+    "shared_sememes": "shared sememes",
+}
+
+
+def replacement(word: str, other: str, lexicon: Lexicon, cosine: float) -> Replacement:
+    """Of two normalised words or short phrases. `Scorer.word_vectors` gives the vectors for the cosine."""
+    if exact_key(word) == exact_key(other):
+        return Replacement(_NOTHING, "the same value")
+    known = evidence(word, other, lexicon, cosine)
+    log_odds = BIAS + sum(weight * each for weight, each in zip(WEIGHTS, known, strict=True))
+    reasons, otherwise = (_FOR, "another meaning") if log_odds > 0 else (_AGAINST, "close in meaning")
+    return Replacement(
+        log_odds, next((why for name, why in reasons.items() if getattr(known, name) > 0.5), otherwise)
+    )
+
+
+def evidence(word: str, other: str, lexicon: Lexicon, cosine: float) -> Evidence:
+    numbers = [[value.key for value in values(each)] for each in (word, other)]
+    negated = [len(negation_spans(each)) % 2 for each in (word, other)]
+    asked = [question_kinds(each) for each in (word, other)]
+    one, two = without_grammar(word), without_grammar(other)
+    is_grammar = one == two
+    if is_grammar or not (one and two):
+        one, two = word, other
+    ours, theirs = _senses(one, lexicon), _senses(two, lexicon)
+    overlap = max((len(a & b) / len(a | b) for a in ours for b in theirs), default=None)
+    ends = _differing(one, two)
+    is_series = are_of_one_series(*ends) or are_of_one_series(*_differing(word, other))
+    is_contrary = overlap != 1 and (
+        _are_contrary(ours, theirs) or _are_contrary(*(_senses(each, lexicon) for each in ends))
+    )
+    names = [is_name(each) or _is_proper(senses) for each, senses in ((one, ours), (two, theirs))]
+    entries = [look_up(one), look_up(two)]
+    is_other_number = all(numbers) and numbers[0] != numbers[1]
+    is_other_question = all(asked) and asked[0].isdisjoint(asked[1])
+    differs = is_other_number or is_series or negated[0] != negated[1]
+    holds = one in two or two in one
+    return Evidence(
+        distance=min(max(1 - cosine, 0), 1),
+        other_number=is_other_number,
+        negation=negated[0] != negated[1],
+        series=is_series,
+        contrary=is_contrary,
+        other_name=0 if holds else (any(names) + all(names)) / 2,
+        other_question=is_other_question,
+        grammar=is_grammar and not (differs or is_other_question),
+        same_sense=overlap == 1 and not (differs or any(names)),
+        shared_sememes=0 if overlap is None or differs or any(names) else overlap,
+        unshared_sememes=0 if overlap is None else 1 - overlap,
+        same_sound=not differs and not any(names) and one != two and sound_alike(one, two),
+        holds=holds and not differs and not is_grammar,
+        shared_characters=0 if differs or is_grammar else len(set(one) & set(two)) / len(set(one) | set(two)),
+        things=all(entry.tag.startswith("n") for entry in entries),
+    )
+
+
+def _senses(word: str, lexicon: Lexicon) -> list[Sense]:
+    sets = (lexicon.sememe_sets[sense] for sense in lexicon.words.get(word, ()))
+    return [frozenset(chinese_name(lexicon.sememes[i]) for i in ids) for ids in sets]
+
+
+def _is_proper(senses: list[Sense]) -> bool:
+    return bool(senses) and all(sense & _PROPER for sense in senses)
+
+
+def _are_contrary(ours: list[Sense], theirs: list[Sense]) -> bool:
+    return any(not contraries(sememe).isdisjoint(b - a) for a in ours for b in theirs for sememe in a - b)
+
+
+def _differing(word: str, other: str) -> tuple[str, str]:
+    """What is left of each without the beginning and the end that they share."""
+    while word and other and word[0] == other[0]:
+        word, other = word[1:], other[1:]
+    while word and other and word[-1] == other[-1]:
+        word, other = word[:-1], other[:-1]
+    return word, other

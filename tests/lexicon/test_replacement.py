@@ -1,0 +1,41 @@
+import pytest
+
+from letdgl.lexicon.lexicon import Lexicon
+from letdgl.lexicon.replacement import replacement
+from letdgl.lexicon.sources import load_lexicon
+
+LEXICON = Lexicon.of(
+    [
+        ("启用", [["启动"]]),
+        ("停用", [["止动"]]),
+        ("修改", [["改变"]]),
+        ("变更", [["改变"]]),
+        ("甲肝", [["疾病"]]),
+        ("乙肝", [["疾病"]]),
+    ]
+)
+
+
+@pytest.mark.parametrize(
+    ("word", "other", "matters", "reason"),
+    [
+        ("启用", "停用", True, "contrary sememes"),
+        ("甲肝", "乙肝", True, "another of a series"),
+        ("三天", "5天", True, "another number"),
+        ("能", "不能", True, "a negation"),
+        ("北京", "上海", True, "another name"),
+        ("修改", "变更", False, "the same sense"),
+        ("怎么", "如何", False, "only grammar"),
+        ("三天", "3天", False, "the same value"),
+    ],
+)
+def test_what_is_known_of_two_words_decides_at_the_same_cosine(word, other, matters, reason):
+    found = replacement(word, other, LEXICON, 0.8)
+    assert (found.weight > 0.5, found.reason) == (matters, reason)
+    assert found == replacement(other, word, LEXICON, 0.8)
+
+
+def test_without_a_lexicon_the_cosine_decides():
+    none = load_lexicon(["none"])
+    near, far = (replacement("修改", "删除", none, cosine).weight for cosine in (0.95, 0.4))
+    assert not none.words and near < 0.5 < far
