@@ -6,11 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from onnx import TensorProto, helper, numpy_helper
 
 from letdgl import Faq, Matcher
 from letdgl.runtime import devices
 from letdgl.runtime.onnx import encoder, sessions, tracing
 from letdgl.runtime.onnx.exporting import write_export
+from letdgl.runtime.onnx.quantising import quantised
 from letdgl.tables.pairs import read_pairs
 from tests.support.samples import DEMO, INPUTS
 
@@ -36,12 +38,22 @@ def test_an_encoder_in_onnx_scores_as_in_torch_whatever_its_batch(request, monke
     assert exact.predict(PAIRS) == pytest.approx(expected, abs=1e-5)
     monkeypatch.setattr(torch.ao.quantization, "quantize_dynamic", None)  # it has no engine on ARM
     monkeypatch.setattr(tracing, "traced_encoder", None)  # the conversion is kept
-    for has_vnni in (sessions.has_vnni(), False):
-        monkeypatch.setattr(sessions, "has_vnni", lambda has=has_vnni: has)
-        small = Matcher.load(folder, precision="int8")
-        scores = small.predict(PAIRS)
-        assert 0 < np.abs(scores - expected).max() < 0.02
-        assert [small.predict(pair) for pair in PAIRS[:5]] == pytest.approx(scores[:5], abs=1e-4)
+    small = Matcher.load(folder, precision="int8")
+    scores = small.predict(PAIRS)
+    assert 0 < np.abs(scores - expected).max() < 0.02
+    assert [small.predict(pair) for pair in PAIRS[:5]] == pytest.approx(scores[:5], abs=1e-4)
+
+
+@pytest.mark.parametrize("n_tokens", [1, 7])
+def test_the_largest_products_do_not_overflow_in_int8(n_tokens):
+    weight = np.random.default_rng(0).choice(np.float32([1, 1, 0, -1]), size=(385, 40))
+    x, y = (helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in "xy")
+    product = helper.make_node("MatMul", ["x", "w"], ["y"])
+    graph = helper.make_graph([product], "product", [x], [y], [numpy_helper.from_array(weight, "w")])
+    model = helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", 20)])
+    tokens = np.ones((n_tokens, len(weight)), np.float32)
+    (found,) = sessions.Session(quantised(model.SerializeToString()))({"x": tokens})
+    assert found == pytest.approx(tokens @ weight, rel=0.01)
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from letdgl.runtime.onnx.sessions import Session
 from letdgl.storage.files import compact_json
 
 log = logging.getLogger(__name__)
-_CONVERSION = 2
+_CONVERSION = 3
 """Raise it when a conversion changes, so that kept ones are not used."""
 _MAX_INT8_ERROR = 0.25
 

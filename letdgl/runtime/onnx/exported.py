@@ -78,7 +78,7 @@ class Export:
             self.index.model,
             self.recipe,
             embeddings=self._embeddings(),
-            encoder=Session(self.checked(ENCODERS[precision])),
+            encoder=Session(self.checked(ENCODERS[precision]), may_overflow=held is None),
             # Read now, since the folder may have been replaced by the time that the head is needed.
             head=LazySession(self.checked(HEAD).read_bytes()),
         )

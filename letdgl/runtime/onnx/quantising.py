@@ -27,7 +27,7 @@ def quantised(serialised: bytes) -> bytes:
             nodes.append(node)
             continue
         tokens, weight = node.input
-        steps = np.abs(weights[weight]).max(axis=0).clip(min=1e-12) / 127
+        steps = _steps(weights[weight])
         constants[f"{weight}.int8"] = np.round(weights[weight] / steps).astype(np.int8)
         constants[f"{weight}.steps"] = steps
         if tokens not in done:  # query, key and value share theirs
@@ -39,6 +39,15 @@ def quantised(serialised: bytes) -> bytes:
     model.graph.CopyFrom(helper.make_graph(nodes, graph.name, graph.input, graph.output, kept))
     model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
     return model.SerializeToString()
+
+
+def _steps(weight: np.ndarray) -> np.ndarray:
+    """A scale for each column, at which no two neighbouring rows add up to more than 128.
+
+    AVX2's quickest kernel adds their two products in 16 bits, which 255 × 128 just fits.
+    """
+    sums = np.add.reduceat(weight, np.arange(0, len(weight), 2))
+    return np.maximum(np.abs(weight).max(axis=0), np.abs(sums).max(axis=0)).clip(min=1e-12) / 127
 
 
 def _scaled_to_int8(x: str) -> list[onnx.NodeProto]:

@@ -9,14 +9,15 @@ import onnxruntime
 
 
 class Session:
-    def __init__(self, model: Path | bytes) -> None:
+    def __init__(self, model: Path | bytes, *, may_overflow: bool = False) -> None:
+        """Weights in int8 that `may_overflow` AVX2's sums take a slower kernel."""
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = _n_threads()
         options.log_severity_level = 3
         # Threads that spin on after a call would take the cores from the segmenters and the graph layers.
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        if not has_vnni():
-            options.add_session_config_entry("session.x64quantprecision", "1")  # or AVX2's sums overflow
+        if may_overflow and not has_vnni():
+            options.add_session_config_entry("session.x64quantprecision", "1")
         self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
         self._names = [each.name for each in self._session.get_inputs()]
 
