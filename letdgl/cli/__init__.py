@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import typer
 
-from letdgl.cli import faq, graphs, models, rank, serve, training
+from letdgl.cli import duplicates, faq, graphs, models, rank, serve, training
 from letdgl.errors import LetdglError
 
 _COMMANDS: dict[str, Callable[..., None]] = {
@@ -23,7 +23,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "predict": models.predict,
     "rank": rank.rank,
     "explain": models.explain,
-    "duplicates": models.duplicates,
+    "duplicates": duplicates.duplicates,
     "export": models.export,
     "serve": serve.serve,
 }

@@ -66,34 +66,7 @@ def predict(
 
     saved = open_saved(run)
     file = read_rows(pairs, reading.options(), saved.recipe.tokenizer)
-    _put(out, *scored_table(matcher_of(saved, words=words, **vars(runtime)), file))
-
-
-@with_groups
-def duplicates(
-    run: RunFolder,
-    texts: Annotated[Path, Argument(exists=True, dir_okay=False, help="One text a line, or a table.")],
-    *,
-    out: TableFile = None,
-    threshold: Annotated[float | None, Option(min=0, max=1, help="Default: the run's.")] = None,
-    words: WordsFile = None,
-    reading: ReadFlags,
-    runtime: RuntimeFlags,
-) -> None:
-    """Group the texts that mean the same, and write the groups as a table."""
-    _check_out(out, texts)
-
-    from letdgl.matching.matcher import matcher_of
-    from letdgl.matching.tables import grouped_table
-    from letdgl.runtime.saved import open_saved
-    from letdgl.tables.texts import read_texts
-
-    saved = open_saved(run)
-    file = read_texts(texts, reading.options(), has_token=saved.recipe.tokenizer.has_token)
-    matcher = matcher_of(saved, words=words, **vars(runtime))
-    if threshold is not None:
-        matcher.threshold = threshold
-    _put(out, *grouped_table(matcher, file))
+    put_table(out, *scored_table(matcher_of(saved, words=words, **vars(runtime)), file))
 
 
 def export(
@@ -143,7 +116,7 @@ def _check_out(out: Path | None, source: Path) -> None:
             raise BadParameter("--out is the input file. Give it another name.")
 
 
-def _put(out: Path | None, header: list[str], rows: list[list[Any]]) -> None:
+def put_table(out: Path | None, header: list[str], rows: list[list[Any]]) -> None:
     from letdgl.report.terminal.results import print_table
     from letdgl.tables.formats.writing import write_table
 

@@ -1,85 +1,194 @@
-"""Groups of texts that mean the same, found without scoring all pairs."""
+"""Rows that mean the same, found without scoring all pairs. A row is one text, or a pair in either order."""
 
-from collections.abc import Callable, Iterable
-from itertools import combinations, product
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any, NamedTuple
 
 import numpy as np
+import onnxruntime  # noqa: F401  importing it after usearch crashes the process
 from usearch.index import Index
 
+from letdgl.graph.assembly import Assembler
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.texts import TextGraphs
+from letdgl.matching.grouping import Link, Original, merged_groups, originals_in
 from letdgl.models.scorer import Scorer
-from letdgl.progress import progress
+from letdgl.progress import Advance, no_progress, progress
 
-Link = tuple[int, int]
+Row = tuple[str, ...]
 _NEIGHBOURS = 4
-_AGREEMENT = 0.66
-"""The share of the pairs between two groups that must match for them to become one."""
-_MEMBERS_ASKED = 6
 _PAIRS_AT_A_TIME = 4096
+_ROWS_AT_A_TIME = 2000
+_OLD_ROWS_AT_A_TIME = 10_000
 
 
-def duplicate_groups(model: Scorer, graphs: TextGraphs, threshold: float, *, shown: bool) -> list[list[int]]:
-    """Rows of `graphs`, which are distinct texts. Every row is in one group."""
-    scores: dict[Link, float] = {}
-
-    def score(links: Iterable[Link], advance: Callable[[int], None] = lambda _: None) -> None:
-        new = sorted(set(links) - scores.keys())
-        for start in range(0, len(new), _PAIRS_AT_A_TIME):
-            part = new[start : start + _PAIRS_AT_A_TIME]
-            table = PairTable.unlabelled(graphs, np.array(part))
-            scores.update(zip(part, model.probabilities(table, advance=advance).tolist(), strict=True))
-
-    nearest = _nearest_pairs(model, graphs)
-    with progress("Comparing", len(nearest), shown=shown) as advance:
-        score(nearest, advance)
-    waiting = sorted((link for link in nearest if scores[link] >= threshold), key=lambda link: -scores[link])
-    # Following matches alone would chain unlike texts together, so each merger is put to the model.
-    group_of = [[row] for row in range(len(graphs))]
-    while waiting:
-        mergers, waiting = _one_merger_a_group(waiting, group_of)
-        asked = [_links_between(group_of[a], group_of[b]) for a, b in mergers]
-        score(link for links in asked for link in links)
-        for (a, b), links in zip(mergers, asked, strict=True):
-            if np.mean([scores[link] >= threshold for link in links]) >= _AGREEMENT:
-                smaller, larger = sorted((group_of[a], group_of[b]), key=len)
-                larger += smaller
-                for row in smaller:
-                    group_of[row] = larger
-    return [sorted(group) for row, group in enumerate(group_of) if group[0] == row]
+class _Encoded(NamedTuple):
+    graphs: TextGraphs
+    members: np.ndarray
+    """Shape (rows, texts in a row): positions in `graphs`."""
 
 
-def _nearest_pairs(model: Scorer, graphs: TextGraphs) -> list[Link]:
-    if len(graphs) <= 4 * _NEIGHBOURS:
-        return list(combinations(range(len(graphs)), 2))
-    vectors = model.text_vectors(graphs)
-    index = Index(ndim=vectors.shape[1], metric="cos", dtype="f32")
-    index.add(np.arange(len(vectors)), vectors, threads=1)  # several would give another index each time
-    found = index.search(vectors, _NEIGHBOURS + 1)
-    neighbours = (keys[:count].tolist() for keys, count in zip(found.keys, found.counts, strict=True))  # type: ignore[union-attr]
-    return sorted(
-        {_link(row, other) for row, others in enumerate(neighbours) for other in others if other != row}
-    )
+@dataclass(frozen=True)
+class DuplicateSearch:
+    model: Scorer
+    assembler: Assembler
+    threshold: float
+    shown: bool
+
+    def within(self, rows: Sequence[Row]) -> list[Original | None]:
+        """For each row, the kept row that it matches, or None if it is kept itself."""
+        first = _first_positions(rows)
+        if not first:
+            return []
+        with progress("Reading", len(first), unit="rows", shown=self.shown) as advance:
+            encoded = self._encode(list(first), advance)
+        positions = list(first.values())
+        found = {
+            positions[row]: Original(positions[kept], score)
+            for row, (kept, score) in self._originals(encoded).items()
+        }
+        originals: list[Original | None] = []
+        for position, row in enumerate(rows):
+            earliest = first[_unordered(row)]
+            copied = Original(earliest, 1.0) if earliest != position else None
+            originals.append(found.get(earliest, copied))
+        return originals
+
+    def against(self, rows: Sequence[Row], old: Sequence[Row]) -> list[Original | None]:
+        """For each row, the old row that it matches best, or None if it matches none."""
+        old_first = _first_positions(old)
+        found = {row: Original(position, 1.0) for row, position in old_first.items()}
+        new = [row for row in _first_positions(rows) if row not in found]
+        if new and old:
+            positions = list(old_first.values())
+            for row, best in zip(new, self._best_matches(new, list(old_first)), strict=True):
+                if best.score >= self.threshold:
+                    found[row] = Original(positions[best.row], best.score)
+        return [found.get(_unordered(row)) for row in rows]
+
+    def _originals(self, encoded: _Encoded) -> dict[int, Original]:
+        known: dict[Link, float] = {}
+
+        def score(links: Iterable[Link], advance: Advance = no_progress) -> list[float]:
+            links = [_link(*link) for link in links]
+            new = sorted(set(links) - known.keys())
+            known.update(zip(new, self._scores(encoded, new, advance), strict=True))
+            return [known[link] for link in links]
+
+        nearest = self._nearest_pairs(encoded)
+        with progress("Comparing", len(nearest), shown=self.shown) as advance:
+            score(nearest, advance)
+        matches = sorted((link for link in nearest if known[link] >= self.threshold), key=lambda x: -known[x])
+        groups = merged_groups(len(encoded.members), matches, score, self.threshold)
+        return originals_in(groups, score, self.threshold)
+
+    def _nearest_pairs(self, encoded: _Encoded) -> list[Link]:
+        if len(encoded.members) <= 4 * _NEIGHBOURS:
+            return list(combinations(range(len(encoded.members)), 2))
+        vectors = self._vectors(encoded)
+        found = _neighbours(vectors, vectors, _NEIGHBOURS + 1)
+        return sorted(
+            {_link(row, other) for row, near in enumerate(found) for _, other in near if other != row}
+        )
+
+    def _best_matches(self, new: list[Row], old: list[Row]) -> list[Original]:
+        """The old list is encoded a part at a time, since it may be a whole corpus."""
+        best = [Original(-1, -1.0)] * len(new)
+        nearest: list[list[tuple[float, int]]] = [[] for _ in new]
+        size = max(_OLD_ROWS_AT_A_TIME, len(new))
+        with progress("Reading", len(new) + len(old), unit="rows", shown=self.shown) as advance:
+            encoded = self._encode(new, advance)
+            for start in range(0, len(old), size):
+                both = _joined(encoded, self._encode(old[start : start + size], advance))
+                vectors = self._vectors(both)
+                links = []
+                for row, near in enumerate(
+                    _neighbours(vectors[len(new) :], vectors[: len(new)], _NEIGHBOURS)
+                ):
+                    # Only those that are nearer than the earlier parts' neighbours are worth scoring.
+                    candidates = nearest[row] + [(distance, start + other) for distance, other in near]
+                    nearest[row] = sorted(candidates)[:_NEIGHBOURS]
+                    links += [(row, other) for _, other in nearest[row] if other >= start]
+                scores = self._scores(both, [(row, len(new) + other - start) for row, other in links])
+                for (row, other), score in zip(links, scores, strict=True):
+                    if score > best[row].score:
+                        best[row] = Original(other, score)
+        return best
+
+    def _encode(self, rows: Sequence[Row], advance: Advance) -> _Encoded:
+        places: dict[str, int] = {}
+        parts, members = [], []
+        for start in range(0, len(rows), _ROWS_AT_A_TIME):
+            part, known = rows[start : start + _ROWS_AT_A_TIME], len(places)
+            members += [[places.setdefault(text, len(places)) for text in row] for row in part]
+            if texts := list(dict.fromkeys(text for row in part for text in row if places[text] >= known)):
+                parts.append(self.model.with_states(self.assembler.graphs(texts), halved=True))
+            advance(len(part))
+        return _Encoded(TextGraphs.join(parts), np.array(members))
+
+    def _vectors(self, encoded: _Encoded) -> np.ndarray:
+        """A pair's vector is the sum of its texts', which does not depend on their order."""
+        vectors = self.model.text_vectors(encoded.graphs)
+        vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
+        return vectors[encoded.members].sum(axis=1)
+
+    def _scores(self, encoded: _Encoded, links: list[Link], advance: Advance = no_progress) -> list[float]:
+        """Two pairs score as their less alike texts do, in whichever order fits better."""
+        scores: list[float] = []
+        for start in range(0, len(links), _PAIRS_AT_A_TIME):
+            first, second = encoded.members[np.array(links[start : start + _PAIRS_AT_A_TIME]).T]
+            orders = [second, second[:, ::-1]] if second.shape[1] > 1 else [second]
+            by_order = [self._text_scores(encoded.graphs, first, order).min(axis=1) for order in orders]
+            scores += np.max(by_order, axis=0).tolist()
+            advance(len(first))
+        return scores
+
+    def _text_scores(self, graphs: TextGraphs, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """A text scores 1 against itself."""
+        scores = np.ones(first.shape)
+        differ = graphs.texts[first] != graphs.texts[second]
+        if differ.any():
+            members, repeats = np.unique(
+                np.stack([first[differ], second[differ]], 1), axis=0, return_inverse=True
+            )
+            scores[differ] = self.model.probabilities(PairTable.unlabelled(graphs, members))[repeats.ravel()]
+        return scores
 
 
-def _one_merger_a_group(links: list[Link], group_of: list[list[int]]) -> tuple[list[Link], list[Link]]:
-    """The best links that can be tried together, and those that must wait for them."""
-    busy: set[int] = set()
-    now, later = [], []
-    for a, b in links:
-        groups = {group_of[a][0], group_of[b][0]}
-        if len(groups) == 2 and busy.isdisjoint(groups):
-            busy |= groups
-            now.append((a, b))
-        elif len(groups) == 2:
-            later.append((a, b))
-    return now, later
-
-
-def _links_between(first: list[int], second: list[int]) -> list[Link]:
-    spread = (group[:: -(-len(group) // _MEMBERS_ASKED)] for group in (first, second))
-    return [_link(a, b) for a, b in product(*spread)]
+def groups_of(originals: Sequence[Original | None]) -> list[list[int]]:
+    """Each kept row that has duplicates, followed by them. The largest group comes first."""
+    groups: dict[int, list[int]] = {}
+    for row, original in enumerate(originals):
+        if original:
+            groups.setdefault(original.row, [original.row]).append(row)
+    return sorted(groups.values(), key=lambda group: (-len(group), min(group)))
 
 
 def _link(a: int, b: int) -> Link:
     return (a, b) if a < b else (b, a)
+
+
+def _unordered(row: Row) -> Row:
+    return tuple(sorted(row))
+
+
+def _first_positions(rows: Sequence[Row]) -> dict[Row, int]:
+    first: dict[Row, int] = {}
+    for position, row in enumerate(rows):
+        first.setdefault(_unordered(row), position)
+    return first
+
+
+def _joined(first: _Encoded, second: _Encoded) -> _Encoded:
+    members = np.concatenate([first.members, second.members + len(first.graphs)])
+    return _Encoded(TextGraphs.join([first.graphs, second.graphs]), members)
+
+
+def _neighbours(vectors: np.ndarray, queries: np.ndarray, count: int) -> list[list[tuple[float, int]]]:
+    """For each query, the distance and the position of its nearest vectors."""
+    index = Index(ndim=vectors.shape[1], metric="cos", dtype="f32")
+    index.add(np.arange(len(vectors)), vectors, threads=1)  # several would give another index each time
+    found: Any = index.search(queries, count)
+    each = [found] if len(queries) == 1 else [found[row] for row in range(len(queries))]
+    return [list(zip(near.distances.tolist(), near.keys.tolist(), strict=True)) for near in each]

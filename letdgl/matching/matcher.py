@@ -11,8 +11,7 @@ import numpy as np
 from letdgl.errors import LetdglError
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.pairs import warn_of_truncation
-from letdgl.graph.texts import TextGraphs
-from letdgl.matching.texts import checked_text
+from letdgl.matching.texts import checked_text, holds_pairs
 from letdgl.models.explanation import Explanation
 from letdgl.models.scorer import SCORING_BATCH_SIZE, Scorer, probability
 from letdgl.progress import progress
@@ -26,9 +25,10 @@ if TYPE_CHECKING:
     import pandas as pd
     import torch
 
+    from letdgl.matching.duplicates import DuplicateSearch
+
 Activation = Callable[["torch.Tensor"], "torch.Tensor"]
 _PAIRS_IN_MEMORY = 10_000
-_TEXTS_AT_A_TIME = 2000
 
 
 class Matcher:
@@ -126,26 +126,50 @@ class Matcher:
         self, texts: "Iterable[str] | pd.DataFrame", *, show_progress_bar: bool | None = None
     ) -> list[list[int]]:
         """The positions of the texts that mean the same, in groups of two or more, largest first."""
-        from letdgl.matching.duplicates import duplicate_groups
+        from letdgl.matching.duplicates import groups_of
 
-        if isinstance(texts, str):
-            raise LetdglError("`texts` is a list of texts, not one text.")
-        positions: dict[str, list[int]] = {}
-        for index, text in enumerate(column_of_texts(texts) if is_frame(texts) else texts):
-            positions.setdefault(self._check(text, f"Text {index}"), []).append(index)
-        distinct, shown, parts = list(positions), bool(show_progress_bar), []
-        if not distinct:
-            return []
-        with progress("Reading", len(distinct), unit="texts", shown=shown) as advance:
-            for start in range(0, len(distinct), _TEXTS_AT_A_TIME):
-                part = self._assembler.graphs(distinct[start : start + _TEXTS_AT_A_TIME])
-                parts.append(self._model.with_states(part, halved=True))
-                advance(len(part))
-        found = duplicate_groups(self._model, TextGraphs.join(parts), self.threshold, shown=shown)
-        groups = (sorted(index for row in group for index in positions[distinct[row]]) for group in found)
-        return sorted(
-            (group for group in groups if len(group) > 1), key=lambda group: (-len(group), group[0])
-        )
+        originals = self.duplicate_search(shown=bool(show_progress_bar)).within(self._rows(texts, "texts"))
+        return [sorted(group) for group in groups_of(originals)]
+
+    def deduplicate(
+        self,
+        texts: "Iterable[str] | Iterable[Sequence[str]] | pd.DataFrame",
+        *,
+        against: "Iterable[str] | Iterable[Sequence[str]] | pd.DataFrame | None" = None,
+        show_progress_bar: bool | None = None,
+    ) -> list[dict[str, Any]]:
+        """Gives `{"keep", "duplicate_of", "score"}` for each text or pair.
+
+        `duplicate_of` is the position of the kept row that it matches or, with `against`, of the old row.
+        """
+        search, rows = self.duplicate_search(shown=bool(show_progress_bar)), self._rows(texts, "texts")
+        old = None if against is None else self._rows(against, "against")
+        if rows and old and len(rows[0]) != len(old[0]):
+            raise LetdglError("`texts` and `against` must both hold texts, or both hold pairs.")
+        originals = search.within(rows) if old is None else search.against(rows, old)
+        return [
+            {"keep": not found, "duplicate_of": found and found.row, "score": found and found.score}
+            for found in originals
+        ]
+
+    def duplicate_search(self, *, shown: bool) -> "DuplicateSearch":
+        """The search behind `duplicates` and `deduplicate`, for rows that are already checked."""
+        from letdgl.matching.duplicates import DuplicateSearch
+
+        return DuplicateSearch(self._model, self._assembler, self.threshold, shown)
+
+    def _rows(self, rows: Any, name: str) -> list[tuple[str, ...]]:
+        if isinstance(rows, str):
+            raise LetdglError(f"`{name}` is a list of texts, not one text.")
+        if is_frame(rows):
+            are_pairs = len(rows) > 0 and holds_pairs(rows)
+            rows = rows if are_pairs else column_of_texts(rows)
+        else:
+            rows = list(rows)
+            are_pairs = bool(rows) and isinstance(rows[0], list | tuple | np.ndarray)
+        if are_pairs:
+            return [(pair.a, pair.b) for pair in self._pairs(rows)[0]]
+        return [(self._check(text, f"Text {index}"),) for index, text in enumerate(rows)]
 
     def _score(
         self,

@@ -1,6 +1,5 @@
 """Scoring a user's table, and ranking a user's list."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,10 +13,7 @@ from letdgl.tables.formats.cells import Cell
 from letdgl.tables.formats.column_names import distinct_names
 from letdgl.tables.formats.reading import ReadOptions
 from letdgl.tables.pairs import PairFile, read_pairs
-from letdgl.tables.texts import TextFile
 from letdgl.text.tokenizer import Tokenizer
-
-log = logging.getLogger(__name__)
 
 
 def read_rows(source: Path, options: ReadOptions, tokenizer: Tokenizer) -> PairFile:
@@ -37,18 +33,6 @@ def scored_table(matcher: Matcher, file: PairFile) -> tuple[list[str], list[list
     }
     header = [*file.header, *distinct_names([*file.header, "score", "prediction"])[-2:]]
     return header, [[*cells, *results.get(row, [None, None])] for row, cells in enumerate(file.rows)]
-
-
-def grouped_table(matcher: Matcher, file: TextFile) -> tuple[list[str], list[list[Cell]]]:
-    """The rows that have duplicates, group after group, each behind its group and its place in the list."""
-    groups = matcher.duplicates(file.texts, show_progress_bar=True)
-    log.info("%d of %d texts fall into %d groups.", sum(map(len, groups)), len(file.texts), len(groups))
-    rows: list[list[Cell]] = [
-        [number, file.text_rows[index] + 1, *file.rows[file.text_rows[index]]]
-        for number, group in enumerate(groups, 1)
-        for index in group
-    ]
-    return [*distinct_names([*file.header, "group", "row"])[-2:], *file.header], rows
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,87 @@
+"""The command that finds duplicates, within a file or against another."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, BadParameter, Option
+
+from letdgl.cli.flags import RunFolder, RuntimeFlags, WordsFile, with_groups
+from letdgl.cli.models import TableFile, put_table
+from letdgl.cli.reading import ReadFlags
+from letdgl.errors import LetdglError
+
+log = logging.getLogger(__name__)
+
+
+@with_groups
+def duplicates(
+    run: RunFolder,
+    texts: Annotated[Path, Argument(exists=True, help="One text a line, a table, a pair file or a cache.")],
+    *,
+    out: TableFile = None,
+    cleaned: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write the table without its duplicates.")
+    ] = None,
+    against: Annotated[
+        Path | None, Option(metavar="FILE", exists=True, help="Find the rows that this older file has too.")
+    ] = None,
+    against_columns: Annotated[
+        str | None, Option(metavar="A[,B]", help="The older file's columns. Default: as --columns.")
+    ] = None,
+    against_sheet: Annotated[str | None, Option(help="The older file's sheet. Default: as --sheet.")] = None,
+    threshold: Annotated[float | None, Option(min=0, max=1, help="Default: the run's.")] = None,
+    words: WordsFile = None,
+    reading: ReadFlags,
+    runtime: RuntimeFlags,
+) -> None:
+    """Find the rows that mean the same, and say which to keep."""
+    if not against and (against_columns or against_sheet):
+        raise BadParameter("--against-columns and --against-sheet need --against.")
+    _check_outputs({"--out": out, "--cleaned": cleaned}, [texts, against, words])
+
+    from letdgl.matching.duplicate_tables import RowFile, cleaned_table, found_table, grouped_table
+    from letdgl.matching.matcher import matcher_of
+    from letdgl.runtime.saved import open_saved
+
+    saved, options = open_saved(run), reading.options()
+    file, old = RowFile.read(texts, options, saved.recipe.tokenizer), None
+    if against:
+        options = replace(
+            options, columns=against_columns or options.columns, sheet=against_sheet or options.sheet
+        )
+        try:
+            old = RowFile.read(against, options, saved.recipe.tokenizer)
+        except LetdglError as error:
+            raise LetdglError(
+                f"{error} This file also takes --against-columns and --against-sheet."
+            ) from None
+        if len(old.rows[0]) != len(file.rows[0]):
+            pairs, single = (texts, against) if len(file.rows[0]) == 2 else (against, texts)
+            raise LetdglError(
+                f"{pairs} holds pairs and {single} holds single texts. "
+                "Name one column of each, or two of each, with --columns and --against-columns."
+            )
+    matcher = matcher_of(saved, words=words, **vars(runtime))
+    if threshold is not None:
+        matcher.threshold = threshold
+    search = matcher.duplicate_search(shown=True)
+    originals = search.against(file.rows, old.rows) if old else search.within(file.rows)
+    repeated = f"are in {against}" if old else "repeat a row that is kept"
+    log.info("%d of %d rows %s.", sum(map(bool, originals)), len(originals), repeated)
+    put_table(out, *(found_table(file, old, originals) if old else grouped_table(file, originals)))
+    if cleaned:
+        put_table(cleaned, *cleaned_table(file, originals))
+
+
+def _check_outputs(outputs: dict[str, Path | None], inputs: list[Path | None]) -> None:
+    from letdgl.tables.formats.writing import check_table_path
+
+    given = {flag: path for flag, path in outputs.items() if path}
+    for flag, path in given.items():
+        check_table_path(path)
+        if path.exists() and any(source and path.samefile(source) for source in inputs):
+            raise BadParameter(f"{flag} is an input file. Give it another name.")
+    if len({path.resolve() for path in given.values()}) < len(given):
+        raise BadParameter("--out and --cleaned are one file. Give them different names.")
