@@ -5,6 +5,10 @@ class LetdglError(Exception):
     """A fault that the user can mend. The message names the cause and the remedy."""
 
 
+class ConversionError(LetdglError):
+    """A model that cannot be converted to ONNX, and so runs only in torch."""
+
+
 def first_line(error: BaseException) -> str:
     """A library's error, short enough to quote inside one of ours."""
     lines = str(error).strip().splitlines()

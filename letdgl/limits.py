@@ -8,6 +8,9 @@ MAX_JSON_DOCUMENT_BYTES = 200_000_000
 MAX_SENSES_PER_WORD = 256
 MAX_SEMEMES_PER_SENSE = 128
 MAX_FAQ_RESULTS = 100
+MAX_LOG_ROWS = 1_000_000
+MAX_LOG_MESSAGES = 200_000  # that differ from each other
+MAX_REVIEWED = 1000  # messages in one review, and topics
 
 # Of the service.
 MAX_BODY_BYTES = 4_000_000

@@ -42,14 +42,18 @@ class Assembler:
             user_words=self._corrections.user_words,
             max_tokens=recipe.max_tokens,
         )
-        self._lexicon = recipe.lexicon
+        self._recipe = recipe
+
+    def lattice(self, text: str) -> Lattice:
+        """Of the text as it is given. It needs no lexicon."""
+        return self._lattices.lattice(text)
 
     def graphs(self, texts: Sequence[str]) -> TextGraphs:
         """The graphs hold their texts as the corrections respell them."""
         texts = list(map(self._corrections.respell, texts))
         parts = (texts[start : start + _TEXTS_AT_A_TIME] for start in range(0, len(texts), _TEXTS_AT_A_TIME))
         return TextGraphs.join(
-            [graphs_of(list(map(self._lattices.lattice, each)), self._lexicon) for each in parts]
+            [graphs_of(list(map(self._lattices.lattice, each)), self._recipe.lexicon) for each in parts]
         )
 
     def tables(self, parts: Sequence[Sequence[Pair]]) -> Iterator[PairTable]:

@@ -15,6 +15,10 @@ log = logging.getLogger(__name__)
 _FILE = "hownet-2.jsonl"
 
 
+def has_hownet_file(home: Path) -> bool:
+    return _is_whole(home / _FILE)
+
+
 def ensure_hownet_file(home: Path) -> Path:
     path = home / _FILE
     if not _is_whole(path):

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from letdgl.config import check_precision
-from letdgl.errors import LetdglError, first_line
+from letdgl.errors import ConversionError, LetdglError, first_line
 from letdgl.graph.backend import dgl
 from letdgl.graph.batching import encoder_input
 from letdgl.models.base import PairModel, moved
@@ -17,7 +17,6 @@ from letdgl.models.encoders import PretrainedEncoder
 from letdgl.models.layers.kernels import Kernel
 from letdgl.runtime.onnx.encoder import OnnxEncoder
 from letdgl.runtime.onnx.sessions import has_quick_int8
-from letdgl.runtime.onnx.tracing import TracingError
 
 log = logging.getLogger(__name__)
 _WEIGHTS_WORTH_CONVERTING = 1_000_000
@@ -54,7 +53,7 @@ class Runtime:
             try:
                 model.encoder = converted = OnnxEncoder(model, precision)
                 return self._placed(model, converted.precision)
-            except TracingError as error:
+            except ConversionError as error:
                 if self.precision == "int8":
                     raise LetdglError(f"{error} int8 needs that, so choose another --precision.") from error
                 log.warning("%s It runs in torch.", error)

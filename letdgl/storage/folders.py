@@ -108,12 +108,13 @@ def move_into_place(staged: Path, folder: Path) -> None:
 
 
 @contextmanager
-def locked(folder: Path, *, wait: bool) -> Iterator[None]:
-    """Be the only writer of `folder`. The lock lies beside it, as the folder may be replaced."""
+def locked(folder: Path, *, wait: bool, lock_file: Path | None = None) -> Iterator[None]:
+    """Be the only writer of `folder`. By default the lock lies beside it, as the folder may be replaced."""
     resolved = folder.resolve()
-    lock = FileLock(resolved.with_name(f".{resolved.name}.lock"))
+    lock_file = lock_file or resolved.with_name(f".{resolved.name}.lock")
+    lock = FileLock(lock_file)
     try:
-        resolved.parent.mkdir(parents=True, exist_ok=True)
+        lock_file.parent.mkdir(parents=True, exist_ok=True)
         lock.acquire(blocking=False)
     except Timeout:
         if not wait:
@@ -121,7 +122,7 @@ def locked(folder: Path, *, wait: bool) -> Iterator[None]:
         log.info("Waiting for another process that is writing %s.", folder)
         lock.acquire()
     except OSError as error:
-        raise LetdglError(f"Cannot write in {resolved.parent}: {error.strerror}.") from error
+        raise LetdglError(f"Cannot write in {lock_file.parent}: {error.strerror}.") from error
     try:
         yield
     finally:

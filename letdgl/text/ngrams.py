@@ -1,6 +1,7 @@
 """Texts as sparse vectors of their characters and pairs of characters."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -17,18 +18,36 @@ class CharNgrams:
 
     def __init__(self, texts: Sequence[str], *, idf: bool = True, sublinear: bool = False) -> None:
         owners, grams = ngrams(texts)
-        self._vocabulary = np.unique(np.append(grams, _UNSEEN))
+        self.vocabulary = np.unique(np.append(grams, _UNSEEN))
         self._sublinear = sublinear
-        self._weights = np.ones(len(self._vocabulary), np.float32)
+        self._weights = np.ones(len(self.vocabulary), np.float32)
         if idf:
             texts_with = np.bincount(self.columns(_counted(owners, grams)[1]), minlength=len(self._weights))
             self._weights += np.log((len(texts) + 1) / (texts_with + 1))
-        self.vectors = self.transform(texts)
+        self._texts = texts
+
+    @classmethod
+    def over(cls, vocabulary: np.ndarray, *, sublinear: bool) -> "CharNgrams":
+        """Without IDF, for the `vocabulary` of another."""
+        found = cls([], idf=False, sublinear=sublinear)
+        found.vocabulary, found._weights = vocabulary, np.ones(len(vocabulary), np.float32)
+        return found
+
+    @cached_property
+    def vectors(self) -> sparse.csr_array:
+        """Those of the fitted texts."""
+        return self.transform(self._texts)
+
+    def commonest(self, count: int, *, at_least: int) -> "CharNgrams":
+        """Without IDF, for only so many of the n-grams that at least so many of the fitted texts have."""
+        texts_with = np.bincount(self.vectors.indices, minlength=len(self.vocabulary))
+        kept = np.argsort(-texts_with, kind="stable")[: min(count, (texts_with >= at_least).sum())]
+        return self.over(np.union1d(self.vocabulary[kept], [_UNSEEN]), sublinear=self._sublinear)
 
     def columns(self, grams: np.ndarray) -> np.ndarray:
         """Each n-gram's column. Those that none of the fitted texts has all get column 0."""
-        columns = np.searchsorted(self._vocabulary, grams).clip(max=len(self._vocabulary) - 1)
-        return columns * (self._vocabulary[columns] == grams)
+        columns = np.searchsorted(self.vocabulary, grams).clip(max=len(self.vocabulary) - 1)
+        return columns * (self.vocabulary[columns] == grams)
 
     def transform(self, texts: Sequence[str]) -> sparse.csr_array:
         """An unseen n-gram matches nothing, but it still counts towards its text's length."""

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from letdgl.errors import LetdglError, first_line
+from letdgl.errors import ConversionError, first_line
 from letdgl.graph.batching import EncoderInput, encoder_input
 from letdgl.models.base import PairModel, Traceable
 from letdgl.models.encoders import PretrainedEncoder
@@ -17,10 +17,6 @@ from letdgl.runtime.onnx.sessions import Session
 
 Inputs = dict[str, np.ndarray]
 _TOLERANCE = 1e-3
-
-
-class TracingError(LetdglError):
-    pass
 
 
 def embeddings_of(model: PairModel) -> np.ndarray:
@@ -83,5 +79,5 @@ def traced(weights: nn.Module, traceable: Traceable, *, n_open_axes: int) -> byt
             if not np.allclose(found, expected.numpy(), atol=_TOLERANCE, rtol=_TOLERANCE):
                 raise ValueError("its results differ from torch's")
     except Exception as error:  # the exporter, protobuf and the runtime each raise their own
-        raise TracingError(f"This model cannot be converted to ONNX: {first_line(error)[:200]}") from error
+        raise ConversionError(f"This model cannot be converted to ONNX: {first_line(error)[:200]}") from error
     return serialised

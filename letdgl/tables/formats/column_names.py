@@ -39,6 +39,12 @@ NEGATIVE = re.compile(
     f"(?:(?:hard)?(?:negs?|negatives?|negative(?:texts?|passages?))|难?负例|难?负样本){_NUMBER}"
 )
 
+MESSAGE = re.compile(
+    "(?:user|customer|visitor|chat)?(?:messages?|msg|utterance)(?:text|content|body)?"
+    "|(?:用户|客户|顾客|买家|访客|聊天|对话|会话)?(?:消息|訊息|留言|咨询)(?:内容|文本|记录)?"
+    "|(?:聊天|对话|会话|提问)(?:内容|记录)|消息message"
+)
+
 INSTRUCTION = re.compile("instruction|prompt")
 INPUT = re.compile("input")
 
@@ -46,7 +52,7 @@ INPUT = re.compile("input")
 UNNUMBERED_TEXTS = (ASKED, INSTRUCTION, INPUT, _QUESTION, _TEXT, _STANDARD, _COMPARED, ANSWER)
 # The text of an FAQ list, best name first.
 QUESTIONS = (_STANDARD, _QUESTION, _TEXT, ASKED, INSTRUCTION, INPUT)
-ENTRY_TEXTS = (*QUESTIONS, re.compile("title|标题"), _COMPARED)
+ENTRY_TEXTS = (*QUESTIONS, MESSAGE, re.compile("title|标题"), _COMPARED)
 
 LABEL = re.compile("labels?|goldlabel|gold|标签|標籤|类标")
 # These say that a row is a header, but may also hold other things than labels.
@@ -64,7 +70,7 @@ ROW_NUMBER = re.compile(f"{NEVER_LABEL.pattern}|(?:faq|问题)(?:id|编号)|colu
 TIMESTAMP = re.compile(
     "(?:created?|updated?|modified)(?:at|time|date)?|date|timestamp|(?:创建|添加|更新|修改)(?:时间|日期)|日期"
 )
-_TEXTS = (FIRST_TEXT, SECOND_TEXT, *UNNUMBERED_TEXTS, SIMILAR, POSITIVE, NEGATIVE)
+_TEXTS = (FIRST_TEXT, SECOND_TEXT, *UNNUMBERED_TEXTS, SIMILAR, POSITIVE, NEGATIVE, MESSAGE)
 
 # What unknown names look like. Texts may look so too, so these alone never make a header.
 ENGLISH_SHAPE = re.compile(r"[A-Za-z][\w .()-]{0,30}", re.ASCII)
