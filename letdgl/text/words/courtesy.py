@@ -71,6 +71,17 @@ def courtesy_spans(normalised: str) -> list[Span]:
     return [(p, q) for p, q in ((0, start), (end, len(normalised))) if p < q]
 
 
+def core_span(normalised: str) -> Span:
+    """Where the text lies between its courtesy, without the punctuation at either end."""
+    start, end = 0, len(normalised)
+    for p, q in courtesy_spans(normalised):
+        start, end = (q, end) if p == 0 else (start, p)
+    core = normalised[start:end].rstrip(_PAUSES)
+    end = start + len(core)
+    start = end - len(core.lstrip(_PAUSES.replace(".", "")))  # .5 and .net begin with their dot
+    return (start, end) if start < end else (0, len(normalised))
+
+
 def without_courtesy(normalised: str) -> str:
     for start, end in reversed(courtesy_spans(normalised)):
         normalised = normalised[:start] + normalised[end:]
