@@ -78,6 +78,11 @@ class ModelConfig(Section):
     encoder: str = Field(default=DEFAULT_ENCODER, min_length=1)
     encoder_layers: int | None = Field(default=None, ge=1)
 
+    @classmethod
+    def encoder_defaults(cls, encoder: object) -> Settings:
+        """The settings that an encoder brings. The fields keep their defaults, which stored runs rely on."""
+        return {}
+
     def ignored(self) -> dict[str, str]:
         """The settings that the others leave without effect, each with the reason."""
         return {}

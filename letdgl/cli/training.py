@@ -70,7 +70,8 @@ def train(
     ]
     if teacher:
         settings.insert(0, UNTRAINED)
-    if not (resume or init_from):  # which bring their model's kind
+    has_cache = any(data and data.is_dir() for data in (*train, dev))
+    if not (resume or init_from or has_cache):  # which bring a model or an encoder
         make_config(*settings)  # tells a bad setting before the seconds that torch takes to import
 
     from letdgl.training import job

@@ -32,12 +32,14 @@ def config_class(kind: object) -> type[ModelConfig]:
 def make_config(*layers: Settings, inherited: Settings | None = None) -> Config:
     """Later layers override earlier ones, and all of them what a run or a cache handed down.
 
-    A value of None leaves its key unset. A setting that the model would ignore is an error, unless it
-    has its default value and so asks for nothing.
+    The encoder brings defaults for the rest. A value of None leaves its key unset. A setting that the
+    model would ignore is an error, unless it has its default value and so asks for nothing.
     """
     given, merged = _merged(*layers), _merged(inherited or {}, *layers)
     kind = merged["model"].get("kind", DEFAULT_KIND)
     schema = config_class(kind)
+    brought = _merged(schema.encoder_defaults(merged["model"].get("encoder")))
+    merged = _merged(brought, merged)
     config = Config(
         recipe=validated(RecipeConfig, "recipe", merged["recipe"]),
         model=validated(schema, "model", _own_settings("model", merged["model"], kind)),
@@ -46,7 +48,8 @@ def make_config(*layers: Settings, inherited: Settings | None = None) -> Config:
         ),
     )
     for key, reason in config.model.ignored().items():
-        if key in given["model"] and given["model"][key] != schema.model_fields[key].default:
+        default = schema.model_fields[key].default
+        if given["model"].get(key, default) not in (default, brought["model"].get(key, default)):
             raise _ignored("model", key, reason)
     return config
 

@@ -24,7 +24,6 @@ width = 16
 n_heads = 2
 n_perspectives = 4
 sememe_width = 8
-bilstm_width = 16
 
 [training]
 epochs = 2

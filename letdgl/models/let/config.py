@@ -4,8 +4,18 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from letdgl.config import BILSTM
+from letdgl.config import BILSTM, Settings
 from letdgl.models.layers.config import GraphLayersConfig
+
+_BILSTM_DEFAULTS: Settings = {
+    "model": {"width": 64, "dropout": 0.0, "bilstm_apart": True, "similarity_start": True, "residuals": True},
+    "training": {"batch_size": 64, "learning_rate": 1e-3},
+}
+"""Chosen on LCQMC dev. With those that suit BERT, a BiLSTM learns little."""
+_GRAPH_SETTINGS = (
+    *("senses", "default_sense", "gru", "neighbours", "rounds", "residuals", "similarity_start"),
+    *("n_heads", "n_perspectives", "sememe_width"),
+)
 
 
 class LetConfig(GraphLayersConfig):
@@ -31,14 +41,18 @@ class LetConfig(GraphLayersConfig):
             raise ValueError("encoder_alone has nothing but c_CLS, so it needs uses_cls")
         return self
 
+    @classmethod
+    def encoder_defaults(cls, encoder: object) -> Settings:
+        return _BILSTM_DEFAULTS if encoder == BILSTM else {}
+
     def ignored(self) -> dict[str, str]:
         if self.encoder == BILSTM:
             ignored = {"encoder_layers": "it is for a pretrained encoder"}
         else:
-            ignored = {"bilstm_apart": "it is for the BiLSTM"}
+            ignored = dict.fromkeys(("bilstm_apart", "bilstm_width"), "it is for the BiLSTM")
         if not self.senses:
             ignored["default_sense"] = "without senses, every word has the default one"
+            ignored["sememe_width"] = "without senses, there are no sememes"
         if self.encoder_alone:
-            switches = ("senses", "default_sense", "gru", "neighbours", "rounds")
-            ignored |= dict.fromkeys(switches, "the encoder alone has no graph")
+            ignored |= dict.fromkeys(_GRAPH_SETTINGS, "the encoder alone has no graph")
         return ignored
