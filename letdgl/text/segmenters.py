@@ -9,11 +9,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cache, partial
 from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
 
 from letdgl.errors import LetdglError, first_line
 from letdgl.storage.files import digest, file_digest
 from letdgl.storage.home import home
 from letdgl.text import pkuseg_model
+from letdgl.text.vocabulary import Source, Vocabulary
 
 Cut = Callable[[str], list[str]]
 
@@ -90,27 +94,31 @@ def _unusable(name: str, cause: str) -> LetdglError:
 def _load_jieba() -> Cut:
     import jieba
 
-    class WholeWords(jieba.Tokenizer):
-        """jieba without its table of every word's prefixes, which takes most of its time to load."""
+    def read() -> Source:
+        with io.TextIOWrapper(jieba.Tokenizer().get_dict_file(), encoding="utf-8") as dictionary:
+            words, counts = zip(*(line.split(" ")[:2] for line in dictionary), strict=True)
+        numbers = np.array(counts, np.int32)
+        notes = {"total": int(numbers.sum()), "longest": max(map(len, words))}
+        return Source({word: row for row, word in enumerate(words)}, numbers, notes)
 
+    known = Vocabulary(f"jieba-{model_digest('jieba')}", read)
+    longest = known.notes["longest"]
+
+    def count(word: str) -> int | None:
+        return None if (id_ := known.words.get(word)) is None else known.values.item(id_)
+
+    class Mapped(jieba.Tokenizer):
         def get_DAG(self, text: str) -> dict[int, list[int]]:
-            size = len(text)
             return {
-                start: [i for i in range(start, min(start + longest, size)) if count(text[start : i + 1])]
+                start: [start + len(word) - 1 for word in known.words.prefixes(text[start : start + longest])]
                 or [start]
-                for start in range(size)
+                for start in range(len(text))
             }
 
     # `initialize` would trust a jieba.cache in the shared temp folder, whichever dictionary made it.
-    tokenizer = WholeWords()
-    counts, total = tokenizer.FREQ, 0
-    with io.TextIOWrapper(tokenizer.get_dict_file(), encoding="utf-8") as dictionary:
-        for line in dictionary:
-            fields = line.split(" ")
-            counts[fields[0]] = number = int(fields[1])
-            total += number
-    count, longest = counts.get, max(map(len, counts))
-    tokenizer.total, tokenizer.initialized = total, True
+    tokenizer = Mapped()
+    tokenizer.FREQ, tokenizer.total = SimpleNamespace(get=count), known.notes["total"]
+    tokenizer.initialized = True
     return tokenizer.lcut
 
 

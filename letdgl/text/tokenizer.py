@@ -13,10 +13,11 @@ import numpy as np
 import tokenizers
 
 from letdgl.errors import LetdglError, first_line
-from letdgl.storage.files import compact_json
+from letdgl.storage.files import compact_json, digest
 from letdgl.storage.home import OFFLINE_REMEDY, locate_encoder, pretrained_name
 from letdgl.text.normalise import normalise
-from letdgl.text.unigram import Unigram
+from letdgl.text.unigram import Unigram, unigram_pieces
+from letdgl.text.vocabulary import Vocabulary
 
 _STAND_IN_SHARE = 0.02
 _SURELY_A_TOKEN = re.compile("[0-9A-Za-z\u4e00-\u9fff]")
@@ -79,9 +80,14 @@ class Tokenizer:
 
     @cached_property
     def _parts(self) -> dict[str, Any]:
+        if b'"type":"Unigram"' in self.serialised:  # parsing its pieces is what takes the time
+            name = f"tokenizer-{digest(self.serialised)}"
+            pieces = Vocabulary(name, lambda: unigram_pieces(json.loads(self.serialised)))
+            if pieces.words:
+                return pieces.notes | {"encode": Unigram(pieces).encode}
         parts = json.loads(self.serialised)
         backend = parts.pop("backend")
-        return parts | {"encode": Unigram(backend).encode if Unigram.fits(backend) else _whole(backend)}
+        return parts | {"encode": _whole(backend)}
 
     def tokenize(self, normalised: str) -> list[Token]:
         ids, spans = self._parts["encode"](normalised)

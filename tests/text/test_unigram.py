@@ -5,7 +5,8 @@ import tokenizers
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from letdgl.text.unigram import Unigram
+from letdgl.text.unigram import Unigram, unigram_pieces
+from letdgl.text.vocabulary import Vocabulary
 
 PIECES = ["▁", "a", "aa", "aaa", "b", "ab", "▁a", "▁ab", "哈", "哈哈", "退款", "退", "款款", "fi", "<", "s"]
 
@@ -22,16 +23,19 @@ def whole():
     return stored
 
 
+@pytest.fixture(scope="module")
+def narrow(whole):
+    return Unigram(Vocabulary("test-pieces", lambda: unigram_pieces({"backend": json.loads(whole.to_str())})))
+
+
 @given(st.lists(st.sampled_from([*PIECES, " ", "ﬁ", "款", "🦩", "</s>", "<unk>", '"', "\\"])).map("".join))
 @example("退款款")
-def test_a_text_is_cut_as_by_the_whole_vocabulary(whole, text):
-    backend = json.loads(whole.to_str())
+def test_a_text_is_cut_as_by_the_whole_vocabulary(whole, narrow, text):
     expected = whole.encode(text, add_special_tokens=False)
-    assert Unigram.fits(backend)
-    assert Unigram(backend).encode(text) == (expected.ids, expected.offsets)
+    assert narrow.encode(text) == (expected.ids, expected.offsets)
 
 
 def test_added_words_need_the_whole_vocabulary(whole):
     extended = tokenizers.Tokenizer.from_str(whole.to_str())
     extended.add_tokens(["花呗"])
-    assert not Unigram.fits(json.loads(extended.to_str()))
+    assert not unigram_pieces({"backend": json.loads(extended.to_str())}).rows

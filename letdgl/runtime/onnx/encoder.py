@@ -11,12 +11,12 @@ from letdgl.graph.batching import EncoderInput, with_leaves
 from letdgl.models.base import PairModel
 from letdgl.models.encoders import Encoded, Encoder, EncoderConfig
 from letdgl.models.samples import sample_input
-from letdgl.runtime.onnx.kept import kept
+from letdgl.runtime.onnx.kept import kept_model
 from letdgl.runtime.onnx.sessions import Session
 from letdgl.storage.files import compact_json
 
 log = logging.getLogger(__name__)
-_CONVERSION = 3
+_CONVERSION = 4
 """Raise it when a conversion changes, so that kept ones are not used."""
 _MAX_INT8_ERROR = 0.25
 
@@ -53,16 +53,16 @@ def converted_encoder(model: PairModel, precision: str) -> tuple[bytes, str]:
         return traced_encoder(model)
 
     def quantise() -> bytes:
-        exact = kept(f"{name}.fp32", trace)
+        exact = kept_model(f"{name}.fp32", trace)
         small = quantised(exact)
         return small if int8_error(model, exact, small) <= _MAX_INT8_ERROR else b""
 
     name = _identity(model.encoder)
     if precision == "int8":
-        if small := kept(f"{name}.int8", quantise):
+        if small := kept_model(f"{name}.int8", quantise):
             return small, "int8"
         log.warning("This encoder's results in int8 are too far from those in fp32, so it stays in fp32.")
-    return kept(f"{name}.fp32", trace), "fp32"
+    return kept_model(f"{name}.fp32", trace), "fp32"
 
 
 def int8_error(model: PairModel, exact: bytes, small: bytes) -> float:

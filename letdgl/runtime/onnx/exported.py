@@ -1,7 +1,6 @@
 """An exported model, which scores with neither torch nor DGL."""
 
 import logging
-import zlib
 from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
@@ -15,6 +14,7 @@ from letdgl.graph.recipe import Recipe
 from letdgl.models.scorer import Scorer
 from letdgl.runtime.migrations import StoredModel
 from letdgl.runtime.onnx.sessions import LazySession, Session, has_quick_int8
+from letdgl.storage.files import file_checksum
 from letdgl.storage.folders import FolderFormat
 
 log = logging.getLogger(__name__)
@@ -110,12 +110,3 @@ def export_precision(precision: str) -> str:
     if precision == "auto":
         return "int8" if has_quick_int8() else "fp32"
     return precision
-
-
-def file_checksum(path: Path) -> int:
-    """CRC-32, as every start waits for it."""
-    checksum = 0
-    with path.open("rb") as file:
-        while block := file.read(2**20):
-            checksum = zlib.crc32(block, checksum)
-    return checksum

@@ -18,12 +18,11 @@ from letdgl.runtime.onnx.exported import (
     ExportIndex,
     QuantisedEmbeddings,
     export_precision,
-    file_checksum,
 )
-from letdgl.runtime.onnx.kept import kept, source_digest
+from letdgl.runtime.onnx.kept import kept_model, source_digest
 from letdgl.runtime.onnx.tracing import embeddings_of, traced
 from letdgl.runtime.run import Run
-from letdgl.storage.files import compact_json, replacing, write_bytes
+from letdgl.storage.files import compact_json, file_checksum, replacing, write_bytes
 
 log = logging.getLogger(__name__)
 
@@ -76,4 +75,4 @@ def _converted_head(model: PairModel) -> bytes:
     for name, weight in model.state_dict().items():
         if not name.startswith("encoder."):
             identity.update(weight.contiguous().numpy().data)
-    return kept(f"{identity.hexdigest()[:32]}.head", trace)
+    return kept_model(f"{identity.hexdigest()[:32]}.head", trace)
