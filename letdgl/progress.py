@@ -2,9 +2,11 @@
 
 import logging
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from datetime import timedelta
 
 from rich.console import Console
@@ -14,6 +16,26 @@ log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_LINES = 30
 Advance = Callable[[int], None]
 """Is told each number done."""
+_is_abandoned: ContextVar[threading.Event | None] = ContextVar("is_abandoned", default=None)
+
+
+class Abandoned(Exception):
+    """Nobody waits for this work any more."""
+
+
+@contextmanager
+def abandoned_when(event: threading.Event) -> Iterator[None]:
+    """Once `event` is set, this thread's work raises `Abandoned` before its next batch."""
+    token = _is_abandoned.set(event)
+    try:
+        yield
+    finally:
+        _is_abandoned.reset(token)
+
+
+def stop_if_abandoned() -> None:
+    if (event := _is_abandoned.get()) and event.is_set():
+        raise Abandoned
 
 
 def no_progress(count: int) -> None:

@@ -118,6 +118,10 @@ class Matcher:
             for i in np.argsort(-scores, kind="stable")[:top_k]
         ]
 
+    def can_read(self, text: str) -> bool:
+        """Whether the text gives the model a token. One that gives none is refused."""
+        return self._model.recipe.tokenizer.has_token(text)
+
     def explain(self, text_a: str, text_b: str) -> Explanation:
         pair = Pair(self._check(text_a, "The first text"), self._check(text_b, "The second text"), None)
         return self._model.explain(self._assembler.table([pair]), (text_a, text_b), self.threshold)

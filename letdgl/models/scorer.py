@@ -1,7 +1,7 @@
 """What every model can be asked, in torch or exported. This module needs no torch."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from typing import Self
 
@@ -16,7 +16,7 @@ from letdgl.graph.schema import TOKEN
 from letdgl.graph.texts import TextGraphs
 from letdgl.lexicon.corrections import Corrections
 from letdgl.models.explanation import Explanation
-from letdgl.progress import Advance, no_progress
+from letdgl.progress import Advance, no_progress, stop_if_abandoned
 from letdgl.text.ngrams import CharNgrams
 
 SCORING_BATCH_SIZE = 32
@@ -41,10 +41,15 @@ class Scorer(ABC):
     ) -> np.ndarray:
         """The logits of any number of pairs, in their order."""
         logits = np.zeros(len(pairs), np.float32)
-        for rows in length_groups(pairs.count(TOKEN), max_rows=batch_size):
+        for rows in self.batches(pairs, batch_size):
+            stop_if_abandoned()
             logits[rows] = self.batch_logits(pairs.take(rows))
             advance(len(rows))
         return logits
+
+    def batches(self, pairs: PairTable, batch_size: int) -> Iterable[np.ndarray]:
+        """The rows of each batch."""
+        return length_groups(pairs.count(TOKEN), max_rows=batch_size)
 
     def probabilities(self, pairs: PairTable, *, advance: Advance = no_progress) -> np.ndarray:
         return probability(self.logits(pairs, advance=advance))

@@ -1,4 +1,5 @@
 import json
+import threading
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from letdgl.graph.assembly import Assembler
 from letdgl.graph.recipe import Recipe
 from letdgl.models.aligned.model import Aligned
 from letdgl.models.registry import make_config
+from letdgl.progress import Abandoned, abandoned_when
 from letdgl.runtime.devices import Runtime
 from letdgl.runtime.run import Run
 from letdgl.tables.pairs import Pair, read_pairs
@@ -135,3 +137,14 @@ def test_init_replaces_a_run_only_when_told_to(cli, recipe_flags):
     cli(*command).ok()
     assert "--overwrite" in cli(*command).refusal()
     cli(*command, "--overwrite").ok()
+
+
+def test_long_pairs_go_a_few_at_a_time_and_abandoned_work_ends(aligned_run, assembler):
+    model = Run(aligned_run).load_model()
+    table = assembler.table([Pair("苹果手机" * 40, f"怎么吃{n}" * 40) for n in range(6)] + PAIRS)
+    batches = [rows.tolist() for rows in model.batches(table, 128)]
+    assert sorted(row for rows in batches for row in rows) == list(range(len(table)))
+    assert [len(rows) for rows in batches if rows[0] < 6] == [1] * 6 and max(map(len, batches)) > 1
+    (is_dropped := threading.Event()).set()
+    with abandoned_when(is_dropped), pytest.raises(Abandoned):
+        model.logits(table)

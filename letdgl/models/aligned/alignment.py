@@ -33,6 +33,10 @@ class AlignmentBatch(NamedTuple):
     conflicts: Array
     """1 where the user's corrections call the use different from one opposite."""
     edges: EdgeLists
+    starts: Array
+    """(pairs, 2): each text's first use."""
+    longest: int
+    """The most words in a text."""
 
     def correction_costs(self) -> Array:
         """What each use pays for the user's `different`."""
@@ -60,4 +64,6 @@ def alignment_batch(pairs: PairTable, recipe: Recipe, corrections: Corrections) 
         facts=np.array(facts, np.float32),
         conflicts=conflicting,
         edges=edge_lists({schema.OPPOSITE: matches(side, side ^ 1, len(sides))}, {schema.USE: len(words)}),
+        starts=as_indices(starts_of(counts[sides]).reshape(-1, 2)),
+        longest=int(counts[sides].max()),
     )

@@ -1,7 +1,7 @@
 """All of the aligned model that needs no torch, which its exported form shares."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ from letdgl.progress import Advance, no_progress
 _TOKENS_AT_A_TIME = 768
 _PAIRS_AT_A_TIME = 2000
 _TOKENS_OF_A_WORD = 6
+_WORD_PAIRS_AT_A_TIME = 20_000
 
 
 class TextStates(NamedTuple):
@@ -85,6 +86,13 @@ class BiEncoder(Scorer):
                 self.prepared(pairs.take(rows)), batch_size=4 * batch_size, advance=advance
             )
         return logits
+
+    def batches(self, pairs: PairTable, batch_size: int) -> Iterable[np.ndarray]:
+        """Memory grows with the product of a pair's lengths, so long pairs go a few at a time."""
+        word_pairs = pairs.graphs.count(schema.WORD)[pairs.members].prod(axis=1)
+        for rows in super().batches(pairs, batch_size):
+            size = max(_WORD_PAIRS_AT_A_TIME // int(word_pairs[rows].max()), 1)
+            yield from np.split(rows, range(size, len(rows), size))
 
     def batch_logits(self, pairs: PairTable) -> np.ndarray:
         return self.score(self.arrays(self.prepared(pairs))).logits

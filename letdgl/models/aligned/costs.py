@@ -85,7 +85,8 @@ class Costs(nn.Module):
         cosine = (states.texts[pairs.members[:, 0]] * states.texts[pairs.members[:, 1]]).sum(dim=-1)
 
         units = normalize(words, dim=-1)
-        cosines = torch.cat([opposite.dot(views, views).squeeze(-1), opposite.dot(units, units)], dim=1)
+        dots = [_dots(opposite, each, pairs, kernel) for each in (views, units.unsqueeze(1))]
+        cosines = torch.cat(dots, dim=1)
         cues = torch.cat([cosines, _spelling_cues(opposite, pairs.forms, facts)], dim=1)  # (edges, cues)
         alignment = opposite.softmax(cues @ self.cue_weights.unsqueeze(-1))
         partners = opposite.weighted_sum(words, alignment)
@@ -103,6 +104,20 @@ class Costs(nn.Module):
         bases = self.base - unclaimed * gap
         logits = bases - sum_by(pairs.pairs, costs, bases.shape[0])
         return ModelOutput(logits, bases, costs, alignment.squeeze(-1), states.sense_weights)
+
+
+def _dots(opposite: Relation, vectors: Tensor, pairs: AlignmentBatch, kernel: Kernel) -> Tensor:
+    """For each edge, the products of its two words' `vectors`: (uses, kinds, width) → (edges, kinds)."""
+    if kernel == "dgl":
+        return opposite.dot(vectors, vectors).squeeze(-1)
+    # Plain torch would copy both vectors onto every edge, which is 500 MB for one long pair.
+    offsets = torch.arange(pairs.longest, device=vectors.device)
+    rows = (pairs.starts.unsqueeze(-1) + offsets).clamp_max(vectors.shape[0] - 1)  # no edge reads the padding
+    a, b = vectors[rows[:, 0]], vectors[rows[:, 1]]  # (pairs, longest, kinds, width)
+    products = (a.transpose(1, 2) @ b.permute(0, 2, 3, 1)).permute(0, 2, 3, 1)  # (pairs, a, b, kinds)
+    pair, ends = pairs.pairs[opposite.receivers], (opposite.receivers, opposite.senders)
+    in_a, in_b = torch.minimum(*ends) - pairs.starts[pair, 0], torch.maximum(*ends) - pairs.starts[pair, 1]
+    return products[pair, in_a, in_b].to(vectors.dtype)
 
 
 def _spelling_cues(opposite: Relation, forms: Tensor, facts: WordFeatures) -> Tensor:

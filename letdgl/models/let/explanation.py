@@ -22,6 +22,7 @@ from letdgl.models.explanation import (
     WordExplanation,
     without_sense,
 )
+from letdgl.progress import stop_if_abandoned
 
 if TYPE_CHECKING:
     from letdgl.models.let.model import Let
@@ -104,6 +105,7 @@ def _scores_without_each_sense(model: "Let", texts: TextGraphs, encoded: Encoded
     senses = range(texts.size(schema.SENSE) if model.config.senses else 0)
     scores: list[float] = []
     for start in senses[::_VARIANTS_AT_A_TIME]:
+        stop_if_abandoned()
         variants = [without_sense(texts, sense) for sense in senses[start : start + _VARIANTS_AT_A_TIME]]
         batch = model.batch_side_by_side(TextGraphs.join(variants))
         repeated = Encoded(encoded.tokens.repeat(len(variants), 1), encoded.rows.repeat(len(variants), 1))
