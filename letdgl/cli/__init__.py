@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import typer
 
-from letdgl.cli import duplicates, faq, graphs, models, rank, serve, training
+from letdgl.cli import duplicates, faq, faq_learning, graphs, models, rank, serve, training
 from letdgl.errors import LetdglError
 
 _COMMANDS: dict[str, Callable[..., None]] = {
@@ -27,7 +27,16 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "export": models.export,
     "serve": serve.serve,
 }
-_FAQ_COMMANDS: dict[str, Callable[..., None]] = {"build": faq.build, "ask": faq.ask, "eval": faq.evaluate}
+_FAQ_COMMANDS: dict[str, Callable[..., None]] = {
+    "build": faq.build,
+    "ask": faq.ask,
+    "eval": faq.evaluate,
+    "sheet": faq.sheet,
+    "review": faq_learning.review,
+    "learn": faq_learning.learn,
+    "topics": faq_learning.topics,
+    "forget": faq_learning.forget,
+}
 
 
 def main(command: str | None = None) -> None:

@@ -14,6 +14,9 @@ log = logging.getLogger(__name__)
 Index = Annotated[
     Path, Argument(metavar="INDEX", exists=True, help="A folder that faq build or export wrote.")
 ]
+LogColumn = Annotated[
+    str | None, Option(metavar="COLUMN", help="The log's column of messages, by name or position from 1.")
+]
 
 
 @with_groups
@@ -27,15 +30,37 @@ def build(
         Path | None,
         Option("--run", metavar="RUN", exists=True, help="An aligned run. Default: an untrained one."),
     ] = None,
-    no_learn: Annotated[bool, Option("--no-learn", help="Do not learn from the entries' wordings.")] = False,
-    precision_target: Annotated[float, Option(help="The share of answers that should be right.")] = 0.9,
+    messages: Annotated[
+        Path | None,
+        Option(
+            "--log",
+            metavar="MESSAGES",
+            exists=True,
+            dir_okay=False,
+            help="Customers' messages to learn from.",
+        ),
+    ] = None,
+    log_column: LogColumn = None,
+    check: Annotated[
+        Path | None,
+        Option(metavar="QUERIES", exists=True, dir_okay=False, help="Test questions, asked at each change."),
+    ] = None,
+    precision_target: Annotated[
+        float | None, Option(help="The share of answers that should be right. Default: the index's, or 0.9.")
+    ] = None,
+    prefer_sheet: Annotated[
+        bool, Option("--prefer-sheet", help="Where the sheet contradicts an edit, take the sheet's side.")
+    ] = False,
     words: WordsFile = None,
     json: Json = False,
     recipe: RecipeFlags,
     reading: ReadFlags,
     runtime: RuntimeFlags,
 ) -> None:
-    """Turn an FAQ sheet into an index that answers. Its default segmenter is jieba alone."""
+    """Turn an FAQ sheet into an index that answers.
+
+    By default it segments with jieba alone, and uses HowNet only if that has been fetched.
+    """
     from letdgl.faq.building import Build, build_index
     from letdgl.report.terminal.faq import print_build
 
@@ -46,7 +71,10 @@ def build(
         options=reading.options(),
         run=run,
         words=words,
-        learn=not no_learn,
+        log=messages,
+        log_column=log_column,
+        check=check,
+        prefer_sheet=prefer_sheet,
         precision_target=precision_target,
         **vars(runtime),
     )
@@ -63,7 +91,7 @@ def ask(
     json: Json = False,
     runtime: RuntimeFlags,
 ) -> None:
-    """Answer a query, or say that the FAQ holds no answer."""
+    """Answer a query, suggest entries for it, or say that the FAQ holds no answer."""
     from letdgl.faq.faq import Faq
     from letdgl.report.terminal.faq import print_answer
 
@@ -101,3 +129,17 @@ def evaluate(
     if html:
         write_faq_page(html, index, measured)
         log.info("Wrote %s.", html)
+
+
+def sheet(
+    index: Index,
+    *,
+    out: Annotated[Path, Option(metavar="FILE", dir_okay=False, help="xlsx, CSV, TSV or JSON Lines.")],
+) -> None:
+    """Write the whole FAQ, with its edits and decisions, as a sheet that builds it again."""
+    from letdgl.faq.faq import Faq
+    from letdgl.tables.formats.writing import check_table_path
+
+    check_table_path(out)
+    Faq.load(index).write_sheet(out)
+    log.info("Wrote %s.", out)

@@ -1,132 +1,105 @@
-"""A query's answer, with each entry's logit as a base and a term for each word."""
+"""The replies to queries. They hold the keeper's own texts and the query's, and never another message."""
 
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
+from letdgl.faq.encoding import Reading
 from letdgl.faq.index import FaqIndex
-from letdgl.faq.scoring.candidates import CANDIDATES, EXACT_BONUS, Candidates, Weights, find_candidates
-from letdgl.graph import schema
-from letdgl.graph.texts import TextGraphs
-from letdgl.models.aligned.features import word_shares
-from letdgl.models.scorer import probability
+from letdgl.faq.reasons import Query, typed_words, with_reasons
+from letdgl.faq.scoring.deciding import CAUSES, Decision, Scored, decide, of_several
+from letdgl.faq.scoring.questions import questions_in
+from letdgl.faq.scoring.ranking import rank
+from letdgl.faq.scoring.verdict import ANSWER, NONE
 
 Answer = dict[str, Any]
 """What `faq ask --json` prints."""
-_QUERIES_AT_A_TIME = 64
-_LEADING_WORDS = 3
-_LEAST_LEAD = 0.05
+_QUERIES_AT_A_TIME = 256
 
 
 def answers(
-    sheet: FaqIndex, queries: Sequence[str], *, weights: Weights, threshold: float, top: int
+    index: FaqIndex, queries: Sequence[str], *, threshold: float, top: int, reasons: bool
 ) -> list[Answer]:
-    tokenizer = sheet.encoder.tokenizer
-    asked = [
-        query
-        for query in dict.fromkeys(queries)
-        if any(map(str.isalnum, query)) and tokenizer.has_token(query)
+    # In order of length, so that the encoder's batches hold little padding.
+    order, replies = sorted(range(len(queries)), key=lambda row: len(queries[row])), dict[int, Answer]()
+    for start in range(0, len(order), _QUERIES_AT_A_TIME):
+        rows = order[start : start + _QUERIES_AT_A_TIME]
+        decided = _decided(index, [queries[row] for row in rows], threshold, top)
+        for row in rows:
+            decision, read = decided.get(queries[row], (Decision(NONE, "no_text", []), {}))
+            results = [_result(index, each) for each in decision.results[:top]]
+            if reasons:
+                results = with_reasons(index, results, decision.results, read)
+            replies[row] = _reply(index, queries[row], decision, read, results, threshold)
+    return [replies[row] for row in range(len(queries))]
+
+
+def _decided(
+    index: FaqIndex, queries: Sequence[str], threshold: float, top: int
+) -> dict[str, tuple[Decision, dict[str, Query]]]:
+    """Each readable query's decision, and its whole and its questions by how they are read."""
+    encoder, readings, respelt = index.encoder, dict[str, list[Reading]](), set[str]()
+    for query in filter(encoder.is_readable, dict.fromkeys(queries)):
+        whole = plain = encoder.read(query)
+        if not index.is_known(plain.text):
+            whole = encoder.read(query, index.homophones)
+        readings[query] = [whole, *(each for each in questions_in(whole) if encoder.is_readable(each.text))]
+        respelt |= {query} if whole.text != plain.text else set()
+    # A slip of the keyboard is only a guess at what was meant, so such a query is no exact hit.
+    asked = list(
+        dict.fromkeys((each.text, query in respelt) for query in readings for each in readings[query])
+    )
+    if not asked:
+        return {}
+    texts = [text for text, _ in asked]
+    tokens = dict(zip(texts, encoder.token_states(texts), strict=True))
+    encoded = [encoder.encoded(text, tokens[text]) for text in texts]
+    encoded = [
+        each._replace(key=f"{each.key}\n") if is_guess else each
+        for each, (_, is_guess) in zip(encoded, asked, strict=True)
     ]
-    results: dict[str, list[dict[str, Any]]] = {}
-    for start in range(0, len(asked), _QUERIES_AT_A_TIME):
-        part = asked[start : start + _QUERIES_AT_A_TIME]
-        encoded = sheet.encoder.read(part)
-        for row, candidates in enumerate(find_candidates(sheet, encoded, count=max(top, CANDIDATES))):
-            if encoded.contents[row]:
-                results[part[row]] = _results(
-                    sheet, part[row], encoded.graphs.take([row]), candidates, weights, top
-                )
-    return [_answer(query, results.get(query, []), threshold) for query in queries]
+    decisions = dict(zip(asked, decide(index, rank(index, encoded, top), threshold), strict=True))
+    found = {}
+    for query, own in readings.items():
+        decision, *parts = (decisions[each.text, query in respelt] for each in own)
+        read = {each.text: Query(query, each, tokens[each.text]) for each in own}
+        found[query] = of_several(index, decision, parts, threshold), read
+    return found
 
 
-def _answer(query: str, results: list[dict[str, Any]], threshold: float) -> Answer:
-    is_match = bool(results) and results[0]["score"] >= threshold
-    answer = results[0]["answer"] if is_match else None
+def _result(index: FaqIndex, scored: Scored) -> dict[str, Any]:
+    candidate = scored.candidate
+    entry = index.entries[candidate.entry]
     return {
-        "query": query,
-        "is_match": is_match,
-        "answer": answer,
-        "threshold": threshold,
-        "results": results,
+        "entry": candidate.entry,
+        "question": entry.wordings[0],
+        "wording": index.typed[candidate.row],
+        "answer": entry.answer,
+        "extra": dict(entry.extra),
+        "score": scored.score,
+        "is_exact": candidate.is_exact,
     }
 
 
-def _results(
-    sheet: FaqIndex, query: str, graph: TextGraphs, candidates: Candidates, weights: Weights, top: int
-) -> list[dict[str, Any]]:
-    shortlist, logits = candidates.shortlist, candidates.logits(weights)
-    best = np.argsort(-logits, kind="stable")[:top]
-    by_word, unread = _evidence_by_word(sheet, graph, candidates, best)
-    own_words, wordings = (
-        _words(sheet, query, graph, "query"),
-        sheet.encoded.graphs.take(sheet.encoded_rows[shortlist.rows[best]]),
-    )
-    results: list[dict[str, Any]] = []
-    for rank, index in enumerate(best):
-        entry, wording = sheet.entries[shortlist.entries[index]], sheet.wordings[shortlist.rows[index]]
-        comparison = candidates.comparisons[index]
-        terms = -weights.aligned * comparison.costs - comparison.conflicts
-        terms[: len(own_words)] += weights.evidence * by_word[:, rank]
-        words = own_words + _words(sheet, wording, wordings, "wording", rank)
-        base = weights.bias + weights.aligned * comparison.base + weights.evidence * unread[rank]
-        result = {
-            "entry": int(shortlist.entries[index]),
-            "question": entry.wordings[0],
-            "wording": wording,
-            "answer": entry.answer,
-            "extra": dict(entry.extra),
-            "score": float(probability(logits[index])),
-            "logit": float(logits[index]),
-            "base": float(base + EXACT_BONUS * shortlist.is_exact[index]),
-            "is_exact": bool(shortlist.is_exact[index]),
-            "words": [
-                word | {"term": term, "is_corrected": conflict > 0}
-                for word, term, conflict in zip(
-                    words, terms.tolist(), comparison.conflicts.tolist(), strict=True
-                )
-            ],
-        }
-        results.append(result | {"behind_on": _leads(results[0], result) if results else []})
-    return results
-
-
-def _evidence_by_word(
-    sheet: FaqIndex, graph: TextGraphs, candidates: Candidates, chosen: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """(words, chosen entries), and the evidence of any characters that lie in no word."""
-    shortlist, (text,) = candidates.shortlist, sheet.encoder.as_read(graph)
-    by_character, by_token = sheet.similarity.shared_out(
-        shortlist.query_vector,
-        graph.states[0].tokens[:, 0].astype(np.float32),
-        shortlist.found.rows,
-        shortlist.found.weights(shortlist.entries[chosen]),
-    )
-    words, shares = graph.nodes[schema.WORD], word_shares(graph)[:, None]
-    positions = np.flatnonzero([character.isalnum() for character in text])
-    characters = shares * ((words["start"][:, None] <= positions) & (positions < words["end"][:, None]))
-    tokens = np.zeros((len(shares), len(by_token)))
-    tokens[tuple(graph.edges[schema.TOKEN_IN_WORD][::-1])] = 1
-    tokens *= shares
-    is_read = characters.any(axis=0)
-    of_characters = characters / (characters.sum(axis=0) + ~is_read) @ by_character
-    return of_characters + tokens / tokens.sum(axis=0) @ by_token, by_character[~is_read].sum(axis=0)
-
-
-def _words(sheet: FaqIndex, typed: str, graphs: TextGraphs, side: str, row: int = 0) -> list[dict[str, Any]]:
-    """With spans that slice the text as typed, which the corrections may have respelt."""
-    reading, is_own = sheet.encoder.model.corrections.read(typed), graphs.owner(schema.WORD) == row
-    spans = map(
-        reading.typed_span, *(graphs.nodes[schema.WORD][end][is_own].tolist() for end in ("start", "end"))
-    )
-    return [{"side": side, "text": typed[start:end], "start": start, "end": end} for start, end in spans]
-
-
-def _leads(winner: dict[str, Any], other: dict[str, Any]) -> list[dict[str, Any]]:
-    """The query's words that count most for the winner against another entry."""
-    leads: dict[str, float] = {}
-    for ours, theirs in zip(winner["words"], other["words"], strict=False):
-        if ours["side"] == "query" and any(map(str.isalnum, ours["text"])):
-            leads[ours["text"]] = leads.get(ours["text"], 0) + ours["term"] - theirs["term"]
-    ranked = sorted(leads.items(), key=lambda item: -item[1])[:_LEADING_WORDS]
-    return [{"text": text, "lead": lead} for text, lead in ranked if lead >= _LEAST_LEAD]
+def _reply(
+    index: FaqIndex,
+    query: str,
+    decision: Decision,
+    read: dict[str, Query],
+    results: list[dict[str, Any]],
+    threshold: float,
+) -> Answer:
+    difference = None
+    if decision.cause in ("differs", "added", "missing"):
+        difference = typed_words(index, decision.results[0], read)
+    return {
+        "query": query,
+        "verdict": decision.verdict,
+        "is_match": decision.verdict == ANSWER,
+        "answer": results[0]["answer"] if decision.verdict == ANSWER else None,
+        "suggestions": [results[position] for position in decision.suggested if position < len(results)],
+        "reason": CAUSES[decision.cause].format_map(difference or {}),
+        "cause": decision.cause,
+        "difference": difference,
+        "threshold": threshold,
+        "results": results,
+    }

@@ -1,114 +1,155 @@
-"""The texts that a model has read, kept so that none is read twice."""
+"""From a text as typed to what an FAQ compares: its words without the courtesy, and the encoder's vectors."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple, cast
 
 import numpy as np
 from safetensors.numpy import load, save
 
-from letdgl.graph import schema
 from letdgl.graph.assembly import Assembler
-from letdgl.graph.texts import TextGraphs
-from letdgl.models.aligned.bi_encoder import BiEncoder, TextStates
+from letdgl.models.aligned.bi_encoder import BiEncoder
+from letdgl.models.scorer import Scorer
 from letdgl.progress import progress
 from letdgl.storage.files import compact_json
+from letdgl.text.lattice import Lattice
+from letdgl.text.words.courtesy import courtesy_spans
+from letdgl.text.words.homophones import Homophones
+from letdgl.text.words.values import exact_key, values
 
-_TEXTS_AT_A_TIME = 2000
-_FEW_TEXTS = 200
+_TEXTS_AT_A_TIME = 1000
+_FEW_TEXTS = 300
+_REMEMBERED_TEXTS = 4096
+_REMEMBERED_WORDS = 20_000
 
 
 @dataclass(frozen=True)
-class EncodedTexts:
-    """Everything has a row a text."""
+class Reading:
+    """A text as it is read, with the span of the typed text that each character stands for."""
 
-    keys: list[str]
-    graphs: TextGraphs
-    """With their states."""
-    contents: list[str]
-    """The letters and digits that were read, normalised."""
-    means: np.ndarray
-    """Of the token states, over all layers."""
+    text: str
+    starts: Sequence[int]
+    ends: Sequence[int]
 
-    def __len__(self) -> int:
-        return len(self.keys)
+    def edited(self, edits: Iterable[tuple[int, int, str]]) -> "Reading":
+        """With other characters in these spans, which are in order and apart."""
+        text, starts, ends = self.text, list(self.starts), list(self.ends)
+        for start, end, new in reversed(list(edits)):
+            if new != text[start:end]:
+                text = text[:start] + new + text[end:]
+                starts[start:end], ends[start:end] = [starts[start]] * len(new), [ends[end - 1]] * len(new)
+        return Reading(text, starts, ends)
 
-    @cached_property
-    def rows(self) -> dict[str, int]:
-        return {key: row for row, key in enumerate(self.keys)}
+    def part(self, start: int, end: int) -> "Reading":
+        return Reading(self.text[start:end], self.starts[start:end], self.ends[start:end])
 
-    def take(self, rows: Sequence[int]) -> "EncodedTexts":
-        keys, contents = ([each[row] for row in rows] for each in (self.keys, self.contents))
-        return EncodedTexts(keys, self.graphs.take(rows), contents, self.means[list(rows)])
+    def typed_span(self, start: int, end: int) -> tuple[int, int]:
+        return self.starts[start], self.ends[end - 1]
 
-    @classmethod
-    def join(cls, parts: Sequence["EncodedTexts"]) -> "EncodedTexts":
-        if len(parts) == 1:
-            return parts[0]
-        return cls(
-            [key for part in parts for key in part.keys],
-            TextGraphs.join([part.graphs for part in parts]),
-            [content for part in parts for content in part.contents],
-            np.concatenate([part.means for part in parts]),
-        )
 
-    def serialise(self) -> bytes:
-        graphs = self.graphs
-        tokens, vectors = zip(*graphs.states, strict=True)
-        texts = compact_json([self.keys, graphs.texts.tolist(), self.contents])
-        arrays = graphs.to_arrays()
-        arrays |= {"states": np.concatenate(tokens), "vectors": np.stack(vectors), "means": self.means}
-        arrays["texts"] = np.frombuffer(texts, np.uint8)
-        return save({name: np.ascontiguousarray(each) for name, each in arrays.items()})
+class EncodedText(NamedTuple):
+    text: str
+    """As it is read."""
+    key: str
+    """Equal for texts that are the same question to the letter."""
+    words: str
+    """Those of its lattice, with spaces between them."""
+    vectors: np.ndarray
+    """(2, width): the mean of its tokens' states over all layers, and in the last layer."""
 
-    @classmethod
-    def parse(cls, serialised: bytes) -> "EncodedTexts":
-        arrays = load(serialised)
-        keys, texts, contents = json.loads(arrays["texts"].tobytes())
-        ends = np.cumsum(arrays["counts"][:, schema.COUNTED.index(schema.TOKEN)])
-        states = map(TextStates, np.split(arrays["states"], ends[:-1]), arrays["vectors"])
-        graphs = replace(TextGraphs.from_arrays(arrays, texts), states=np.fromiter(states, object))
-        return cls(keys, graphs, contents, arrays["means"])
+    @property
+    def content(self) -> str:
+        """Its letters, digits and meaningful symbols."""
+        return self.key.replace("\n", "")
+
+
+EncodedTexts = Mapping[str, EncodedText]
+"""By the text as typed."""
 
 
 class TextEncoder:
-    """Reads texts as the model's corrections have them."""
+    """Reads texts as a bi-encoder's recipe and corrections have them. Threads may share it."""
 
-    def __init__(self, model: BiEncoder) -> None:
-        self.model, self.tokenizer = model, model.recipe.tokenizer
-        self._assembler = Assembler(model.recipe, model.corrections)
-        self._keys: dict[str, str] = {}
+    def __init__(self, model: Scorer) -> None:
+        self.model = cast(BiEncoder, model)
+        self.recipe, self.corrections = model.recipe, model.corrections
+        self.lattice = lru_cache(_REMEMBERED_TEXTS)(self._lattice)
+        self.read_wording = lru_cache(_REMEMBERED_TEXTS)(self.read)
+        self._word_vectors: dict[str, np.ndarray] = {}
 
-    def key(self, text: str) -> str:
-        """All that a wording's graph and states depend on, so it changes when a correction touches them."""
-        if not self.model.corrections:
-            return f"{text}\0"
-        if text not in self._keys:
-            self._keys[text] = self._key(text)
-        return self._keys[text]
+    def is_readable(self, text: str) -> bool:
+        return any(map(str.isalnum, text)) and self.recipe.tokenizer.has_token(text)
 
-    def read(self, texts: Sequence[str]) -> EncodedTexts:
-        parts = []
-        with progress(
-            "Reading", len(texts), unit="texts", shown=None if len(texts) > _FEW_TEXTS else False
-        ) as advance:
-            for start in range(0, len(texts), _TEXTS_AT_A_TIME):
-                part = texts[start : start + _TEXTS_AT_A_TIME]
-                graphs = self.model.with_states(self._assembler.graphs(part), advance, halved=True)
-                means = np.stack([each.tokens[:, 0].mean(axis=0, dtype=np.float32) for each in graphs.states])
-                contents = ["".join(filter(str.isalnum, text)) for text in self.as_read(graphs)]
-                parts.append(EncodedTexts(list(map(self._key, part)), graphs, contents, means))
-        return EncodedTexts.join(parts)
+    def read(self, typed: str, homophones: Homophones | None = None) -> Reading:
+        """With the user's synonyms and each value in one spelling, and without greetings and thanks."""
+        respelt = self.corrections.read(typed)
+        whole = Reading(self.recipe.normalise(respelt.text), respelt.starts, respelt.ends)
+        reading = whole.edited((start, end, "") for start, end in courtesy_spans(whole.text))
+        if homophones:
+            reading = reading.edited(homophones.slips(reading.text))
+        reading = reading.edited(values(reading.text))
+        return reading if self.recipe.tokenizer.has_token(reading.text) else whole
 
-    def as_read(self, graphs: TextGraphs) -> list[str]:
-        """Each text normalised, and cut where its words end."""
-        ends = np.zeros(len(graphs), np.int64)
-        np.maximum.at(ends, graphs.owner(schema.WORD), graphs.nodes[schema.WORD]["end"])
-        return [self.model.recipe.normalise(text[:end]) for text, end in zip(graphs.texts, ends, strict=True)]
+    def key(self, typed: str) -> str:
+        return exact_key(self.read(typed).text)
 
-    def _key(self, text: str) -> str:
-        corrections = self.model.corrections
-        respelt = corrections.respell(text)
-        spans = corrections.listed(self.model.recipe.normalise(respelt)) if corrections else {}
-        return f"{respelt}\0{' '.join(f'{start}:{end}' for start, end in spans)}"
+    def token_states(self, readings: Sequence[str]) -> list[np.ndarray]:
+        """For each text (tokens, 2, width)."""
+        ids = [[token.id for token in self.lattice(text).tokens] for text in readings]
+        states = self.model.encode_apart(np.concatenate(ids), np.array(list(map(len, ids))))
+        return [each.tokens for each in states]
+
+    def encoded(self, reading: str, tokens: np.ndarray) -> EncodedText:
+        words = " ".join(word.form for word in self.lattice(reading).words)
+        return EncodedText(reading, exact_key(reading), words, tokens.mean(axis=0).astype(np.float16))
+
+    def encode(self, texts: Iterable[str], known: EncodedTexts) -> dict[str, EncodedText]:
+        """Each of these texts, taken from `known` where it is there."""
+        texts = list(dict.fromkeys(texts))
+        new, found = [text for text in texts if text not in known], dict[str, EncodedText]()
+        with progress("Reading", len(new), unit="texts", shown=len(new) > _FEW_TEXTS and None) as advance:
+            # In order of length, so that the encoder's batches hold little padding.
+            new.sort(key=len)
+            for start in range(0, len(new), _TEXTS_AT_A_TIME):
+                part = new[start : start + _TEXTS_AT_A_TIME]
+                readings = [self.read(text).text for text in part]
+                found.update(zip(part, map(self.encoded, readings, self.token_states(readings)), strict=True))
+                advance(len(part))
+        return {text: found[text] if text in found else known[text] for text in texts}
+
+    def word_vectors(self, words: Iterable[str]) -> dict[str, np.ndarray]:
+        """Of unit length. They are remembered, as the same few words differ again and again."""
+        known = self._word_vectors if len(self._word_vectors) < _REMEMBERED_WORDS else {}
+        words = list(dict.fromkeys(words))
+        if new := [word for word in words if word not in known]:
+            known.update(zip(new, self.model.word_vectors(new), strict=True))
+        self._word_vectors = known
+        return {word: known[word] for word in words}
+
+    def still_read_so(self, encoded: EncodedTexts) -> dict[str, EncodedText]:
+        """Those of some texts that were read under other corrections, and that ours read alike."""
+        return {text: each for text, each in encoded.items() if self.read(text).text == each.text}
+
+    def _lattice(self, reading: str) -> Lattice:
+        return self._assembler.lattice(reading)
+
+    @cached_property
+    def _assembler(self) -> Assembler:
+        return Assembler(self.recipe, self.corrections)
+
+
+def serialise(encoded: EncodedTexts, **arrays: np.ndarray) -> bytes:
+    """The texts in their order, beside any other arrays."""
+    texts = compact_json([(typed, *each[:-1]) for typed, each in encoded.items()])
+    vectors = np.stack([each.vectors for each in encoded.values()])
+    return save({"texts": np.frombuffer(texts, np.uint8), "vectors": vectors, **arrays})
+
+
+def parse(serialised: bytes) -> tuple[dict[str, EncodedText], dict[str, np.ndarray]]:
+    arrays = load(serialised)
+    rows = zip(json.loads(arrays.pop("texts").tobytes()), arrays.pop("vectors"), strict=True)
+    return {
+        typed: EncodedText(text, key, words, vectors) for (typed, text, key, words), vectors in rows
+    }, arrays

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from letdgl.faq.answers import Answer
-from letdgl.faq.scoring.candidates import CANDIDATES
+from letdgl.faq.scoring.verdict import SUGGEST
 from letdgl.progress import progress
 from letdgl.tables.faq import FaqEntry
 from letdgl.tables.queries import Query, right_entries
 from letdgl.text.ngrams import CharNgrams
 from letdgl.text.normalise import normalise
 
-_QUERIES_AT_A_TIME = 256
+_QUERIES_AT_A_TIME = 512
+_RANKED = 5
 _CONFUSED_PAIRS = 10
 
 
@@ -42,7 +42,9 @@ class Picks:
         has_both = 0 < self.has_answer.sum() < len(self.has_answer)
         return {
             "top_1": _mean(self.is_right[self.has_answer]),
-            "abstain_auc": float(roc_auc_score(self.has_answer, self.scores)) if has_both else None,
+            "abstain_auc": _auc(self.scores[self.has_answer], self.scores[~self.has_answer])
+            if has_both
+            else None,
         }
 
     def curve(self) -> list[tuple[float, float]]:
@@ -79,6 +81,9 @@ def measure(faq: Answering, queries: Sequence[Query], against: Answering | None 
     given = _ask(faq, texts)
     ours, tfidf = _picks(given, right, has_answer), tfidf_picks(entries, texts, right, has_answer)
     is_answered, is_good = np.array([each["is_match"] for each in given]), _is_good(given, ours)
+    is_suggested = np.array([each["verdict"] == SUGGEST for each in given])
+    offered = [{result["entry"] for result in each["suggestions"]} for each in given]
+    is_offered = np.array([bool(each & own) for each, own in zip(offered, right, strict=True)])
     misses = [
         _miss(given[row], right[row], named[row])
         for row in np.argsort(-ours.scores, kind="stable")
@@ -94,6 +99,10 @@ def measure(faq: Answering, queries: Sequence[Query], against: Answering | None 
         "threshold": faq.threshold,
         "answered": _mean(is_answered),
         "precision": _mean(ours.is_right[is_answered]),
+        "wrong": _mean(is_answered & ~ours.is_right),
+        "suggested": _mean(is_suggested),
+        "suggestion_precision": _mean(is_offered[is_suggested]),
+        "helped": _mean((is_offered | (is_answered & ours.is_right))[has_answer]),
     }
     most_similar = np.argsort(-tfidf.scores, kind="stable")[: is_answered.sum()]
     result: dict[str, Any] = figures | {
@@ -138,7 +147,7 @@ def _ask(faq: Answering, texts: Sequence[str]) -> list[Answer]:
     given: list[Answer] = []
     with progress("Asking", len(texts), unit="queries") as advance:
         for start in range(0, len(texts), _QUERIES_AT_A_TIME):
-            given += faq.ask_many(texts[start : start + _QUERIES_AT_A_TIME], CANDIDATES)
+            given += faq.ask_many(texts[start : start + _QUERIES_AT_A_TIME], _RANKED)
             advance(len(given) - start)
     return given
 
@@ -182,6 +191,7 @@ def _miss(answer: Answer, right: set[int], named: list[FaqEntry]) -> dict[str, A
     return {
         "query": answer["query"],
         "is_answered": answer["is_match"],
+        "verdict": answer["verdict"],
         "right": named[0].wordings[0] if named else None,
         "rank": rank,
         "best": best["question"],
@@ -193,6 +203,12 @@ def _miss(answer: Answer, right: set[int], named: list[FaqEntry]) -> dict[str, A
 
 def _said(answer: Answer) -> str | None:
     return answer["results"][0]["question"] if answer["is_match"] else None
+
+
+def _auc(higher: np.ndarray, lower: np.ndarray) -> float:
+    """Without scikit-learn, whose import takes longer than an index's start."""
+    below, up_to = (np.searchsorted(np.sort(lower), higher, side) for side in ("left", "right"))
+    return float((below + up_to).mean() / (2 * len(lower)))
 
 
 def _mean(values: np.ndarray) -> float | None:

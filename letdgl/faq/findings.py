@@ -1,61 +1,114 @@
-"""What the trials show of the sheet itself: wordings under the wrong entry, and entries that overlap."""
+"""What the sheet's own wordings show as queries: how much is answered, and what is misfiled or said twice."""
 
 from collections import Counter
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from letdgl.faq.index import FaqIndex
-from letdgl.faq.scoring.calibration import Calibration
-from letdgl.faq.scoring.leave_one_out import LeaveOneOut
-from letdgl.models.scorer import probability
+from letdgl.faq.scoring.deciding import decide
+from letdgl.faq.scoring.ranking import rank
+from letdgl.faq.scoring.verdict import ANSWER
+from letdgl.progress import progress
 
+_MOST_WORDINGS = 1000
+_AT_A_TIME = 250
+_FEWEST_TRIALS = 40
+_UNANSWERABLE_SHARE = 0.15
 _OVERLAP = 0.5
 
 
-def findings(
-    sheet: FaqIndex, trials: LeaveOneOut, calibration: Calibration
-) -> dict[str, list[dict[str, Any]]]:
+class Trial(NamedTuple):
+    """A wording, asked without itself or without its whole entry."""
+
+    row: int
+    entry: int
+    has_answer: bool
+    answered_by: int | None
+    score: float
+
+
+def findings(index: FaqIndex, threshold: float, precision_target: float) -> dict[str, Any]:
     """Each list has the surest first."""
-    winners, is_right, logits = trials.outcomes(calibration.weights)
-    scores, owners = probability(logits), sheet.entry_of[trials.rows]
-    is_taken = ~is_right & (scores >= max(calibration.threshold, 0.5))
-    questions = [entry.wordings[0] for entry in sheet.entries]
+    trials = _leave_one_out(index, threshold)
     misfiled = [
         {
-            "wording": sheet.wordings[trials.rows[trial]],
-            "under": _name_of_its_entry(sheet, trials.rows[trial]),
-            "looks_like": questions[winners[trial]],
-            "score": float(scores[trial]),
+            "wording": index.typed[trial.row],
+            "under": _name_of_its_entry(index, trial),
+            "looks_like": index.entries[trial.answered_by].wordings[0],
+            "score": trial.score,
         }
-        for trial in np.argsort(-scores, kind="stable")
-        if is_taken[trial] and trials.has_answer[trial]
+        for trial in sorted(trials, key=lambda trial: -trial.score)
+        if trial.has_answer and trial.answered_by is not None and trial.answered_by != trial.entry
     ]
-    tried = Counter(owners[~trials.has_answer].tolist())
-    crossed = Counter(
-        map(tuple, np.sort([owners, winners], axis=0).T[is_taken & ~trials.has_answer].tolist())
-    )
-    shares = {pair: count / (tried[pair[0]] + tried[pair[1]]) for pair, count in crossed.items()}
+    found = {"misfiled": misfiled, "overlaps": _overlaps(index, trials)}
+    return {"tried": len({trial.row for trial in trials})} | _expected(trials, precision_target) | found
+
+
+def _leave_one_out(index: FaqIndex, threshold: float) -> list[Trial]:
+    rows = [row for row in np.flatnonzero(index.is_representative).tolist() if index.is_wording(row)]
+    planned = []
+    for row in sorted(np.random.default_rng(0).permutation(rows)[:_MOST_WORDINGS].tolist()):
+        same = np.array(index.rows_with_key[index.texts[row].key])
+        whole = np.union1d(same, index.rows_of(index.owners[row]))
+        planned += [(row, True, same)] if len(whole) > len(same) else []
+        planned += [(row, False, whole)] if len(whole) < len(index.texts) else []
+    trials = []
+    with progress(
+        "Trying", len(planned), unit="wordings", shown=len(planned) > _AT_A_TIME and None
+    ) as advance:
+        for start in range(0, len(planned), _AT_A_TIME):
+            part = planned[start : start + _AT_A_TIME]
+            rankings = rank(index, [index.texts[row] for row, _, _ in part], 1, [out for *_, out in part])
+            for (row, has_answer, _), each in zip(part, decide(index, rankings, threshold), strict=True):
+                best = each.results[0] if each.verdict == ANSWER else None
+                outcome = (best.candidate.entry, best.score) if best else (None, 0.0)
+                trials.append(Trial(row, int(index.owners[row]), has_answer, *outcome))
+            advance(len(part))
+    return trials
+
+
+def _expected(trials: list[Trial], precision_target: float) -> dict[str, Any]:
+    own, foreign = ([trial for trial in trials if trial.has_answer is kind] for kind in (True, False))
+    answered = precision = None
+    if min(len(own), len(foreign)) >= _FEWEST_TRIALS:
+        shares = [np.mean([trial.answered_by is not None for trial in each]) for each in (own, foreign)]
+        answered = float(np.average(shares, weights=(1 - _UNANSWERABLE_SHARE, _UNANSWERABLE_SHARE)))
+        right = (1 - _UNANSWERABLE_SHARE) * np.mean([trial.answered_by == trial.entry for trial in own])
+        precision = float(right / answered) if answered else None
+    reaches = None if precision is None else precision >= precision_target - 0.05
+    return {"expected_answered": answered, "expected_precision": precision, "reaches_target": reaches}
+
+
+def _overlaps(index: FaqIndex, trials: list[Trial]) -> list[dict[str, Any]]:
+    """Siblings differ in a word, or only one of them answers the other's wordings. These do neither."""
+    foreign = [trial for trial in trials if not trial.has_answer]
+    tried = Counter(trial.entry for trial in foreign)
+    crossed = Counter((trial.entry, trial.answered_by) for trial in foreign if trial.answered_by is not None)
+    shares = {
+        (one, other): min(count / tried[one], crossed[other, one] / max(tried[other], 1))
+        for (one, other), count in crossed.items()
+        if one < other
+    }
     shared = {
-        pair: sheet.wordings[rows[0]]
-        for content, rows in sheet.rows_with_content.items()
-        if content and len(rows) > 1
-        for pair in pairwise(sorted(set(sheet.entry_of[rows].tolist())))
+        pair: index.typed[own[0]]
+        for rows in index.rows_with_key.values()
+        if len(rows) > 1 and (own := [row for row in rows if index.is_wording(row)])
+        for pair in pairwise(sorted(set(index.owners[own].tolist())))
     }
     overlapping = shared.keys() | {pair for pair, share in shares.items() if share >= _OVERLAP}
-    overlaps = [
+    return [
         {
-            "questions": [questions[entry] for entry in pair],
+            "questions": [index.entries[entry].wordings[0] for entry in pair],
             "share": shares.get(pair, 0.0),
             "wording": shared.get(pair),
         }
         for pair in sorted(overlapping, key=lambda pair: (pair not in shared, -shares.get(pair, 0), pair))
     ]
-    return {"misfiled": misfiled, "overlaps": overlaps}
 
 
-def _name_of_its_entry(sheet: FaqIndex, row: int) -> str:
+def _name_of_its_entry(index: FaqIndex, trial: Trial) -> str:
     """The entry's question, or its next wording if this one is the question."""
-    wordings = sheet.entries[sheet.entry_of[row]].wordings
-    return wordings[wordings[0] == sheet.wordings[row]]
+    wordings = index.entries[trial.entry].wordings
+    return next((each for each in wordings if each != index.typed[trial.row]), wordings[0])

@@ -1,4 +1,4 @@
-"""An FAQ's entries with their wordings read: all that a query is held against."""
+"""An FAQ's entries with their texts encoded: all that a query is held against."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,74 +6,85 @@ from functools import cached_property
 
 import numpy as np
 
-from letdgl.faq.encoding import EncodedTexts, TextEncoder
-from letdgl.faq.scoring.ridge import KernelRidge
-from letdgl.faq.scoring.similarity import Similarity
+from letdgl.faq.encoding import EncodedText
+from letdgl.faq.scoring.ridge import KernelRidge, representatives
+from letdgl.faq.scoring.similarity import EVERYDAY_TEXTS, Similarity, Vectoriser, Vectors
+from letdgl.faq.store.state import State
 from letdgl.graph.arrays import owners, starts_of
-from letdgl.tables.faq import FaqEntry
+from letdgl.text.words.homophones import Homophones
+from letdgl.text.words.values import exact_key
 
-# These join the wordings in the centre. Alone, a few wordings would look unlike each other, however close.
-_EVERYDAY_TEXTS = """
-    今天天气怎么样 这个多少钱 请问怎么联系你们 我想问一下这件事 明天几点开始 为什么打不开
-    附近有什么好吃的 孩子发烧了怎么办 这部电影好看吗 火车站怎么走 好的谢谢 我不知道该选哪一个
-    需要准备哪些材料 手机没有电了 周末可以去哪里玩 这个词是什么意思
-"""
+_GRAPH_SHARE, _GRAPH_DECAY = 0.7, 0.4
+"""The graph counts for less as entries fill: its share is the first / (texts an entry) ** the second."""
 
 
 class FaqIndex:
-    """It never changes, so threads may share it. A row is one wording of one entry."""
+    """It never changes, so threads may share it.
 
-    def __init__(
-        self,
-        entries: Sequence[FaqEntry],
-        encoded: EncodedTexts,
-        centre: np.ndarray,
-        encoder: TextEncoder,
-        *,
-        learns: bool,
-    ) -> None:
-        """`encoded` holds every wording, and perhaps more."""
-        self.entries, self.encoded, self.encoder = list(entries), encoded, encoder
-        self.learns = learns
-        self.wordings = [wording for entry in entries for wording in entry.wordings]
-        self._sizes = np.array([len(entry.wordings) for entry in entries])
+    A row is one text. They lie entry after entry, each with its wordings and then its decided messages.
+    The messages that are not covered come last, as if they were one more entry.
+    """
+
+    def __init__(self, state: State) -> None:
+        """The state is whole."""
+        self.encoder, self.graph, self.entries = state.encoder, state.graph, state.contents.entries
+        self.has_answers = any(entry.answer for entry in self.entries)
+        self.not_covered = len(self.entries)
+        self.typed = state.contents.texts()
+        self.texts = [state.encoded[text] for text in self.typed]
+        sizes = np.array([len(entry.wordings) + len(entry.messages) for entry in self.entries])
+        self._sizes = np.append(sizes, len(state.contents.not_covered))
         self._starts = starts_of(self._sizes)
-        self.entry_of = owners(self._sizes)
-        self.encoded_rows = np.array([encoded.rows[encoder.key(wording)] for wording in self.wordings])
-        self.contents = [encoded.contents[row] for row in self.encoded_rows]
-        self.similarity = Similarity(self.contents, encoded.means[self.encoded_rows], centre, learns=learns)
-        ridge = KernelRidge(self.similarity, self.entry_of)
-        self.evidence = ridge.learned if learns else ridge.unlearned
+        self.owners = owners(self._sizes)
+        marks = representatives(sizes)
+        self.is_representative = np.append(marks, np.ones(self._sizes[-1], bool))
+        self.sparsity = len(sizes) / int(marks.sum())
+        self.graph_share = _GRAPH_SHARE * self.sparsity**_GRAPH_DECAY if self.graph else 0.0
 
-    def rows_of(self, entry: int) -> np.ndarray:
-        return np.arange(self._starts[entry], self._starts[entry] + self._sizes[entry])
+        typical = [self.texts[row] for row in np.flatnonzero(marks)] + [
+            state.encoded[t] for t in EVERYDAY_TEXTS
+        ]
+        self._vectoriser = Vectoriser.fitted(self.texts, typical)
+        vectors = self.vectors(self.texts)
+        self.similarity = Similarity(self._vectoriser, vectors, 1 - self.graph_share)
+        self.ridge = KernelRidge(vectors, self.owners, self.is_representative)
+
+    def vectors(self, texts: Sequence[EncodedText]) -> Vectors:
+        plain = self._vectoriser(texts)
+        return plain.joined(self.graph(texts), self.graph_share) if self.graph else plain
+
+    def can_answer(self, entry: int) -> bool:
+        """In a plain list of questions every entry can. In a sheet with answers, it needs one."""
+        return bool(self.entries[entry].answer) or not self.has_answers
+
+    def is_known(self, reading: str) -> bool:
+        return exact_key(reading) in self.rows_with_key
+
+    def rows_of(self, entry: int) -> range:
+        return range(self._starts[entry], self._starts[entry] + self._sizes[entry])
+
+    def wording_rows(self, entry: int) -> range:
+        """Only these may be shown."""
+        return self.rows_of(entry)[: len(self.entries[entry].wordings)]
+
+    def is_wording(self, row: int) -> bool:
+        entry = self.owners[row]
+        return entry != self.not_covered and row in self.wording_rows(entry)
 
     @cached_property
-    def rows_with_content(self) -> dict[str, list[int]]:
+    def rows_with_key(self) -> dict[str, list[int]]:
         rows = defaultdict(list)
-        for row, content in enumerate(self.contents):
-            rows[content].append(row)
+        for row, text in enumerate(self.texts):
+            rows[text.key].append(row)
         return dict(rows)
 
-    def listed_words(self, text: str) -> set[str]:
-        model = self.encoder.model
-        return set(model.corrections.listed(model.recipe.normalise(text)).values())
+    @cached_property
+    def homophones(self) -> Homophones:
+        """It reads a slip as one of the keeper's own words."""
+        own = [self.texts[row] for entry in range(len(self.entries)) for row in self.wording_rows(entry)]
+        return Homophones({word for text in own for word in text.words.split()}, (text.text for text in own))
 
-
-def stocked(encoded: EncodedTexts | None, entries: Sequence[FaqEntry], encoder: TextEncoder) -> EncodedTexts:
-    """The encoded texts, with the wordings that it lacked read and put at its end."""
-    known = encoded.rows if encoded else {}
-    wordings = (wording for entry in entries for wording in entry.wordings)
-    new = {key: wording for wording in wordings if (key := encoder.key(wording)) not in known}
-    parts = [encoded] if encoded else []
-    return EncodedTexts.join([*parts, encoder.read(list(new.values()))] if new else parts)
-
-
-def only_wordings(encoded: EncodedTexts, entries: Sequence[FaqEntry], encoder: TextEncoder) -> EncodedTexts:
-    """Without the texts that are no longer in use."""
-    keys = dict.fromkeys(encoder.key(wording) for entry in entries for wording in entry.wordings)
-    return encoded.take([encoded.rows[key] for key in keys])
-
-
-def centre_of(encoded: EncodedTexts, encoder: TextEncoder) -> np.ndarray:
-    return np.concatenate([encoded.means, encoder.read(_EVERYDAY_TEXTS.split()).means]).mean(axis=0)
+    def listed_words(self, entry: int) -> set[str]:
+        """The words of the corrections that the entry's wordings hold."""
+        listed = self.encoder.corrections.listed
+        return {word for row in self.wording_rows(entry) for word in listed(self.texts[row].text).values()}

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from letdgl.faq.scoring.calibration import UNANSWERABLE_SHARE, calibrate
+from letdgl.faq.scoring.leave_one_out import LeaveOneOut
 
 from letdgl import Faq, LetdglError
 from letdgl.faq.encoding import TextEncoder
-from letdgl.faq.scoring.calibration import UNANSWERABLE_SHARE, calibrate
-from letdgl.faq.scoring.leave_one_out import LeaveOneOut
 from letdgl.faq.store import folder as store
 from tests.support.commands import finish, kill_at, start_child
 from tests.support.samples import LIBRARY_FAQ, folder_content, write_pairs

@@ -1,81 +1,118 @@
-"""What all of an entry's wordings say for it: a weighted sum of the query's similarity to wordings."""
+"""What all of an entry's texts say for it: kernel ridge regression of "belongs to this entry".
+
+It has a closed form, so nothing is trained and a new text acts at once.
+"""
 
 from collections.abc import Callable
 from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy import linalg
 
-from letdgl.faq.scoring.similarity import Similarity
+from letdgl.faq.scoring.similarity import Vectors
+from letdgl.graph.arrays import starts_of
 
-_RIDGE = 0.25
-_WHOLE_SHEET = 3000
-"""Up to so many wordings, the ridge is fitted to them all. Past it, to each query's neighbours."""
-_NEIGHBOURS = 200
-_BEST_WORDINGS = 4
+RIDGE = 0.25
+MOST_ROWS = 2000
+"""Up to so many rows, one inverse serves every query. Past it, the rows far from the query are left out."""
+_NEIGHBOURS = 500
+_NEAREST_SHARE = 0.15
+"""Close siblings cancel each other in the ridge, so an entry's most similar text also counts by itself."""
+_FEWEST_REPRESENTATIVES, _TIMES_THE_MEDIAN = 16, 4
+_CLOSE = 0.65
 
 
-class Evidence(NamedTuple):
-    rows: np.ndarray
-    """The wordings that it rests on."""
+class Fit(NamedTuple):
+    """Of one query."""
+
     entries: np.ndarray
-    """Those that these wordings belong to."""
+    """Those that have a row near it, best first."""
     values: np.ndarray
-    """For each of `entries`."""
-    weights: Callable[[np.ndarray], np.ndarray]
-    """For some entries, the weight of each of `rows` in their values: (rows, entries)."""
+    rows: np.ndarray
+    similarities: np.ndarray
+    """To each of `rows`."""
+    owners: np.ndarray
+    solve: Callable[[np.ndarray], np.ndarray]
+
+    def weights(self, entries: np.ndarray) -> np.ndarray:
+        """(rows, entries): the weight of each row's similarity in these entries' values."""
+        belongs = self.owners[:, None] == entries
+        weights = self.solve(belongs.astype(np.float32))
+        nearest = np.where(belongs, self.similarities[:, None], -np.inf).argmax(axis=0)
+        weights[nearest, np.arange(len(entries))] += _NEAREST_SHARE
+        return weights
+
+
+class Fits(NamedTuple):
+    """Of many queries at once."""
+
+    rows: np.ndarray
+    solved: np.ndarray
+    """(rows, queries)"""
+    values: np.ndarray
+    """(queries, the entries that have one of the rows)"""
 
 
 class KernelRidge:
-    """Its methods take a query's similarity to every wording, which is −∞ for those that are left out."""
+    def __init__(self, vectors: Vectors, owners: np.ndarray, representatives: np.ndarray) -> None:
+        """The rows lie entry after entry. All but the representatives count only when close to a query."""
+        self._vectors, self._owners, self._is_representative = vectors, owners, representatives
+        self._rows = np.flatnonzero(representatives)
 
-    def __init__(self, similarity: Similarity, entry_of: np.ndarray) -> None:
-        self._likeness, self._entry_of = similarity, entry_of
-
-    def learned(self, to_all: np.ndarray) -> Evidence:
-        """Kernel ridge regression of "belongs to this entry". It has a closed form, so nothing is trained."""
-        solve: Callable[[np.ndarray], np.ndarray]
-        if len(to_all) <= _WHOLE_SHEET:
-            rows = np.flatnonzero(np.isfinite(to_all))
-            solve = partial(self._solve_whole, rows, np.flatnonzero(~np.isfinite(to_all)))
+    def fit(self, to_all: np.ndarray) -> Fit:
+        """`to_all` is the query's similarity to every row, and −∞ for those that are left out."""
+        rows = np.flatnonzero(np.isfinite(to_all) & (self._is_representative | (to_all >= _CLOSE)))
+        if len(self._rows) <= MOST_ROWS and self._is_representative[rows].all():
+            solve = partial(self._solve_whole, np.isfinite(to_all[self._rows]))
         else:
-            rows = _nearest(to_all)
-            solve = partial(np.linalg.solve, self._kernel(rows))
-        entries, owner = np.unique(self._entry_of[rows], return_inverse=True)
-        values = np.bincount(owner, solve(to_all[rows]))
-        return Evidence(rows, entries, values, lambda chosen: solve(self._belongs(rows, chosen)))
+            rows = np.sort(rows[np.argsort(-to_all[rows])[:_NEIGHBOURS]])
+            factor = linalg.cho_factor(self.kernel(rows), check_finite=False)
+            solve = partial(linalg.cho_solve, factor, check_finite=False)
+        owners, similarities = self._owners[rows], to_all[rows]
+        starts = np.flatnonzero(np.diff(owners, prepend=-1))
+        values = values_of(solve(similarities), similarities, starts)
+        order = np.argsort(-values, kind="stable")
+        return Fit(owners[starts][order], values[order], rows, similarities, owners, solve)
 
-    def unlearned(self, to_all: np.ndarray) -> Evidence:
-        """The mean similarity of an entry's best few wordings."""
-        entries = np.unique(self._entry_of[_nearest(to_all)])
-        rows = np.flatnonzero(np.isin(self._entry_of, entries, kind="table") & np.isfinite(to_all))
-        rows = rows[np.lexsort((-to_all[rows], self._entry_of[rows]))]
-        owner = np.searchsorted(entries, self._entry_of[rows])
-        is_best = np.arange(len(rows)) - np.searchsorted(owner, owner) < _BEST_WORDINGS
-        rows, owner = rows[is_best], owner[is_best]
-        weights = 1 / np.bincount(owner)[owner]
-        values = np.bincount(owner, weights * to_all[rows])
-        return Evidence(rows, entries, values, lambda chosen: weights[:, None] * self._belongs(rows, chosen))
+    def fit_together(self, to_all: np.ndarray) -> Fits:
+        """One fit for all queries, on the rows that are nearest to any of them."""
+        rows = np.sort(self._rows[np.argsort(-to_all.max(axis=0)[self._rows])[:MOST_ROWS]])
+        similarities = to_all[:, rows].T
+        solved = linalg.cho_solve(linalg.cho_factor(self.kernel(rows)), similarities)
+        starts = np.flatnonzero(np.diff(self._owners[rows], prepend=-1))
+        return Fits(rows, solved, values_of(solved, similarities, starts).T)
 
-    def _belongs(self, rows: np.ndarray, entries: np.ndarray) -> np.ndarray:
-        return (self._entry_of[rows, None] == entries).astype(np.float32)
-
-    def _kernel(self, rows: np.ndarray) -> np.ndarray:
-        return self._likeness.among(rows) + _RIDGE * np.eye(len(rows), dtype=np.float32)
+    def kernel(self, rows: np.ndarray) -> np.ndarray:
+        vectors = self._vectors.take(rows)
+        return vectors.similarities(vectors) + RIDGE * np.eye(len(rows), dtype=np.float32)
 
     @cached_property
     def _inverse(self) -> np.ndarray:
-        return np.linalg.inv(self._kernel(np.arange(len(self._entry_of))))
+        return linalg.inv(self.kernel(self._rows), check_finite=False)
 
-    def _solve_whole(self, rows: np.ndarray, left_out: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    def _solve_whole(self, is_kept: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """The one inverse serves without some rows too, by the formula for the inverse of a block."""
-        inverse, padded = self._inverse, np.zeros((len(self._entry_of), *targets.shape[1:]), np.float32)
-        padded[rows] = targets
+        inverse = self._inverse
+        if is_kept.all():
+            return inverse @ targets
+        padded, left_out = np.zeros((len(is_kept), *targets.shape[1:]), np.float32), np.flatnonzero(~is_kept)
+        padded[is_kept] = targets
         solved = inverse @ padded
         excess = inverse[:, left_out] @ np.linalg.solve(inverse[np.ix_(left_out, left_out)], solved[left_out])
-        return (solved - excess)[rows]
+        return (solved - excess)[is_kept]
 
 
-def _nearest(to_all: np.ndarray) -> np.ndarray:
-    rows = np.sort(np.argpartition(-to_all, min(_NEIGHBOURS, len(to_all)) - 1)[:_NEIGHBOURS])
-    return rows[np.isfinite(to_all[rows])]
+def values_of(solved: np.ndarray, similarities: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Each entry's value, from its rows' along the first axis."""
+    return np.add.reduceat(solved, starts) + _NEAREST_SHARE * np.maximum.reduceat(similarities, starts)
+
+
+def representatives(sizes: np.ndarray) -> np.ndarray:
+    """Marks the rows that stand for each entry. With them all, a large entry would win any query."""
+    most = max(_FEWEST_REPRESENTATIVES, _TIMES_THE_MEDIAN * int(np.sort(sizes)[(len(sizes) - 1) // 2]))
+    marks = np.ones(sizes.sum(), bool)
+    for start, size in zip(starts_of(sizes)[sizes > most], sizes[sizes > most], strict=True):
+        marks[start : start + size] = False
+        marks[start + np.linspace(0, size - 1, most).astype(int)] = True
+    return marks

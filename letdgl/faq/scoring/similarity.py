@@ -1,7 +1,4 @@
-"""How alike two texts are: partly by their characters and pairs of characters, and partly by the encoder.
-
-It is linear in each text, so a query's similarity can be shared out over its characters and tokens.
-"""
+"""How alike two texts are: by their characters, by the encoder, and through any graph of messages."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,83 +7,100 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from letdgl.faq.encoding import EncodedText
 from letdgl.text.ngrams import CharNgrams, ngrams
 
-_CHARACTER_SHARE, _UNLEARNED_CHARACTER_SHARE = 0.5, 0.75
+EVERYDAY_TEXTS = """
+    今天天气怎么样 这个多少钱 请问怎么联系你们 我想问一下这件事 明天几点开始 为什么打不开
+    附近有什么好吃的 孩子发烧了怎么办 这部电影好看吗 火车站怎么走 好的谢谢 我不知道该选哪一个
+    需要准备哪些材料 手机没有电了 周末可以去哪里玩 这个词是什么意思
+""".split()  # noqa: SIM905
+"""These join the wordings in the centre. Alone, a few wordings would look far apart, however close."""
+_CHARACTER_SHARE = 0.45
+_LAYER_SHARES = np.array([[0.4], [0.15]], np.float32)
+"""Of the mean of all layers, and of the last."""
 
 
-class QueryVector(NamedTuple):
-    """A query, as the wordings see it."""
+class Vectors(NamedTuple):
+    """A row a text. Two texts' similarity is the sum of the products of their parts."""
 
-    grams: np.ndarray
-    """Each character, and then each two."""
-    distinct: np.ndarray
-    """For each of `grams`, its place among the distinct ones."""
-    columns: np.ndarray
-    """For each distinct gram, its column among the wordings'."""
-    values: np.ndarray
-    vector: np.ndarray
-    length: float
-    """Of the vector, before it was scaled."""
+    grams: sparse.csr_array
+    dense: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Vectors":
+        return Vectors(self.grams[rows], self.dense[rows])
+
+    def similarities(self, other: "Vectors") -> np.ndarray:
+        return (self.grams @ other.grams.T).toarray() + self.dense @ other.dense.T
+
+    def joined(self, linked: np.ndarray, share: float) -> "Vectors":
+        """With unit vectors from the graph of messages as so large a share of the similarity."""
+        plain = np.float32(np.sqrt(1 - share))
+        return Vectors(
+            self.grams * plain, np.hstack([self.dense * plain, linked * np.float32(np.sqrt(share))])
+        )
+
+
+class Vectoriser(NamedTuple):
+    ngrams: CharNgrams
+    centre: np.ndarray
+    """It is taken from the encoder's vectors, since most of one is what all texts have in common."""
+
+    def __call__(self, texts: Sequence[EncodedText]) -> Vectors:
+        grams = self.ngrams.transform([text.content for text in texts]) * np.float32(
+            np.sqrt(_CHARACTER_SHARE)
+        )
+        layers = unit(np.stack([text.vectors for text in texts]) - self.centre) * np.sqrt(_LAYER_SHARES)
+        return Vectors(grams, layers.reshape(len(texts), -1))
+
+    @classmethod
+    def fitted(cls, texts: Sequence[EncodedText], typical: Sequence[EncodedText]) -> "Vectoriser":
+        """It knows the n-grams of `texts`, and is centred on the `typical` ones."""
+        # The ridge discounts what many wordings share, and does it better than a weight for rarity.
+        grams = CharNgrams([text.content for text in texts], idf=False, sublinear=True)
+        return cls(grams, np.stack([text.vectors for text in typical]).astype(np.float32).mean(axis=0))
 
 
 class Similarity:
-    def __init__(
-        self, contents: Sequence[str], means: np.ndarray, centre: np.ndarray, *, learns: bool
-    ) -> None:
-        """`centre` is taken from every vector, since most of one is what all texts have in common."""
-        self.centre = centre
-        self._share = _CHARACTER_SHARE if learns else _UNLEARNED_CHARACTER_SHARE
-        self._vectors = _unit(means - centre)
-        # Learning discounts what many wordings share, and does it better than a weight for rarity.
-        self._ngrams = CharNgrams(contents, idf=not learns, sublinear=True)
-        self._grams = self._ngrams.vectors
+    """A query's similarity to each of an FAQ's texts, and that similarity shared out over the query."""
 
-    def query_vector(self, content: str, mean: np.ndarray) -> QueryVector:
-        grams = ngrams([content])[1]
-        found, distinct = np.unique(grams, return_inverse=True)
-        columns, vector = self._ngrams.columns(found), mean - self.centre
-        values = self._ngrams.transform([content]).toarray()[0, columns]
-        return QueryVector(
-            grams, distinct, columns, values, _unit(vector), max(float(np.linalg.norm(vector)), 1e-12)
-        )
+    def __init__(self, vectoriser: Vectoriser, vectors: Vectors, plain_share: float) -> None:
+        self.vectoriser, self.vectors, self._plain_share = vectoriser, vectors, plain_share
 
-    def to_all(self, query_vector: QueryVector) -> np.ndarray:
-        return self._mixed(
-            self._by_gram[:, query_vector.columns] @ query_vector.values, self._vectors @ query_vector.vector
-        )
-
-    def among(self, rows: np.ndarray) -> np.ndarray:
-        grams, vectors = self._grams[rows], self._vectors[rows]
-        return self._mixed((grams @ grams.T).toarray(), vectors @ vectors.T)
+    def to_all(self, queries: Vectors) -> np.ndarray:
+        """Shape (queries, texts)."""
+        return (queries.grams @ self._by_gram).toarray() + queries.dense @ self.vectors.dense.T
 
     def shared_out(
-        self, query_vector: QueryVector, tokens: np.ndarray, rows: np.ndarray, weights: np.ndarray
+        self, query: EncodedText, tokens: np.ndarray, rows: np.ndarray, weights: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Σ weight · similarity over these rows, by the query's characters and by its tokens.
 
-        `weights` has a column for each such sum, and so have the results.
+        `weights` has a column for each such sum, and so have the results. The graph's part is in neither.
         """
-        by_gram = query_vector.values[:, None] * (
-            self._by_gram[:, query_vector.columns].tocsr()[rows].T @ weights
+        grams, distinct, counts = np.unique(
+            ngrams([query.content])[1], return_inverse=True, return_counts=True
         )
-        by_use = (by_gram / np.bincount(query_vector.distinct)[:, None])[query_vector.distinct]
-        n_characters = (len(query_vector.grams) + 1) // 2
+        values = unit(1 + np.log(counts)) * np.sqrt(_CHARACTER_SHARE * self._plain_share) / counts
+        padded = np.zeros((len(self.vectors.dense), weights.shape[1]), np.float32)
+        padded[rows] = weights
+        by_gram = self._by_gram[self.vectoriser.ngrams.columns(grams)] @ padded
+        by_use, n_characters = (values[:, None] * by_gram)[distinct], len(query.content)
         by_character, halves = by_use[:n_characters], by_use[n_characters:] / 2
         by_character[:-1] += halves
         by_character[1:] += halves
-        by_token = (
-            (tokens - self.centre) @ (self._vectors[rows].T @ weights) / (len(tokens) * query_vector.length)
-        )
-        return self._share * by_character, (1 - self._share) * by_token
 
-    def _mixed(self, by_characters: np.ndarray, by_encoder: np.ndarray) -> np.ndarray:
-        return self._share * by_characters + (1 - self._share) * by_encoder
+        centre = self.vectoriser.centre
+        lengths = np.linalg.norm(query.vectors - centre, axis=1, keepdims=True).clip(1e-12)
+        parts = (tokens - centre) * (np.sqrt(_LAYER_SHARES * self._plain_share) / (lengths * len(tokens)))
+        dense = self.vectors.dense if len(rows) == len(padded) else self.vectors.dense[rows]
+        directions = (weights.T.astype(np.float32) @ dense).T[: centre.size]
+        return by_character, parts.reshape(len(tokens), -1) @ directions
 
     @cached_property
-    def _by_gram(self) -> sparse.csc_array:
-        return self._grams.tocsc()
+    def _by_gram(self) -> sparse.csr_array:
+        return self.vectors.grams.T.tocsr()
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
+def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors)).clip(min=1e-12)[..., None]

@@ -1,48 +1,67 @@
-"""`letdgl export`, of a run or of the model inside an index."""
+"""`letdgl export`, of a run or of an index."""
 
 import shutil
+import uuid
+from dataclasses import replace
 from pathlib import Path
 
 from letdgl.errors import LetdglError
 from letdgl.faq.store import folder as store
-from letdgl.faq.store.folder import INDEX_FORMAT, Manifest
+from letdgl.faq.store.folder import INDEX_FORMAT
+from letdgl.faq.store.migrations import read_manifest
 from letdgl.faq.store.models import model_name
-from letdgl.runtime.onnx.exported import EXPORT_FORMAT
-from letdgl.runtime.onnx.exporting import write_export
+from letdgl.faq.store.state import read_state
+from letdgl.runtime.onnx.exported import EXPORT_FORMAT, Export
 from letdgl.storage.folders import locked, move_into_place, staging
 
 
-def export(source: Path, out: Path) -> None:
+def export(source: Path, out: Path, precision: str = "auto") -> None:
     if source.resolve() in (out.resolve(), *out.resolve().parents):
         raise LetdglError(f"--out would change {source} itself. Give it another folder.")
-    is_index = INDEX_FORMAT.holds(source)
-    (INDEX_FORMAT if is_index else EXPORT_FORMAT).check_writable(out)
+    if INDEX_FORMAT.holds(source):
+        store.check_writable(out)
+        store.opened_whole(source, lambda: _export_index(source, out, precision))
+        return
+    EXPORT_FORMAT.check_writable(out)
     with locked(out, wait=False), staging(out) as stage:
-        if is_index:
-            with locked(source, wait=True):
-                manifest = _staged_index(source, stage, out)
-            store.commit(stage, out, manifest)
+        _write_export(source, stage / "new", precision)
+        if EXPORT_FORMAT.holds(out):
+            ours = {*(path.name for path in (stage / "new").iterdir()), *Export(out).index.checksums}
+            if others := sorted(path.name for path in out.iterdir() if path.name not in ours):
+                raise LetdglError(
+                    f"{out} also holds {others[0]}, so it is left as it is. Give another --out."
+                )
+            out.resolve().replace(stage / "old")
+        move_into_place(stage / "new", out)
+
+
+def _export_index(source: Path, out: Path, precision: str) -> None:
+    """The copy has the graph of the messages, but neither the log nor the keeper's test questions."""
+    with store.writing(out, wait=False) as stage:
+        state = read_state(source, device="auto", precision=precision).whole()
+        manifest, held = state.manifest, read_manifest(out) if INDEX_FORMAT.holds(out) else None
+        if held and held.exported_from != manifest.identity:
+            raise LetdglError(
+                f"{out} is an index that is not an unchanged export of {source}, so it is left as it is. "
+                "Give another --out, or delete it first."
+            )
+        if EXPORT_FORMAT.holds(source / manifest.model):
+            shutil.copytree(source / manifest.model, stage / "new")
         else:
-            write_export(source, stage / "new")
-            if EXPORT_FORMAT.holds(out):
-                ours = {path.name for path in (stage / "new").iterdir()}
-                if others := sorted(path.name for path in out.iterdir() if path.name not in ours):
-                    raise LetdglError(
-                        f"{out} also holds {others[0]}, so it is left as it is. Give another --out."
-                    )
-                out.resolve().replace(stage / "old")
-            move_into_place(stage / "new", out)
+            _write_export(source / manifest.model, stage / "new", precision)
+        name = model_name(stage / "new")
+        if held and held.model == name:
+            shutil.rmtree(stage / "new")  # it is in use there, and must not be swapped under a reader
+        else:
+            (stage / "new").replace(stage / name)
+        if manifest.graph:
+            shutil.copyfile(source / manifest.graph, stage / manifest.graph)
+        contents = replace(state.contents, checks=())
+        own = {"identity": uuid.uuid4().hex, "exported_from": manifest.identity, "model": name, "log": None}
+        store.commit(stage, state.with_contents(contents).staged(stage).manifest.model_copy(update=own))
 
 
-def _staged_index(source: Path, stage: Path, out: Path) -> Manifest:
-    manifest = INDEX_FORMAT.read_index(source, Manifest)
-    store.read_contents(source, manifest)  # so that damage is not copied
-    for part in (manifest.entries, *manifest.texts):
-        shutil.copyfile(source / part, stage / part)
-    write_export(source / manifest.model, stage / "new")
-    name = model_name(stage / "new")
-    if INDEX_FORMAT.holds(out) and INDEX_FORMAT.read_index(out, Manifest).model == name:
-        shutil.rmtree(stage / "new")  # it is in use there, and must not be swapped under a encoder
-    else:
-        (stage / "new").replace(stage / name)
-    return manifest.model_copy(update={"model": name})
+def _write_export(run: Path, folder: Path, precision: str) -> None:
+    from letdgl.runtime.onnx.exporting import write_export  # which needs torch, as an index's copy does not
+
+    write_export(run, folder, precision)

@@ -1,139 +1,130 @@
 """The index folder. Its parts are named by their content and never change, and index.json names those in use.
 
-So replacing that one file replaces the index, and a reader sees the old one or the new.
+So replacing that one file replaces the index, and a reader sees the old one or the new. All is written
+inside the folder, which may be a mount point, and reading writes nothing.
 """
 
 import json
 import re
 import shutil
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, TypeVar
 
-import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, TypeAdapter
 
 from letdgl.errors import LetdglError
-from letdgl.faq.encoding import EncodedTexts
-from letdgl.faq.scoring.calibration import Calibration
-from letdgl.storage.files import digest, remove_partial_files, write_bytes
-from letdgl.storage.folders import FolderFormat, move_into_place
-from letdgl.tables.corrections import CorrectionRow
-from letdgl.tables.faq import FaqEntry
+from letdgl.faq.store.contents import Contents
+from letdgl.storage.files import digest, is_partial, remove_partial_files, write_bytes
+from letdgl.storage.folders import FolderFormat, locked
 
 INDEX_FORMAT = FolderFormat(
-    noun="index", index_name="index.json", version=1, remedy="Copy it again, or build it into a new folder."
+    noun="index", index_name="index.json", version=2, remedy="Copy it again, or build it into a new folder."
 )
-_PART = r"^(model|entries|texts)-[0-9a-f]{32}$"
-_TEXTS_A_PART = 10_000
+_PART = r"^(model|entries|texts|graph|log)-[0-9a-f]{32}$"
+_LOCK, _STAGE = ".lock", ".staging"
+_OWNER_ONLY = 0o600
+
 Part = Annotated[str, Field(pattern=_PART)]
 Opened = TypeVar("Opened")
 
 
 class Manifest(BaseModel, frozen=True):
+    format_version: int = INDEX_FORMAT.version
+    identity: str = ""
+    """It stays the same through builds and edits."""
+    exported_from: str | None = None
+    """The identity of its source, for as long as an export is unchanged."""
     model: Part
+    model_source: str | None = None
+    """The digest of the run that the model was converted from."""
+    lexicon: str = ""
+    """As the user named it, without any folder. It is empty when it came with the model."""
     entries: Part
     texts: list[Part]
-    calibration: Calibration
+    graph: Part | None = None
+    log: Part | None = None
+    precision_target: float
+    threshold: float
+
+    def parts(self) -> list[str]:
+        return [part for part in (self.model, self.entries, *self.texts, self.graph, self.log) if part]
 
 
-@dataclass(frozen=True)
-class Contents:
-    entries: list[FaqEntry]
-    corrections: list[CorrectionRow]
-    centre: np.ndarray
-    encoded: EncodedTexts
+def check_writable(folder: Path) -> None:
+    """A killed first build may have left parts, and a file system of its own has its lost+found."""
+    names = (each.name for each in folder.iterdir() if not is_partial(each)) if folder.is_dir() else [""]
+    if not all(name in (_LOCK, _STAGE, "lost+found") or re.match(_PART, name) for name in names):
+        INDEX_FORMAT.check_writable(folder)
 
 
-def opened_whole(folder: Path, open_parts: Callable[[Manifest], Opened]) -> Opened:
-    """Starts again if the index is replaced meanwhile, which takes its old parts away."""
-    manifest = INDEX_FORMAT.read_index(folder, Manifest)
-    while True:
+@contextmanager
+def writing(folder: Path, *, wait: bool) -> Iterator[Path]:
+    """Be the index's only writer. Yields an empty place for its new parts."""
+    is_new, stage = not folder.exists(), folder / _STAGE
+    with locked(folder, wait=wait, lock_file=folder / _LOCK):
+        shutil.rmtree(stage, ignore_errors=True)  # what a killed writer left
+        stage.mkdir()
         try:
-            return open_parts(manifest)
-        except (LetdglError, OSError):
-            if (now := INDEX_FORMAT.read_index(folder, Manifest)) == manifest:
-                raise
-            manifest = now
+            yield stage
+        finally:
+            has_failed = is_new and not INDEX_FORMAT.holds(folder)
+            shutil.rmtree(folder if has_failed else stage, ignore_errors=True)
 
 
-def read_contents(folder: Path, manifest: Manifest) -> Contents:
-    entries, corrections, centre = read_entries_part(folder, manifest)
-    encoded = EncodedTexts.join([EncodedTexts.parse(_read_part(folder, name)) for name in manifest.texts])
-    return Contents(entries, corrections, centre, encoded)
-
-
-def read_entries_part(
-    folder: Path, manifest: Manifest
-) -> tuple[list[FaqEntry], list[CorrectionRow], np.ndarray]:
-    saved = json.loads(_read_part(folder, manifest.entries))
-    return (
-        [FaqEntry(tuple(wordings), answer, extra) for wordings, answer, extra in saved["entries"]],
-        [CorrectionRow(*row) for row in saved["corrections"]],
-        np.array(saved["centre"], np.float32),
-    )
-
-
-def write_parts(
-    stage: Path,
-    contents: Contents,
-    calibration: Calibration,
-    *,
-    model: str,
-    kept: Sequence[str] = (),
-    n_kept: int = 0,
-) -> Manifest:
-    """`kept` are parts that hold the encoded's first `n_kept` texts already."""
-    rows = range(n_kept, len(contents.encoded))
-    texts = [
-        _write_part(stage, "texts", contents.encoded.take(rows[start : start + _TEXTS_A_PART]).serialise())
-        for start in range(0, len(rows), _TEXTS_A_PART)
-    ]
-    saved = {
-        "entries": [(entry.wordings, entry.answer, entry.extra) for entry in contents.entries],
-        "corrections": contents.corrections,
-        "centre": contents.centre.tolist(),
-    }
-    entries = _write_part(
-        stage, "entries", json.dumps(saved, ensure_ascii=False).encode(errors="surrogatepass")
-    )
-    return Manifest(model=model, entries=entries, texts=[*kept, *texts], calibration=calibration)
-
-
-def commit(stage: Path, folder: Path, manifest: Manifest) -> None:
-    """Put the staged parts in use, and then clear the others away. The caller holds the lock."""
-    if not INDEX_FORMAT.holds(folder):
-        INDEX_FORMAT.write_index(stage, manifest)
-        move_into_place(stage, folder)
-        return
+def commit(stage: Path, manifest: Manifest) -> None:
+    """Put the staged parts in use, and then clear the others away."""
+    folder = stage.parent
     for part in stage.iterdir():
-        if part.is_dir():
-            shutil.rmtree(
-                folder / part.name, ignore_errors=True
-            )  # left by a killed build, as its name is new
+        if part.is_dir():  # one of its name was left by a killed build, as the index does not use it
+            shutil.rmtree(folder / part.name, ignore_errors=True)
         part.replace(folder / part.name)
     INDEX_FORMAT.write_index(folder, manifest)
     remove_partial_files(folder)
     for part in folder.iterdir():
-        if re.match(_PART, part.name) and part.name not in (
-            manifest.model,
-            manifest.entries,
-            *manifest.texts,
-        ):
+        if re.match(_PART, part.name) and part.name not in manifest.parts():
             shutil.rmtree(part) if part.is_dir() else part.unlink()
+
+
+def opened_whole(folder: Path, open_parts: Callable[[], Opened]) -> Opened:
+    """Starts again if the index is replaced meanwhile, which takes its old parts away."""
+    while True:
+        before = _stamp(folder)
+        try:
+            return open_parts()
+        except (LetdglError, OSError):
+            if _stamp(folder) == before:
+                raise
+
+
+def write_contents(stage: Path, contents: Contents) -> str:
+    saved = asdict(contents)
+    # A correction's place names the user's file.
+    saved["corrections"] = [
+        (*row[:3], f"stored correction {n}") for n, row in enumerate(contents.corrections, 1)
+    ]
+    return write_part(stage, "entries", json.dumps(saved, ensure_ascii=False).encode(errors="surrogatepass"))
+
+
+def read_contents(folder: Path, name: str) -> Contents:
+    return TypeAdapter(Contents).validate_python(json.loads(read_part(folder, name)))
 
 
 def part_name(kind: str, content: bytes) -> str:
     return f"{kind}-{digest(content)[:32]}"
 
 
-def _write_part(stage: Path, kind: str, content: bytes) -> str:
-    write_bytes(stage / (name := part_name(kind, content)), content)
+def write_part(stage: Path, kind: str, content: bytes) -> str:
+    name = part_name(kind, content)
+    write_bytes(stage / name, content)
+    if kind == "log":
+        (stage / name).chmod(_OWNER_ONLY)
     return name
 
 
-def _read_part(folder: Path, name: str) -> bytes:
+def read_part(folder: Path, name: str) -> bytes:
     try:
         content = (folder / name).read_bytes()
     except FileNotFoundError as error:
@@ -141,3 +132,8 @@ def _read_part(folder: Path, name: str) -> bytes:
     if part_name(name.partition("-")[0], content) != name:
         raise INDEX_FORMAT.damaged(folder, f"{name} does not match its checksum")
     return content
+
+
+def _stamp(folder: Path) -> bytes | None:
+    index = folder / INDEX_FORMAT.index_name
+    return index.read_bytes() if index.is_file() else None

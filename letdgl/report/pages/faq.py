@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from letdgl.report.layout.charts import curve
 from letdgl.report.pages.rendering import write_rendered
-from letdgl.report.summaries import faq as facts
+from letdgl.report.summaries import faq as summary
 
 if TYPE_CHECKING:
     from letdgl.faq.evaluation import Measured
@@ -21,4 +21,4 @@ def write_faq_page(path: Path, index: Path, measured: "Measured") -> None:
         dots=[] if figures["precision"] is None else [(figures["answered"], figures["precision"])],
         guide=measured.tfidf.curve(),
     )
-    write_rendered(path, "faq.html", index=index, figures=figures, chart=chart, facts=facts)
+    write_rendered(path, "faq.html", index=index, figures=figures, chart=chart, summary=summary)

@@ -1,0 +1,113 @@
+"""The commands by which an FAQ learns from its customers' messages."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from letdgl.cli.faq import Index
+from letdgl.cli.flags import Json, print_json, with_groups
+from letdgl.cli.reading import ReadFlags
+from letdgl.limits import MAX_REVIEWED
+
+log = logging.getLogger(__name__)
+Sheet = Annotated[
+    Path | None, Option(metavar="FILE", dir_okay=False, help="Write a sheet to fill in: xlsx, CSV or TSV.")
+]
+
+
+def review(
+    index: Index,
+    *,
+    count: Annotated[
+        int | None, Option(min=1, max=MAX_REVIEWED, help="Default: half as many as there are entries.")
+    ] = None,
+    out: Sheet = None,
+    json: Json = False,
+) -> None:
+    """List the logged messages that are most worth a decision."""
+    from letdgl.faq.faq import Faq
+    from letdgl.faq.learning.decisions import check_replaceable, write_review
+    from letdgl.report.terminal.faq_learning import print_review
+
+    faq = Faq.load(index)
+    if out:
+        check_replaceable(out, faq.decisions)
+    messages = faq.review(count)
+    if out and messages:
+        write_review(out, messages)
+        log.info(
+            "Wrote %d messages to %s. Fill in its second column, and give it to `letdgl faq learn`.",
+            len(messages),
+            out,
+        )
+    if json or not (out and messages):
+        (print_json if json else print_review)(messages)
+
+
+@with_groups
+def learn(
+    index: Index,
+    decisions: Annotated[
+        Path, Argument(exists=True, dir_okay=False, help="A filled review, or messages and answers.")
+    ],
+    *,
+    undo: Annotated[
+        bool, Option("--undo", help="Take back the decisions on the sheet's decided messages.")
+    ] = False,
+    json: Json = False,
+    reading: ReadFlags,
+) -> None:
+    """Teach an index the decisions of a sheet, all of them or none."""
+    from letdgl.faq.faq import Faq
+    from letdgl.report.terminal.faq_learning import print_learnt
+
+    with Faq.load(index).editing() as faq:
+        report = (faq.unlearn if undo else faq.learn)(decisions, reading.options())
+    (print_json if json else print_learnt)(report)
+
+
+@with_groups
+def topics(
+    source: Annotated[
+        Path,
+        Argument(metavar="MESSAGES|INDEX", exists=True, help="Of an index: only what it does not cover."),
+    ],
+    *,
+    count: Annotated[
+        int | None, Option(min=1, max=MAX_REVIEWED, help="Default: by the size of the log.")
+    ] = None,
+    encoder: Annotated[str | None, Option(help="For a bare log: a Hugging Face name or a folder.")] = None,
+    out: Sheet = None,
+    json: Json = False,
+    reading: ReadFlags,
+) -> None:
+    """Group messages by what they ask, largest group first."""
+    from letdgl.faq.faq import Faq
+    from letdgl.faq.learning.topics import check_replaceable, topics_of_file, write_topics
+    from letdgl.report.terminal.faq_learning import print_topics
+
+    if out:
+        check_replaceable(out)
+    found = (
+        Faq.load(source).topics(count)
+        if source.is_dir()
+        else topics_of_file(source, reading.options(), count, encoder)
+    )
+    if out and found:
+        write_topics(out, found)
+        log.info("Wrote %d topics to %s. With its answers filled in, it is an FAQ sheet.", len(found), out)
+    if json:
+        print_json({"topics": found})
+    elif not (out and found):
+        print_topics(found)
+
+
+def forget(index: Index) -> None:
+    """Delete an index's log of messages and its graph. The decided messages stay."""
+    from letdgl.faq.faq import Faq
+
+    with Faq.load(index).editing() as faq:
+        faq.clear_log()
+    log.info("Deleted the log of %s.", index)

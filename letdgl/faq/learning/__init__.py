@@ -1,0 +1,1 @@
+"""How an FAQ learns from a log of messages that have no labels."""

@@ -1,0 +1,150 @@
+"""What a log's messages are about: Ward's clustering on the graph's similarity."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from letdgl.errors import LetdglError
+from letdgl.faq.encoding import EncodedText, TextEncoder
+from letdgl.faq.index import FaqIndex
+from letdgl.faq.learning.log import NO_MESSAGE, Log, read_messages
+from letdgl.faq.scoring.message_graph import FEWEST_MESSAGES, MessageGraph
+from letdgl.faq.scoring.similarity import Vectoriser, unit
+from letdgl.faq.store.models import untrained_model
+from letdgl.faq.store.sheet import MESSAGES, TOPIC_COLUMNS, message_cells
+from letdgl.tables.columns import TEXT_FLAG
+from letdgl.tables.formats.column_names import ANSWER
+from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source
+from letdgl.tables.formats.writing import check_table_path, write_table
+from letdgl.tables.headers import open_table
+from letdgl.text.words.classes import is_name, question_kinds, without_grammar
+
+Topic = dict[str, Any]
+_MOST_CLUSTERED = 5000
+_MOST_JUDGED = 40
+_KEYWORDS, _EXAMPLES, _CENTRAL = 5, 5, 12
+_COVERED_FROM = 0.3
+"""A topic is covered if its messages' mean value for some entry reaches this."""
+_MOST_BY_DEFAULT = 150
+
+
+def topics(log: Log, count: int | None, index: FaqIndex | None = None) -> list[Topic]:
+    """Largest first. With an index, only those that it does not cover. The log is encoded."""
+    texts, counts = [log.encoded[text] for text in log.texts], log.counts
+    if not texts:
+        return []
+    vectors = _vectors(texts, index.graph if index else None)
+    natural = min(round(1.5 * math.sqrt(len(texts))), _MOST_BY_DEFAULT, max(len(texts) // 4, 1))
+    labels = _clusters(vectors, max(natural, count or 0) if index else count or natural)
+    members = [_most_central_first(rows, vectors, counts) for rows in _groups(labels)]
+    keywords = _keywords([[texts[row] for row in rows] for rows in members])
+    rows_of = _groups(np.where(log.rows == NO_MESSAGE, labels.max() + 1, labels[log.rows]))
+    found = [
+        {
+            "question": log.texts[min(rows[:_CENTRAL], key=lambda row: _flaws(texts[row], words))],
+            "size": len(log_rows),
+            "keywords": words,
+            "examples": [log.texts[row] for row in rows[:_EXAMPLES]],
+            "rows": log_rows.tolist(),
+        }
+        for rows, words, log_rows in zip(members, keywords, rows_of, strict=False)
+        if index is None or coverage(index, [texts[row] for row in rows[:_MOST_JUDGED]]) < _COVERED_FROM
+    ]
+    return sorted(found, key=lambda topic: -topic["size"])[:count]
+
+
+def topics_of_file(
+    source: Source, options: ReadOptions, count: int | None, encoder: str | None
+) -> list[Topic]:
+    log = Log().with_messages(read_messages(source, options, TEXT_FLAG))
+    return topics(log.encoded_by(TextEncoder(untrained_model(encoder))), count)
+
+
+def coverage(index: FaqIndex, texts: Sequence[EncodedText]) -> float:
+    fits = [index.ridge.fit(to_all) for to_all in index.similarity.to_all(index.vectors(texts))]
+    totals = np.zeros(index.not_covered + 1)
+    for fit in fits:
+        totals[fit.entries] += fit.values
+    return float(totals[:-1].max() / len(fits)) if totals.argmax() != index.not_covered else 0.0
+
+
+def check_replaceable(path: Path) -> None:
+    """New topics must not replace a sheet in which answers have been filled in, nor any other table."""
+    check_table_path(path)
+    if path.exists():
+        table, _ = open_table(path, DEFAULT_OPTIONS, "", n_texts=1, contents="topics")
+        if TOPIC_COLUMNS[0] not in (table.header or ()) or any(map(table.sample, table.named(ANSWER))):
+            raise LetdglError(
+                f"{path} is not an unfilled sheet of topics, so it is left as it is. Give another --out."
+            )
+
+
+def write_topics(path: Path, found: Sequence[Topic]) -> None:
+    """With its answers filled in, it is an FAQ sheet whose examples are decided messages."""
+    rows = [
+        [
+            topic["question"],
+            "",
+            topic["size"],
+            " ".join(topic["keywords"]),
+            message_cells(examples).get(MESSAGES, ""),
+        ]
+        for topic in found
+        for examples in [tuple(text for text in topic["examples"] if text != topic["question"])]
+    ]
+    write_table(path, ["问题 (question)", "答案 (answer)", *TOPIC_COLUMNS, MESSAGES], rows)
+
+
+def _vectors(texts: Sequence[EncodedText], graph: MessageGraph | None) -> np.ndarray:
+    if len(texts) >= FEWEST_MESSAGES:
+        return (graph or MessageGraph.of(texts))(texts)
+    plain = Vectoriser.fitted(texts, texts)(texts)
+    return np.hstack([plain.grams.toarray(), plain.dense])
+
+
+def _clusters(vectors: np.ndarray, count: int) -> np.ndarray:
+    """Ward's memory is quadratic, so the rest of a large log joins the nearest centre of a sample's."""
+    if len(vectors) == 1:
+        return np.zeros(1, int)
+    sample = np.sort(np.random.default_rng(0).permutation(len(vectors))[:_MOST_CLUSTERED])
+    labels = fcluster(linkage(vectors[sample], "ward"), count, "maxclust")
+    centres = unit(np.stack([vectors[sample[rows]].mean(axis=0) for rows in _groups(labels)]))
+    return np.unique((vectors @ centres.T).argmax(axis=1), return_inverse=True)[1]
+
+
+def _groups(labels: np.ndarray) -> list[np.ndarray]:
+    order = np.argsort(labels, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+
+
+def _most_central_first(rows: np.ndarray, vectors: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    return rows[np.argsort(-vectors[rows] @ (np.sqrt(counts[rows]) @ vectors[rows]), kind="stable")]
+
+
+def _keywords(groups: Sequence[Sequence[EncodedText]]) -> list[list[str]]:
+    """The words that many of a group's messages hold, and few of the others."""
+    counted = [
+        Counter(word for text in texts for word in dict.fromkeys(text.words.split())) for texts in groups
+    ]
+    overall, total = Counter[str](), sum(map(len, groups))
+    for counts in counted:
+        overall.update(counts)
+    keywords = []
+    for counts, texts in zip(counted, groups, strict=True):
+        common = [word for word, count in counts.most_common(10 * _KEYWORDS) if count > 1 or len(texts) < 3]
+        words = [word for word in common if word.isalpha() and without_grammar(word)]
+        words.sort(key=lambda word: -counts[word] * math.log(1 + total / overall[word]) * min(len(word), 2))
+        keywords.append(words[:_KEYWORDS])
+    return keywords
+
+
+def _flaws(text: EncodedText, keywords: Sequence[str]) -> tuple[bool, int, bool, int]:
+    """A question for all customers has no one's name or number, holds the keywords, asks, and is short."""
+    is_personal = any(map(str.isdigit, text.text)) or any(map(is_name, text.words.split()))
+    lacking = sum(word not in text.text for word in keywords[:2])
+    return is_personal, lacking, not question_kinds(text.text), abs(len(text.text) - 10)

@@ -1,0 +1,151 @@
+"""From a query's ranking to one of the three verdicts, and its cause."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from letdgl.faq.index import FaqIndex
+from letdgl.faq.scoring.ranking import Candidate, Ranking
+from letdgl.faq.scoring.verdict import (
+    ANSWER,
+    IS_AMONG_THE_BEST,
+    NONE,
+    SUGGEST,
+    SUGGESTING_THRESHOLD,
+    SUGGESTIONS,
+    logit,
+)
+from letdgl.faq.scoring.word_check import Difference, differences
+from letdgl.models.scorer import probability
+
+CAUSES = {
+    "exact": "The FAQ has this very question.",
+    "sure": "One entry fits much better than any other.",
+    "differs": "The query has {query} where the entry has {entry}.",
+    "added": "The query has {query}, and the entry does not.",
+    "missing": "The entry has {entry}, and the query does not.",
+    "several": "The message holds more than one question.",
+    "shared": "More than one entry has this very question.",
+    "cut": "The message is too long to be read whole.",
+    "unsure": "No entry fits well enough to be sure.",
+    "empty": "The entry that fits has no answer yet.",
+    "not_covered": "Messages like this one were marked as not covered.",
+    "far": "No entry is close.",
+    "no_text": "The message has no letter or digit.",
+}
+_BELOW_THE_THRESHOLD = 0.05
+_LEAST_SHARE_OF_THE_BEST = 0.2
+_QUESTION_OF_ITS_OWN = 0.35
+"""The score from which a part of a message counts as a question for its best entry."""
+
+
+class Scored(NamedTuple):
+    ranking: Ranking
+    candidate: Candidate
+    difference: Difference | None = None
+    doubt: float = 0.0
+    """What the logit lost when a check held the answer back."""
+
+    @property
+    def logit(self) -> float:
+        return self.candidate.logit - self.doubt
+
+    @property
+    def score(self) -> float:
+        return float(probability(self.logit))
+
+
+class Decision(NamedTuple):
+    verdict: str
+    cause: str
+    """A key of `CAUSES`."""
+    results: list[Scored]
+    suggested: Sequence[int] = ()
+    """Positions in the results."""
+
+
+def decide(index: FaqIndex, rankings: Sequence[Ranking], threshold: float) -> list[Decision]:
+    """The words are checked only where there would be an answer, since that costs a run of the encoder."""
+    due = [row for row, each in enumerate(rankings) if _needs_check(each, threshold)]
+    found = differences([rankings[row].candidates[0].case for row in due], index.encoder)
+    difference_of = dict(zip(due, found, strict=True))
+    return [_decision(index, each, difference_of.get(row), threshold) for row, each in enumerate(rankings)]
+
+
+def of_several(index: FaqIndex, whole: Decision, parts: Sequence[Decision], threshold: float) -> Decision:
+    """The decision on a message, given those on the questions in it."""
+    leading = {
+        part.results[0].candidate.entry: part.results[0]
+        for part in parts
+        if part.verdict != NONE and part.results[0].score >= _QUESTION_OF_ITS_OWN
+    }
+    if len(leading) < 2 or whole.cause in ("exact", "shared"):
+        return whole
+    others = [each for each in whole.results if each.candidate.entry not in leading]
+    results = [_held_back(each, threshold) for each in (*leading.values(), *others)]
+    return Decision(SUGGEST, "several", results, range(len(leading)))
+
+
+def _needs_check(ranking: Ranking, threshold: float) -> bool:
+    best = ranking.candidates[0] if ranking.candidates else None
+    return best is not None and not best.is_exact and float(probability(best.logit)) >= threshold
+
+
+def _decision(index: FaqIndex, ranking: Ranking, difference: Difference | None, threshold: float) -> Decision:
+    results = [Scored(ranking, each) for each in ranking.candidates]
+    if not results:
+        return Decision(NONE, "not_covered" if ranking.is_not_covered else "far", results)
+    results[0] = best = results[0]._replace(difference=difference)
+    cause = _obstacle(index, ranking, difference)
+    is_sure = best.score >= threshold
+    if is_sure and cause is None:
+        return Decision(ANSWER, "exact" if best.candidate.is_exact else "sure", results)
+    results = [_held_back(each, threshold) for each in results]
+    if cause in ("not_covered", "empty"):
+        return Decision(NONE, cause, results)
+    is_near = (
+        is_sure or probability(logit(best.candidate.evidence, IS_AMONG_THE_BEST)) >= SUGGESTING_THRESHOLD
+    )
+    least = _LEAST_SHARE_OF_THE_BEST * best.candidate.evidence.value
+    suggested = [
+        position
+        for position, each in enumerate(ranking.candidates[:SUGGESTIONS])
+        if index.can_answer(each.entry)
+        and not each.opposed
+        and (each.is_exact or each.evidence.value >= least)
+    ]
+    if is_near and suggested:
+        return Decision(SUGGEST, cause if is_sure and cause else "unsure", results, suggested)
+    return Decision(NONE, "far", results)
+
+
+def _obstacle(index: FaqIndex, ranking: Ranking, difference: Difference | None) -> str | None:
+    """What keeps the best entry from being the answer, whatever its score."""
+    best, *others = ranking.candidates
+    if ranking.is_not_covered:
+        return "not_covered"
+    if not index.can_answer(best.entry) and best.logit > 0:
+        return "empty"
+    if difference:
+        return (
+            "differs" if difference.query and difference.entry else "added" if difference.query else "missing"
+        )
+    if best.is_exact:
+        answer = index.entries[best.entry].answer
+        return (
+            "shared"
+            if any(each.is_exact and index.entries[each.entry].answer != answer for each in others)
+            else None
+        )
+    if not index.can_answer(best.entry):
+        return "unsure"
+    is_cut = any(index.encoder.lattice(text.text).truncated for text in (ranking.query, best.case.wording))
+    return "cut" if is_cut else None
+
+
+def _held_back(scored: Scored, threshold: float) -> Scored:
+    """An entry that is not the answer scores below the threshold, and at most an even chance."""
+    if scored.score < threshold:
+        return scored
+    most = math.log(max(min(threshold, 0.5), 1e-9) / (1 - min(threshold, 0.5))) - _BELOW_THE_THRESHOLD
+    return scored._replace(doubt=scored.candidate.logit - most)

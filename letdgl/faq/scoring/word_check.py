@@ -1,0 +1,178 @@
+"""Whether a query and an entry differ in a word that matters, however alike the rest is."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from letdgl.faq.encoding import EncodedText, TextEncoder
+from letdgl.lexicon.replacement import replacement
+from letdgl.text.words.classes import question_kinds, without_grammar
+from letdgl.text.words.negation import negation_spans
+from letdgl.text.words.values import values
+
+_KEY_SHARE = 0.5
+"""A word is the entry's own if more than this share of its texts hold it. The others vary, and pass."""
+_FEW_WORDS = 2
+_MOST_WORDS = 6
+_MATTERS_FROM = 0.0
+_FOR_EACH_OTHER_WORD = 0.5
+"""In a free paraphrase many words differ, and each says less."""
+_CERTAIN = 5.0
+_DIRECTED = re.compile("到|至|去|飞|转到?|换成?|兑换?|改成?|改为|比|给|译成")
+_OTHER_QUESTIONS = frozenset(("why", "when", "where", "amount", "who"))
+
+
+class Span(NamedTuple):
+    form: str
+    start: int
+    end: int
+
+
+class Difference(NamedTuple):
+    query: Span | None
+    entry: Span | None
+    """Of the wording. One of the two is None for a word that the other side merely lacks."""
+    why: str
+    log_odds: float
+
+
+class Case(NamedTuple):
+    query: EncodedText
+    wording: EncodedText
+    """The entry's most similar one."""
+    texts: Sequence[EncodedText]
+    """The entry's wordings and decided messages, most similar first. They show which words may vary."""
+
+
+def agreement(case: Case) -> tuple[float, float]:
+    """The share of the query's content that the entry has, and the same of its nearest text."""
+    ours, known = _meaning(case.query.words), "".join(text.text for text in case.texts)
+    theirs = _meaning((case.texts or [case.wording])[0].words)
+    return _share(ours, known), _share(theirs, case.query.text)
+
+
+def differences(cases: Sequence[Case], encoder: TextEncoder) -> list[Difference | None]:
+    """For each case the weightiest difference, if one matters."""
+    unmatched = [_unmatched(case, encoder) for case in cases]
+    vectors = encoder.word_vectors(
+        span.form for ours, theirs in unmatched if ours and theirs for span in ours + theirs
+    )
+    found = []
+    for case, (ours, theirs) in zip(cases, unmatched, strict=True):
+        each = [*_other_values(case), *_exchanged(case, encoder), *_replaced(ours, theirs, vectors, encoder)]
+        if len(ours) + len(theirs) <= _FEW_WORDS:
+            each += [*_other_negation(case, encoder), *_other_question(case, encoder)]
+        weightiest = max(each, key=lambda difference: difference.log_odds, default=None)
+        found.append(weightiest if weightiest and weightiest.log_odds > _MATTERS_FROM else None)
+    return found
+
+
+@lru_cache(2**14)
+def _meaning(words: str) -> str:
+    return "".join(filter(_is_content, words.split()))
+
+
+@lru_cache(2**15)
+def _is_content(word: str) -> bool:
+    return any(map(str.isalnum, without_grammar(word)))
+
+
+def _share(characters: str, text: str) -> float:
+    return sum(each in text for each in characters) / len(characters) if characters else 0.0
+
+
+def _words(text: EncodedText, encoder: TextEncoder) -> list[Span]:
+    return [Span(word.form, word.start, word.end) for word in encoder.lattice(text.text).words]
+
+
+def _is_own(case: Case, holds: Sequence[object]) -> bool:
+    return sum(map(bool, holds)) > _KEY_SHARE * len(case.texts)
+
+
+def _unmatched(case: Case, encoder: TextEncoder) -> tuple[list[Span], list[Span]]:
+    """The query's words that no text of the entry has, and the entry's own words that the query lacks."""
+    texts = [text.text for text in case.texts]
+    ours = [
+        word
+        for word in _words(case.query, encoder)
+        if _is_content(word.form) and not any(word.form in text for text in texts)
+    ]
+    theirs = [
+        word
+        for word in _words(case.wording, encoder)
+        if _is_content(word.form)
+        and word.form not in case.query.text
+        and _is_own(case, [word.form in text for text in texts])
+    ]
+    return ours, theirs
+
+
+def _replaced(
+    ours: list[Span], theirs: list[Span], vectors: dict[str, np.ndarray], encoder: TextEncoder
+) -> Iterator[Difference]:
+    """A word of each side that has nothing like it on the other."""
+    if not (ours and theirs) or len(ours) + len(theirs) > _MOST_WORDS:
+        return
+    lexicon = encoder.recipe.lexicon
+    table = [
+        [replacement(a.form, b.form, lexicon, float(vectors[a.form] @ vectors[b.form])) for b in theirs]
+        for a in ours
+    ]
+    log_odds = np.array([[each.log_odds for each in row] for row in table])
+    row, column = log_odds.min(axis=1).argmax(), log_odds.min(axis=0).argmax()
+    least = min(log_odds[row].min(), log_odds[:, column].min())
+    least -= _FOR_EACH_OTHER_WORD * (len(ours) + len(theirs) - 2)
+    yield Difference(ours[row], theirs[column], table[row][column].reason, float(least))
+
+
+def _other_values(case: Case) -> Iterator[Difference]:
+    ours, theirs = values(case.query.text), values(case.wording.text)
+    if not (ours and theirs):
+        return
+    by_text = [{value.key for value in values(text.text)} for text in case.texts]
+    known, asked = set().union(*by_text), {value.key for value in ours}
+    new = [value for value in ours if value.key not in known]
+    own = [v for v in theirs if v.key not in asked and _is_own(case, [v.key in keys for keys in by_text])]
+    if new and own:
+        one, other = (Span(value.key, value.start, value.end) for value in (new[0], own[0]))
+        yield Difference(one, other, "another value", _CERTAIN)
+
+
+def _other_negation(case: Case, encoder: TextEncoder) -> Iterator[Difference]:
+    ours, theirs = negation_spans(case.query.text), negation_spans(case.wording.text)
+    if bool(ours) != bool(theirs) and all(bool(negation_spans(t.text)) != bool(ours) for t in case.texts):
+        start, _ = (ours or theirs)[0]
+        words = _words(case.query if ours else case.wording, encoder)
+        word = next((word for word in words if word.start <= start < word.end), None)
+        if word:
+            yield Difference(word if ours else None, None if ours else word, "a negation", _CERTAIN)
+
+
+def _other_question(case: Case, encoder: TextEncoder) -> Iterator[Difference]:
+    """When, where and how much have different answers. What, how and whether often stand for any of them."""
+    ours = question_kinds(case.query.text)
+    theirs = set().union(*(question_kinds(text.text) for text in case.texts))
+    if ours and theirs and ours.isdisjoint(theirs) and (ours | theirs) <= _OTHER_QUESTIONS | {"how"}:
+        one, other = (
+            next((word for word in _words(text, encoder) if question_kinds(word.form)), None)
+            for text in (case.query, case.wording)
+        )
+        if one and other:
+            yield Difference(one, other, "another question", _CERTAIN / 2)
+
+
+def _exchanged(case: Case, encoder: TextEncoder) -> Iterator[Difference]:
+    """As in 北京到上海 and 上海到北京."""
+    text, words = case.query.text, _words(case.query, encoder)
+    for link in _DIRECTED.finditer(text):
+        before = next((word for word in words if word.end == link.start()), None)
+        after = next((word for word in words if word.start == link.end()), None)
+        if before and after and not any(text[before.start : after.end] in each.text for each in case.texts):
+            start = case.wording.text.find(after.form + link[0] + before.form)
+            if start >= 0:
+                yield Difference(
+                    before, Span(after.form, start, start + len(after.form)), "another order", _CERTAIN
+                )
