@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 from letdgl.errors import LetdglError
 from letdgl.faq.answers import Answer, answers
 from letdgl.faq.checks import compared, outcomes
+from letdgl.faq.encoding import EncodedTexts
 from letdgl.faq.index import FaqIndex
 from letdgl.faq.learning.decisions import Decided, read_decisions, with_decisions
-from letdgl.faq.learning.log import Log, stored_log
+from letdgl.faq.learning.log import Log, is_message, stored_log
 from letdgl.faq.learning.review import default_count, review
 from letdgl.faq.store import folder as store
 from letdgl.faq.store.contents import Contents, Texts
@@ -47,6 +48,8 @@ class Faq:
         self._state: State
         self._index: FaqIndex | None
         self._corrections: Corrections
+        self._read_ahead: tuple[object, EncodedTexts] = None, {}
+        """Further messages, and what they were read by."""
         self._adopt(state)
 
     @classmethod
@@ -116,6 +119,15 @@ class Faq:
     def corrections(self) -> list[CorrectionRow]:
         """The stored ones."""
         return list(self._corrections)
+
+    @property
+    def replies(self) -> dict[str, str]:
+        """By verdict, the words that the keeper has set for the service's chat route."""
+        return dict(self._state.contents.replies)
+
+    @property
+    def has_log(self) -> bool:
+        return self._state.manifest.log is not None
 
     @property
     def is_export(self) -> bool:
@@ -193,6 +205,21 @@ class Faq:
             self._edit(replace(self._state.contents, corrections=rows))
             self._corrections, self._trial = rows, None
 
+    def set_reply(self, verdict: str, reply: str | None) -> None:
+        """None restores the default."""
+        with self._lock:
+            replies = {name: text for name, text in (self.replies | {verdict: reply}).items() if text}
+            self._edit(replace(self._state.contents, replies=replies))
+
+    def read_ahead(self, messages: Sequence[str], count: int) -> int:
+        """Encode `count` more of these for a review, and forget any others. Gives the number left."""
+        state, texts = self._state, dict.fromkeys(map(str.strip, messages))
+        known = self._known_messages(state)
+        new = sorted((text for text in texts if text not in known and is_message(text)), key=len)
+        encoded = state.encoder.encode([*(text for text in texts if text in known), *new[:count]], known)
+        self._read_ahead = _reader_of(state), encoded
+        return len(new[count:])
+
     def review(
         self, count: int | None = None, *, messages: Sequence[str] | None = None
     ) -> list[dict[str, Any]]:
@@ -245,10 +272,14 @@ class Faq:
         """Write the whole FAQ, with its edits and decisions, as a sheet that builds it again."""
         write_sheet(Path(path).expanduser(), self._state.contents)
 
+    def is_latest(self) -> bool:
+        """Whether the folder still holds what was loaded or last saved."""
+        return read_manifest(self._folder) == self._saved
+
     def save(self) -> None:
         """Write the changes into the index, all or none of them."""
         with self._lock, store.writing(self._folder, wait=False) as stage:
-            if read_manifest(self._folder) != self._saved:
+            if not self.is_latest():
                 raise LetdglError(
                     f"{self._folder} was changed after it was loaded. Load it, and edit it again."
                 )
@@ -329,7 +360,12 @@ class Faq:
             )
         if part and not (self._folder / part).exists():  # a later build has replaced it
             part = read_manifest(self._folder).log
-        return stored_log(self._folder, part).with_messages(messages or ())
+        log = stored_log(self._folder, part).with_messages(messages or ())
+        return replace(log, encoded={**self._known_messages(self._state), **log.encoded})
+
+    def _known_messages(self, state: State) -> EncodedTexts:
+        reader, encoded = self._read_ahead
+        return encoded if reader == _reader_of(state) else {}
 
 
 def load_faq(
@@ -345,12 +381,19 @@ def load_faq(
     state = read_state(
         folder, device=str(device), precision=precision, earlier=earlier._state if earlier else None
     )
-    return Faq(folder, state, trial)
+    faq = Faq(folder, state, trial)
+    if earlier:
+        faq._read_ahead = earlier._read_ahead
+    return faq
 
 
 def matcher_inside(faq: Faq) -> Matcher:
     """The index's own model, with the index's corrections."""
     return Matcher(faq._state.encoder.model, open_saved(faq._folder / faq._saved.model).index.threshold)
+
+
+def _reader_of(state: State) -> object:
+    return state.manifest.model, [row[:3] for row in state.contents.corrections]
 
 
 def _is_table(value: object) -> bool:

@@ -61,7 +61,7 @@ class Log:
     def with_messages(self, messages: Sequence[str]) -> "Log":
         positions = {text: position for position, text in enumerate(self.texts)}
         rows = [
-            positions.setdefault(text, len(positions)) if _is_message(text) else NO_MESSAGE
+            positions.setdefault(text, len(positions)) if is_message(text) else NO_MESSAGE
             for text in map(str.strip, messages)
         ]
         if len(self.rows) + len(rows) > MAX_LOG_ROWS or len(positions) > MAX_LOG_MESSAGES:
@@ -103,7 +103,7 @@ def read_messages(source: Source, options: ReadOptions = DEFAULT_OPTIONS, flag: 
         "" if row.fault or is_ours else cell_text(row.cells[column]).strip()
         for row, is_ours in zip(table.rows, is_staff, strict=True)
     ]
-    n_messages = sum(map(_is_message, messages))
+    n_messages = sum(map(is_message, messages))
     if not n_messages:
         raise LetdglError(
             f"{table.source} has no message in {table.describe(column)}. Choose another with {flag}."
@@ -122,7 +122,7 @@ def _staff_rows(table: Table) -> list[bool]:
     return [any(_STAFF.fullmatch(cell_text(row.cells[at]).strip()) for at in speakers) for row in table.rows]
 
 
-def _is_message(text: str) -> bool:
+def is_message(text: str) -> bool:
     return len(text) <= MAX_TEXT_CHARACTERS and any(map(str.isalpha, text))
 
 

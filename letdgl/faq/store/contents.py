@@ -64,6 +64,8 @@ class Contents:
     removed: tuple[Fingerprint, ...] = ()
     """The entries of the last sheet that the keeper has removed."""
     corrections: tuple[CorrectionRow, ...] = ()
+    replies: dict[str, str] = field(default_factory=dict)
+    """By verdict, the keeper's own words for a chat."""
 
     def texts(self) -> list[str]:
         """Every wording and decided message."""
