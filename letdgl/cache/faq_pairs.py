@@ -1,6 +1,7 @@
 """Labelled pairs from an FAQ sheet: an entry's wordings match, and those of two entries do not."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,7 +18,7 @@ _LOOK_ALIKES = 50
 def faq_pairs(entries: Sequence[FaqEntry]) -> list[Pair]:
     from sklearn.neighbors import NearestNeighbors
 
-    if len(entries) < 2 or all(len(entry.wordings) == 1 for entry in entries):
+    if not _gives_pairs(entries):
         raise LetdglError(
             "To give pairs, an FAQ needs two entries, and several wordings in some entry. "
             "`letdgl faq build` works without them."
@@ -45,3 +46,32 @@ def faq_pairs(entries: Sequence[FaqEntry]) -> list[Pair]:
         for target, partners in ((0, others[0]), (0, others[1]), (1, matches)):
             targets |= {(min(wording, other), max(wording, other)): target for other in partners}
     return [Pair(a, b, target) for (a, b), target in targets.items()]
+
+
+def split_wordings(
+    entries: Sequence[FaqEntry], fraction: float, seed: int
+) -> tuple[list[FaqEntry], list[FaqEntry]]:
+    """The rest, and about `fraction` of the wordings. A match takes two, so some entries give half theirs."""
+    random, wanted = np.random.default_rng(seed), fraction * sum(len(entry.wordings) for entry in entries)
+    held: list[FaqEntry] = []
+    for entry in (entries[i] for i in random.permutation(len(entries))):
+        if len(entry.wordings) > 1 and (wanted > 0 or len(held) < 2):
+            chosen = random.permutation(len(entry.wordings))[: max(len(entry.wordings) // 2, 2)]
+            held.append(replace(entry, wordings=tuple(entry.wordings[i] for i in chosen)))
+            wanted -= len(chosen)
+    taken = {normalise(wording) for entry in held for wording in entry.wordings}
+    rest = [
+        replace(entry, wordings=left)
+        for entry in entries
+        if (left := tuple(each for each in entry.wordings if normalise(each) not in taken))
+    ]
+    if _gives_pairs(entries) and not (_gives_pairs(rest) and _gives_pairs(held)):
+        raise LetdglError(
+            "Too few of the FAQ's entries have several wordings for it to be split into train and dev. "
+            "Add wordings, or give --dev."
+        )
+    return rest, held
+
+
+def _gives_pairs(entries: Sequence[FaqEntry]) -> bool:
+    return len(entries) > 1 and any(len(entry.wordings) > 1 for entry in entries)

@@ -5,7 +5,7 @@ from functools import cache as once
 from pathlib import Path
 
 from letdgl.cache.building import build_cache
-from letdgl.cache.faq_pairs import faq_pairs
+from letdgl.cache.faq_pairs import faq_pairs, split_wordings
 from letdgl.cache.folder import CACHE_FORMAT, Cache
 from letdgl.config import Config
 from letdgl.errors import LetdglError
@@ -65,6 +65,18 @@ def open_data(
     cache.require_recipe(recipe, whose)
     cache.verify()
     return cache
+
+
+def split_sheet(
+    sheet: Path, recipe: Recipe, *, fraction: float, seed: int, encoder: str, options: ReadOptions
+) -> list[Cache]:
+    """An FAQ sheet as training pairs and dev pairs that share no wording."""
+    entries = read_faq(sheet, options, has_token=recipe.tokenizer.has_token)
+    parts = [faq_pairs(part) for part in split_wordings(entries, fraction, seed)]
+    log.info(
+        "%s is an FAQ sheet: its wordings make %d training pairs and %d for dev.", sheet, *map(len, parts)
+    )
+    return [build_cache(pairs, recipe, name=sheet.stem, encoder=encoder) for pairs in parts]
 
 
 def _no_labels(data: Path) -> LetdglError:

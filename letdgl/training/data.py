@@ -8,7 +8,7 @@ from typing import NamedTuple
 from letdgl.cache.building import build_cache
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
-from letdgl.cache.inputs import open_data
+from letdgl.cache.inputs import open_data, split_sheet
 from letdgl.config import Config
 from letdgl.errors import LetdglError
 from letdgl.graph.assembly import Assembler
@@ -17,6 +17,7 @@ from letdgl.lexicon.corrections import Corrections
 from letdgl.models.registry import model_class
 from letdgl.models.scorer import Scorer
 from letdgl.storage.files import digest
+from letdgl.tables.faq import is_faq_sheet
 from letdgl.tables.formats.reading import ReadOptions
 from letdgl.training.teacher import taught
 
@@ -47,20 +48,31 @@ def load_data(
             data, recipe, whose="this training's", encoder=encoder, options=options, needs_labels=needs_labels
         )
 
-    caches = [opened(data, needs_labels=not (teacher and dev)) for data in train]
+    sheets = [data for data in train if not dev and not data.is_dir() and is_faq_sheet(data, options)]
+    caches = [opened(data, needs_labels=not (teacher and dev)) for data in train if data not in sheets]
     positives = sum(cache.manifest.summary.positives for cache in caches)
-    if positives in (0, sum(map(len, caches))) and not (is_resumed or teacher):
+    if positives in (0, sum(map(len, caches))) and not (is_resumed or teacher or sheets):
         raise LetdglError(
             f"Every training pair is labelled {int(positives > 0)}, so there is nothing to tell apart. "
             "Add pairs of the other kind or, if the wrong column was read, name the right one with --columns."
         )
-    train_pairs = Corpus.of(caches)
+    train_pairs, dev_pairs = Corpus.of(caches), Corpus.of([])
     if dev:
         caches.append(opened(dev))
         dev_pairs = Corpus.of(caches[-1:])
-    else:
+    elif caches:
         train_pairs, dev_pairs = train_pairs.split(training.dev_fraction, training.seed)
         log.info("No --dev: holding out %d pairs.", len(dev_pairs))
+    for sheet in sheets:
+        caches += split_sheet(
+            sheet,
+            recipe,
+            fraction=training.dev_fraction,
+            seed=training.seed,
+            encoder=encoder,
+            options=options,
+        )
+        train_pairs, dev_pairs = train_pairs + Corpus.of(caches[-2:-1]), dev_pairs + Corpus.of(caches[-1:])
     if training.metric in ("auc", "average_precision") and len(dev_pairs.distinct_labels()) < 2:
         raise LetdglError(
             f"The dev pairs all have one label, so no {training.metric}. Choose another --metric."
