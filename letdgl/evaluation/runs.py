@@ -16,7 +16,7 @@ from letdgl.graph.assembly import Assembler
 from letdgl.lexicon.corrections import Corrections
 from letdgl.models.scorer import Scorer
 from letdgl.progress import progress
-from letdgl.runtime.saved import Saved, Words, load_corrections
+from letdgl.runtime.saved import Saved, Words, corrections_of
 from letdgl.tables.formats.reading import ReadOptions
 
 _BOOTSTRAP_SAMPLES = 10_000
@@ -72,7 +72,7 @@ class Comparison:
 def evaluate(
     run: Saved, data: Path, options: ReadOptions, *, device: str, precision: str, words: Words = None
 ) -> Evaluation:
-    corrections = load_corrections(words, run.index.model, run.recipe)
+    corrections = corrections_of(run, words)
     cache = open_data(
         data, run.recipe, whose=f"that of {run.folder}", encoder=run.index.model.encoder, options=options
     )
@@ -80,12 +80,12 @@ def evaluate(
 
 
 def compare(ours: Evaluation, other_run: Saved, *, device: str, precision: str) -> Comparison:
-    """The other run reads the same pairs through its own recipe, and without corrections."""
+    """The other run reads the same pairs through its own recipe and corrections."""
     cache = ours.cache
     if cache.manifest.recipe_digest != other_run.recipe.digest:
         pairs = list(cache.pairs())
         cache = build_cache(pairs, other_run.recipe, name="against", encoder=other_run.index.model.encoder)
-    other = _evaluate(other_run, cache, other_run.scorer(device, precision), other_run.recipe.corrections())
+    other = _evaluate(other_run, cache, other_run.scorer(device, precision), corrections_of(other_run))
     gains = ours.is_right.astype(int) - other.is_right
     return Comparison(
         other=other,
@@ -106,8 +106,8 @@ def paired_interval(gains: np.ndarray) -> tuple[float, float]:
 
 def _evaluate(run: Saved, cache: Cache, model: Scorer, corrections: Corrections) -> Evaluation:
     corpus = Corpus.of([cache])
+    model.corrections = corrections
     if corrections:
-        model.corrections = corrections
         corpus = corpus.mapped(Assembler(run.recipe, corrections).corrected)
     columns = []
     with progress("Scoring", len(cache)) as advance:

@@ -23,7 +23,7 @@ from letdgl.faq.store.merging import merged
 from letdgl.faq.store.models import choose_model, load_model
 from letdgl.faq.store.sheet import read_sheet
 from letdgl.faq.store.state import State, read_state
-from letdgl.runtime.saved import Words
+from letdgl.runtime.saved import Words, open_saved
 from letdgl.runtime.threads import one_blas_thread
 from letdgl.storage.files import compact_json, digest
 from letdgl.tables.corrections import read_corrections
@@ -80,6 +80,8 @@ def build_index(job: Build) -> Built:
             logger.info(
                 "Keeping the index's %d corrections. --words replaces them.", len(contents.corrections)
             )
+        elif job.run:
+            contents = replace(contents, corrections=tuple(open_saved(job.run).index.corrections))
         if queries is not None:
             contents = replace(contents, checks=checks_of(queries, contents))
         old_log = stored_log(job.out, held.manifest.log if held else None)

@@ -19,6 +19,7 @@ from letdgl.runtime.migrations import StoredModel, StoredTraining
 from letdgl.runtime.weights import read_weights, write_weights
 from letdgl.storage.files import digest, remove_partial_files, write_text
 from letdgl.storage.folders import FolderFormat
+from letdgl.tables.corrections import CorrectionRow
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +51,8 @@ class RunIndex(BaseModel):
     threshold: float = 0.5
     best_epoch: int = 0
     history: list[EpochRecord] = []
+    corrections: list[CorrectionRow] = []
+    """Those that it was trained with. Formats 1 and 2 have none."""
 
 
 class Run:
@@ -86,6 +89,7 @@ class Run:
             results = read_weights(self.folder / WEIGHTS, model)
         except ValueError as error:
             raise RUN_FORMAT.damaged(self.folder, f"{WEIGHTS} {error}") from error
+        model.corrections = self.recipe.corrections(self.index.corrections)
         if not self.index.finished:
             # Training may have been killed after it saved these weights, and before it wrote its index.
             self.index = self.index.model_copy(update=results)
@@ -99,6 +103,7 @@ def new_index(model: PairModel, training: TrainingConfig, data_digest: str) -> R
         recipe_digest=model.recipe.digest,
         data_digest=data_digest,
         encoder_digest=digest(_encoder_config(model).encode()),
+        corrections=model.corrections.rows,
     )
 
 

@@ -33,13 +33,20 @@ def open_saved(folder: Path) -> Saved:
 def load_scorer(
     saved: Saved, *, device: str = "auto", precision: str = "auto", words: Words = None
 ) -> Scorer:
-    corrections = load_corrections(words, saved.index.model, saved.recipe)
+    corrections = corrections_of(saved, words)
     return saved.scorer(str(device), precision).with_corrections(corrections)
 
 
-def load_corrections(words: Words, config: ModelConfig, recipe: Recipe) -> Corrections:
+def corrections_of(saved: Saved, words: Words = None) -> Corrections:
+    """Those that the model was trained with, unless `words` replaces them."""
     if words is None:
-        return recipe.corrections()
+        return saved.recipe.corrections(saved.index.corrections)
+    return load_corrections(words, saved.index.model, saved.recipe)
+
+
+def load_corrections(
+    words: "str | os.PathLike[str] | DataFrame", config: ModelConfig, recipe: Recipe
+) -> Corrections:
     if not config.is_bi_encoder:
         raise LetdglError(
             f"Corrections need the aligned model, and this one is {config.kind}. "

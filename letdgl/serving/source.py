@@ -12,7 +12,7 @@ from letdgl.faq.store.folder import INDEX_FORMAT
 from letdgl.matching.matcher import Matcher
 from letdgl.models.scorer import Scorer
 from letdgl.runtime.memory import release_free_memory
-from letdgl.runtime.saved import Saved, load_corrections, open_saved
+from letdgl.runtime.saved import Saved, corrections_of, open_saved
 
 log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_LOOKS = 1.0
@@ -64,7 +64,7 @@ class Source:
             )
             faq.ask(faq.entries[0].wordings[0])  # so that no request waits for what the first one sets up
             return Served(matcher_inside(faq), faq)
-        corrections = load_corrections(self._words, self._run.index.model, self._run.recipe)
+        corrections = corrections_of(self._run, self._words)
         return Served(Matcher(self._model.with_corrections(corrections), self._run.index.threshold), None)
 
     @cached_property

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -13,6 +14,7 @@ from letdgl.cache.folder import Cache
 from letdgl.config import BILSTM, Config, Settings
 from letdgl.errors import LetdglError
 from letdgl.graph.recipe import Recipe
+from letdgl.lexicon.corrections import Corrections
 from letdgl.models.aligned.config import DEFAULT_SENTENCE_ENCODER
 from letdgl.models.base import PairModel
 from letdgl.models.registry import UNTRAINED, make_config
@@ -29,7 +31,7 @@ from letdgl.runtime.run import (
     save_untrained,
     start_run,
 )
-from letdgl.runtime.saved import load_corrections, open_saved
+from letdgl.runtime.saved import load_corrections, load_scorer, open_saved
 from letdgl.storage.files import remove_partial_files
 from letdgl.storage.folders import locked
 from letdgl.tables.formats.reading import ReadOptions
@@ -81,7 +83,7 @@ def train(job: Job) -> RunIndex:
             return resumed.index
         earlier = Run(job.init_from) if job.init_from and not resumed else None
         config, recipe = _config_and_recipe(job, resumed, earlier)
-        corrections = load_corrections(job.words, config.model, recipe)
+        corrections = _corrections(job, config, recipe, resumed or earlier)
         teacher = open_saved(job.teacher) if job.teacher else None
         with unloading_segmenters():
             train_pairs, dev_pairs, data_digest = load_data(
@@ -91,7 +93,9 @@ def train(job: Job) -> RunIndex:
                 recipe=recipe,
                 options=job.options,
                 corrections=corrections,
-                teacher=(lambda: teacher.scorer(job.device, job.precision)) if teacher else None,
+                teacher=partial(load_scorer, teacher, device=job.device, precision=job.precision)
+                if teacher
+                else None,
                 is_resumed=resumed is not None,
             )
         if len(dev_pairs) < _FEW_DEV_PAIRS:
@@ -109,10 +113,10 @@ def train(job: Job) -> RunIndex:
             )
 
         model = runtime.place(_model(config, recipe, resumed, earlier))
+        model.corrections = corrections
         index = new_index(model, config.training, data_digest)
         if resumed:
             index = index.model_copy(update={"encoder_digest": resumed.index.encoder_digest})
-        model.corrections = corrections
         model.start_training(
             config.training,
             n_steps=train_pairs.n_batches(config.training.batch_size) * config.training.epochs,
@@ -214,6 +218,12 @@ def _config_and_recipe(job: Job, resumed: Run | None, earlier: Run | None) -> tu
         sememe_vectors=config.sememe_vectors,
         base=source.recipe if source else None,
     )
+
+
+def _corrections(job: Job, config: Config, recipe: Recipe, run: Run | None) -> Corrections:
+    if job.words:
+        return load_corrections(job.words, config.model, recipe)
+    return recipe.corrections(run.index.corrections if run else ())
 
 
 def _require_same(saved: BaseModel, wanted: BaseModel, free: frozenset[str], action: str) -> None:

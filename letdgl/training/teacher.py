@@ -15,7 +15,8 @@ from letdgl.tables.pairs import Pair
 
 def taught(corpus: Corpus, recipe: Recipe, teacher: Scorer) -> Corpus:
     """A pair's target is the teacher's score or, where it has a label, halfway between the two."""
-    assembler = None if teacher.recipe.digest == recipe.digest else Assembler(teacher.recipe)
+    reads_alike = teacher.recipe.digest == recipe.digest and not teacher.corrections
+    assembler = None if reads_alike else Assembler(teacher.recipe, teacher.corrections)
     scores: dict[tuple[str, str], float] = {}
     with progress("Teacher", len(corpus)) as advance:
         for table in corpus.tables(at_most_shards=1):

@@ -1,3 +1,4 @@
+import re
 import sys
 from pathlib import Path
 
@@ -5,11 +6,15 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
+from letdgl import Matcher
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
 from letdgl.models.aligned.hard_negatives import hard_negatives
 from letdgl.models.aligned.model import Aligned
+from letdgl.models.registry import UNTRAINED, make_config
 from letdgl.runtime.run import Run
+from letdgl.tables.formats.reading import ReadOptions
+from letdgl.training.data import load_data
 from letdgl.training.teacher import taught
 from tests.support.commands import finish, kill_at, start_child
 from tests.support.samples import DEMO, LIBRARY_FAQ, write_encoder, write_pairs
@@ -125,3 +130,57 @@ def test_any_run_is_distilled_into_fewer_layers_on_unlabelled_pairs(cli, tiny_ru
     )
     assert run.index.model.kind == "aligned" and len(run.load_model().encoder.transformer.encoder.layer) == 2
     assert found["auc"] == pytest.approx(run.index.history[0].dev["auc"], abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_sheets_dev_pairs_hold_no_wording_that_is_trained_on(tiny_recipe, seed):
+    rows = [(f"{number}号怎么{verb}", f"答案{number}") for number in range(12) for verb in "退换买付查看"]
+    sheet = write_pairs(
+        "faq.tsv", [("问题", "答案"), *rows, *((f"{each}号怎么退", "别的") for each in range(3))]
+    )
+    data = load_data(
+        [sheet, DEMO / "dev.tsv"],
+        None,
+        config=make_config(UNTRAINED, {"training": {"seed": seed, "dev_fraction": 0.3}}),
+        recipe=tiny_recipe,
+        options=ReadOptions(),
+        corrections=tiny_recipe.corrections(),
+        teacher=None,
+        is_resumed=False,
+    )
+    train, dev = (
+        {
+            text
+            for table in part.tables()
+            for text in table.graphs.texts[table.members].ravel()
+            if re.match(r"\d+号", text)
+        }
+        for part in data[:2]
+    )
+    assert min(len(train), len(dev)) >= 20 and not train & dev
+    assert data.dev.distinct_labels() == {0, 1}
+
+
+def test_a_sheet_that_cannot_be_split_asks_for_dev(cli, recipe_flags):
+    sheet = write_pairs("faq.tsv", [("问题", "答案"), ("退款", "甲说"), ("退钱", "甲说"), ("发票", "乙说")])
+    assert "give --dev" in cli("train", "--train", sheet, *recipe_flags, "--out", "run").refusal()
+
+
+def test_a_run_keeps_its_corrections_and_hands_them_on(cli, command):
+    words = write_pairs("words.tsv", [("快递", "same", "SF")])
+    cli(*command, "--words", words, "--out", "run").ok()
+    words.unlink()
+    cli(*command, "--init-from", "run", "--out", "next").ok()
+    cli("export", "next", "--out", "export").ok()
+    pairs = [("发快递吗", "发SF吗"), ("发快递吗", "发快递吗")]
+    for folder in ("run", "next", "export"):
+        respelt, itself = Matcher.load(folder).predict(pairs)
+        assert respelt == pytest.approx(itself)
+    respelt, itself = Matcher.load("run", words=write_pairs("other.tsv", [("花呗", "term")])).predict(pairs)
+    assert respelt < itself - 1e-3
+    cli("faq", "build", LIBRARY_FAQ, "--run", "export", "--out", "index").ok()
+    assert (
+        "Keeping the index's 1 corrections" in cli("faq", "build", LIBRARY_FAQ, "--out", "index").ok().stderr
+    )
+    labelled = write_pairs("pairs.tsv", [(*pairs[0], 0), ("发快递吗", "发快递", 1)])
+    assert cli("eval", "run", labelled, "--json").json()["auc"] == 0

@@ -16,6 +16,7 @@ from letdgl.runtime.migrations import StoredModel
 from letdgl.runtime.onnx.sessions import LazySession, Session, has_quick_int8
 from letdgl.storage.files import file_checksum
 from letdgl.storage.folders import FolderFormat
+from letdgl.tables.corrections import CorrectionRow
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +36,7 @@ class ExportIndex(BaseModel):
     checksums: dict[str, int]
     precision: str | None = Field(default=None, pattern="^(fp32|int8)$")
     """Format 1 has none, and holds its encoder in both."""
+    corrections: list[CorrectionRow] = []
 
 
 class QuantisedEmbeddings:

@@ -61,6 +61,7 @@ def write_model(model: PairModel, folder: Path, precision: str, *, threshold: fl
         threshold=threshold,
         checksums={name: file_checksum(folder / name) for name in (ENCODERS[precision], HEAD, *arrays)},
         precision=precision,
+        corrections=model.corrections.rows,
     )
     EXPORT_FORMAT.write_index(folder, index)
 
