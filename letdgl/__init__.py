@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from letdgl import _dgl_environment  # noqa: F401  so that `import letdgl, dgl` works on any DGL
 from letdgl.errors import LetdglError
+from letdgl.resources import limit_threads
 
 if TYPE_CHECKING:
     from letdgl.cache.dataset import GraphDataset, collate
@@ -37,6 +38,9 @@ _MODULES = {
     "MultiDimGAT": "models.layers.operators",
     "collate": "cache.dataset",
 }
+
+
+limit_threads()  # before any library that reads it is imported
 
 
 def __getattr__(name: str) -> Any:

@@ -16,14 +16,20 @@ from letdgl.errors import LetdglError
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import TextGraphs
+from letdgl.resources import memory_limit, n_cores
 
 # Forked workers share the loaded segmenters. Elsewhere forking is unsafe, and each loads its own.
 _CAN_FORK = sys.platform == "linux"
+_MOST_WORKERS = 8
+_SHARED_BYTES, _BYTES_OF_A_WORKER = 2e9, 0.7e9  # with all three segmenters
 _assembler: Assembler
 
 
 def default_workers() -> int:
-    return min(len(os.sched_getaffinity(0)), 8) if sys.platform == "linux" else 1
+    if not _CAN_FORK:
+        return 1
+    fitting = (memory_limit() - _SHARED_BYTES) / _BYTES_OF_A_WORKER
+    return max(int(min(n_cores(), fitting, _MOST_WORKERS)), 1)
 
 
 def assemble(

@@ -15,6 +15,7 @@ from letdgl.graph.batching import encoder_input
 from letdgl.models.base import PairModel, moved
 from letdgl.models.encoders import PretrainedEncoder
 from letdgl.models.layers.kernels import Kernel
+from letdgl.resources import n_cores
 from letdgl.runtime.onnx.encoder import OnnxEncoder
 from letdgl.runtime.onnx.sessions import has_quick_int8
 
@@ -34,6 +35,8 @@ class Runtime:
     @classmethod
     def choose(cls, device: str = "auto", precision: str = "auto") -> "Runtime":
         is_auto = check_precision(precision) == "auto"
+        if torch.get_num_threads() > n_cores():  # torch was imported before we could tell it
+            torch.set_num_threads(n_cores())
         chosen = _device("cpu" if (device, precision) == ("auto", "int8") else device)
         if is_auto:
             precision = "bf16" if has_native_bf16(chosen) else "fp32"

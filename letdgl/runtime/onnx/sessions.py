@@ -1,11 +1,14 @@
 """ONNX Runtime at work, which needs no torch."""
 
 import os
+import sys
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
+
+from letdgl.resources import n_cores
 
 
 class Session:
@@ -55,4 +58,4 @@ def _n_threads() -> int:
     """0 leaves it to ONNX Runtime, which heeds neither this variable nor the cores that we may use."""
     if (wanted := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
         return int(wanted)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0
+    return n_cores() if sys.platform == "linux" else 0
