@@ -13,3 +13,10 @@ def first_line(error: BaseException) -> str:
     """A library's error, short enough to quote inside one of ours."""
     lines = str(error).strip().splitlines()
     return lines[0] if lines else type(error).__name__
+
+
+def cause_of(error: BaseException) -> str:
+    """The first of a chain of errors, such as "Connection refused", which HTTP libraries bury."""
+    while (earlier := error.__cause__ or error.__context__) is not None:
+        error = earlier
+    return (getattr(error, "strerror", None) or first_line(error))[:200].rstrip(".")

@@ -11,7 +11,7 @@ from typing import IO
 from letdgl.progress import progress
 from letdgl.storage.files import replacing
 
-_SECONDS_OF_SILENCE = 30
+_SECONDS_OF_SILENCE = 15
 _KILOBYTE = 1000
 
 

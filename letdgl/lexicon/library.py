@@ -6,15 +6,18 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from letdgl.errors import LetdglError, first_line
+from letdgl.errors import LetdglError, cause_of, first_line
 from letdgl.lexicon.download import download_files
+from letdgl.lexicon.pickles import CodeInPickle, check_pickle
 from letdgl.storage.home import OFFLINE_REMEDY
 
 if TYPE_CHECKING:
     from OpenHowNet import HowNetDict
 
 log = logging.getLogger(__name__)
-_RESOURCES = ("sememe_all", "sememe_triples_taxonomy.txt", "HowNet_dict_complete")
+_PICKLES = ("sememe_all", "HowNet_dict_complete")
+_RESOURCES = (*_PICKLES, "sememe_triples_taxonomy.txt")
+_WITHOUT = "To go on without HowNet's senses, give --lexicon none."
 
 
 def load_hownet() -> "HowNetDict":
@@ -30,10 +33,15 @@ def load_hownet() -> "HowNetDict":
         log.info("Downloading HowNet into %s (once).", resources)
         download_files(url, _RESOURCES, resources)
         return _load(resources)
+    except CodeInPickle as error:
+        raise LetdglError(
+            f"The files in {resources} are not HowNet's: reading them would run code ({error}). "
+            f"Nothing was run. Delete them, and take them from {url}. {_WITHOUT}"
+        ) from error
     except Exception as error:  # the network, the archive and the pickles each raise their own
         raise LetdglError(
-            f"Cannot get HowNet's data ({first_line(error)[:200]}). Download {url} "
-            f"and unzip it into {resources}, or give another --lexicon. {OFFLINE_REMEDY}"
+            f"Cannot get HowNet's data ({cause_of(error)}). {_WITHOUT} Or download {url} "
+            f"and unzip it into {resources}. {OFFLINE_REMEDY}"
         ) from error
 
 
@@ -43,8 +51,8 @@ def _load_if_whole(resources: Path) -> "HowNetDict | None":
         return None
     try:
         return _load(resources)
-    except MemoryError:
-        raise  # no fault of the files
+    except (MemoryError, CodeInPickle):
+        raise  # neither is mended by fetching the files again
     except Exception as error:  # a damaged pickle can raise anything
         log.warning("HowNet's files in %s cannot be read (%s).", resources, first_line(error)[:200])
         return None
@@ -54,5 +62,7 @@ def _load(resources: Path) -> "HowNetDict":
     from OpenHowNet import HowNetDict
 
     log.info("Loading HowNet from %s (once).", resources)
+    for name in _PICKLES:  # the library unpickles them unchecked
+        check_pickle(resources / name)
     with contextlib.redirect_stdout(io.StringIO()):
         return HowNetDict()

@@ -8,11 +8,12 @@ import torch
 from torch import Tensor, nn
 
 from letdgl.config import ModelConfig
-from letdgl.errors import LetdglError, first_line
+from letdgl.errors import LetdglError
 from letdgl.graph.batching import EncoderInput
 from letdgl.graph.recipe import Recipe
 from letdgl.models.pooling import Pooling, PoolingConfig, load_pooling
-from letdgl.storage.home import OFFLINE_REMEDY, locate_encoder
+from letdgl.storage.encoders import encoder_folder
+from letdgl.storage.hub import Need
 
 EncoderConfig = dict[str, Any]
 _POOLING_KEY = "letdgl_pooling"
@@ -57,25 +58,42 @@ class PretrainedEncoder(Encoder):
         self.width = transformer.config.hidden_size
         takes_types = "token_type_ids" in inspect.signature(transformer.forward).parameters
         self._uses_types = takes_types and getattr(transformer.config, "type_vocab_size", 0) > 1
+        self.prompt = None
+        if pooling is not None and pooling.config.prompt:
+            # Embedded already, as an exported encoder does not hold the vocabulary.
+            self.prompt = nn.Parameter(self.token_embeddings()[pooling.config.prompt].detach())
 
     def forward(self, batch: EncoderInput, embedded: Tensor | None = None) -> Encoded:
         """`embedded` stands in for the ids, so that an exported encoder need not hold the vocabulary."""
-        types = {"token_type_ids": batch.types} if self._uses_types else {}
+        mask, types = batch.mask, batch.types
+        if self.prompt is not None:
+            embedded = self.token_embeddings()[batch.ids] if embedded is None else embedded
+            prompt = self.prompt.expand(embedded.shape[0], -1, -1)
+            embedded = self._prompted(embedded, prompt)
+            mask = self._prompted(mask, mask.new_ones(prompt.shape[:2]))
+            types = self._prompted(types, types.new_zeros(prompt.shape[:2]))
         with torch.autocast(batch.ids.device.type, torch.bfloat16, enabled=self.in_bf16):
             output = self.transformer(
                 input_ids=batch.ids if embedded is None else None,
                 inputs_embeds=embedded,
-                attention_mask=batch.mask.long(),
+                attention_mask=mask.long(),
                 output_hidden_states=self.pooling is not None,
-                **types,
+                **({"token_type_ids": types} if self._uses_types else {}),
             )
         states, pooled = output.last_hidden_state, getattr(output, "pooler_output", None)
         if self.pooling is not None:
             layers = [each for each in output.hidden_states if each.shape == states.shape]
             blended = sum(layers, torch.zeros_like(states, dtype=torch.float32)) / len(layers)
             tokens = torch.stack([blended, states.float()], dim=2)
-            return Encoded(batch.at_tokens(tokens), self.pooling(states.float(), batch.mask))
+            if self.prompt is not None:  # the slots are of texts alone, which follow the prompt
+                tokens = tokens[:, len(self.prompt) :]
+            return Encoded(batch.at_tokens(tokens), self.pooling(states.float(), mask))
         return Encoded(batch.at_tokens(states).float(), (states[:, 0] if pooled is None else pooled).float())
+
+    def _prompted(self, rows: Tensor, prompt: Tensor) -> Tensor:
+        assert self.pooling is not None
+        start = self.pooling.config.prompt_start
+        return torch.cat([rows[:, :start], prompt, rows[:, start:]], dim=1)
 
     def use_plain_attention(self) -> None:
         """On a CPU in bf16, torch's fused attention takes a third of a step over texts as short as these."""
@@ -101,25 +119,25 @@ class PretrainedEncoder(Encoder):
 
 def pretrained_encoder(config: ModelConfig, recipe: Recipe) -> Encoder:
     """The encoder that training starts from. A bi-encoder's has its own pooling."""
+    folder = encoder_folder(config.encoder, Need.POOLING if config.is_bi_encoder else Need.WEIGHTS)
+
     from transformers import AutoModel
 
     try:
         transformer, report = AutoModel.from_pretrained(
-            locate_encoder(config.encoder),
-            trust_remote_code=False,
-            dtype=torch.float32,
-            output_loading_info=True,
+            folder, trust_remote_code=False, dtype=torch.float32, output_loading_info=True
         )
-    except Exception as error:  # the hub, the network and the file formats each raise their own
+        pooling = load_pooling(folder) if config.is_bi_encoder else None
+    except Exception as error:  # each of the file formats raises its own
+        cause = " ".join(str(error).split())[:300].rstrip(".")
         raise LetdglError(
-            f"Cannot load the encoder {config.encoder}: {first_line(error)} {OFFLINE_REMEDY}"
+            f"Cannot load the encoder {config.encoder}: {cause}. Try another --encoder."
         ) from error
     # Checkpoints trained on masked words alone have no pooler, which fine-tuning learns quickly.
     if missing := sorted(name for name in report["missing_keys"] if "pooler" not in name):
         raise LetdglError(f"The encoder {config.encoder} lacks weights such as {missing[0]}. Is it whole?")
     if transformer.config.is_encoder_decoder:
         raise LetdglError(f"{config.encoder} is an encoder-decoder model. --encoder takes a BERT-like one.")
-    pooling = load_pooling(locate_encoder(config.encoder)) if config.is_bi_encoder else None
     encoder = _fitting(PretrainedEncoder(transformer, pooling), recipe)
     encoder.keep_layers(config.encoder_layers)
     return encoder
@@ -143,6 +161,8 @@ def _fitting(encoder: PretrainedEncoder, recipe: Recipe) -> PretrainedEncoder:
     table = getattr(getattr(encoder.transformer, "embeddings", None), "position_embeddings", None)
     if (padding := getattr(table, "padding_idx", None)) is not None:
         positions -= padding + 1
+    if encoder.prompt is not None:
+        positions -= len(encoder.prompt)
     if positions < recipe.max_tokens:
         raise LetdglError(
             f"The encoder reads at most {positions} tokens, and the recipe allows {recipe.max_tokens}. "

@@ -1,25 +1,20 @@
-"""How an encoder's token states become one vector for a text, as its sentence-transformers folder says."""
+"""How an encoder's token states become one vector for a text. sentence-transformers reads its folder.
 
-import json
+The arithmetic is repeated here, since the library's cannot be traced, and a saved run has no such folder.
+"""
+
 from pathlib import Path
 from typing import Any, Literal
 
 import torch
 from pydantic import BaseModel
-from safetensors.torch import load_file
 from torch import Tensor, nn
+from torch.nn.functional import normalize
 
-from letdgl.errors import LetdglError
+from letdgl.storage.hub import MODULES
 
 Mode = Literal["cls", "max", "mean", "mean_sqrt_len_tokens", "weightedmean", "lasttoken"]
-_OLDER_KEYS: dict[str, Mode] = {
-    "cls_token": "cls",
-    "max_tokens": "max",
-    "mean_tokens": "mean",
-    "mean_sqrt_len_tokens": "mean_sqrt_len_tokens",
-    "weightedmean_tokens": "weightedmean",
-    "lasttoken": "lasttoken",
-}
+_SAMPLE = "怎么申请退款"
 
 
 class Dense(BaseModel):
@@ -34,6 +29,11 @@ class PoolingConfig(BaseModel):
 
     modes: list[Mode] = ["mean"]
     dense: list[Dense] = []
+    prompt: list[int] = []
+    """The tokens that are read before each text."""
+    prompt_start: int = 0
+    """How many special tokens come before them."""
+    pools_prompt: bool = True
 
 
 class Pooling(nn.Module):
@@ -47,6 +47,9 @@ class Pooling(nn.Module):
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         """(rows, length, width) → (rows, pooled width)."""
+        if not self.config.pools_prompt:
+            prompt_end = self.config.prompt_start + len(self.config.prompt)
+            states, mask = states[:, prompt_end:], mask[:, prompt_end:]
         return self.dense(torch.cat([_pool(mode, states, mask) for mode in self.config.modes], dim=-1))
 
 
@@ -62,55 +65,50 @@ def _pool(mode: Mode, states: Tensor, mask: Tensor) -> Tensor:
     return (states * weights).sum(dim=1) / (total.sqrt() if mode == "mean_sqrt_len_tokens" else total)
 
 
-def pooling_files(source: str) -> dict[str, Path]:
-    """The files that describe the pooling of a folder or a hub name, by their paths within it."""
-    from transformers.utils import cached_file
+def load_pooling(folder: Path) -> Pooling:
+    """Raises ValueError where the library's vectors cannot be had from it."""
+    if not (folder / MODULES).is_file():
+        return Pooling(PoolingConfig())
 
-    def find(name: str) -> dict[str, Path]:
-        try:
-            return {name: Path(str(cached_file(source, name)))}
-        except OSError:
-            return {}
+    from sentence_transformers import SentenceTransformer
 
-    files = find("modules.json")
-    for kind, folder in _modules(files):
-        names = {"Pooling": ["config.json"], "Dense": ["config.json", "model.safetensors"]}.get(kind, [])
-        for name in names:
-            files |= find(f"{folder}/{name}")
-    return files
-
-
-def load_pooling(source: str) -> Pooling:
-    files, config, weights = pooling_files(source), PoolingConfig(), []
-    try:
-        for kind, folder in _modules(files):
-            if kind in ("Pooling", "Dense"):
-                saved = json.loads(files[f"{folder}/config.json"].read_bytes())
-            if kind == "Pooling":
-                config = PoolingConfig(modes=_modes(saved))
-            elif kind == "Dense":
-                activation = saved.get("activation_function", "Tanh").rpartition(".")[2]
-                config.dense.append(Dense.model_validate(saved | {"activation_function": activation}))
-                weights.append(load_file(files[f"{folder}/model.safetensors"]))
-            elif kind not in ("Transformer", "Normalize"):
-                raise ValueError(f"letdgl has no {kind} module")
-    except (KeyError, ValueError) as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else " ".join(str(error).split())[:200]
-        raise LetdglError(
-            f"Cannot read the pooling of {source}: {cause}. Choose another --encoder."
-        ) from error
-    pooling = Pooling(config)
-    for layer, saved in zip(list(pooling.dense)[::2], weights, strict=True):
-        layer.load_state_dict({name.removeprefix("linear."): value for name, value in saved.items()})
+    model = SentenceTransformer(
+        str(folder), device="cpu", local_files_only=True, model_kwargs={"dtype": torch.float32}
+    )
+    kinds = [type(each).__name__ for each in model]
+    if kinds[:2] != ["Transformer", "Pooling"] or not {*kinds[2:]} <= {"Dense", "Normalize", "Dropout"}:
+        raise ValueError(
+            f"its modules are {', '.join(kinds)}, and letdgl runs Transformer, Pooling and Dense"
+        )
+    dense: list[Any] = [each for each, kind in zip(model, kinds, strict=True) if kind == "Dense"]
+    pooling = Pooling(_config_of(model, dense))
+    for ours, theirs in zip(list(pooling.dense)[::2], dense, strict=True):
+        ours.load_state_dict(theirs.linear.state_dict())
+    _check(pooling, model)
     return pooling
 
 
-def _modules(files: dict[str, Path]) -> list[tuple[str, str]]:
-    listed = json.loads(files["modules.json"].read_bytes()) if files else []
-    return [(module["type"].rpartition(".")[2], module["path"]) for module in listed]
+def _config_of(model: Any, dense: list[Any]) -> PoolingConfig:
+    modes: Any = model[1].pooling_mode
+    marked = model.tokenizer(model.prompts.get(model.default_prompt_name, "").strip())
+    in_prompt = [place for place, text in enumerate(marked.sequence_ids()) if text is not None]
+    return PoolingConfig(
+        modes=list(modes) if isinstance(modes, tuple) else [modes],
+        dense=[
+            each.get_config_dict() | {"activation_function": type(each.activation_function).__name__}
+            for each in dense
+        ],
+        prompt=[marked["input_ids"][place] for place in in_prompt],
+        prompt_start=min(in_prompt, default=0),
+        pools_prompt=model[1].include_prompt or not in_prompt,
+    )
 
 
-def _modes(saved: dict[str, Any]) -> list[Any]:
-    older = [mode for key, mode in _OLDER_KEYS.items() if saved.get(f"pooling_mode_{key}")]
-    modes = saved.get("pooling_mode") or older or "mean"
-    return [modes] if isinstance(modes, str) else modes
+@torch.no_grad()
+def _check(pooling: Pooling, model: Any) -> None:
+    """Modules have more settings than are read here."""
+    theirs = model.encode(_SAMPLE, output_value=None, show_progress_bar=False)
+    ours = pooling(theirs["token_embeddings"][None], theirs["attention_mask"][None].bool())[0]
+    found, expected = normalize(ours, dim=0), normalize(theirs["sentence_embedding"], dim=0)
+    if found.shape != expected.shape or not torch.allclose(found, expected, atol=1e-4):
+        raise ValueError("its modules have settings that letdgl does not follow")

@@ -7,14 +7,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from letdgl.config import BILSTM, Config
-from letdgl.errors import LetdglError, first_line
+from letdgl.errors import LetdglError
 from letdgl.lexicon.openhownet import ensure_hownet_file
 from letdgl.lexicon.sources import OPENHOWNET
-from letdgl.models.pooling import pooling_files
-from letdgl.storage.files import write_bytes
-from letdgl.storage.home import fetched_encoder, is_fetched, locate_encoder
+from letdgl.storage.encoders import encoder_folder, fetched_encoder, is_fetched
+from letdgl.storage.hub import Need
 from letdgl.text.pkuseg_model import ensure_pkuseg_model
-from letdgl.text.tokenizer import load_pretrained_tokenizer
+from letdgl.text.pretrained import load_pretrained_tokenizer
 
 log = logging.getLogger(__name__)
 
@@ -49,20 +48,11 @@ def _ensure_encoder(folder: Path, encoder: str) -> Path:
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         staged = Path(scratch) / "encoder"
-        load_pretrained_tokenizer(encoder).save_pretrained(staged)
-        if encoder != BILSTM:
-            _save_weights(encoder, staged)
-            for name, path in pooling_files(locate_encoder(encoder)).items():
-                write_bytes(staged / name, path.read_bytes())
+        tokenizer = load_pretrained_tokenizer(encoder)
+        if encoder == BILSTM:
+            tokenizer.save_pretrained(staged)
+        else:
+            shutil.copytree(encoder_folder(encoder, Need.POOLING), staged)
         shutil.rmtree(target, ignore_errors=True)
         staged.rename(target)
     return target
-
-
-def _save_weights(encoder: str, folder: Path) -> None:
-    from transformers import AutoModel
-
-    try:
-        AutoModel.from_pretrained(locate_encoder(encoder), trust_remote_code=False).save_pretrained(folder)
-    except Exception as error:  # the hub, the network and the file formats each raise their own
-        raise LetdglError(f"Cannot fetch the weights of {encoder}: {first_line(error)}") from error

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import tokenizers
 
-from letdgl.errors import LetdglError, first_line
+from letdgl.errors import LetdglError
 from letdgl.storage.files import compact_json, digest
-from letdgl.storage.home import OFFLINE_REMEDY, locate_encoder, pretrained_name
 from letdgl.text.normalise import normalise
+from letdgl.text.pretrained import load_pretrained_tokenizer
 from letdgl.text.unigram import Unigram, unigram_pieces
 from letdgl.text.vocabulary import Vocabulary
 
@@ -131,18 +131,6 @@ def visible_positions(normalised: str, tokens: list[Token]) -> list[int]:
     """The positions of the characters that words are made of: those that give a token."""
     covered = {position for _, start, end in tokens for position in range(start, end)}
     return sorted(covered.difference(match.start() for match in _INVISIBLE.finditer(normalised)))
-
-
-def load_pretrained_tokenizer(encoder: str) -> Any:
-    from transformers import AutoTokenizer
-
-    try:
-        return AutoTokenizer.from_pretrained(locate_encoder(encoder), trust_remote_code=False)
-    except Exception as error:  # the hub, the network and the file formats each raise their own
-        raise LetdglError(
-            f"Cannot load the tokenizer of {pretrained_name(encoder)}: {first_line(error)} "
-            f"--encoder takes a Hugging Face name, a model's folder or bilstm. {OFFLINE_REMEDY}"
-        ) from error
 
 
 def _whole(backend: dict[str, Any]) -> Callable[[str], tuple[list[int], list[tuple[int, int]]]]:

@@ -1,6 +1,10 @@
 import logging
+import pickle
 import shutil
 import time
+import zipfile
+from collections import OrderedDict
+from pathlib import Path
 
 import pytest
 
@@ -40,7 +44,9 @@ def test_hownet_is_downloaded_once_and_its_senses_are_kept_as_our_own_file(serve
 
 def test_a_failed_download_says_what_to_fetch_and_where_to_put_it(server, resources, tmp_path):
     by_hand = server.archive.rename(tmp_path / "by-hand.zip")
-    with pytest.raises(LetdglError, match=rf"404.*resources\.zip and unzip it into {resources}"):
+    with pytest.raises(
+        LetdglError, match=rf"404.*--lexicon none.*resources\.zip and unzip it into {resources}"
+    ):
         loaded()
     shutil.unpack_archive(by_hand, resources)
     assert loaded() == SENSES
@@ -56,6 +62,35 @@ def test_a_broken_download_ends_soon_leaves_nothing_and_is_tried_again(server, r
     assert time.monotonic() - started < 5
     assert not list(resources.glob("*"))
     server.fault = None
+    assert loaded() == SENSES
+
+
+class Touching:
+    def __reduce__(self):
+        return open, ("touched", "w")
+
+
+@pytest.mark.parametrize("name", ["sememe_all", "HowNet_dict_complete"])
+@pytest.mark.parametrize("is_brought", [False, True])
+def test_a_pickle_that_holds_code_is_not_run(server, resources, name, is_brought):
+    with zipfile.ZipFile(server.archive) as archive:
+        files = {each: archive.read(each) for each in archive.namelist()} | {name: pickle.dumps([Touching()])}
+    with zipfile.ZipFile(server.archive, "w") as archive:
+        for each, content in files.items():
+            archive.writestr(each, content)
+    if is_brought:
+        shutil.unpack_archive(server.archive, resources)
+        server.archive.unlink()
+    with pytest.raises(LetdglError, match=r"would run code \(_?io.open\)"):
+        loaded()
+    assert not Path("touched").exists()
+
+
+def test_pickled_containers_are_data(server, resources):
+    shutil.unpack_archive(server.archive, resources)
+    server.archive.unlink()
+    sememes = resources / "sememe_all"
+    sememes.write_bytes(pickle.dumps(OrderedDict(pickle.loads(sememes.read_bytes())), protocol=2))
     assert loaded() == SENSES
 
 

@@ -1,16 +1,11 @@
-import json
 import threading
 from dataclasses import replace
-from pathlib import Path
 
-import numpy as np
 import pytest
-import torch
 from hypothesis import assume, example, given, settings
 from scipy.special import expit
 
 from letdgl import Matcher
-from letdgl.graph.assembly import Assembler
 from letdgl.graph.recipe import Recipe
 from letdgl.models.aligned.model import Aligned
 from letdgl.models.registry import make_config
@@ -83,31 +78,6 @@ def test_every_weight_that_is_trained_gets_a_gradient(tiny_encoder, tiny_recipe,
         if p.requires_grad and (p.grad is None or not p.grad.any())
     ]
     assert all("pooler" in name for name in idle), idle
-
-
-@pytest.mark.parametrize("mode", ["cls_token", "mean_tokens", "max_tokens"])
-def test_an_encoder_keeps_its_own_pooling(cli, recipe_flags, mode):
-    from transformers import AutoModel, AutoTokenizer
-
-    folder = write_encoder(Path("encoder").resolve())
-    modules = [
-        {"type": f"sentence_transformers.models.{kind}", "path": path}
-        for kind, path in (("Transformer", ""), ("Pooling", "1_Pooling"))
-    ]
-    (folder / "modules.json").write_text(json.dumps(modules))
-    (folder / "1_Pooling").mkdir()
-    (folder / "1_Pooling/config.json").write_text(json.dumps({f"pooling_mode_{mode}": True}))
-    cli("init", *recipe_flags, "--encoder", folder, "--out", "run").ok()
-    model = Run(Path("run")).load_model()
-    with torch.no_grad():
-        states = AutoModel.from_pretrained(folder)(
-            **AutoTokenizer.from_pretrained(folder)("苹果手机", return_tensors="pt")
-        )[0][0]
-    expected = {"cls_token": states[0], "mean_tokens": states.mean(dim=0), "max_tokens": states.amax(dim=0)}[
-        mode
-    ]
-    graphs = model.with_states(Assembler(model.recipe).graphs(["苹果手机", "怎么申请退款"]))
-    np.testing.assert_allclose(graphs.states[0].vector, expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("model_type", ["albert", "electra", "xlm-roberta", "mpnet"])

@@ -80,5 +80,19 @@ def write_encoder(folder, *, width=24, model_type="bert", source=DEMO / "train.t
     return folder
 
 
+def write_sentence_encoder(folder, *, mode="mean", prompt=None, include_prompt=True, dense=None):
+    """As sentence-transformers saves one. `dense` is the width of a last layer."""
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import Dense, Pooling, Transformer
+
+    plain = write_encoder(folder.with_name(f"{folder.name}-plain"))
+    modules = [Transformer(str(plain)), Pooling(24, mode, include_prompt)]
+    if dense:
+        modules.append(Dense(24, dense))
+    prompts = {"prompts": {"query": prompt}, "default_prompt_name": "query"} if prompt else {}
+    SentenceTransformer(modules=modules, **prompts).save(str(folder), create_model_card=False)
+    return folder
+
+
 def triples(pair_file):
     return [pair[:3] for pair in pair_file.pairs]

@@ -16,11 +16,11 @@ from letdgl.lexicon.openhownet import ensure_hownet_file
 from letdgl.lexicon.sources import OPENHOWNET
 from letdgl.runtime.onnx.exported import EXPORT_FORMAT, Export, export_precision
 from letdgl.runtime.onnx.kept import source_digest
+from letdgl.storage.encoders import encoder_stamp
 from letdgl.storage.files import compact_json, digest, file_digest
 from letdgl.storage.folders import locked, move_into_place, staging
-from letdgl.storage.home import encoder_stamp, home
+from letdgl.storage.home import home
 from letdgl.text.segmenters import model_digest
-from letdgl.text.tokenizer import load_pretrained_tokenizer
 
 log = logging.getLogger(__name__)
 _KEPT_EXPORTS = 4
@@ -30,8 +30,6 @@ _SECONDS_IN_USE = 3600
 def untrained_export(config: Config, precision: str = "auto", base: Recipe | None = None) -> Path:
     """The folder of a finished export, which the caller copies. `base` is as in `Recipe.make`."""
     precision = export_precision(precision)
-    if encoder_stamp(config.model.encoder) is None:
-        load_pretrained_tokenizer(config.model.encoder)  # which settles the revision, or tells a wrong name
     folder = _exports_folder() / _key(config, precision, base)
     with locked(folder, wait=True):
         if not _is_whole(folder):

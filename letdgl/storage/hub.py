@@ -1,0 +1,146 @@
+"""An encoder's files in Hugging Face's cache. The hub is asked only for what the cache lacks."""
+
+import logging
+import re
+import threading
+from concurrent.futures import Future, wait
+from enum import IntEnum
+from pathlib import Path
+
+from letdgl.errors import LetdglError, cause_of
+from letdgl.storage.home import OFFLINE_REMEDY
+
+log = logging.getLogger(__name__)
+MODULES = "modules.json"
+_PROMPTS = "config_sentence_transformers.json"
+_SECONDS_TO_ANSWER = 20
+_VOCABULARIES = (
+    *("tokenizer.json", "vocab.txt", "vocab.json"),
+    *("sentencepiece.bpe.model", "spiece.model", "spm.model"),
+)
+_WEIGHTS = (
+    *("model.safetensors", "model.safetensors.index.json"),
+    *("pytorch_model.bin", "pytorch_model.bin.index.json"),
+)
+# At the top, or in the folder of a sentence-transformers module, such as 1_Pooling.
+_SMALL_FILE = re.compile(r"(\d+_\w+/)?[\w.-]+\.(json|txt|model|codes)")
+_WEIGHTS_FILE = re.compile(r"(\d+_\w+/)?(pytorch_)?model(-\d+-of-\d+)?\.(safetensors|bin)(\.index\.json)?")
+
+
+class Need(IntEnum):
+    """How much of an encoder is used. Each holds those before it."""
+
+    TOKENIZER = 1
+    WEIGHTS = 2
+    POOLING = 3
+
+
+def hub_folder(name: str, need: Need) -> Path:
+    from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
+
+    try:
+        cached = _cached(name, need)
+    except HFValidationError as error:
+        raise _unknown(name) from error
+    if cached and (need < Need.POOLING or (_is_known(cached, MODULES) and _knows_its_prompts(cached))):
+        return cached
+    try:
+        return _download(name, need)
+    except Exception as error:  # the hub, the network and the disk each raise their own
+        if cached and (cached / MODULES).is_file():
+            log.warning("Cannot ask the hub whether %s has a prompt, so it is read without one.", name)
+            return cached
+        if isinstance(error, RepositoryNotFoundError):
+            raise _unknown(name) from error
+        raise _unreachable(name, cause_of(error), cached) from error
+
+
+def _cached(name: str, need: Need) -> Path | None:
+    """Downloads end with the vocabulary and then the weights, so these vouch for the rest."""
+    from huggingface_hub import try_to_load_from_cache
+
+    config = try_to_load_from_cache(name, "config.json")
+    if not isinstance(config, str):
+        return None
+    folder = Path(config).parent
+    groups = [_VOCABULARIES, _WEIGHTS] if need >= Need.WEIGHTS else [_VOCABULARIES]
+    return folder if all(any((folder / file).is_file() for file in each) for each in groups) else None
+
+
+def _knows_its_prompts(folder: Path) -> bool:
+    return not (folder / MODULES).is_file() or _is_known(folder, _PROMPTS)
+
+
+def _is_known(folder: Path, file: str) -> bool:
+    """Another program may have filled the cache, and never have asked for this file."""
+    return (folder / file).is_file() or _absence_mark(folder, file).is_file()
+
+
+def _absence_mark(folder: Path, file: str) -> Path:
+    """Where the cache notes that a model has no such file. Mirrors' answers often leave no note."""
+    return folder.parents[1] / ".no_exist" / folder.name / file
+
+
+def _download(name: str, need: Need) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    listed = _listing(name)
+    files = [file for file in listed if _SMALL_FILE.fullmatch(file) and not _WEIGHTS_FILE.fullmatch(file)]
+    if need >= Need.WEIGHTS:
+        unused = "pytorch_model" if not {*_WEIGHTS[:2]}.isdisjoint(listed) else "model"
+        files += [file for file in listed if _WEIGHTS_FILE.fullmatch(file) and not file.startswith(unused)]
+    log.info("Downloading the %s %s (once).", "encoder" if need >= Need.WEIGHTS else "tokenizer of", name)
+    last = (*_VOCABULARIES, *_WEIGHTS)
+    for file in sorted(files, key=lambda file: last.index(file) if file in last else -1):
+        folder = Path(hf_hub_download(name, file)).parents[file.count("/")]
+    for file in {MODULES, _PROMPTS}.difference(listed):
+        mark = _absence_mark(folder, file)
+        mark.parent.mkdir(parents=True, exist_ok=True)
+        mark.touch()
+    return folder
+
+
+def _listing(name: str) -> list[str]:
+    """Asked in a thread, as a socket's timeout starts anew for each address and each byte."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url, model_info
+
+    answer: Future[list[str]] = Future()
+
+    def ask() -> None:
+        try:
+            files = [each.rfilename for each in model_info(name, timeout=seconds).siblings or ()]
+            if not (small := list(filter(_SMALL_FILE.fullmatch, files))):
+                raise ValueError("it has none of a text encoder's files")
+            # Files may come from another server than their list.
+            get_hf_file_metadata(hf_hub_url(name, small[0]), timeout=seconds)
+            answer.set_result(files)
+        except Exception as error:
+            answer.set_exception(error)
+
+    seconds = 2 * _SECONDS_TO_ANSWER
+    threading.Thread(target=ask, daemon=True).start()
+    if wait([answer], _SECONDS_TO_ANSWER).not_done:
+        raise TimeoutError(f"no answer in {_SECONDS_TO_ANSWER} seconds")
+    return answer.result()
+
+
+def _unknown(name: str) -> LetdglError:
+    return LetdglError(
+        f"There is no folder {name}, and no public model of that name on the hub. "
+        "--encoder takes a Hugging Face name, a model's folder or bilstm."
+    )
+
+
+def _unreachable(name: str, cause: str, cached: Path | None) -> LetdglError:
+    from huggingface_hub.constants import ENDPOINT
+
+    server = re.sub("//[^/]*@", "//", ENDPOINT)  # without a password
+    remedy = (
+        "Set HF_ENDPOINT to a mirror that you can reach, or give --encoder a local folder with the model."
+    )
+    if cached:
+        return LetdglError(
+            f"The cached copy of {name} does not say how it pools, and {server} cannot be asked ({cause}). "
+            f"{remedy} To take the mean of its tokens, give --encoder {cached}."
+        )
+    return LetdglError(f"Cannot download {name} from {server} ({cause}). {remedy} {OFFLINE_REMEDY}")
