@@ -39,12 +39,13 @@ def load_lexicon(
     sources: Sequence[str], sememe_vectors: str | None = None, normalise: Normalise = fold
 ) -> Lexicon:
     """The senses of all sources together. The vectors only name the indices of a sense_dict.json."""
+    names = read_vectors(Path(sememe_vectors)).names if sememe_vectors else None
     # Users' files come first, so that a typing mistake is told before a long download.
     ordered = sorted(sources, key=lambda source: source == OPENHOWNET)
-    return Lexicon.of(chain.from_iterable(_entries(source, sememe_vectors) for source in ordered), normalise)
+    return Lexicon.of(chain.from_iterable(_entries(source, names) for source in ordered), normalise)
 
 
-def _entries(source: str, sememe_vectors: str | None) -> Iterator[Entry]:
+def _entries(source: str, names: list[str] | None) -> Iterator[Entry]:
     if source == NONE:
         return iter(())
     if source == OPENHOWNET:
@@ -55,7 +56,6 @@ def _entries(source: str, sememe_vectors: str | None) -> Iterator[Entry]:
             f"There is no lexicon {source}. --lexicon takes {OPENHOWNET}, {SAMPLE}, {NONE} or a file."
         )
     if path.suffix.lower() == ".json" and (sense_dict := _read_sense_dict(path)) is not None:
-        names = read_vectors(Path(sememe_vectors)).names if sememe_vectors else None
         return _sense_dict_entries(path, sense_dict, names)
     return _jsonl_entries(path)
 

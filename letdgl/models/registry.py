@@ -51,6 +51,9 @@ def make_config(*layers: Settings, inherited: Settings | None = None) -> Config:
         default = schema.model_fields[key].default
         if given["model"].get(key, default) not in (default, brought["model"].get(key, default)):
             raise _ignored("model", key, reason)
+    has_sense_dict = any(source.lower().endswith(".json") for source in config.recipe.lexicon)
+    if schema.is_bi_encoder and "sememe_vectors" in given["model"] and not has_sense_dict:
+        raise _ignored("model", "sememe_vectors", "this model needs it only for --lexicon sense_dict.json")
     return config
 
 

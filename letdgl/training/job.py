@@ -156,7 +156,9 @@ def initialise(out: Path, settings: Sequence[Settings], *, overwrite: bool) -> N
             log.warning(
                 "The untrained threshold was chosen for the default encoder. Check it with `letdgl eval`."
             )
-        recipe = Recipe.make(config.recipe, encoder=config.model.encoder)
+        recipe = Recipe.make(
+            config.recipe, encoder=config.model.encoder, sememe_vectors=config.sememe_vectors
+        )
         save_untrained(out, config, recipe)
 
 

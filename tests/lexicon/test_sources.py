@@ -85,3 +85,13 @@ def test_the_real_lexicon_and_vectors_load():
     vectors = read_vectors(real_data("hownet/sememe_vec.txt"))
     assert (len(lexicon.sememes), vectors.matrix.shape) == (2190, (1984, 200))
     assert len(set(lexicon.sememes) - set(vectors.names)) == 208
+
+
+def test_the_aligned_model_takes_the_authors_sense_dict(cli, tiny_encoder):
+    Path("sense_dict.json").write_text(json.dumps({"苹果": {"1": [2], "2": [1]}}))
+    Path("vec.txt").write_text("2 1\n水果 0.1\n电脑 0.2\n", encoding="utf-8")
+    flags = ["--lexicon", "sense_dict.json", "--sememe-vectors", "vec.txt", "--segmenters", "jieba"]
+    cli("init", *flags, "--encoder", tiny_encoder, "--out", "run").ok()
+    Path("vec.txt").unlink()
+    (word,) = cli("explain", "run", "苹果", "电脑", "--json").json()["a"]["words"]
+    assert sorted(word["senses"]) == [["水果"], ["电脑"]]

@@ -44,6 +44,7 @@ def test_a_third_model_is_one_module_and_one_registration(cli, tiny_cache, monke
     ("model", "section", "key", "value"),
     [
         ({"kind": "aligned"}, "model", "gru", False),
+        ({"kind": "aligned"}, "model", "sememe_vectors", "vectors.txt"),
         ({"kind": "aligned"}, "model", "uses_cls", False),
         ({"kind": "aligned"}, "model", "default_sense", True),
         ({"kind": "aligned"}, "model", "n_perspectives", 4),

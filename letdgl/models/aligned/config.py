@@ -25,9 +25,12 @@ class AlignedConfig(GraphLayersConfig):
     exported_class = "letdgl.models.aligned.exported:ExportedAligned"
     training_class = AlignedTrainingConfig
     is_bi_encoder = True
+    initial_settings = frozenset({"sememe_vectors"})
 
     kind: Literal["aligned"] = "aligned"
     encoder: str = Field(default=DEFAULT_SENTENCE_ENCODER, min_length=1)
+    sememe_vectors: str | None = None
+    """Only for its names, by whose rows the authors' sense_dict.json gives sememes."""
     width: int = Field(default=64, ge=2, multiple_of=2)
     rounds: int = Field(default=1, ge=1)
     neighbours: Neighbours = "adjacent"
