@@ -80,7 +80,15 @@ def load_data(
 
     if teacher:
         train_pairs = taught(train_pairs, recipe, teacher())
-    if made := model_class(config.model).hard_negatives(train_pairs, recipe, training):
+    made = model_class(config.model).hard_negatives(train_pairs, recipe, training)
+    if sheets:  # one edit can turn a wording into one that is held out
+        held = {
+            recipe.normalise(text)
+            for table in dev_pairs.tables()
+            for text in table.graphs.texts[table.members].flat
+        }
+        made = [pair for pair in made if pair.b not in held]
+    if made:
         caches.append(build_cache(made, recipe, name="hard-negatives", encoder=encoder))
         log.info("Adding %d hard negatives, made from the training texts: %s", len(made), caches[-1].folder)
         train_pairs += Corpus.of(caches[-1:])
