@@ -13,7 +13,7 @@ from letdgl.text.user_terms import TermFinder
 
 @dataclass(frozen=True)
 class Reading:
-    """A text with each listed word in the one spelling of its group."""
+    """A text with some of its words respelt."""
 
     text: str
     starts: list[int]
@@ -21,6 +21,24 @@ class Reading:
     """For each character of `text`, where it starts and ends in the text as typed."""
     replaced: list[tuple[int, int]]
     """Spans of `text`."""
+
+    @classmethod
+    def of(cls, typed: str, edits: Sequence[tuple[int, int, str]]) -> "Reading":
+        """Each edit is a span and its new spelling. They are in order and apart."""
+        text, replaced, done = "", [], 0
+        starts: list[int] = []
+        ends: list[int] = []
+        for start, end, spelling in [*edits, (len(typed), len(typed), "")]:
+            text += typed[done:start] + spelling
+            starts += [*range(done, start), *[start] * len(spelling)]
+            ends += [*range(done + 1, start + 1), *[end] * len(spelling)]
+            if spelling:
+                replaced.append((len(text) - len(spelling), len(text)))
+            done = end
+        return cls(text, starts, ends, replaced)
+
+    def is_respelt(self, start: int, end: int) -> bool:
+        return any(p < end and start < q for p, q in self.replaced)
 
     def typed_span(self, start: int, end: int) -> tuple[int, int]:
         return self.starts[start], self.ends[end - 1]
@@ -83,25 +101,12 @@ class Corrections:
         return self.read(text).text if self.touches(text) else text
 
     def read(self, text: str) -> Reading:
-        normalised, pieces, replaced, done = self._normalise(text), [], [], 0
-        starts: list[int] = []
-        ends: list[int] = []
-
-        def keep(until: int) -> None:
-            pieces.append(text[done:until])
-            starts.extend(range(done, until))
-            ends.extend(range(done + 1, until + 1))
-
+        normalised, edits, done = self._normalise(text), [], 0
         for (start, end), spelling in self.listed(normalised).items():
             if start >= done and spelling != normalised[start:end]:
-                keep(start)
-                replaced.append((len(starts), len(starts) + len(spelling)))
-                pieces.append(spelling)
-                starts += [start] * len(spelling)
-                ends += [end] * len(spelling)
+                edits.append((start, end, spelling))
                 done = end
-        keep(len(text))
-        return Reading("".join(pieces), starts, ends, replaced)
+        return Reading.of(text, edits)
 
     def _key(self, word: str) -> str:
         return self._normalise(word).replace(" ", "")

@@ -8,7 +8,7 @@ from letdgl.lexicon.lexicon import Lexicon, chinese_name
 from letdgl.text.words.classes import are_of_one_series, is_name, question_kinds, without_grammar
 from letdgl.text.words.dictionary import look_up, sound_alike
 from letdgl.text.words.negation import negation_spans
-from letdgl.text.words.values import exact_key, values
+from letdgl.text.words.values import are_alike, exact_key, values
 
 Sense = frozenset[str]
 
@@ -93,9 +93,20 @@ def replacement(word: str, other: str, lexicon: Lexicon, cosine: float) -> Repla
     """Of two normalised words or short phrases. `Scorer.word_vectors` gives the vectors for the cosine."""
     if exact_key(word) == exact_key(other):
         return Replacement(_NOTHING, "the same value")
-    known = evidence(word, other, lexicon, cosine)
+    return weighed(evidence(word, other, lexicon, cosine))
+
+
+def marks(known: Evidence) -> float:
+    """How surely the two words exclude each other, however alike their uses are."""
+    return max(known.other_number, known.series, known.contrary, known.other_name)
+
+
+def weighed(known: Evidence) -> Replacement:
     log_odds = BIAS + sum(weight * each for weight, each in zip(WEIGHTS, known, strict=True))
-    reasons, otherwise = (_FOR, "another meaning") if log_odds > 0 else (_AGAINST, "close in meaning")
+    is_marked = marks(known) == 1 or known.negation
+    reasons, otherwise = (
+        (_FOR, "another meaning") if log_odds > 0 or is_marked else (_AGAINST, "close in meaning")
+    )
     return Replacement(
         log_odds, next((why for name, why in reasons.items() if getattr(known, name) > 0.5), otherwise)
     )
@@ -118,7 +129,9 @@ def evidence(word: str, other: str, lexicon: Lexicon, cosine: float) -> Evidence
     )
     names = [is_name(each) or _is_proper(senses) for each, senses in ((one, ours), (two, theirs))]
     entries = [look_up(one), look_up(two)]
-    is_other_number = all(numbers) and numbers[0] != numbers[1]
+    is_other_number = all(numbers) and not (
+        len(numbers[0]) == len(numbers[1]) and all(map(are_alike, *numbers))
+    )
     is_other_question = all(asked) and asked[0].isdisjoint(asked[1])
     differs = is_other_number or is_series or negated[0] != negated[1]
     holds = one in two or two in one

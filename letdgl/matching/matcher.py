@@ -72,11 +72,17 @@ class Matcher:
         As in CrossEncoder, `apply_softmax` does nothing to a model of one output.
         """
         pairs, is_single = self._pairs(inputs)
-        scores = self._score(pairs, batch_size, bool(show_progress_bar), activation_fn, device)
+        scores, _ = self._score(pairs, batch_size, bool(show_progress_bar), activation_fn, device)
         result: Any = scores
         if convert_to_tensor or not convert_to_numpy:
             result = _tensor(scores) if convert_to_tensor else list(_tensor(scores))
         return result[0] if is_single else result
+
+    def scores_and_cuts(
+        self, pairs: Iterable[Sequence[str]], *, show_progress_bar: bool | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The scores of `predict`, and for each pair whether the model read only a part of it."""
+        return self._score(self._pairs(pairs)[0], SCORING_BATCH_SIZE, bool(show_progress_bar), None, None)
 
     def rank(
         self,
@@ -96,6 +102,7 @@ class Matcher:
     ) -> list[dict[str, Any]]:
         """`{"corpus_id", "score"}` for each document, best first, with `"text"` if `return_documents`.
 
+        A hit of which the model read only a part also has `"truncated"`.
         With `shortlist`, only that many documents are scored: those most like the query in characters.
         """
         if isinstance(documents, str):
@@ -111,10 +118,11 @@ class Matcher:
             (cosines,) = self._tfidf(texts).cosines([self._as_read(query)])
             ids = np.argsort(-cosines, kind="stable")[:shortlist].tolist()
         pairs = [Pair(query, texts[i]) for i in ids]
-        scores = self._score(pairs, batch_size, bool(show_progress_bar), activation_fn, device)
+        scores, truncated = self._score(pairs, batch_size, bool(show_progress_bar), activation_fn, device)
         return [
             {"corpus_id": ids[i], "score": _tensor(scores[i]) if convert_to_tensor else float(scores[i])}
             | ({"text": texts[ids[i]]} if return_documents else {})
+            | ({"truncated": True} if truncated[i] else {})
             for i in np.argsort(-scores, kind="stable")[:top_k]
         ]
 
@@ -182,7 +190,7 @@ class Matcher:
         shows_progress: bool,
         activation: Activation | None,
         device: "str | torch.device | None",
-    ) -> np.ndarray:
+    ) -> tuple[np.ndarray, np.ndarray]:
         if device is not None and not _is_on(str(self._model.device), str(device)):
             raise LetdglError(
                 f"This matcher is on {self._model.device}, and threads may share it, so it stays there. "
@@ -191,15 +199,16 @@ class Matcher:
         if batch_size < 1:
             raise LetdglError("`batch_size` is 1 or more.")
         parts = [pairs[start : start + _PAIRS_IN_MEMORY] for start in range(0, len(pairs), _PAIRS_IN_MEMORY)]
-        logits, truncated = [np.zeros(0, np.float32)], 0
+        logits, cuts = [np.zeros(0, np.float32)], [np.zeros(0, bool)]
         with progress("Scoring", len(pairs), shown=shows_progress) as advance:
             for table in self._assembler.tables(parts):
-                truncated += int(self._model.is_truncated(table).sum())
+                cuts.append(self._model.is_truncated(table))
                 logits.append(self._model.logits(table, batch_size=batch_size, advance=advance))
-        warn_of_truncation(truncated, len(pairs), self._model.recipe)
+        truncated = np.concatenate(cuts)
+        warn_of_truncation(int(truncated.sum()), len(pairs), self._model.recipe)
         if activation is None:
-            return probability(np.concatenate(logits))
-        return activation(_tensor(np.concatenate(logits))).detach().numpy()
+            return probability(np.concatenate(logits)), truncated
+        return activation(_tensor(np.concatenate(logits))).detach().numpy(), truncated
 
     def _pairs(self, inputs: Any) -> tuple[list[Pair], bool]:
         has_token = self._model.recipe.tokenizer.has_token

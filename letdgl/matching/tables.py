@@ -25,14 +25,16 @@ def read_rows(source: Path, options: ReadOptions, tokenizer: Tokenizer) -> PairF
 
 
 def scored_table(matcher: Matcher, file: PairFile) -> tuple[list[str], list[list[Cell]]]:
-    """The user's table with two more columns, which stay empty in skipped rows."""
-    scores = matcher.predict([(pair.a, pair.b) for pair in file.pairs], show_progress_bar=True)
+    """The user's table with two more columns, and a third if a pair was cut. Skipped rows have them empty."""
+    scores, cuts = matcher.scores_and_cuts([pair[:2] for pair in file.pairs], show_progress_bar=True)
+    added = ["score", "prediction", "truncated"][: 3 if cuts.any() else 2]
     results: dict[int | None, list[Cell]] = {
-        pair.row: [round(score, 6), int(score >= matcher.threshold)]
-        for pair, score in zip(file.pairs, scores.tolist(), strict=True)
+        pair.row: [round(score, 6), int(score >= matcher.threshold), int(is_cut)]
+        for pair, score, is_cut in zip(file.pairs, scores.tolist(), cuts, strict=True)
     }
-    header = [*file.header, *distinct_names([*file.header, "score", "prediction"])[-2:]]
-    return header, [[*cells, *results.get(row, [None, None])] for row, cells in enumerate(file.rows)]
+    header = [*file.header, *distinct_names([*file.header, *added])[-len(added) :]]
+    rows = enumerate(file.rows)
+    return header, [[*cells, *results.get(row, [None] * 3)[: len(added)]] for row, cells in rows]
 
 
 @dataclass(frozen=True)

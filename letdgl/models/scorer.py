@@ -58,6 +58,10 @@ class Scorer(ABC):
         """For each pair, whether the model reads only a part of it."""
         return pairs.graphs.truncated[pairs.members].any(axis=1)
 
+    def as_read(self, pairs: PairTable) -> PairTable:
+        """The pairs as the model reads them. `logits` does this itself, and a training does it beforehand."""
+        return pairs
+
     def with_states(
         self, graphs: TextGraphs, advance: Advance = no_progress, *, halved: bool = False
     ) -> TextGraphs:

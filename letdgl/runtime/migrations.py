@@ -9,10 +9,10 @@ from letdgl.models.registry import DEFAULT_KIND, config_class
 
 
 def _stored_model(stored: Any) -> Any:
-    """Format 1 names no kind."""
+    """Format 1 names no kind, and the aligned models of format 2 have no word knowledge."""
     if not isinstance(stored, dict):
         return stored
-    return _own_settings(config_class(stored.get("kind", DEFAULT_KIND)), stored)
+    return _own_settings(config_class(stored.get("kind", DEFAULT_KIND)), {"word_knowledge": False} | stored)
 
 
 def _stored_training(stored: Any, info: ValidationInfo) -> Any:

@@ -122,6 +122,7 @@ def train(job: Job) -> RunIndex:
             n_steps=train_pairs.n_batches(config.training.batch_size) * config.training.epochs,
             is_untrained=not resumed and not (earlier and earlier.index.best_epoch),
         )
+        train_pairs, dev_pairs = train_pairs.mapped(model.as_read), dev_pairs.mapped(model.as_read)
         if config.model.is_bi_encoder and not any(each.requires_grad for each in model.encoder.parameters()):
             if resumed:
                 load_checkpoint(job.out, model)

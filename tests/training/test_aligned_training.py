@@ -46,9 +46,14 @@ def test_a_frozen_encoder_reads_each_text_once(cli, command, aligned_run, tiny_c
     monkeypatch.setattr(
         Aligned, "encode", lambda self, rows: counts.append(len(rows.ids)) or encode(self, rows)
     )
+    words, word_vectors = [], Aligned.word_vectors
+    monkeypatch.setattr(
+        Aligned, "word_vectors", lambda self, new: words.extend(new) or word_vectors(self, new)
+    )
     monkeypatch.delattr(Aligned, "_encode")
     cli(*command, "--init-from", aligned_run, "--near-misses", 0, "--out", "run").ok()
-    assert sum(counts) == len({text for pair in Cache(tiny_cache).pairs() for text in pair[:2]})
+    assert len(words) == len(set(words))
+    assert sum(counts) - len(words) == len({text for pair in Cache(tiny_cache).pairs() for text in pair[:2]})
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs fork and signals")

@@ -1,5 +1,6 @@
 """Pairs as the aligned model compares them: each word stands opposite every word of the other text."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +10,13 @@ from letdgl.graph.arrays import matches, owners, ranges, starts_of
 from letdgl.graph.batching import Array, EdgeLists, as_indices, edge_lists
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
+from letdgl.graph.texts import TextGraphs
 from letdgl.lexicon.corrections import Corrections
-from letdgl.models.aligned.features import WordFeatures, conflicts, text_features, word_features, word_shares
+from letdgl.models.aligned.features import TextFeatures, WordFeatures, conflicts, word_features, word_shares
+from letdgl.models.aligned.replacements import NO_CUES, Replaced
 
 CONFLICT_COST = 6.0
-"""For each of two words that the user calls different. It outweighs any base."""
+"""It outweighs any base."""
 
 
 class AlignmentBatch(NamedTuple):
@@ -31,21 +34,28 @@ class AlignmentBatch(NamedTuple):
     facts: Array
     """(uses, len(WordFeatures._fields))."""
     conflicts: Array
-    """1 where the user's corrections call the use different from one opposite."""
+    """1 where the user's corrections call it different from one opposite, or a cut hides a difference."""
     edges: EdgeLists
+    agreements: Array
+    """For each pair, 1 when its texts agree but for one word, or in all."""
+    cues: Array
+    """(pairs, len(Cues._fields)), of that word."""
+    blames: Array
+    """Each use's part in that word."""
     starts: Array
     """(pairs, 2): each text's first use."""
     longest: int
     """The most words in a text."""
 
-    def correction_costs(self) -> Array:
-        """What each use pays for the user's `different`."""
-        return CONFLICT_COST * self.conflicts
 
-
-def alignment_batch(pairs: PairTable, recipe: Recipe, corrections: Corrections) -> AlignmentBatch:
-    texts, counts = text_features(pairs.graphs, recipe), pairs.graphs.count(schema.WORD)
-    sides = pairs.members.ravel()
+def alignment_batch(
+    pairs: PairTable,
+    texts: Sequence[TextFeatures],
+    replaced: Sequence[Replaced | None],
+    recipe: Recipe,
+    corrections: Corrections,
+) -> AlignmentBatch:
+    sides, counts = pairs.members.ravel(), pairs.graphs.count(schema.WORD)
     words, side = ranges(starts_of(counts)[sides], counts[sides]), owners(counts[sides])
     facts: list[WordFeatures] = []
     conflicting = np.zeros(len(words), np.float32)
@@ -53,6 +63,9 @@ def alignment_batch(pairs: PairTable, recipe: Recipe, corrections: Corrections) 
         for word in conflicts(texts[own], texts[other], corrections):
             conflicting[len(facts) + word] = 1
         facts += word_features(texts[own], texts[other])
+        if hides_a_difference(pairs.graphs, own, other, texts[own], recipe):
+            conflicting[len(facts) - 1] = 1
+    shares = word_shares(pairs.graphs)[words]
     numbers: dict[str, int] = {}
     forms = np.array([numbers.setdefault(form, len(numbers)) for text in texts for form in text.forms])
     return AlignmentBatch(
@@ -60,10 +73,32 @@ def alignment_batch(pairs: PairTable, recipe: Recipe, corrections: Corrections) 
         words=as_indices(words),
         pairs=as_indices(side // 2),
         forms=as_indices(forms[words]),
-        shares=word_shares(pairs.graphs)[words].astype(np.float32),
+        shares=shares.astype(np.float32),
         facts=np.array(facts, np.float32),
         conflicts=conflicting,
         edges=edge_lists({schema.OPPOSITE: matches(side, side ^ 1, len(sides))}, {schema.USE: len(words)}),
         starts=as_indices(starts_of(counts[sides]).reshape(-1, 2)),
         longest=int(counts[sides].max()),
+        agreements=np.array([each is not None for each in replaced], np.float32),
+        cues=np.array([each.cues if each else NO_CUES for each in replaced], np.float32),
+        blames=_blames(pairs, replaced, words, side, shares).astype(np.float32),
     )
+
+
+def hides_a_difference(graphs: TextGraphs, own: int, other: int, read: TextFeatures, recipe: Recipe) -> bool:
+    """Whether text `own` was cut, and the other does not end in what was cut off."""
+    if not graphs.truncated[own]:
+        return False
+    unread, theirs = graphs.texts[own][len(read.text) :], graphs.texts[other]
+    return not recipe.normalise(theirs).replace(" ", "").endswith(recipe.normalise(unread).replace(" ", ""))
+
+
+def _blames(
+    pairs: PairTable, replaced: Sequence[Replaced | None], words: Array, side: Array, shares: Array
+) -> np.ndarray:
+    spans = [each.difference.spans if each and each.difference else ((0, 0), (0, 0)) for each in replaced]
+    starts, ends = np.reshape(spans, (-1, 2))[side].T
+    nodes = pairs.graphs.nodes[schema.WORD]
+    overlaps = np.minimum(ends, nodes["end"][words]) - np.maximum(starts, nodes["start"][words])
+    parts = shares * overlaps.clip(0)
+    return parts / np.bincount(side // 2, parts)[side // 2].clip(1e-9)

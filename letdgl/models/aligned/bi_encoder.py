@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,9 @@ from letdgl.graph.texts import TextGraphs
 from letdgl.models.aligned import explanation
 from letdgl.models.aligned.alignment import AlignmentBatch, alignment_batch
 from letdgl.models.aligned.config import AlignedConfig
+from letdgl.models.aligned.features import TextFeatures, text_features
+from letdgl.models.aligned.reading import as_read
+from letdgl.models.aligned.replacements import Replaced, replaced_words
 from letdgl.models.explanation import Explanation
 from letdgl.models.scorer import SCORING_BATCH_SIZE, Scorer
 from letdgl.progress import Advance, no_progress
@@ -22,6 +26,7 @@ from letdgl.progress import Advance, no_progress
 _TOKENS_AT_A_TIME = 768
 _PAIRS_AT_A_TIME = 2000
 _TOKENS_OF_A_WORD = 6
+_KEPT_WORDS = 2**14
 _WORD_PAIRS_AT_A_TIME = 20_000
 
 
@@ -95,7 +100,8 @@ class BiEncoder(Scorer):
             yield from np.split(rows, range(size, len(rows), size))
 
     def batch_logits(self, pairs: PairTable) -> np.ndarray:
-        return self.score(self.arrays(self.prepared(pairs))).logits
+        """Of pairs that are `prepared`."""
+        return self.score(self.arrays(pairs)).logits
 
     def text_vectors(self, graphs: TextGraphs) -> np.ndarray:
         return np.stack([states.vector for states in graphs.states])
@@ -115,7 +121,33 @@ class BiEncoder(Scorer):
         return explanation.explain(self, pair, typed, threshold)
 
     def prepared(self, pairs: PairTable) -> PairTable:
+        pairs = self.as_read(pairs)
         return replace(pairs, graphs=self.with_states(pairs.graphs))
+
+    def as_read(self, pairs: PairTable) -> PairTable:
+        return as_read(pairs, self.recipe) if self.config.word_knowledge else pairs
+
+    def compared(self, pairs: PairTable) -> tuple[list[TextFeatures], list[Replaced | None]]:
+        """What is known of each text, and the word that decides each pair."""
+        texts = text_features(pairs.graphs, self.recipe, word_knowledge=self.config.word_knowledge)
+        if not self.config.word_knowledge:
+            return texts, [None] * len(pairs)
+        return texts, replaced_words(pairs, texts, self.recipe.lexicon, self._kept_word_vectors)
+
+    @cached_property
+    def kept_words(self) -> dict[str, np.ndarray] | None:
+        """The vectors of recent words. It is None while the encoder learns."""
+        return {}
+
+    def _kept_word_vectors(self, words: Sequence[str]) -> np.ndarray:
+        kept = {} if self.kept_words is None else self.kept_words
+        found = {word: vector for word in words if (vector := kept.get(word)) is not None}
+        if new := [word for word in words if word not in found]:
+            if len(kept) > _KEPT_WORDS:
+                kept.clear()
+            found |= zip(new, self.word_vectors(new), strict=True)
+            kept |= found
+        return np.stack([found[word] for word in words])
 
     def arrays(self, pairs: PairTable) -> AlignedBatch:
         graphs = pairs.graphs
@@ -128,7 +160,9 @@ class BiEncoder(Scorer):
             encoding = TextStates(np.concatenate(tokens), np.stack(vectors))
         lattices = lattice_batch(graphs, neighbours=self.config.neighbours)
         texts = AlignedTexts(encoding, as_indices(ids), as_indices(graphs.owner(schema.WORD)), lattices)
-        return AlignedBatch(texts, alignment_batch(pairs, self.recipe, self.corrections))
+        return AlignedBatch(
+            texts, alignment_batch(pairs, *self.compared(pairs), self.recipe, self.corrections)
+        )
 
     def with_states(
         self, graphs: TextGraphs, advance: Advance = no_progress, *, halved: bool = False

@@ -34,6 +34,8 @@ class AlignedConfig(GraphLayersConfig):
     width: int = Field(default=64, ge=2, multiple_of=2)
     rounds: int = Field(default=1, ge=1)
     neighbours: Neighbours = "adjacent"
+    word_knowledge: bool = True
+    """Whether values, negations, courtesy, slips and a replaced word are known for what they are."""
 
     @model_validator(mode="after")
     def _encoder_is_pretrained(self) -> Self:

@@ -8,10 +8,11 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize, softplus
 
 from letdgl.graph import schema
-from letdgl.models.aligned.alignment import AlignmentBatch
+from letdgl.models.aligned.alignment import CONFLICT_COST, AlignmentBatch
 from letdgl.models.aligned.bi_encoder import ModelOutput
 from letdgl.models.aligned.config import AlignedConfig
 from letdgl.models.aligned.features import WordFeatures
+from letdgl.models.aligned.replacements import Cues
 from letdgl.models.layers.kernels import Kernel, Relation, relations_of, sum_by
 from letdgl.models.layers.operators import feed_forward
 
@@ -25,6 +26,9 @@ _UNTRAINED_WEIGHTS = {"is_exchanged": 8.0, "has_other_number": 8.0, "has_lone_ne
 _VIEW_SHARPNESS = (6.0, 4.0, 1.0, 1.0)
 _SAME_FORM, _BOTH_ABSENT, _DISTANCE = 4.0, 3.0, -2.0
 _BLAME_OF_A_PRESENT_WORD = 0.03
+# A logistic regression on pairs that are one word apart: python -m benchmarks.words fits it.
+CUE_WEIGHTS = Cues(one=-0.55, log_odds=0.6, distance=0.0, is_marked=1.3, is_added=0.15, is_for_grammar=-0.8)
+GAP_WEIGHT, LEAST_GAP = 1.1, 0.3
 
 # From the untrained constants the cosine explains all, and the costs sink before they learn anything.
 _LEARNING_SCALE, _LEARNING_BIAS, _LEARNING_SHARE_OF_WEIGHTS = 6.0, -2.0, 0.6
@@ -46,7 +50,8 @@ class Costs(nn.Module):
 
     cost_i = share_i · softplus(FFN([h_i, o_i, h_i ⊙ o_i, |h_i − o_i|, facts_i])) + blame_i · gap
 
-    The gap is a (1 − cos(text a, text b)), and the blames of a pair add up to 1. Both directions use the
+    The gap is a (1 − cos(text a, text b)), and the blames of a pair add up to 1. When the texts agree but for
+    one word, that word pays softplus(b + w · [cues, log gap]) in the gap's place. Both directions use the
     same weights, and a word that stands opposite itself between the same neighbours costs nothing.
     """
 
@@ -58,6 +63,9 @@ class Costs(nn.Module):
         n_facts = len(WordFeatures._fields) + len(_VIEW_SHARPNESS) + 1
         self.fact_weights = nn.Parameter(
             torch.tensor([_UNTRAINED_WEIGHTS.get(name, 0.0) for name in WordFeatures._fields])
+        )
+        self.replacement_weights = (
+            nn.Parameter(torch.tensor([*CUE_WEIGHTS, GAP_WEIGHT])) if config.word_knowledge else None
         )
         self.facts = nn.Linear(n_facts, config.width)
         self.layers = feed_forward(5 * config.width, 2 * config.width, 1, dropout=config.dropout)
@@ -98,9 +106,14 @@ class Costs(nn.Module):
         learned = shares * softplus(self.layers(features).squeeze(-1) + pairs.facts @ self.fact_weights)
 
         gap = self.log_scale.exp() * (1 - cosine).clamp_min(0)
+        replaced = torch.zeros_like(gap)
+        if self.replacement_weights is not None:
+            log_gap = (gap + LEAST_GAP).log().unsqueeze(-1)
+            replaced = softplus(_BASE + torch.cat([pairs.cues, log_gap], dim=1) @ self.replacement_weights)
+            gap = gap * (1 - pairs.agreements)
         blames, unclaimed = _blames(shares, similarity[:, 0].detach(), facts, pairs)
-        fixed = pairs.correction_costs() + _MISTAKEN_COST * shares * facts.is_mistaken
-        costs = learned + blames * gap[pairs.pairs] + fixed
+        fixed = CONFLICT_COST * pairs.conflicts + _MISTAKEN_COST * shares * facts.is_mistaken
+        costs = learned + blames * gap[pairs.pairs] + pairs.blames * replaced[pairs.pairs] + fixed
         bases = self.base - unclaimed * gap
         logits = bases - sum_by(pairs.pairs, costs, bases.shape[0])
         return ModelOutput(logits, bases, costs, alignment.squeeze(-1), states.sense_weights)

@@ -1,5 +1,6 @@
 """Why the aligned model gave a pair its score: a base, less a cost for each word."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -8,8 +9,11 @@ import numpy as np
 from letdgl.graph import schema
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.views import TextView, view_text
-from letdgl.lexicon.corrections import Corrections
-from letdgl.models.aligned.features import TextFeatures, WordFeatures, conflicts, text_features
+from letdgl.lexicon.corrections import Corrections, Reading
+from letdgl.models.aligned.alignment import hides_a_difference
+from letdgl.models.aligned.features import TextFeatures, WordFeatures, conflicts
+from letdgl.models.aligned.reading import Edits, edits_of
+from letdgl.models.aligned.reasons import Known, word_reasons
 from letdgl.models.explanation import (
     Explanation,
     TextExplanation,
@@ -18,6 +22,7 @@ from letdgl.models.explanation import (
     without_sense,
 )
 from letdgl.models.scorer import probability
+from letdgl.text.words.dictionary import Span
 
 if TYPE_CHECKING:
     from letdgl.models.aligned.bi_encoder import BiEncoder
@@ -35,9 +40,11 @@ class WordReason(WordExplanation):
     correction: str | None
     """What the user's corrections did: same, different or term."""
     read_as: str | None
-    """The word that a correction put in its place."""
+    """The word that it was read as: by a correction, as a slip, or as another spelling of its value."""
     is_moved: bool
     """It has changed places with another word."""
+    reason: str | None
+    """What was known of it, such as "开通 and 关闭: contrary sememes"."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,10 @@ def explain(
     model: "BiEncoder", pair: PairTable, typed: tuple[str, str], threshold: float
 ) -> AlignedExplanation:
     """`pair` holds one pair, whose texts the corrections may have respelt."""
-    graphs = model.with_states(pair.graphs).take(pair.members[0])
+    corrected = pair.graphs.texts[pair.members[0]]
+    edits = edits_of(pair, model.recipe) if model.config.word_knowledge else ((), ())
+    pair = model.prepared(pair)
+    graphs = pair.graphs.take(pair.members[0])
     pair = replace(pair, graphs=graphs, members=np.array([[0, 1]]))
     batch = model.arrays(pair)
     found = model.score(batch)
@@ -62,26 +72,41 @@ def explain(
     edges = batch.pairs.edges[schema.OPPOSITE]
     alignment = np.zeros((edges.n_receivers, edges.n_senders))
     alignment[edges.receivers, edges.senders] = found.alignment
-    texts, n_first = text_features(graphs, model.recipe), int(graphs.count(schema.WORD)[0])
+    (texts, (replaced,)), n_first = model.compared(pair), int(graphs.count(schema.WORD)[0])
     views = [view_text(graphs.take([side]), model.recipe.lexicon) for side in (0, 1)]
     if not model.config.senses:
         views = [view.without_senses() for view in views]
+    facts = list(map(WordFeatures._make, batch.pairs.facts.tolist()))
+    sides = (slice(n_first), slice(n_first, None))
+    known = [
+        word_reasons(
+            texts,
+            own,
+            facts[sides[own]],
+            replaced,
+            hides_a_difference(graphs, own, 1 - own, texts[own], model.recipe),
+        )
+        for own in (0, 1)
+    ]
     by_word = _ByWord(
         costs=found.costs.tolist(),
         shares=batch.pairs.shares.tolist(),
-        facts=list(map(WordFeatures._make, batch.pairs.facts.tolist())),
+        facts=facts,
+        known=known[0] + known[1],
         sense_weights=_by_word(found.sense_weights.tolist(), views),
         score_changes=_by_word([each - score for each in _scores_without_each_sense(model, pair)], views),
     )
-    sides = (slice(n_first), slice(n_first, None))
     a, b = (
         _Side(views[own], texts[own], by_word.cut(sides[own]), model.corrections).against(
             _Side(views[other], texts[other], by_word.cut(sides[other]), model.corrections),
             alignment[sides[own], sides[other]],
             typed[own],
+            Reading.of(corrected[own], edits[own]),
         )
         for own, other in ((0, 1), (1, 0))
     )
+    courtesy = [_courtesy(model.corrections.read(typed[own]), edits[own]) for own in (0, 1)]
+    a, b = _with_courtesy(a, *courtesy), _with_courtesy(b, *courtesy[::-1])
     is_truncated = bool(graphs.truncated.any())
     return AlignedExplanation(
         score, threshold, score >= threshold, is_truncated, a, b, logit, found.bases.item()
@@ -93,6 +118,7 @@ class _ByWord:
     costs: list[float]
     shares: list[float]
     facts: list[WordFeatures]
+    known: list[Known | None]
     sense_weights: list[list[float]]
     score_changes: list[list[float]]
 
@@ -107,18 +133,20 @@ class _Side:
     by_word: _ByWord
     corrections: Corrections
 
-    def against(self, other: "_Side", alignment: np.ndarray, typed: str) -> TextExplanation:
-        reading, listed = self.corrections.read(typed), self.corrections.listed(self.spelling.text)
+    def against(self, other: "_Side", alignment: np.ndarray, typed: str, reading: Reading) -> TextExplanation:
+        """`reading` is of the text as the corrections respelt it."""
+        corrected, listed = self.corrections.read(typed), self.corrections.listed(self.spelling.text)
         rivals = conflicts(self.spelling, other.spelling, self.corrections)
 
         def as_typed(node: Any) -> dict[str, Any]:
-            start, end = reading.typed_span(node.start, node.end)
+            start, end = corrected.typed_span(*reading.typed_span(node.start, node.end))
             return asdict(node) | {"text": typed[start:end], "start": start, "end": end}
 
         words: list[WordExplanation] = []
         for index, word in enumerate(self.view.words):
             span, weights = (word.start, word.end), self.by_word.sense_weights[index]
-            is_respelt = any(start < word.end and word.start < end for start, end in reading.replaced)
+            known, is_respelt = self.by_word.known[index], reading.is_respelt(*span)
+            is_corrected = corrected.is_respelt(*reading.typed_span(*span))
             mark = (
                 None
                 if span not in listed
@@ -135,8 +163,9 @@ class _Side:
                     partner=self._partner(index, other, alignment[index], rivals.get(index)),
                     sense=int(np.argmax(weights)) if weights else None,
                     correction="different" if index in rivals else mark,
-                    read_as=word.text if is_respelt else None,
+                    read_as=word.text if is_respelt or is_corrected else None,
                     is_moved=bool(self.by_word.facts[index].is_exchanged),
+                    reason=known.reason if known else "another spelling" if is_respelt else None,
                 )
             )
         ours, theirs = self._words_of_tokens(), other._words_of_tokens()
@@ -157,6 +186,10 @@ class _Side:
     def _partner(self, word: int, other: "_Side", alignment: np.ndarray, rival: str | None) -> int | None:
         if rival in other.spelling.forms:
             return other.spelling.forms.index(rival)
+        if (known := self.by_word.known[word]) and known.opposite:
+            start, end = known.opposite
+            overlaps = [(min(end, q) - max(start, p), p - q) for p, q in other.spelling.spans]
+            return overlaps.index(max(overlaps)) if start < end else None
         best = int(alignment.argmax())
         # A word that was only added would otherwise borrow one that has its own partner.
         is_taken = (
@@ -171,6 +204,51 @@ class _Side:
         for index, word in enumerate(self.view.words):
             weights[word.tokens, index] = self.by_word.shares[index]
         return weights / weights.sum(axis=1, keepdims=True)
+
+
+def _courtesy(corrected: Reading, edits: Edits) -> tuple[list[Span], list[Span]]:
+    """As typed: what was left out before the text, and what after it."""
+    spans = [corrected.typed_span(start, end) for start, end, word in edits if not word]
+    return [span for span in spans if not span[0]], [span for span in spans if span[0]]
+
+
+def _with_courtesy(
+    text: TextExplanation, own: tuple[list[Span], list[Span]], other: tuple[list[Span], list[Span]]
+) -> TextExplanation:
+    """What was left out is shown as one word that costs nothing, so that the whole text is drawn."""
+    before, after = own
+
+    def word(span: Span, token: int) -> WordReason:
+        typed = text.text[slice(*span)]
+        reason = "courtesy" if any(map(str.isalnum, typed)) else None
+        return WordReason(typed, *span, [], [], [token], [], [], 0.0, None, None, None, None, False, reason)
+
+    def token(span: Span, word: int) -> TokenExplanation:
+        return TokenExplanation(text.text[slice(*span)], *span, [word], [1.0], word)
+
+    def moved(indices: Iterable[int]) -> list[int]:
+        return [index + len(before) for index in indices]
+
+    read: list[Any] = text.words
+    words = [word(span, 0) for span in before] + [
+        replace(
+            each,
+            tokens=moved(each.tokens),
+            partner=None if each.partner is None else each.partner + len(other[0]),
+        )
+        for each in read
+    ]
+    tokens = [token(span, 0) for span in before] + [
+        replace(each, words=moved(each.words), leans_on=each.leans_on + len(before)) for each in text.tokens
+    ]
+    last_word, last_token = len(words), len(tokens)
+    return replace(
+        text,
+        words=[*words, *(word(span, last_token) for span in after)],
+        tokens=[*tokens, *(token(span, last_word) for span in after)],
+        edges=[(earlier + len(before), later + len(before)) for earlier, later in text.edges],
+        cross_attention=np.pad(text.cross_attention, [list(map(len, own)), list(map(len, other))]).tolist(),
+    )
 
 
 def _by_word(by_sense: list[float], views: list[TextView]) -> list[list[float]]:

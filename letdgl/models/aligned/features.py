@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 from typing import NamedTuple
 
@@ -13,9 +14,13 @@ from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import TextGraphs
 from letdgl.lexicon.corrections import Corrections
 from letdgl.text.segmenters import SOURCES, USER
+from letdgl.text.words.dictionary import Span
+from letdgl.text.words.negation import negation_spans
+from letdgl.text.words.values import Value, are_alike, values
 
 NUMBER = re.compile("[0-9零一二三四五六七八九十百千万两]+")
 NEGATION = re.compile("[不没别未无非]")
+"""The characters that may be a number or a negation. Without `word_knowledge`, they all count."""
 SYMMETRIC = re.compile("[和与跟及或是、,，/&]|vs")
 """What stands on either side of these may change places, and mean the same."""
 _LATIN = re.compile("[a-z]")
@@ -54,9 +59,22 @@ class TextFeatures:
     forms: list[str]
     senses: list[set[int]]
     unknown: list[bool]
+    word_knowledge: bool = True
+
+    @cached_property
+    def numbers(self) -> list[Value]:
+        if self.word_knowledge:
+            return values(self.text)
+        return [Value(*found.span(), found[0]) for found in NUMBER.finditer(self.text)]
+
+    @cached_property
+    def negations(self) -> list[Span]:
+        if self.word_knowledge:
+            return negation_spans(self.text)
+        return [found.span() for found in NEGATION.finditer(self.text)]
 
 
-def text_features(graphs: TextGraphs, recipe: Recipe) -> list[TextFeatures]:
+def text_features(graphs: TextGraphs, recipe: Recipe, *, word_knowledge: bool = True) -> list[TextFeatures]:
     words = graphs.nodes[schema.WORD]
     spans = list(zip(words["start"].tolist(), words["end"].tolist(), strict=True))
     senses: list[set[int]] = [set() for _ in spans]
@@ -72,9 +90,8 @@ def text_features(graphs: TextGraphs, recipe: Recipe) -> list[TextFeatures]:
     for typed, first, count in zip(graphs.texts, starts_of(counts).tolist(), counts.tolist(), strict=True):
         own = slice(first, first + count)
         text = recipe.normalise(typed[: max(end for _, end in spans[own])])
-        found.append(
-            TextFeatures(text, spans[own], [text[p:q] for p, q in spans[own]], senses[own], unknown[own])
-        )
+        forms = [text[p:q] for p, q in spans[own]]
+        found.append(TextFeatures(text, spans[own], forms, senses[own], unknown[own], word_knowledge))
     return found
 
 
@@ -99,11 +116,8 @@ def word_features(own: TextFeatures, other: TextFeatures) -> list[WordFeatures]:
     new_senses = set().union(
         *(ids for form, ids in zip(other.forms, other.senses, strict=True) if form not in text)
     )
-    numbers = set(NUMBER.findall(other.text))
-    own_numbers = [found.span() for found in NUMBER.finditer(text) if found[0] not in numbers]
-    if numbers <= set(NUMBER.findall(text)):
-        own_numbers = []
-    is_negated_alone = NEGATION.search(other.text) is None
+    own_numbers = lone_numbers(own, other) if lone_numbers(other, own) else []
+    negations = [] if other.negations else own.negations
     return [
         WordFeatures(
             is_absent=form not in opposite,
@@ -114,8 +128,8 @@ def word_features(own: TextFeatures, other: TextFeatures) -> list[WordFeatures]:
             is_exchanged=index in exchanged,
             has_synonym=not new_senses.isdisjoint(own.senses[index]),
             share_opposite=sum(character in opposite for character in form) / len(form),
-            has_other_number=any(p < end and start < q for p, q in own_numbers),
-            has_lone_negation=is_negated_alone and NEGATION.search(form) is not None,
+            has_other_number=any(p < end and start < q for p, q, _ in own_numbers),
+            has_lone_negation=any(start <= p < end for p, _ in negations),
             is_mistaken=has_unknown_opposite and own.unknown[index] and form not in opposite,
             is_latin=_LATIN.search(form) is not None,
             is_punctuation=not form[0].isalnum(),
@@ -124,6 +138,10 @@ def word_features(own: TextFeatures, other: TextFeatures) -> list[WordFeatures]:
         )
         for index, ((start, end), form) in enumerate(zip(own.spans, own.forms, strict=True))
     ]
+
+
+def lone_numbers(own: TextFeatures, other: TextFeatures) -> list[Value]:
+    return [ours for ours in own.numbers if not any(are_alike(ours.key, each.key) for each in other.numbers)]
 
 
 def exchanges(own: TextFeatures, other: TextFeatures) -> dict[int, str]:

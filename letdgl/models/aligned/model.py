@@ -101,7 +101,10 @@ class Aligned(BiEncoder, PairModel):
 
     @torch.no_grad()
     def encode(self, rows: EncoderInput) -> TextStates:
-        return TextStates(*(each.cpu().numpy() for each in self.scoring().encoder(moved(rows, self.device))))
+        encoder = (
+            self.encoder.eval() if self.encoder.training else self.encoder
+        )  # a training may be under way
+        return TextStates(*(each.cpu().numpy() for each in encoder(moved(rows, self.device))))
 
     @torch.no_grad()
     def score(self, batch: AlignedBatch) -> ModelOutput:
@@ -132,6 +135,7 @@ class Aligned(BiEncoder, PairModel):
         if is_untrained:
             self.costs.make_room_to_learn(n_steps)
         self.encoder.requires_grad_(training.tune_encoder)
+        self.kept_words = None if training.tune_encoder else {}
         # Most of a multilingual encoder is rows that no step would touch.
         self.encoder.token_embeddings().requires_grad_(False)
 

@@ -54,8 +54,10 @@ def heated_pieces(text: Any) -> list[tuple[str, float]]:
 def _note(word: Any, partner: str | None) -> str:
     if word.correction == "different":
         return f"your correction: not {partner}"
-    if word.read_as:
+    if word.read_as and not word.reason:
         return f"your correction: read as {word.read_as}"
+    if word.reason:
+        return f"{word.reason}, read as {word.read_as}" if word.read_as else word.reason
     if word.correction:
         return "your term" if word.correction == "term" else "your correction: its synonyms read as it"
     return "changed places" if word.is_moved else ""

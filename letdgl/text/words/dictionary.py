@@ -21,8 +21,8 @@ NAME_TAGS = ("nr", "nrt", "nrfg", "ns", "nt", "nz")
 
 _LOG_TOTAL = math.log(60_101_967)  # the sum of jieba's counts
 _LONGEST_WORD = 5
-# pypinyin lists a character's usual reading first. The others are archaic, but for these.
-_POLYPHONES = "行还长重乐都地得调传便差会觉朝藏曾弹省率系卡了着么呗血薄模降校宿参称角壳剥露熟"
+# pypinyin lists a character's usual reading first. The others are archaic, but for one for each of these.
+_POLYPHONES = "行还长重乐都地得调传便差会觉朝藏曾弹省率系卡了着着么呗血薄模降校宿参称角壳剥露熟"
 _LINES_OF_ONE_INITIAL = re.compile(r"(.).*\n(?:\1.*\n){0,500}")
 
 
@@ -78,7 +78,7 @@ def sounds(character: str) -> tuple[str, ...]:
     """A character's pinyin as people type it, without tones."""
     toned = unicodedata.normalize("NFD", _pinyin().get(str(ord(character)), "")).replace("u\u0308", "v")
     plain = toned.encode("ascii", "ignore").decode()
-    return tuple(dict.fromkeys(filter(None, plain.split(","))))[: 3 if character in _POLYPHONES else 1]
+    return tuple(dict.fromkeys(filter(None, plain.split(","))))[: 1 + _POLYPHONES.count(character)]
 
 
 def sound_alike(word: str, other: str) -> bool:

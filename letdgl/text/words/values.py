@@ -33,6 +33,7 @@ _COUNTERS = (
 )
 _UNITS = {unit: group.split("/")[0] for group in _UNIT_GROUPS.split() for unit in group.split("/")}
 _UNITS |= {counter: counter for counter in _COUNTERS}
+_PLAIN_UNITS = {"", *_UNITS.values()} - {"%", "‰"}
 _OF_DATES = ("月", "日", "号", "点", "分")
 # The dictionary calls these numbers, and they mostly count nothing.
 _IDIOMS = re.compile(
@@ -81,6 +82,14 @@ def values(normalised: str) -> list[Value]:
     return found
 
 
+def are_alike(key: str, other: str) -> bool:
+    """Equal, or the same number where one of the two leaves its unit out."""
+    if key == other:
+        return True
+    shorter, longer = sorted((key.removesuffix("个"), other.removesuffix("个")), key=len)
+    return shorter[-1:].isdigit() and longer.startswith(shorter) and longer[len(shorter) :] in _PLAIN_UNITS
+
+
 def exact_key(normalised: str) -> str:
     """Equal for texts that differ only in spaces, meaningless punctuation and how values are written."""
     pieces, done = [], 0
@@ -91,9 +100,13 @@ def exact_key(normalised: str) -> str:
     return "".join([*pieces, _meaningful(normalised[done:])]) or normalised.replace(" ", "")
 
 
+def is_meaningful(character: str) -> bool:
+    """Letters, digits and pictures are, also outside a value."""
+    return character.isalnum() or unicodedata.category(character) in ("So", "Mn")
+
+
 def _meaningful(text: str) -> str:
-    """Letters, digits and pictures."""
-    return "".join(each for each in text if each.isalnum() or unicodedata.category(each) in ("So", "Mn"))
+    return "".join(filter(is_meaningful, text))
 
 
 def _number(text: str, match: re.Match[str]) -> Value | None:

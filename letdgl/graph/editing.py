@@ -1,0 +1,61 @@
+"""Changing stretches of texts whose graphs are built. The other words stay, so it needs no segmenter."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import or_
+from typing import NamedTuple
+
+from letdgl.graph import schema
+from letdgl.graph.arrays import starts_of
+from letdgl.graph.recipe import Recipe
+from letdgl.graph.texts import TextGraphs
+from letdgl.text.lattice import Lattice, SourcedSpan, cut_lattice
+from letdgl.text.segmenters import CHARS, source_bit
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    word: str
+    """What stands there afterwards, which may be nothing."""
+
+
+def sourced_words(graphs: TextGraphs) -> list[list[SourcedSpan]]:
+    """The words of each text."""
+    columns = (graphs.nodes[schema.WORD][name].tolist() for name in schema.NODE_FEATURES[schema.WORD])
+    words, counts = list(zip(*columns, strict=True)), graphs.count(schema.WORD)
+    return [words[i : i + n] for i, n in zip(starts_of(counts).tolist(), counts.tolist(), strict=True)]
+
+
+def edited_text(text: str, edits: Sequence[Edit]) -> str:
+    """The edits are in order and apart."""
+    for start, end, word in reversed(edits):
+        text = text[:start] + word + text[end:]
+    return text
+
+
+def edited_lattice(
+    normalised: str, words: Sequence[SourcedSpan], edits: Sequence[Edit], recipe: Recipe
+) -> Lattice:
+    """The edits must leave a word. Each new one counts as a word of every segmenter."""
+    text, template = edited_text(normalised, edits), recipe.tokenizer.template
+    tokens = recipe.tokenizer.tokenize(text)
+    everyone = reduce(or_, map(source_bit, recipe.segmenters))
+    spans = list(_moved(words, edits, len(normalised), everyone))
+    if CHARS in recipe.segmenters:  # its words are the new tokens, as far as the old ones reached
+        spans.append((0, max(end for _, end, _ in spans), source_bit(CHARS)))
+    keep = recipe.max_tokens - len(template.before) - len(template.after)
+    return cut_lattice(text, text, tokens, spans, keep=keep, length=len(tokens))
+
+
+def _moved(
+    words: Sequence[SourcedSpan], edits: Sequence[Edit], length: int, everyone: int
+) -> Iterator[SourcedSpan]:
+    done = shift = 0
+    for start, end, word in [*edits, Edit(length, length, "")]:
+        for first, last, sources in words:
+            if max(first, done) < min(last, start):
+                yield max(first, done) + shift, min(last, start) + shift, sources
+        if word:
+            yield start + shift, start + shift + len(word), everyone
+        done, shift = end, shift + len(word) - (end - start)

@@ -1,0 +1,58 @@
+"""Where two texts differ, in whole words."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from letdgl.text.lattice import SourcedSpan
+from letdgl.text.segmenters import CHARS, USER, source_bit
+from letdgl.text.words.dictionary import Span
+from letdgl.text.words.values import Value, is_meaningful
+
+
+class Wording(NamedTuple):
+    """A text without its spaces and meaningless punctuation."""
+
+    text: str
+    positions: list[int]
+    """Of each character, in the whole text."""
+    cuts: set[int]
+    """Where its words begin and end."""
+
+    def span(self, start: int, end: int) -> Span:
+        """In the whole text."""
+        return (self.positions[start], self.positions[end - 1] + 1) if start < end else (0, 0)
+
+
+class Difference(NamedTuple):
+    words: tuple[str, str]
+    """One is empty where the other was only added."""
+    spans: tuple[Span, Span]
+
+
+def wording(text: str, words: Sequence[SourcedSpan], values: Sequence[Value]) -> Wording:
+    """A word ends where any segmenter ends one, and never inside a value or a word of the user's."""
+    whole = [value[:2] for value in values]
+    in_values = {position for span in whole for position in range(*span)}
+    positions = [i for i, each in enumerate(text) if is_meaningful(each) or i in in_values]
+    whole += [(start, end) for start, end, sources in words if sources & source_bit(USER)]
+    ends = {end for _, end, sources in words if sources != source_bit(CHARS)} or {end for _, end, _ in words}
+    ends = ends.union(*whole).difference(*(range(start + 1, end) for start, end in whole))
+    cuts = {i + 1 for i, position in enumerate(positions) if position + 1 in ends}
+    return Wording("".join([text[i] for i in positions]), positions, cuts | {0, len(positions)})
+
+
+def differences(a: Wording, b: Wording) -> list[Difference]:
+    """In order."""
+    if a.text > b.text:  # so that ties break alike in either order
+        return [Difference(words[::-1], spans[::-1]) for words, spans in differences(b, a)]
+    found, done_a, done_b = [], 0, 0
+    for i, j, size in SequenceMatcher(None, a.text, b.text, autojunk=False).get_matching_blocks():
+        shared = [k for k in range(size + 1) if i + k in a.cuts and j + k in b.cuts]
+        if len(shared) > 1 or not size:
+            ours, theirs = (done_a, i + shared[0]), (done_b, j + shared[0])
+            words = a.text[slice(*ours)], b.text[slice(*theirs)]
+            if words[0] != words[1]:
+                found.append(Difference(words, (a.span(*ours), b.span(*theirs))))
+            done_a, done_b = i + shared[-1], j + shared[-1]
+    return found
