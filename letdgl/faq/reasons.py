@@ -92,7 +92,7 @@ def _terms(index: FaqIndex, scored: Scored, query: Query, lattice: Lattice) -> n
         held / held.sum(axis=0).clip(min=1) @ parts[:, 0]
         for held, parts in ((characters, by_character), (tokens, by_token))
     ]
-    return (IS_RIGHT.value + IS_RIGHT.graph_value * index.graph_share) * (shares[0] + shares[1])
+    return IS_RIGHT.slope(scored.candidate.evidence.value) * (shares[0] + shares[1])
 
 
 def _leads(winner: Sequence[dict[str, Any]], other: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -13,9 +13,8 @@ from letdgl.faq.scoring.verdict import (
     SUGGEST,
     SUGGESTING_THRESHOLD,
     SUGGESTIONS,
-    logit,
 )
-from letdgl.faq.scoring.word_check import Difference, differences
+from letdgl.faq.scoring.word_check import Difference, differences, is_one_word_apart
 from letdgl.models.scorer import probability
 
 CAUSES = {
@@ -65,8 +64,8 @@ class Decision(NamedTuple):
 
 
 def decide(index: FaqIndex, rankings: Sequence[Ranking], threshold: float) -> list[Decision]:
-    """The words are checked only where there would be an answer, since that costs a run of the encoder."""
-    due = [row for row, each in enumerate(rankings) if _needs_check(each, threshold)]
+    """The words are checked only where it can matter, since that costs a run of the encoder."""
+    due = [row for row, each in enumerate(rankings) if _needs_check(index, each, threshold)]
     found = differences([rankings[row].candidates[0].case for row in due], index.encoder)
     difference_of = dict(zip(due, found, strict=True))
     return [_decision(index, each, difference_of.get(row), threshold) for row, each in enumerate(rankings)]
@@ -83,12 +82,19 @@ def of_several(index: FaqIndex, whole: Decision, parts: Sequence[Decision], thre
         return whole
     others = [each for each in whole.results if each.candidate.entry not in leading]
     results = [_held_back(each, threshold) for each in (*leading.values(), *others)]
-    return Decision(SUGGEST, "several", results, range(len(leading)))
+    # A later question often leaves out its subject, and then the whole message finds its entry.
+    offered = leading.keys() | {whole.results[position].candidate.entry for position in whole.suggested}
+    suggested = [at for at, each in enumerate(results[:SUGGESTIONS]) if each.candidate.entry in offered]
+    return Decision(SUGGEST, "several", results, suggested)
 
 
-def _needs_check(ranking: Ranking, threshold: float) -> bool:
-    best = ranking.candidates[0] if ranking.candidates else None
-    return best is not None and not best.is_exact and float(probability(best.logit)) >= threshold
+def _needs_check(index: FaqIndex, ranking: Ranking, threshold: float) -> bool:
+    """A near miss by one word is checked too, so that its reason names the word."""
+    if not ranking.candidates or (best := ranking.candidates[0]).is_exact:
+        return False
+    return float(probability(best.logit)) >= threshold or (
+        best.logit > 0 and is_one_word_apart(best.case, index.encoder)
+    )
 
 
 def _decision(index: FaqIndex, ranking: Ranking, difference: Difference | None, threshold: float) -> Decision:
@@ -103,9 +109,7 @@ def _decision(index: FaqIndex, ranking: Ranking, difference: Difference | None, 
     results = [_held_back(each, threshold) for each in results]
     if cause in ("not_covered", "empty"):
         return Decision(NONE, cause, results)
-    is_near = (
-        is_sure or probability(logit(best.candidate.evidence, IS_AMONG_THE_BEST)) >= SUGGESTING_THRESHOLD
-    )
+    is_near = is_sure or probability(IS_AMONG_THE_BEST.logit(best.candidate.evidence)) >= SUGGESTING_THRESHOLD
     least = _LEAST_SHARE_OF_THE_BEST * best.candidate.evidence.value
     suggested = [
         position
@@ -115,7 +119,7 @@ def _decision(index: FaqIndex, ranking: Ranking, difference: Difference | None, 
         and (each.is_exact or each.evidence.value >= least)
     ]
     if is_near and suggested:
-        return Decision(SUGGEST, cause if is_sure and cause else "unsure", results, suggested)
+        return Decision(SUGGEST, cause if cause and (is_sure or difference) else "unsure", results, suggested)
     return Decision(NONE, "far", results)
 
 

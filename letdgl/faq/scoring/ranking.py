@@ -1,5 +1,6 @@
 """A query's best entries, each with the evidence for it."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,8 +9,8 @@ import numpy as np
 from letdgl.faq.encoding import EncodedText
 from letdgl.faq.index import FaqIndex
 from letdgl.faq.scoring.ridge import Fit
-from letdgl.faq.scoring.verdict import EXACT_BONUS, IS_RIGHT, SUGGESTIONS, Evidence, logit
-from letdgl.faq.scoring.word_check import Case, agreement
+from letdgl.faq.scoring.verdict import EXACT_BONUS, IS_RIGHT, SUGGESTIONS, Evidence
+from letdgl.faq.scoring.word_check import Case, has_same_words
 
 DIFFERENT_COST = 6.0
 """For each of two words that the user's corrections call different."""
@@ -33,7 +34,7 @@ class Candidate(NamedTuple):
 
     @property
     def logit(self) -> float:
-        return logit(self.evidence, IS_RIGHT) + self.adjustment
+        return IS_RIGHT.logit(self.evidence) + self.adjustment
 
 
 class Ranking(NamedTuple):
@@ -67,12 +68,17 @@ def _ranking(index: FaqIndex, query: EncodedText, to_all: np.ndarray, count: int
     value_of = dict(zip(entries[chosen].tolist(), values[chosen].tolist(), strict=True))
     opposed = {entry: _opposed_words(index, query, entry) for entry in value_of}
     rivals = [entry for entry in value_of if not opposed[entry]][:2]
+    squares = float(fit.values @ fit.values) - sum(
+        value_of[entry] ** 2 for entry in value_of if opposed[entry]
+    )
     candidates = []
     for entry, value in value_of.items():
         rival = next((value_of[other] for other in rivals if other != entry), 0.0)
         row, case = _nearest(index, query, entry, to_all, opposed[entry])
-        graph = index.graph_share
-        evidence = Evidence(value, rival, not_covered, *agreement(case), index.sparsity, graph, graph * value)
+        others = math.sqrt(max(squares - value**2 * (not opposed[entry]), 0))
+        evidence = Evidence(
+            value, others, rival, not_covered, has_same_words(case), index.graph_share * index.sparsity
+        )
         candidates.append(Candidate(entry, row, case, evidence, entry in exact, opposed[entry]))
     candidates.sort(key=lambda each: (not each.is_exact, -each.logit))
     is_not_covered = index.not_covered in exact or (not exact and not_covered > values.max(initial=0))

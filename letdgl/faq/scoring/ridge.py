@@ -13,11 +13,11 @@ from scipy import linalg
 from letdgl.faq.scoring.similarity import Vectors
 from letdgl.graph.arrays import starts_of
 
-RIDGE = 0.25
+RIDGE = 0.5
 MOST_ROWS = 2000
 """Up to so many rows, one inverse serves every query. Past it, the rows far from the query are left out."""
 _NEIGHBOURS = 500
-_NEAREST_SHARE = 0.15
+_NEAREST_SHARE = 0.1
 """Close siblings cancel each other in the ridge, so an entry's most similar text also counts by itself."""
 _FEWEST_REPRESENTATIVES, _TIMES_THE_MEDIAN = 16, 4
 _CLOSE = 0.65

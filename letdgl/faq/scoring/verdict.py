@@ -3,66 +3,60 @@
 `python -m benchmarks.verdicts` fits them.
 """
 
+import math
+import operator
 from typing import NamedTuple
-
-import numpy as np
 
 ANSWER, SUGGEST, NONE = "answer", "suggest", "none"
 SUGGESTIONS = 3
 DEFAULT_PRECISION_TARGET = 0.9
 EXACT_BONUS = 8.0
 """For a query that is one of the entry's texts to the letter."""
+_FLOOR = 0.1
+"""Added to a value before its logarithm is taken."""
 
 
 class Evidence(NamedTuple):
     """For one entry, against one query."""
 
     value: float
+    others: float
+    """The length of the vector of all other entries' values. It is large where entries crowd."""
     rival: float
-    """The best value of the other entries."""
+    """The best of those."""
     not_covered: float
     """The value of the messages that were decided to have no entry."""
-    query_share: float
-    """The share of the query's content words that the entry has, by their characters."""
-    entry_share: float
-    """The same the other way round, of the entry's nearest text."""
-    sparsity: float
-    """1 / the texts an entry, over the whole FAQ."""
-    graph: float
-    """The share of the similarity that runs through the graph of messages."""
-    graph_value: float
-    """The product of that share and the value, since the graph makes high values common."""
-    bias: float = 1.0
+    same_words: float
+    """1 if one of its texts has the query's content words, and no others."""
+    unproven_graph: float
+    """The graph's share of the similarity, over the texts an entry. A crowd of messages may hide a sibling."""
+
+    def features(self) -> tuple[float, ...]:
+        return math.log(max(self.value, 0) + _FLOOR), math.log(self.others + _FLOOR), *self[2:]
 
 
-IS_RIGHT = Evidence(
-    value=9.0,
-    rival=-6.0,
-    not_covered=-5.0,
-    query_share=0.0,
-    entry_share=0.0,
-    sparsity=-2.0,
-    graph=0.0,
-    graph_value=0.0,
-    bias=-1.5,
+class Regression(NamedTuple):
+    weights: Evidence
+    bias: float
+
+    def logit(self, evidence: Evidence) -> float:
+        return self.bias + sum(map(operator.mul, self.weights, evidence.features()))
+
+    def slope(self, value: float) -> float:
+        """What the logit has gained on the way from a value of 0, for each unit of value."""
+        return self.weights.value * (math.log1p(value / _FLOOR) / value if value > 0 else 1 / _FLOOR)
+
+
+IS_RIGHT = Regression(
+    Evidence(value=4.0, others=-2.05, rival=-1.9, not_covered=-1.62, same_words=1.14, unproven_graph=-3.35),
+    bias=2.6,
 )
-IS_AMONG_THE_BEST = Evidence(
-    value=6.0,
-    rival=0.0,
-    not_covered=-5.0,
-    query_share=0.0,
-    entry_share=0.0,
-    sparsity=-1.0,
-    graph=0.0,
-    graph_value=0.0,
-    bias=-1.0,
+IS_AMONG_THE_BEST = Regression(
+    Evidence(value=3.14, others=-2.56, rival=4.74, not_covered=-1.48, same_words=1.17, unproven_graph=-0.36),
+    bias=0.85,
 )
-_THRESHOLD = 0.8
-SUGGESTING_THRESHOLD = 0.4
-
-
-def logit(evidence: Evidence, weights: Evidence) -> float:
-    return float(np.dot(evidence, weights))
+_THRESHOLD = 0.72
+SUGGESTING_THRESHOLD = 0.3
 
 
 def threshold_for(precision_target: float) -> float:

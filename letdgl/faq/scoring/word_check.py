@@ -3,24 +3,29 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import product
+from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
 
 from letdgl.faq.encoding import EncodedText, TextEncoder
-from letdgl.lexicon.replacement import replacement
+from letdgl.lexicon.replacement import Replacement, replacement
 from letdgl.text.words.classes import question_kinds, without_grammar
+from letdgl.text.words.dictionary import look_up
 from letdgl.text.words.negation import negation_spans
 from letdgl.text.words.values import values
 
 _KEY_SHARE = 0.5
 """A word is the entry's own if more than this share of its texts hold it. The others vary, and pass."""
 _FEW_WORDS = 2
+_NEAREST_TEXTS = 3
 _MOST_WORDS = 6
 _MATTERS_FROM = 0.0
 _FOR_EACH_OTHER_WORD = 0.5
 """In a free paraphrase many words differ, and each says less."""
 _CERTAIN = 5.0
+_SETTLED = ("the same sense", "the same sound")
 _DIRECTED = re.compile("到|至|去|飞|转到?|换成?|兑换?|改成?|改为|比|给|译成")
 _OTHER_QUESTIONS = frozenset(("why", "when", "where", "amount", "who"))
 
@@ -47,19 +52,21 @@ class Case(NamedTuple):
     """The entry's wordings and decided messages, most similar first. They show which words may vary."""
 
 
-def agreement(case: Case) -> tuple[float, float]:
-    """The share of the query's content that the entry has, and the same of its nearest text."""
-    ours, known = _meaning(case.query.words), "".join(text.text for text in case.texts)
-    theirs = _meaning((case.texts or [case.wording])[0].words)
-    return _share(ours, known), _share(theirs, case.query.text)
+def has_same_words(case: Case) -> bool:
+    """Whether one of the entry's nearest texts differs from the query only in grammar and order."""
+    ours = _gist(case.query.words)
+    return bool(ours[0]) and any(_gist(text.words) == ours for text in case.texts[:_NEAREST_TEXTS])
+
+
+def is_one_word_apart(case: Case, encoder: TextEncoder) -> bool:
+    return list(map(len, _unmatched(case, encoder))) == [1, 1]
 
 
 def differences(cases: Sequence[Case], encoder: TextEncoder) -> list[Difference | None]:
     """For each case the weightiest difference, if one matters."""
     unmatched = [_unmatched(case, encoder) for case in cases]
-    vectors = encoder.word_vectors(
-        span.form for ours, theirs in unmatched if ours and theirs for span in ours + theirs
-    )
+    pairs = ((a.form, b.form) for each in unmatched if _are_few(*each) for a, b in product(*each))
+    vectors = encoder.word_vectors(word for pair in pairs for forms in _forms(*pair) for word in forms)
     found = []
     for case, (ours, theirs) in zip(cases, unmatched, strict=True):
         each = [*_other_values(case), *_exchanged(case, encoder), *_replaced(ours, theirs, vectors, encoder)]
@@ -71,17 +78,15 @@ def differences(cases: Sequence[Case], encoder: TextEncoder) -> list[Difference 
 
 
 @lru_cache(2**14)
-def _meaning(words: str) -> str:
-    return "".join(filter(_is_content, words.split()))
+def _gist(words: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The characters of the content words, and what is asked for."""
+    content = frozenset(each for word in words.split() if _is_content(word) for each in word)
+    return content, _OTHER_QUESTIONS.intersection(question_kinds(words.replace(" ", "")))
 
 
 @lru_cache(2**15)
 def _is_content(word: str) -> bool:
     return any(map(str.isalnum, without_grammar(word)))
-
-
-def _share(characters: str, text: str) -> float:
-    return sum(each in text for each in characters) / len(characters) if characters else 0.0
 
 
 def _words(text: EncodedText, encoder: TextEncoder) -> list[Span]:
@@ -95,37 +100,57 @@ def _is_own(case: Case, holds: Sequence[object]) -> bool:
 def _unmatched(case: Case, encoder: TextEncoder) -> tuple[list[Span], list[Span]]:
     """The query's words that no text of the entry has, and the entry's own words that the query lacks."""
     texts = [text.text for text in case.texts]
-    ours = [
-        word
-        for word in _words(case.query, encoder)
-        if _is_content(word.form) and not any(word.form in text for text in texts)
-    ]
-    theirs = [
-        word
-        for word in _words(case.wording, encoder)
-        if _is_content(word.form)
-        and word.form not in case.query.text
-        and _is_own(case, [word.form in text for text in texts])
-    ]
-    return ours, theirs
+    ours = _lacking(_words(case.query, encoder), texts)
+    theirs = _lacking(_words(case.wording, encoder), [case.query.text])
+    return ours, [word for word in theirs if _is_own(case, [word.form in text for text in texts])]
+
+
+def _lacking(words: Sequence[Span], texts: Sequence[str]) -> list[Span]:
+    """The content words that no text has. Of a compound such as 乙肝疫苗, only the part that is lacking."""
+    known, found = "\n".join(texts), []
+    for form, start, end in words:
+        if not form.isascii() and len(form) > 3 and not values(form):
+            if shared := next((n for n in range(len(form) - 2, 1, -1) if form[:n] in known), 0):
+                form, start = form[shared:], start + shared
+            elif shared := next((n for n in range(len(form) - 2, 1, -1) if form[-n:] in known), 0):
+                form, end = form[:-shared], end - shared
+        if form not in known and _is_content(form):
+            found.append(Span(form, start, end))
+    return found
 
 
 def _replaced(
     ours: list[Span], theirs: list[Span], vectors: dict[str, np.ndarray], encoder: TextEncoder
 ) -> Iterator[Difference]:
     """A word of each side that has nothing like it on the other."""
-    if not (ours and theirs) or len(ours) + len(theirs) > _MOST_WORDS:
+    if not _are_few(ours, theirs):
         return
-    lexicon = encoder.recipe.lexicon
-    table = [
-        [replacement(a.form, b.form, lexicon, float(vectors[a.form] @ vectors[b.form])) for b in theirs]
-        for a in ours
-    ]
+
+    def compared(one: str, other: str) -> Replacement:
+        return replacement(one, other, encoder.recipe.lexicon, float(vectors[one] @ vectors[other]))
+
+    def weighed(one: Span, other: Span) -> Replacement:
+        whole, *kinds = (compared(*forms) for forms in _forms(one.form, other.form))
+        return whole if whole.reason in _SETTLED else max([whole, *kinds])
+
+    table = [[weighed(one, other) for other in theirs] for one in ours]
     log_odds = np.array([[each.log_odds for each in row] for row in table])
     row, column = log_odds.min(axis=1).argmax(), log_odds.min(axis=0).argmax()
     least = min(log_odds[row].min(), log_odds[:, column].min())
     least -= _FOR_EACH_OTHER_WORD * (len(ours) + len(theirs) - 2)
     yield Difference(ours[row], theirs[column], table[row][column].reason, float(least))
+
+
+def _are_few(ours: list[Span], theirs: list[Span]) -> bool:
+    return bool(ours and theirs) and len(ours) + len(theirs) <= _MOST_WORDS
+
+
+def _forms(one: str, other: str) -> list[tuple[str, str]]:
+    """The words and, of two nouns with one head such as 车贷 and 房贷, what tells the kinds apart."""
+    head = len(commonprefix([one[::-1], other[::-1]]))
+    are_nouns = all((look_up(word).tag or "n")[0] in "nj" for word in (one, other))  # j is an abbreviation
+    has_kinds = 0 < head < min(len(one), len(other)) and are_nouns and not one.isascii()
+    return [(one, other), (one[:-head], other[:-head])] if has_kinds else [(one, other)]
 
 
 def _other_values(case: Case) -> Iterator[Difference]:

@@ -1,0 +1,115 @@
+"""python -m benchmarks.verdicts DATA BANK WORK: fit the verdicts' constants, and try them on sheets left out."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import typer
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+
+from benchmarks.experiments.tables import markdown
+from benchmarks.sheets import Case, cases, is_safe
+from letdgl import Faq
+from letdgl.faq.scoring import verdict
+from letdgl.faq.scoring.ranking import rank
+from letdgl.faq.scoring.verdict import SUGGESTIONS, Evidence, Regression
+from letdgl.faq.scoring.word_check import differences
+
+_FEATURES = list(Evidence._fields)
+_WEIGHT_WITH_A_LOG = 0.3
+_CAUTIONS = np.arange(0, 6, 0.25)
+
+
+class Trials(NamedTuple):
+    case: Case
+    has_log: bool
+    queries: pd.DataFrame
+    """A row a query: its best entry's features, and what is true of it."""
+
+
+def trials(case: Case, faq: Faq, *, has_log: bool) -> Trials:
+    index, queries = faq._current(), case.queries
+    readings = [index.encoder.read(text, index.homophones).text for text in queries["query"]]
+    rankings = rank(
+        index, list(map(index.encoder.encoded, readings, index.encoder.token_states(readings))), 1
+    )
+    best = [each.candidates[0] for each in rankings]
+    frame = pd.DataFrame([each.evidence.features() for each in best], columns=_FEATURES, dtype=float)
+    answers = [[index.entries[each.entry].answer for each in ranking.candidates] for ranking in rankings]
+    frame["has_answer"] = (queries["answer"] != "").to_numpy()
+    frame["is_right"] = [own == given[0] for own, given in zip(queries["answer"], answers, strict=True)]
+    frame["is_among"] = [
+        own in given[:SUGGESTIONS] for own, given in zip(queries["answer"], answers, strict=True)
+    ]
+    frame["is_exact"] = [each.is_exact for each in best]
+    frame["is_turned_away"] = [each.is_not_covered for each in rankings]
+    frame["differs"] = [each is not None for each in differences([each.case for each in best], index.encoder)]
+    return Trials(case, has_log, frame)
+
+
+def fitted(known: Sequence[Trials], target: str) -> Regression:
+    """Each case counts as much as another, whatever its number of queries."""
+    weights = [
+        (_WEIGHT_WITH_A_LOG if each.has_log else 1) * 1000 / max(len(each.queries), 200) for each in known
+    ]
+    frame = pd.concat(
+        [each.queries.assign(weight=weight) for each, weight in zip(known, weights, strict=True)]
+    )
+    frame = frame[~frame["is_exact"]]
+    model = LogisticRegression(C=30, max_iter=500).fit(frame[_FEATURES], frame[target], frame["weight"])
+    return Regression(Evidence(*model.coef_[0].round(2).tolist()), round(float(model.intercept_[0]), 2))
+
+
+def constants(known: Sequence[Trials]) -> tuple[Regression, Regression]:
+    """The graph's weight is lowered until every case with a log is safe, after each round."""
+    right, among = fitted(known, "is_right"), fitted(known, "is_among")
+    for caution in _CAUTIONS:
+        lowered = round(right.weights.unproven_graph - float(caution), 2)
+        cautious = right._replace(weights=right.weights._replace(unproven_graph=lowered))
+        if all(is_safe(*figures(each, cautious, among)[1:3]) for each in known if each.has_log):
+            break
+    return cautious, among
+
+
+def figures(tried: Trials, right: Regression, among: Regression) -> tuple[float, ...]:
+    """Answered, precision, wrong, the suggestions' precision, and helped."""
+    frame = tried.queries
+    score, nearness = (
+        expit(frame[_FEATURES] @ np.array(each.weights) + each.bias) for each in (right, among)
+    )
+    is_sure = score >= verdict.threshold_for(verdict.DEFAULT_PRECISION_TARGET)
+    answered = (frame["is_exact"] | (is_sure & ~frame["differs"])) & ~frame["is_turned_away"]
+    suggested = (is_sure | (nearness >= verdict.SUGGESTING_THRESHOLD)) & ~answered & ~frame["is_turned_away"]
+    helped = (answered & frame["is_right"]) | (suggested & frame["is_among"])
+    shares = (
+        answered,
+        frame["is_right"][answered],
+        answered & ~frame["is_right"],
+        frame["is_among"][suggested],
+    )
+    return tuple(float(each.mean()) for each in (*shares, helped[frame["has_answer"]]))
+
+
+def main(data: Path, bank: Path, work: Path) -> None:
+    found = []
+    for case in cases(data, bank):
+        found.append(trials(case, case.built(work), has_log=False))
+        found += [trials(case, faq, has_log=True) for faq in (case.taught(work) if case.has_log else ())]
+    print("IS_RIGHT = {}\nIS_AMONG_THE_BEST = {}\n".format(*constants(found)))
+    rows = {
+        each.case.name: figures(
+            each, *constants([other for other in found if other.case.folder != each.case.folder])
+        )
+        for each in found
+        if not each.has_log
+    }
+    rows["Mean"] = tuple(np.mean(list(rows.values()), axis=0))
+    header = ["Its sheet left out", "Answered", "Precision", "Wrong", "Suggestion precision", "Helped"]
+    print(markdown([header, *([name, *(f"{100 * each:.1f}" for each in row)] for name, row in rows.items())]))
+
+
+if __name__ == "__main__":
+    typer.run(main)
