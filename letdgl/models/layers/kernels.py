@@ -61,30 +61,30 @@ class DglRelation(Relation):
     def __init__(self, graph: DGLGraph) -> None:
         senders, receivers = graph.edges()
         super().__init__(senders, receivers, graph.num_dst_nodes())
-        self._graph = graph
+        self.graph = graph
 
     def from_senders(self, values: Tensor) -> Tensor:
-        with self._graph.local_scope():
-            self._graph.srcdata["value"] = values
-            self._graph.apply_edges(fn.copy_u("value", "copy"))
-            return self._graph.edata["copy"]
+        with self.graph.local_scope():
+            self.graph.srcdata["value"] = values
+            self.graph.apply_edges(fn.copy_u("value", "copy"))
+            return self.graph.edata["copy"]
 
     def dot(self, keys: Tensor, queries: Tensor) -> Tensor:
-        with self._graph.local_scope():
-            self._graph.srcdata["key"] = keys
-            self._graph.dstdata["query"] = queries
-            self._graph.apply_edges(fn.u_dot_v("key", "query", "score"))
-            return self._graph.edata["score"]
+        with self.graph.local_scope():
+            self.graph.srcdata["key"] = keys
+            self.graph.dstdata["query"] = queries
+            self.graph.apply_edges(fn.u_dot_v("key", "query", "score"))
+            return self.graph.edata["score"]
 
     def softmax(self, scores: Tensor) -> Tensor:
-        return edge_softmax(self._graph, scores)
+        return edge_softmax(self.graph, scores)
 
     def weighted_sum(self, values: Tensor, weights: Tensor) -> Tensor:
-        with self._graph.local_scope():
-            self._graph.srcdata["value"] = values
-            self._graph.edata["weight"] = weights
-            self._graph.update_all(fn.u_mul_e("value", "weight", "message"), fn.sum("message", "total"))
-            return self._graph.dstdata["total"]
+        with self.graph.local_scope():
+            self.graph.srcdata["value"] = values
+            self.graph.edata["weight"] = weights
+            self.graph.update_all(fn.u_mul_e("value", "weight", "message"), fn.sum("message", "total"))
+            return self.graph.dstdata["total"]
 
 
 class TorchRelation(Relation):
