@@ -69,6 +69,8 @@ class ModelConfig(Section):
     training_class: ClassVar[type[TrainingConfig]] = TrainingConfig
     is_bi_encoder: ClassVar[bool] = False
     """A bi-encoder reads each text by itself, as corrections and an FAQ need."""
+    works_untrained: ClassVar[bool] = False
+    """Training then has a model to fall back on, which an epoch must beat on dev."""
     initial_settings: ClassVar[frozenset[str]] = frozenset()
     """Those that only say where the weights start from, which saved weights then replace."""
     weightless_settings: ClassVar[frozenset[str]] = frozenset({"encoder_layers"})

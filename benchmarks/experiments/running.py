@@ -55,7 +55,7 @@ class Bench:
             ).scores
             with replacing(saved) as partial, partial.open("wb") as file:
                 np.save(file, scores)
-        return Outcome(run.index.history[run.index.best_epoch - 1].dev, np.load(saved), run.index.threshold)
+        return Outcome(run.index.kept_dev, np.load(saved), run.index.threshold)
 
     def reported_pairs(self, config: Config) -> Cache:
         return self._cache(self._reported, config)

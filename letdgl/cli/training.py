@@ -92,9 +92,18 @@ def train(
             **vars(runtime),
         )
     )
-    log.info(
-        "Kept epoch %d of %d, with the threshold %.3f.", index.best_epoch, len(index.history), index.threshold
-    )
+    if index.best_epoch:
+        log.info(
+            "Kept epoch %d of %d, with the threshold %.3f.",
+            index.best_epoch,
+            len(index.history),
+            index.threshold,
+        )
+    else:
+        log.info(
+            "No epoch showed a gain on dev. Kept the model from before them, with the threshold %.3f.",
+            index.threshold,
+        )
     if log.isEnabledFor(logging.INFO):  # of several processes, only the first speaks
         print(out)
 

@@ -31,15 +31,22 @@ def figures(labels: np.ndarray, scores: np.ndarray) -> Figures:
     }
 
 
+def cut_quality(
+    hits: np.ndarray, false_alarms: np.ndarray, n_positive: np.ndarray | int, metric: Metric
+) -> np.ndarray:
+    """F1 when the metric is about positives, or else what rises with the accuracy."""
+    if metric in ("f1", "average_precision"):
+        return 2 * hits / np.maximum(hits + false_alarms + n_positive, 1)
+    return hits - false_alarms
+
+
 def best_threshold(labels: np.ndarray, scores: np.ndarray, metric: Metric) -> float:
-    """The cut with the best F1 when the metric is about positives, or else the best accuracy."""
     if len(np.unique(labels)) < 2:
         return 0.5
     false_rate, true_rate, cuts = metrics.roc_curve(labels, scores, drop_intermediate=False)
     n_positive = int(labels.sum())
     hits, false_alarms = true_rate * n_positive, false_rate * (len(labels) - n_positive)
-    is_about_positives = metric in ("f1", "average_precision")
-    quality = 2 * hits / (hits + false_alarms + n_positive) if is_about_positives else hits - false_alarms
+    quality = cut_quality(hits, false_alarms, n_positive, metric)
     # Halfway to the next score below, so that rounding cannot flip a dev pair.
     edges = np.concatenate([[1.0], cuts[1:], [0.0]])
     midpoints = (edges[:-1] + edges[1:]) / 2

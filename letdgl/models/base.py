@@ -74,8 +74,15 @@ class PairModel(nn.Module, Scorer):
         """The pairs that the model adds to its training pairs."""
         return []
 
-    def start_training(self, training: Any, *, n_steps: int, is_untrained: bool) -> None:
-        """Freezes what is not to be trained. `is_untrained` says that no step has changed these weights."""
+    def start_training(self, training: Any) -> None:
+        """Freezes what is not to be trained."""
+
+    def make_room_to_learn(self, n_steps: int) -> None:
+        """Readies weights that no step has changed for so many steps."""
+
+    def highest_threshold(self) -> float:
+        """Above it, the model would break a promise of its own."""
+        return 1.0
 
     def forward(self, batch: Any) -> Tensor:
         return self.compare(self.read(batch.texts), batch.pairs)

@@ -50,9 +50,22 @@ class RunIndex(BaseModel):
     finished: bool = False
     threshold: float = 0.5
     best_epoch: int = 0
+    """0 for the weights from before the first epoch."""
+    fallback_dev: dict[str, float | None] = {}
+    """The dev figures of those weights, where training could fall back on them."""
+    starts_trained: bool = False
+    """Whether those weights come from another run's epochs."""
     history: list[EpochRecord] = []
     corrections: list[CorrectionRow] = []
     """Those that it was trained with. Formats 1 and 2 have none."""
+
+    @property
+    def is_trained(self) -> bool:
+        return self.starts_trained or self.best_epoch > 0
+
+    @property
+    def kept_dev(self) -> dict[str, float | None]:
+        return self.history[self.best_epoch - 1].dev if self.best_epoch else self.fallback_dev
 
 
 class Run:

@@ -18,6 +18,8 @@ class Position(BaseModel):
     history: list[EpochRecord] = []
     best_epoch: int = 0
     threshold: float = 0.5
+    fallback: list[float] = []
+    """The dev scores of the model that is kept unless an epoch beats it, if there is one."""
     # Of the epoch under way.
     pairs: int = 0
     loss_sum: float = 0.0

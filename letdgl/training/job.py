@@ -98,11 +98,7 @@ def train(job: Job) -> RunIndex:
                 else None,
                 is_resumed=resumed is not None,
             )
-        if len(dev_pairs) < _FEW_DEV_PAIRS:
-            was = f" That of {earlier.folder}, {earlier.index.threshold:.3f}, is not kept." if earlier else ""
-            log.warning(
-                "The threshold will rest on only %d dev pairs; give more with --dev.%s", len(dev_pairs), was
-            )
+        _warn_of_few_dev_pairs(len(dev_pairs), config, earlier)
         if resumed and (recipe.digest, data_digest) != (
             resumed.index.recipe_digest,
             resumed.index.data_digest,
@@ -116,12 +112,12 @@ def train(job: Job) -> RunIndex:
         model.corrections = corrections
         index = new_index(model, config.training, data_digest)
         if resumed:
-            index = index.model_copy(update={"encoder_digest": resumed.index.encoder_digest})
-        model.start_training(
-            config.training,
-            n_steps=train_pairs.n_batches(config.training.batch_size) * config.training.epochs,
-            is_untrained=not resumed and not (earlier and earlier.index.best_epoch),
-        )
+            index = resumed.index.model_copy(
+                update={"training": index.training, "corrections": index.corrections}
+            )
+        elif earlier:
+            index = index.model_copy(update={"starts_trained": earlier.index.is_trained})
+        model.start_training(config.training)
         train_pairs, dev_pairs = train_pairs.mapped(model.as_read), dev_pairs.mapped(model.as_read)
         if config.model.is_bi_encoder and not any(each.requires_grad for each in model.encoder.parameters()):
             if resumed:
@@ -143,6 +139,8 @@ def train(job: Job) -> RunIndex:
             remove_partial_files(job.out)
         elif world.is_writer:
             start_run(job.out, index, model)
+        if not resumed:
+            loop.start(earlier.index.threshold if earlier else index.threshold)
         return loop.run()
 
 
@@ -174,10 +172,14 @@ def _run_to_resume(job: Job) -> Run | None:
         return None
     run = Run(job.out)
     has_checkpoint = (job.out / CHECKPOINT).exists()
+    # Weights from before the first epoch are made again in moments.
+    has_weights = (job.out / WEIGHTS).exists() and bool(
+        run.index.history or not run.index.model.works_untrained
+    )
     if job.resume:
         if run.index.finished or has_checkpoint:
             return run
-        if (job.out / WEIGHTS).exists():
+        if has_weights:
             raise LetdglError(
                 f"{job.out} has weights but no checkpoint, so it cannot be resumed. Train on from "
                 f"them with --init-from {job.out} and another --out, or replace it with --overwrite."
@@ -187,7 +189,7 @@ def _run_to_resume(job: Job) -> Run | None:
         raise LetdglError(
             f"{job.out} holds a finished run. Give another --out, or replace it with --overwrite."
         )
-    elif has_checkpoint or (job.out / WEIGHTS).exists():
+    elif has_checkpoint or has_weights:
         raise LetdglError(f"{job.out} holds an unfinished run. Add --resume, or replace it with --overwrite.")
     return None
 
@@ -221,6 +223,17 @@ def _config_and_recipe(job: Job, resumed: Run | None, earlier: Run | None) -> tu
         sememe_vectors=config.sememe_vectors,
         base=source.recipe if source else None,
     )
+
+
+def _warn_of_few_dev_pairs(count: int, config: Config, earlier: Run | None) -> None:
+    if count < _FEW_DEV_PAIRS and config.model.works_untrained:
+        log.warning(
+            "An epoch is kept only if dev shows a gain, which %d pairs hardly can; give more with --dev.",
+            count,
+        )
+    elif count < _FEW_DEV_PAIRS:
+        was = f" That of {earlier.folder}, {earlier.index.threshold:.3f}, is not kept." if earlier else ""
+        log.warning("The threshold will rest on only %d dev pairs; give more with --dev.%s", count, was)
 
 
 def _corrections(job: Job, config: Config, recipe: Recipe, run: Run | None) -> Corrections:

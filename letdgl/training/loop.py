@@ -13,6 +13,7 @@ from torch.utils.tensorboard import SummaryWriter
 
 from letdgl.cache.corpus import Corpus
 from letdgl.errors import LetdglError
+from letdgl.evaluation.gains import decides_better, ranks_better
 from letdgl.evaluation.metrics import best_threshold, figures
 from letdgl.models.base import PairModel
 from letdgl.progress import progress
@@ -55,6 +56,13 @@ class Loop:
         self._must_stop = False
         self._board: SummaryWriter | None = None
 
+    def start(self, threshold: float) -> None:
+        """Before the first step of a new run. `threshold` is that of the weights as they are."""
+        if self._index.model.works_untrained:
+            self._keep_fallback(threshold)
+        if not self._index.starts_trained:
+            self._model.make_room_to_learn(self._steps_per_epoch * self._config.epochs)
+
     def resume(self) -> None:
         self._position = load_checkpoint(self._folder, self._model, self._stepper.optimizer)
         log.info("Resuming at step %d.", self._position.step)
@@ -73,9 +81,29 @@ class Loop:
                 (self._folder / CHECKPOINT).unlink(missing_ok=True)
         return self._index
 
+    def _keep_fallback(self, threshold: float) -> None:
+        labels, scores = self._score_dev()
+        chosen = self._threshold(labels, scores)
+        if decides_better(labels, scores >= chosen, scores >= threshold, self._config.metric):
+            threshold = chosen
+        found, metric = figures(labels, scores), self._config.metric
+        log.info("Before the first epoch: dev %s %.4f.", metric, found[metric] or 0.0)
+        self._index = self._index.model_copy(update={"fallback_dev": found})
+        self._position = Position(threshold=threshold, fallback=scores.tolist())
+        if self._world.is_writer:
+            save_weights(self._folder, self._model, 0, threshold)
+        self._write_index(finished=False)
+
+    def _threshold(self, labels: np.ndarray, scores: np.ndarray) -> float:
+        return min(best_threshold(labels, scores, self._config.metric), self._model.highest_threshold())
+
     def _is_done(self) -> bool:
-        epochs = len(self._position.history)
-        return epochs == self._config.epochs or epochs - self._position.best_epoch >= self._config.patience
+        """Patience runs from the best of the epochs, which may still be behind the fallback."""
+        values = [record.dev[self._config.metric] or 0.0 for record in self._position.history]
+        return (
+            len(values) == self._config.epochs
+            or len(values) - 1 - int(np.argmax(values or [0])) >= self._config.patience
+        )
 
     def _train_epoch(self) -> None:
         position, config = self._position, self._config
@@ -115,13 +143,18 @@ class Loop:
         log.info("Epoch %d: loss %.4f, dev %s %.4f.", record.epoch, record.loss, metric, value)
         self._record({f"dev/{name}": figure for name, figure in record.dev.items() if figure is not None})
         best_epoch, threshold = position.best_epoch, position.threshold
-        if all(value > (earlier.dev[metric] or 0) for earlier in position.history):
-            best_epoch, threshold = record.epoch, best_threshold(labels, scores, metric)
+        is_best = not best_epoch or value > (position.history[best_epoch - 1].dev[metric] or 0.0)
+        if is_best and (not position.fallback or ranks_better(labels, scores, np.array(position.fallback))):
+            best_epoch, threshold = record.epoch, self._threshold(labels, scores)
             if self._world.is_writer:
                 save_weights(self._folder, self._model, best_epoch, threshold)
         history = [*position.history, record]
         self._position = Position(
-            step=position.step, history=history, best_epoch=best_epoch, threshold=threshold
+            step=position.step,
+            history=history,
+            best_epoch=best_epoch,
+            threshold=threshold,
+            fallback=position.fallback,
         )
         self._write_index(finished=False)
 

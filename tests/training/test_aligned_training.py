@@ -14,6 +14,7 @@ from letdgl.models.aligned.model import Aligned
 from letdgl.models.registry import UNTRAINED, make_config
 from letdgl.runtime.run import Run
 from letdgl.tables.formats.reading import ReadOptions
+from letdgl.training import loop
 from letdgl.training.data import load_data
 from letdgl.training.teacher import taught
 from tests.support.commands import finish, kill_at, start_child
@@ -28,6 +29,11 @@ def command(tiny_cache):
     return ["train", "--model", "aligned", *data, "--epochs", 2, "--batch-size", 16, "--precision", "fp32"]
 
 
+@pytest.fixture
+def _every_epoch_gains(monkeypatch):
+    monkeypatch.setattr(loop, "ranks_better", lambda *_: True)
+
+
 def test_training_learns_and_leaves_a_frozen_encoder_alone(aligned_run, trained_aligned_run):
     history = Run(trained_aligned_run).index.history
     assert history[-1].loss < 0.7 * history[0].loss
@@ -35,6 +41,7 @@ def test_training_learns_and_leaves_a_frozen_encoder_alone(aligned_run, trained_
     assert torch.equal(before[QUERY_WEIGHT], after[QUERY_WEIGHT])
 
 
+@pytest.mark.usefixtures("_every_epoch_gains")
 def test_a_tuned_encoder_changes(cli, command, aligned_run):
     cli(*command, "--init-from", aligned_run, "--tune-encoder", "--out", "run").ok()
     before, after = (load_file(Path(run, "model.safetensors")) for run in (aligned_run, "run"))

@@ -25,6 +25,7 @@ class AlignedConfig(GraphLayersConfig):
     exported_class = "letdgl.models.aligned.exported:ExportedAligned"
     training_class = AlignedTrainingConfig
     is_bi_encoder = True
+    works_untrained = True
     initial_settings = frozenset({"sememe_vectors"})
 
     kind: Literal["aligned"] = "aligned"

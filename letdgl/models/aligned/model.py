@@ -38,6 +38,7 @@ from letdgl.tables.pairs import Pair
 from letdgl.text.segmenters import CHARS
 
 _TEXT_WEIGHT = 2.0
+_MARGIN_OF_ITSELF = 0.01
 _PAIRS_WORTH_A_GRAPH = 6
 """For fewer, as in one FAQ query, making DGL's graphs takes longer than the work on them."""
 
@@ -131,9 +132,14 @@ class Aligned(BiEncoder, PairModel):
         # Always of seed 0, so that runs of several seeds share their cache.
         return hard_negatives(corpus, recipe, count=count, seed=0) if count else []
 
-    def start_training(self, training: AlignedTrainingConfig, *, n_steps: int, is_untrained: bool) -> None:
-        if is_untrained:
-            self.costs.make_room_to_learn(n_steps)
+    def make_room_to_learn(self, n_steps: int) -> None:
+        self.costs.make_room_to_learn(n_steps)
+
+    def highest_threshold(self) -> float:
+        """A text matches itself, at the base."""
+        return (self.costs.base - _MARGIN_OF_ITSELF).sigmoid().item()
+
+    def start_training(self, training: AlignedTrainingConfig) -> None:
         self.encoder.requires_grad_(training.tune_encoder)
         self.kept_words = None if training.tune_encoder else {}
         # Most of a multilingual encoder is rows that no step would touch.
