@@ -1,161 +1,80 @@
-"""python -m benchmarks.faq DATA WORK: the FAQ index beside its baselines, and what each part adds."""
+"""python -m benchmarks.faq DATA BANK WORK: the FAQ index on seven sheets, beside plain classifiers."""
 
-import os
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
-from unittest import mock
 
 import numpy as np
 import pandas as pd
 import typer
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
+from sentence_transformers import SentenceTransformer
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from benchmarks.experiments.tables import markdown
+from benchmarks.measuring import report, seconds_of
+from benchmarks.sheets import Case, cases, is_safe, read
 from letdgl import Faq
-from letdgl.config import DEFAULT_ENCODER
-from letdgl.faq.encoding import TextEncoder
-from letdgl.faq.evaluation import Picks, measure
-from letdgl.graph import schema
-from letdgl.models.aligned.bi_encoder import BiEncoder
-from letdgl.runtime.saved import open_saved
-from letdgl.tables.faq import FaqEntry, read_faq
-from letdgl.tables.queries import read_queries, right_entries
+from letdgl.config import DEFAULT_SENTENCE_ENCODER
+from letdgl.tables.pairs import read_pairs
 
-_HALVES = {"dev": slice(0, None, 2), "test": slice(1, None, 2), "all": slice(None)}
+_FIGURES = ("answered", "precision", "wrong", "suggestion_precision", "helped", "top_1")
+_SMALL_TALK = (2000, 2400, 8000)
 
 
-def baselines(entries: list[FaqEntry], queries: list[str], run: Path) -> Iterator[tuple[str, np.ndarray]]:
-    """Each gives (queries, entries)."""
-    owners = np.array([index for index, entry in enumerate(entries) for _ in entry.wordings])
-    texts, n = [wording for entry in entries for wording in entry.wordings] + queries, len(owners)
-    model = open_saved(run).scorer("auto", "auto")
-    assert isinstance(model, BiEncoder)
-    graphs = TextEncoder(model).read(texts).graphs
-    vectors = normalize(np.stack([states.vector for states in graphs.states]))
+def baselines(case: Case, encoder: SentenceTransformer) -> Iterator[tuple[str, float]]:
+    """Each one's top-1."""
+    sheet, queries = case.sheet, case.queries.query("answer != ''")
+    texts, n = [*sheet["question"], *queries["query"]], len(sheet)
+    vectors = encoder.encode(texts, normalize_embeddings=True)
     tfidf = TfidfVectorizer(analyzer="char", ngram_range=(1, 2)).fit(texts[:n]).transform(texts)
-    bags = sparse.csr_array(
-        (
-            np.ones(graphs.size(schema.SEMEME)),
-            (graphs.owner(schema.SEMEME), graphs.nodes[schema.SEMEME]["id"]),
-        )
-    )
-    by_vector, by_tfidf = vectors[n:] @ vectors[:n].T, (tfidf[n:] @ tfidf[:n].T).toarray()
+    both, answers = sparse.hstack([tfidf, vectors]).tocsr(), pd.get_dummies(sheet["answer"])
+    ridge = KernelRidge(alpha=0.5).fit(both[:n], answers.to_numpy(float))
+    for name, picked in {
+        "Cosine": sheet["answer"].to_numpy()[(vectors[n:] @ vectors[:n].T).argmax(axis=1)],
+        "Linear SVM": LinearSVC().fit(both[:n], sheet["answer"]).predict(both[n:]),
+        "Kernel ridge": answers.columns[ridge.predict(both[n:]).argmax(axis=1)],
+    }.items():
+        yield name, float(np.mean(picked == queries["answer"].to_numpy()))
 
-    def best(similarity: np.ndarray, count: int) -> np.ndarray:
-        return np.stack(
+
+def small_talk(case: Case, data: Path, work: Path) -> None:
+    """One huge entry must not crowd out the others."""
+    texts, top_1 = list(dict.fromkeys(pair.a for pair in read_pairs(data / "lcqmc" / "dev.tsv").pairs)), {}
+    for size in (0, *_SMALL_TALK):
+        sheet = pd.concat([case.sheet, pd.DataFrame({"question": texts[:size], "answer": "small talk"})])
+        shutil.rmtree(work / "index", ignore_errors=True)
+        seconds = seconds_of(lambda sheet=sheet: Faq.build(sheet, work / "index", lexicon="none"))  # type: ignore[misc]
+        top_1[size] = 100 * Faq.load(work / "index").eval(case.queries)["top_1"]
+        print(f"  {len(sheet):,} wordings: top-1 {top_1[size]:.1f}, built in {seconds:.0f} s")
+    report("top-1 lost to small talk", top_1[0] - min(top_1.values()), at_most=3)
+
+
+def main(data: Path, bank: Path, work: Path) -> None:
+    encoder, rows, unsafe = SentenceTransformer(DEFAULT_SENTENCE_ENCODER, device="cpu"), {}, 0
+    for case in (all_cases := cases(data, bank)):
+        figures = (faq := case.built(work)).eval(case.queries)
+        rows[case.name] = {name: figures[name] for name in _FIGURES} | dict(baselines(case, encoder))
+        unsafe += not is_safe(figures["precision"], figures["wrong"])
+    table = 100 * pd.DataFrame(rows).T
+    table.loc["Mean"] = mean = table.mean()
+    print(
+        markdown(
             [
-                np.sort(similarity[:, owners == entry])[:, -count:].mean(axis=1)
-                for entry in range(len(entries))
-            ],
-            axis=1,
+                ["", *table.columns],
+                *([name, *(f"{each:.1f}" for each in row)] for name, *row in table.itertuples()),
+            ]
         )
-
-    def joined(*parts: Any) -> Any:
-        return sparse.hstack([sparse.csr_matrix(part) for part in parts]).tocsr()
-
-    def svm(features: Any) -> np.ndarray:
-        return LinearSVC().fit(features[:n], owners).decision_function(features[n:])
-
-    def ridge(features: Any) -> np.ndarray:
-        return KernelRidge(alpha=0.5).fit(features[:n], np.eye(len(entries))[owners]).predict(features[n:])
-
-    yield "Nearest wording, by the encoder's cosine", best(by_vector, 1)
-    yield "Nearest wording, by TF-IDF", best(by_tfidf, 1)
-    yield "The mean of both, over the best three wordings", best(by_vector + by_tfidf, 3)
-    yield "A linear SVM on TF-IDF", svm(tfidf)
-    yield "The same, with the encoder's vector", svm(joined(tfidf, vectors))
-    yield (
-        "Kernel ridge on TF-IDF, the vector and sememes",
-        ridge(joined(tfidf, vectors, 0.5 * TfidfTransformer().fit_transform(bags))),
     )
-    sixth = _bert_means(texts, layer=6)
-    yield (
-        "Kernel ridge on TF-IDF and BERT's sixth layer",
-        ridge(joined(tfidf, normalize(sixth - sixth[:n].mean(axis=0)))),
-    )
+    report("sheets with too many wrong answers", unsafe, at_most=0)
+    for name, least in (("answered", 32), ("helped", 80), ("suggestion_precision", 55)):
+        report(f"the mean of {name}", mean[name], at_least=least)
+    near = read(bank / "queries.tsv").query("kind == 'uncovered_near'")["query"].tolist()
+    report("the bank's near misses answered", sum(each["is_match"] for each in faq.ask_many(near)), at_most=3)
+    small_talk(all_cases[0], data, work)
 
 
-def _bert_means(texts: list[str], layer: int) -> np.ndarray:
-    import torch
-    from transformers import AutoModel, AutoTokenizer
-
-    tokenizer, model = (
-        AutoTokenizer.from_pretrained(DEFAULT_ENCODER),
-        AutoModel.from_pretrained(DEFAULT_ENCODER, num_hidden_layers=layer),
-    )
-    means, order = np.zeros((len(texts), model.config.hidden_size)), np.argsort([len(text) for text in texts])
-    for rows in np.array_split(order, len(texts) // 32):
-        batch = tokenizer([texts[row] for row in rows], padding=True, truncation=True, return_tensors="pt")
-        with torch.no_grad():
-            mask = batch["attention_mask"].unsqueeze(-1)
-            means[rows] = ((model(**batch).last_hidden_state * mask).sum(dim=1) / mask.sum(dim=1)).numpy()
-    return means
-
-
-def _row(name: str, picks: Picks, threshold: float | None = None) -> list[str]:
-    halves = [
-        Picks(picks.has_answer[half], picks.is_right[half], picks.scores[half]) for half in _HALVES.values()
-    ]
-    figures = [each.figures() for each in halves]
-    most = max((share for share, precision in picks.curve() if precision >= 0.9), default=0)
-    given = picks.is_right[picks.scores >= (threshold or np.inf)]
-    return [
-        name,
-        " / ".join(f"{100 * (each['top_1'] or 0):.1f}" for each in figures),
-        " / ".join(f"{each['abstain_auc']:.3f}" for each in figures),
-        f"{100 * most:.0f}",
-        f"{100 * len(given) / len(picks.scores):.0f}, {100 * given.mean():.0f}" if len(given) else "",
-    ]
-
-
-def main(
-    data: Annotated[Path, typer.Argument(exists=True, help="Holds faq/ and hownet/.")], work: Path
-) -> None:
-    sheet, lexicon = data / "faq" / "faq.tsv", data / "hownet" / "word_senses.jsonl"
-    entries, queries = read_faq(sheet), read_queries(data / "faq" / "queries.tsv")
-    right = right_entries(queries, entries)
-    rows = [
-        [
-            "Method",
-            "Top-1: dev / test / all",
-            "Abstain AUC",
-            "Answered at precision 90",
-            "Answered, precision at its own threshold",
-        ]
-    ]
-
-    def ours(name: str, faq: Any = sheet, out: str = "index", **flags: Any) -> None:
-        built = Faq.build(faq, work / out, lexicon=lexicon, **flags)
-        rows.append(_row(name, measure(built, queries).ours, built.threshold))
-
-    ours("letdgl")
-    ours("with --no-learn", learn=False)
-    for name, constant, value in (
-        ("without the aligned score", "candidates._ALIGNED_FLOOR", np.inf),
-        ("without the encoder's part of the similarity", "similarity._CHARACTER_SHARE", 1.0),
-        ("without the characters' part", "similarity._CHARACTER_SHARE", 0.0),
-        ("fitted to 200 neighbours, as large sheets are", "evidence._WHOLE_SHEET", 0),
-    ):
-        with mock.patch(f"letdgl.faq.{constant}", value):
-            ours(name)
-    ours("with three segmenters", out="three", segmenters=["jieba", "pkuseg", "thulac"])
-    firsts = pd.DataFrame(
-        [(entry.wordings[0], entry.answer) for entry in entries], columns=["question", "answer"]
-    )
-    ours("with each entry's first wording only", firsts)
-    rows.append(_row("TF-IDF on those", measure(Faq.load(work / "index"), queries).tfidf))
-    for name, scores in baselines(
-        entries, [query.text for query in queries], next((work / "index").glob("model-*"))
-    ):
-        is_right = np.array([best in own for best, own in zip(scores.argmax(axis=1), right, strict=True)])
-        rows.append(_row(name, Picks(np.array(list(map(bool, right))), is_right, scores.max(axis=1))))
-    print(markdown(rows))
-
-
-os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
-typer.run(main)
+if __name__ == "__main__":
+    typer.run(main)

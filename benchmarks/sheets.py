@@ -1,4 +1,4 @@
-"""The FAQ sheets that the benchmarks share, and a person who decides on messages, played from a log's labels."""
+"""The FAQ sheets that the benchmarks share, and a keeper's decisions, played from a log's labels."""
 
 import csv
 import shutil

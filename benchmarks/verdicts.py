@@ -1,6 +1,7 @@
-"""python -m benchmarks.verdicts DATA BANK WORK: fit the verdicts' constants, and try them on sheets left out."""
+"""python -m benchmarks.verdicts DATA BANK WORK: fit the verdicts' constants, each sheet left out too."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,25 +14,42 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.experiments.tables import markdown
 from benchmarks.sheets import Case, cases, is_safe
 from letdgl import Faq
+from letdgl.faq.index import FaqIndex
 from letdgl.faq.scoring import verdict
 from letdgl.faq.scoring.ranking import rank
 from letdgl.faq.scoring.verdict import SUGGESTIONS, Evidence, Regression
 from letdgl.faq.scoring.word_check import differences
+from letdgl.faq.store.contents import Contents
 
 _FEATURES = list(Evidence._fields)
-_WEIGHT_WITH_A_LOG = 0.3
-_CAUTIONS = np.arange(0, 6, 0.25)
+_WEIGHTS = {"whole": 1, "with a log": 0.3, "small": 0.3}
+_SMALL_SIZES, _DRAWS = (3, 10), 10
+_CAUTIONS = np.arange(0, 10, 0.25)
 
 
 class Trials(NamedTuple):
     case: Case
-    has_log: bool
+    kind: str
+    """A key of `_WEIGHTS`."""
     queries: pd.DataFrame
     """A row a query: its best entry's features, and what is true of it."""
 
 
-def trials(case: Case, faq: Faq, *, has_log: bool) -> Trials:
-    index, queries = faq._current(), case.queries
+def small_sheets(case: Case, faq: Faq, size: int) -> pd.DataFrame:
+    """Draws of a few entries, each with their queries and half as many that they do not cover."""
+    state, queries, random, frames = faq._state, case.queries, np.random.default_rng(size), []
+    for _ in range(_DRAWS):
+        entries = tuple(state.contents.entries[at] for at in random.permutation(len(faq.entries))[:size])
+        is_covered = queries["answer"].isin([entry.answer for entry in entries])
+        others = queries[~is_covered].sample(
+            min(is_covered.sum() // 2 + 1, (~is_covered).sum()), random_state=random
+        )
+        asked = pd.concat([queries[is_covered], others.assign(answer="")])
+        frames.append(asked_of(FaqIndex(replace(state, contents=Contents(entries))), asked))
+    return pd.concat(frames, ignore_index=True)
+
+
+def asked_of(index: FaqIndex, queries: pd.DataFrame) -> pd.DataFrame:
     readings = [index.encoder.read(text, index.homophones).text for text in queries["query"]]
     rankings = rank(
         index, list(map(index.encoder.encoded, readings, index.encoder.token_states(readings))), 1
@@ -47,14 +65,12 @@ def trials(case: Case, faq: Faq, *, has_log: bool) -> Trials:
     frame["is_exact"] = [each.is_exact for each in best]
     frame["is_turned_away"] = [each.is_not_covered for each in rankings]
     frame["differs"] = [each is not None for each in differences([each.case for each in best], index.encoder)]
-    return Trials(case, has_log, frame)
+    return frame
 
 
 def fitted(known: Sequence[Trials], target: str) -> Regression:
     """Each case counts as much as another, whatever its number of queries."""
-    weights = [
-        (_WEIGHT_WITH_A_LOG if each.has_log else 1) * 1000 / max(len(each.queries), 200) for each in known
-    ]
+    weights = [_WEIGHTS[each.kind] * 1000 / max(len(each.queries), 200) for each in known]
     frame = pd.concat(
         [each.queries.assign(weight=weight) for each, weight in zip(known, weights, strict=True)]
     )
@@ -69,7 +85,7 @@ def constants(known: Sequence[Trials]) -> tuple[Regression, Regression]:
     for caution in _CAUTIONS:
         lowered = round(right.weights.unproven_graph - float(caution), 2)
         cautious = right._replace(weights=right.weights._replace(unproven_graph=lowered))
-        if all(is_safe(*figures(each, cautious, among)[1:3]) for each in known if each.has_log):
+        if all(is_safe(*figures(each, cautious, among)[1:3]) for each in known if each.kind == "with a log"):
             break
     return cautious, among
 
@@ -96,15 +112,18 @@ def figures(tried: Trials, right: Regression, among: Regression) -> tuple[float,
 def main(data: Path, bank: Path, work: Path) -> None:
     found = []
     for case in cases(data, bank):
-        found.append(trials(case, case.built(work), has_log=False))
-        found += [trials(case, faq, has_log=True) for faq in (case.taught(work) if case.has_log else ())]
+        faq = case.built(work)
+        found.append(Trials(case, "whole", asked_of(faq._current(), case.queries)))
+        found += [Trials(case, "small", small_sheets(case, faq, size)) for size in _SMALL_SIZES]
+        for faq in case.taught(work) if case.has_log else ():
+            found.append(Trials(case, "with a log", asked_of(faq._current(), case.queries)))
     print("IS_RIGHT = {}\nIS_AMONG_THE_BEST = {}\n".format(*constants(found)))
     rows = {
         each.case.name: figures(
             each, *constants([other for other in found if other.case.folder != each.case.folder])
         )
         for each in found
-        if not each.has_log
+        if each.kind == "whole"
     }
     rows["Mean"] = tuple(np.mean(list(rows.values()), axis=0))
     header = ["Its sheet left out", "Answered", "Precision", "Wrong", "Suggestion precision", "Helped"]

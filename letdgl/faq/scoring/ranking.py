@@ -50,16 +50,17 @@ def rank(
     index: FaqIndex, queries: Sequence[EncodedText], count: int, left_out: Sequence[np.ndarray] | None = None
 ) -> list[Ranking]:
     """At least `count` candidates for each. `left_out` holds rows that a query must do without."""
-    similarities = index.similarity.to_all(index.vectors(queries))
+    vectors = index.vectors(queries)
+    similarities = index.similarity.to_all(vectors)
     for to_all, rows in zip(similarities, left_out or (), strict=False):
         to_all[rows] = -np.inf
     count = max(count, SUGGESTIONS + _SPARE_CANDIDATES)
-    return [
-        _ranking(index, query, to_all, count) for query, to_all in zip(queries, similarities, strict=True)
-    ]
+    return [_ranking(index, *each, count) for each in zip(queries, similarities, vectors.dense, strict=True)]
 
 
-def _ranking(index: FaqIndex, query: EncodedText, to_all: np.ndarray, count: int) -> Ranking:
+def _ranking(
+    index: FaqIndex, query: EncodedText, to_all: np.ndarray, dense: np.ndarray, count: int
+) -> Ranking:
     fit, exact = index.ridge.fit(to_all), _exact_entries(index, query, to_all)
     is_entry = fit.entries != index.not_covered
     not_covered = float(fit.values[~is_entry].max(initial=0))
@@ -75,9 +76,16 @@ def _ranking(index: FaqIndex, query: EncodedText, to_all: np.ndarray, count: int
     for entry, value in value_of.items():
         rival = next((value_of[other] for other in rivals if other != entry), 0.0)
         row, case = _nearest(index, query, entry, to_all, opposed[entry])
+        plain = index.similarity.without_graph(dense, to_all, index.rows_of(entry)) if index.graph else 1.0
         others = math.sqrt(max(squares - value**2 * (not opposed[entry]), 0))
         evidence = Evidence(
-            value, others, rival, not_covered, has_same_words(case), index.graph_share * index.sparsity
+            value,
+            others,
+            rival,
+            not_covered,
+            has_same_words(case),
+            len(index.entries) ** -0.5,
+            index.graph_share * index.sparsity * (1 - plain),
         )
         candidates.append(Candidate(entry, row, case, evidence, entry in exact, opposed[entry]))
     candidates.sort(key=lambda each: (not each.is_exact, -each.logit))

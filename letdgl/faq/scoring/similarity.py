@@ -71,6 +71,12 @@ class Similarity:
         """Shape (queries, texts)."""
         return (queries.grams @ self._by_gram).toarray() + queries.dense @ self.vectors.dense.T
 
+    def without_graph(self, dense: np.ndarray, to_all: np.ndarray, rows: range) -> float:
+        """What a query's greatest similarity to these rows would be without the graph."""
+        own, linked = slice(rows.start, rows.stop), slice(self.vectoriser.centre.size, None)
+        plain = to_all[own] - self.vectors.dense[own, linked] @ dense[linked]
+        return float(plain.max().clip(0) / self._plain_share)
+
     def shared_out(
         self, query: EncodedText, tokens: np.ndarray, rows: np.ndarray, weights: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:

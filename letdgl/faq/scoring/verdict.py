@@ -28,8 +28,11 @@ class Evidence(NamedTuple):
     """The value of the messages that were decided to have no entry."""
     same_words: float
     """1 if one of its texts has the query's content words, and no others."""
+    smallness: float
+    """1 / √entries. In a small sheet, few entries are there to object."""
     unproven_graph: float
-    """The graph's share of the similarity, over the texts an entry. A crowd of messages may hide a sibling."""
+    """How far the match rests on the graph alone, in which one crowd may hold two siblings. It is the graph's
+    share of the similarity, times the distance without it, over the texts an entry."""
 
     def features(self) -> tuple[float, ...]:
         return math.log(max(self.value, 0) + _FLOOR), math.log(self.others + _FLOOR), *self[2:]
@@ -48,15 +51,31 @@ class Regression(NamedTuple):
 
 
 IS_RIGHT = Regression(
-    Evidence(value=4.0, others=-2.05, rival=-1.9, not_covered=-1.62, same_words=1.14, unproven_graph=-3.35),
-    bias=2.6,
+    Evidence(
+        value=4.18,
+        others=-2.5,
+        rival=-1.17,
+        not_covered=-1.14,
+        same_words=1.1,
+        smallness=-3.34,
+        unproven_graph=-8.96,
+    ),
+    bias=2.67,
 )
 IS_AMONG_THE_BEST = Regression(
-    Evidence(value=3.14, others=-2.56, rival=4.74, not_covered=-1.48, same_words=1.17, unproven_graph=-0.36),
-    bias=0.85,
+    Evidence(
+        value=3.35,
+        others=-2.93,
+        rival=4.73,
+        not_covered=-1.04,
+        same_words=1.17,
+        smallness=-3.9,
+        unproven_graph=-0.16,
+    ),
+    bias=1.2,
 )
-_THRESHOLD = 0.72
-SUGGESTING_THRESHOLD = 0.3
+_THRESHOLD = 0.71
+SUGGESTING_THRESHOLD = 0.28
 
 
 def threshold_for(precision_target: float) -> float:

@@ -4,15 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import product
-from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
 
 from letdgl.faq.encoding import EncodedText, TextEncoder
-from letdgl.lexicon.replacement import Replacement, replacement
+from letdgl.faq.scoring.substitutes import forms_to_encode, weighed
 from letdgl.text.words.classes import question_kinds, without_grammar
-from letdgl.text.words.dictionary import look_up
 from letdgl.text.words.negation import negation_spans
 from letdgl.text.words.values import values
 
@@ -20,12 +18,12 @@ _KEY_SHARE = 0.5
 """A word is the entry's own if more than this share of its texts hold it. The others vary, and pass."""
 _FEW_WORDS = 2
 _NEAREST_TEXTS = 3
+_NEAR_THE_LINK = 2
 _MOST_WORDS = 6
 _MATTERS_FROM = 0.0
 _FOR_EACH_OTHER_WORD = 0.5
 """In a free paraphrase many words differ, and each says less."""
 _CERTAIN = 5.0
-_SETTLED = ("the same sense", "the same sound")
 _DIRECTED = re.compile("到|至|去|飞|转到?|换成?|兑换?|改成?|改为|比|给|译成")
 _OTHER_QUESTIONS = frozenset(("why", "when", "where", "amount", "who"))
 
@@ -66,7 +64,7 @@ def differences(cases: Sequence[Case], encoder: TextEncoder) -> list[Difference 
     """For each case the weightiest difference, if one matters."""
     unmatched = [_unmatched(case, encoder) for case in cases]
     pairs = ((a.form, b.form) for each in unmatched if _are_few(*each) for a, b in product(*each))
-    vectors = encoder.word_vectors(word for pair in pairs for forms in _forms(*pair) for word in forms)
+    vectors = encoder.word_vectors(word for pair in pairs for word in forms_to_encode(*pair))
     found = []
     for case, (ours, theirs) in zip(cases, unmatched, strict=True):
         each = [*_other_values(case), *_exchanged(case, encoder), *_replaced(ours, theirs, vectors, encoder)]
@@ -126,14 +124,8 @@ def _replaced(
     if not _are_few(ours, theirs):
         return
 
-    def compared(one: str, other: str) -> Replacement:
-        return replacement(one, other, encoder.recipe.lexicon, float(vectors[one] @ vectors[other]))
-
-    def weighed(one: Span, other: Span) -> Replacement:
-        whole, *kinds = (compared(*forms) for forms in _forms(one.form, other.form))
-        return whole if whole.reason in _SETTLED else max([whole, *kinds])
-
-    table = [[weighed(one, other) for other in theirs] for one in ours]
+    lexicon, is_alone = encoder.recipe.lexicon, len(ours) == len(theirs) == 1
+    table = [[weighed(a.form, b.form, lexicon, vectors, is_alone=is_alone) for b in theirs] for a in ours]
     log_odds = np.array([[each.log_odds for each in row] for row in table])
     row, column = log_odds.min(axis=1).argmax(), log_odds.min(axis=0).argmax()
     least = min(log_odds[row].min(), log_odds[:, column].min())
@@ -143,14 +135,6 @@ def _replaced(
 
 def _are_few(ours: list[Span], theirs: list[Span]) -> bool:
     return bool(ours and theirs) and len(ours) + len(theirs) <= _MOST_WORDS
-
-
-def _forms(one: str, other: str) -> list[tuple[str, str]]:
-    """The words and, of two nouns with one head such as 车贷 and 房贷, what tells the kinds apart."""
-    head = len(commonprefix([one[::-1], other[::-1]]))
-    are_nouns = all((look_up(word).tag or "n")[0] in "nj" for word in (one, other))  # j is an abbreviation
-    has_kinds = 0 < head < min(len(one), len(other)) and are_nouns and not one.isascii()
-    return [(one, other), (one[:-head], other[:-head])] if has_kinds else [(one, other)]
 
 
 def _other_values(case: Case) -> Iterator[Difference]:
@@ -190,14 +174,19 @@ def _other_question(case: Case, encoder: TextEncoder) -> Iterator[Difference]:
 
 
 def _exchanged(case: Case, encoder: TextEncoder) -> Iterator[Difference]:
-    """As in 北京到上海 and 上海到北京."""
-    text, words = case.query.text, _words(case.query, encoder)
-    for link in _DIRECTED.finditer(text):
-        before = next((word for word in words if word.end == link.start()), None)
-        after = next((word for word in words if word.start == link.end()), None)
-        if before and after and not any(text[before.start : after.end] in each.text for each in case.texts):
-            start = case.wording.text.find(after.form + link[0] + before.form)
-            if start >= 0:
-                yield Difference(
-                    before, Span(after.form, start, start + len(after.form)), "another order", _CERTAIN
-                )
+    """As in 北京到上海 and 上海怎么去北京."""
+    for before, after in _routes(case.query, encoder):
+        for first, second in _routes(case.wording, encoder):
+            is_reversed = (first.form, second.form) == (after.form, before.form)
+            asked = re.compile(f"{re.escape(before.form)}.*{re.escape(after.form)}")
+            if is_reversed and not any(asked.search(text.text) for text in case.texts):
+                yield Difference(before, first, "another order", _CERTAIN)
+
+
+def _routes(text: EncodedText, encoder: TextEncoder) -> Iterator[tuple[Span, Span]]:
+    """The content words on both sides of a word that has a direction."""
+    for link in _DIRECTED.finditer(text.text):
+        words = [word for word in _words(text, encoder) if _is_content(word.form)]
+        before = [word for word in words if word.end <= link.start()][-_NEAR_THE_LINK:]
+        after = [word for word in words if word.start >= link.end()][:_NEAR_THE_LINK]
+        yield from product(before, after)
