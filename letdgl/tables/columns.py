@@ -111,6 +111,8 @@ def text_column(table: Table, flag: str = TEXT_FLAG, taken: Sequence[int] = ()) 
     found = next(filter(None, map(table.best_named, names.ENTRY_TEXTS)), None)
     if found is None:
         others = [*taken, *table.named(names.ANSWER, names.SIMILAR, names.NEVER_LABEL)]
+        if table.named(names.ANSWER):
+            others += table.named(names.NOTE)
         kinds = {index: column_kind(table, index) for index in range(table.width) if index not in others}
         found = [at for at in kinds if kinds[at] == Kind.TEXT] or [at for at in kinds if kinds[at]]
         if len(found) < 2:

@@ -198,3 +198,19 @@ def test_another_column_tells_entries_of_one_answer_apart(column, cells, groups)
 def test_rows_that_repeat_their_question_beside_a_similar_one_are_one_entry():
     name = write("标准问,相似问,答案\n几点开门,何时开馆,八点\n几点开门,开门时间,八点\n")
     assert contents(name) == [(("几点开门", "何时开馆", "开门时间"), "八点")]
+
+
+@pytest.mark.parametrize("note", ["分类", "链接", "Remarks"])
+def test_a_column_of_notes_is_not_taken_for_the_questions(note):
+    Path("faq.csv").write_text(f"{note},答案\n游泳,每天开放。\n会员,到前台登记。\n", encoding="utf-8")
+    with pytest.raises(LetdglError, match="which column holds the questions"):
+        read_faq("faq.csv")
+    Path("faq.csv").write_text(f"{note},顾客原话,答案\n游泳,几点开放,每天七点。\n", encoding="utf-8")
+    assert [entry.wordings for entry in read_faq("faq.csv")] == [("几点开放",)]
+
+
+def test_json_copied_from_a_chat_is_read_without_its_fence():
+    Path("faq.json").write_text(
+        '```json\n[\n{"问题": "几点开放", "答案": "七点"}\n]\n```\n', encoding="utf-8"
+    )
+    assert [(entry.wordings, entry.answer) for entry in read_faq("faq.json")] == [(("几点开放",), "七点")]

@@ -70,6 +70,10 @@ ROW_NUMBER = re.compile(f"{NEVER_LABEL.pattern}|(?:faq|问题)(?:id|编号)|colu
 TIMESTAMP = re.compile(
     "(?:created?|updated?|modified)(?:at|time|date)?|date|timestamp|(?:创建|添加|更新|修改)(?:时间|日期)|日期"
 )
+NOTE = re.compile(
+    "categor(?:y|ies)|tags?|links?|url|notes?|remarks?|status|author"
+    "|(?:[一二三]级|问题|所属)?(?:分类|类别|类目|类型)|链接|网址|备注|状态|作者|创建人|负责人"
+)
 _TEXTS = (FIRST_TEXT, SECOND_TEXT, *UNNUMBERED_TEXTS, SIMILAR, POSITIVE, NEGATIVE, MESSAGE)
 
 # What unknown names look like. Texts may look so too, so these alone never make a header.

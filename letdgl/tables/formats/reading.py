@@ -1,5 +1,6 @@
 """Reading a table in any of the formats, before its columns have a meaning."""
 
+import io
 import logging
 import os
 import re
@@ -84,7 +85,8 @@ def _read_text(path: Path, options: ReadOptions, n_texts: int, max_lines: int | 
         may_be_document = suffix == ".json" and path.stat().st_size <= MAX_JSON_DOCUMENT_BYTES
     with open_text(path, options.encoding, may_be_one_line=may_be_document) as file:
         if may_be_document:
-            if document := read_json_document(source, file.read().removeprefix(BOM)):
+            unfenced = _without_code_fence(list(io.StringIO(file.read().removeprefix(BOM), newline="")))
+            if document := read_json_document(source, "".join(unfenced)):
                 return document
             file.seek(0)
         lines = list(bounded_lines(file, path))
@@ -116,7 +118,7 @@ def _not_read(path: Path, more: str = "") -> LetdglError:
 def _without_code_fence(lines: list[str]) -> list[str]:
     """Blank the fence around a table copied from a chat, keeping the line numbers."""
     if lines and re.fullmatch(r"```\w*\s*", lines[0]):
-        return ["" if line.rstrip() == "```" else line for line in ["", *lines[1:]]]
+        return ["\n" if line.rstrip() == "```" else line for line in ["\n", *lines[1:]]]
     return lines
 
 
