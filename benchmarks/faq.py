@@ -17,7 +17,7 @@ from benchmarks.experiments.tables import markdown
 from benchmarks.measuring import report, seconds_of
 from benchmarks.sheets import Case, cases, is_safe, read
 from letdgl import Faq
-from letdgl.config import DEFAULT_SENTENCE_ENCODER
+from letdgl.models.aligned.config import DEFAULT_SENTENCE_ENCODER
 from letdgl.tables.pairs import read_pairs
 
 _FIGURES = ("answered", "precision", "wrong", "suggestion_precision", "helped", "top_1")

@@ -1,4 +1,4 @@
-"""python -m benchmarks.learning DATA WORK PLOT: what a log and a few decisions teach an FAQ, and its topics."""
+"""python -m benchmarks.learning DATA WORK PLOT: what a log and a few decisions teach an FAQ."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -18,8 +18,8 @@ from sklearn.svm import LinearSVC
 from benchmarks.measuring import report
 from benchmarks.sheets import Case, is_safe
 from letdgl import Faq
-from letdgl.config import DEFAULT_SENTENCE_ENCODER
 from letdgl.faq.learning.topics import topics_of_file
+from letdgl.models.aligned.config import DEFAULT_SENTENCE_ENCODER
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS
 
 Choose = Callable[[Faq, list[str], int], list[str]]

@@ -1,6 +1,7 @@
 """Why an entry scores as it does: its logit as a base, and a term for each word."""
 
 from collections.abc import Mapping, Sequence
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,6 @@ from letdgl.faq.index import FaqIndex
 from letdgl.faq.scoring.deciding import Scored
 from letdgl.faq.scoring.ranking import DIFFERENT_COST
 from letdgl.faq.scoring.verdict import IS_RIGHT
-from letdgl.text.lattice import Lattice
 
 _LEADING_WORDS = 3
 _LEAST_LEAD = 0.05
@@ -27,8 +27,13 @@ def with_reasons(
     index: FaqIndex, results: Sequence[dict[str, Any]], scored: Sequence[Scored], read: Mapping[str, Query]
 ) -> list[dict[str, Any]]:
     explained: list[dict[str, Any]] = []
-    for result, each in zip(results, scored, strict=False):
-        words = _words(index, each, read[each.ranking.query.text])
+    terms: dict[int, np.ndarray] = {}
+    scored = scored[: len(results)]
+    for text, query in read.items():
+        if own := [each for each in scored if each.ranking.query.text == text]:
+            terms.update(zip((each.candidate.entry for each in own), _terms(index, own, query), strict=True))
+    for result, each in zip(results, scored, strict=True):
+        words = _words(index, each, read[each.ranking.query.text], terms[each.candidate.entry])
         base = each.logit - sum(word["term"] for word in words)
         is_runner_up = bool(explained) and each.ranking is scored[0].ranking
         behind_on = _leads(explained[0]["words"], words) if is_runner_up else []
@@ -50,49 +55,48 @@ def typed_words(index: FaqIndex, scored: Scored, read: Mapping[str, Query]) -> d
     }
 
 
-def _words(index: FaqIndex, scored: Scored, query: Query) -> list[dict[str, Any]]:
+def _words(index: FaqIndex, scored: Scored, query: Query, terms: np.ndarray) -> list[dict[str, Any]]:
     """With spans that slice the texts as typed. A word of the wording has a term only if it differs."""
     candidate, difference, encoder = scored.candidate, scored.difference, index.encoder
     wording = index.typed[candidate.row]
     sides = [
-        ("query", query.typed, query.reading, difference and difference.query),
-        ("wording", wording, encoder.read_wording(wording), difference and difference.entry),
+        ("query", query.typed, query.reading, terms.tolist(), difference and difference.query),
+        ("wording", wording, encoder.read_wording(wording), repeat(0.0), difference and difference.entry),
     ]
-    words, is_blamed = list[dict[str, Any]](), []
-    for side, typed, reading, differing in sides:
-        lattice = encoder.lattice(reading.text)
-        terms = _terms(index, scored, query, lattice) if side == "query" else np.zeros(len(lattice.words))
-        for word, term in zip(lattice.words, terms.tolist(), strict=True):
+    words, blamed = list[dict[str, Any]](), []
+    for side, typed, reading, own_terms, differing in sides:
+        for word, term in zip(encoder.lattice(reading.text).words, own_terms, strict=False):
             start, end = reading.typed_span(word.start, word.end)
             is_corrected = word.form in candidate.opposed
-            term -= DIFFERENT_COST * is_corrected
             place = {"side": side, "text": typed[start:end], "start": start, "end": end}
-            words.append(place | {"term": term, "is_corrected": is_corrected})
-            is_blamed.append(bool(differing and word.start < differing.end and differing.start < word.end))
-    for position in np.flatnonzero(is_blamed):
-        words[position]["term"] -= scored.doubt / sum(is_blamed)
+            words.append(place | {"term": term - DIFFERENT_COST * is_corrected, "is_corrected": is_corrected})
+            if differing and word.start < differing.end and differing.start < word.end:
+                blamed.append(words[-1])
+    for each in blamed:
+        each["term"] -= scored.doubt / len(blamed)
     return words
 
 
-def _terms(index: FaqIndex, scored: Scored, query: Query, lattice: Lattice) -> np.ndarray:
-    """Each word's share of the entry's value, by its characters and its tokens."""
-    fit, encoded = scored.ranking.fit, scored.ranking.query
-    weights = fit.weights(np.array([scored.candidate.entry]))
+def _terms(index: FaqIndex, scored: Sequence[Scored], query: Query) -> np.ndarray:
+    """(entries, words): each word's share of these entries' values, by its characters and its tokens."""
+    fit, encoded = scored[0].ranking.fit, scored[0].ranking.query
+    weights = fit.weights(np.array([each.candidate.entry for each in scored]))
     by_character, by_token = index.similarity.shared_out(encoded, query.tokens, fit.rows, weights)
-    positions, position = [], 0
-    for character in encoded.content:
-        position = max(encoded.text.find(character, position), position)
-        positions.append(position)
-        position += 1
+    positions, position = np.zeros(len(encoded.content), int), 0
+    for number, character in enumerate(encoded.content):
+        positions[number] = max(encoded.text.find(character, position), position)
+        position = positions[number] + 1
+    lattice = index.encoder.lattice(encoded.text)
     starts, ends = np.array([(word.start, word.end) for word in lattice.words]).T[:, :, None]
-    characters = (starts <= np.array(positions)) & (np.array(positions) < ends)
-    tokens = np.zeros((len(lattice.words), len(by_token)))
-    tokens[tuple(np.transpose(lattice.token_in_word)[::-1])] = 1
-    shares = [
-        held / held.sum(axis=0).clip(min=1) @ parts[:, 0]
-        for held, parts in ((characters, by_character), (tokens, by_token))
-    ]
-    return IS_RIGHT.slope(scored.candidate.evidence.value) * (shares[0] + shares[1])
+    tokens = np.zeros((len(lattice.words), len(by_token)), bool)
+    tokens[tuple(np.transpose(lattice.token_in_word)[::-1])] = True
+    shares = _shared((starts <= positions) & (positions < ends), by_character) + _shared(tokens, by_token)
+    return (shares * [IS_RIGHT.slope(each.candidate.evidence.value) for each in scored]).T
+
+
+def _shared(holds: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    """Words of several segmenters overlap, and then share a part evenly."""
+    return holds / np.maximum(holds.sum(axis=0), 1) @ parts
 
 
 def _leads(winner: Sequence[dict[str, Any]], other: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:

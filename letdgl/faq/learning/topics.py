@@ -28,7 +28,7 @@ Topic = dict[str, Any]
 _MOST_CLUSTERED = 5000
 _MOST_JUDGED = 40
 _KEYWORDS, _EXAMPLES, _CENTRAL = 5, 5, 12
-_COVERED_FROM = 0.3
+_COVERED_FROM = 0.27
 """A topic is covered if its messages' mean value for some entry reaches this."""
 _MOST_BY_DEFAULT = 150
 
