@@ -18,6 +18,8 @@ _PARTS = {
     "faq": "scale:measure_faq",
     "duplicates": "scale:measure_duplicates",
     "serving": "serving:measure",
+    "sharing": "serving:measure_sharing",
+    "rerank": "rerank:measure",
     "bilstm": "bilstm:measure",
     "training": "training:measure",
     "scoring": "scoring:measure",

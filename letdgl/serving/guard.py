@@ -1,76 +1,77 @@
-"""What every request passes first: the key, the host that it names, and the size of its body."""
+"""Checks every request's rights, bounds its body, and ends its work if its client leaves."""
 
-import base64
-import hmac
-import ipaddress
-from contextlib import suppress
+import asyncio
 
-from starlette.requests import Request
+from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from letdgl.limits import MAX_BODY_BYTES
-from letdgl.serving.refusals import Refusal, refusal_response
+from letdgl.limits import MAX_BODY_BYTES, MAX_WAITING_BYTES
+from letdgl.serving.refusals import Refusal, overloaded
+from letdgl.serving.rights import Rights
 
-KEY_VARIABLE = "LETDGL_API_KEY"
+_KEEPERS_PATHS = ("/keeper/", "/faq/unanswered")
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, *, key: str | None, only_loopback: bool) -> None:
-        self._app, self._key, self._only_loopback = app, key, only_loopback
+    def __init__(self, app: ASGIApp, *, rights: Rights) -> None:
+        self._app, self._rights = app, rights
+        self._waiting_bytes = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or (scope["path"], scope["method"]) == ("/health", "GET"):
+        if scope["type"] != "http":
             return await self._app(scope, receive, send)
+        body = bytearray()
         try:
-            self._check(Request(scope))
-            waiting = await _whole_body(receive)
+            self._check(scope)
+            while (message := await receive())["type"] == "http.request":
+                body += (chunk := message.get("body", b""))
+                self._waiting_bytes += len(chunk)
+                self._check_size(len(body), n_held=len(body))  # a body that is sent in chunks names no length
+                if not message.get("more_body"):
+                    return await self._until_client_leaves(scope, bytes(body), receive, send)
         except Refusal as refusal:
-            return await refusal_response(refusal.status, str(refusal))(scope, receive, send)
+            await refusal.response(scope["path"])(scope, receive, send)
+        finally:
+            self._waiting_bytes -= len(body)
+
+    def _check(self, scope: Scope) -> None:
+        path, method, headers = scope["path"], scope["method"], Headers(scope=scope)
+        # The page's own files hold nothing of the FAQ, and the page is what asks for the key.
+        is_public = method in ("GET", "HEAD") and (path in ("/", "/health") or path.startswith("/page/"))
+        if path.startswith(_KEEPERS_PATHS):
+            self._rights.check_keeping(headers)
+        elif not is_public:
+            self._rights.check_asking(headers, method)
+        self._check_size(int(headers.get("content-length", 0)), n_held=0)
+
+    def _check_size(self, size: int, *, n_held: int) -> None:
+        if size > MAX_BODY_BYTES:
+            raise Refusal(413, "too_large", f"The body is over the limit of {MAX_BODY_BYTES:,} bytes.")
+        # A body leaves as much room as it takes, so that large ones cannot shut out small ones.
+        if size and self._waiting_bytes - n_held + 2 * size > MAX_WAITING_BYTES:
+            raise overloaded()
+
+    async def _until_client_leaves(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
+        unread, has_replied = [{"type": "http.request", "body": body}], False
+        leaving = asyncio.ensure_future(receive())  # after the body, only a disconnect can come
 
         async def replayed() -> Message:
-            return waiting.pop(0) if waiting else await receive()
+            return unread.pop() if unread else await asyncio.shield(leaving)
 
-        return await self._app(scope, replayed, send)
+        async def noting(message: Message) -> None:
+            nonlocal has_replied
+            has_replied = True
+            await send(message)
 
-    def _check(self, request: Request) -> None:
-        if self._key and not hmac.compare_digest(_given_key(request), self._key.encode()):
-            raise Refusal(
-                401, "Send the key as `Authorization: Bearer KEY`, or in a browser as the password."
-            )
-        # A web page can point a name of its own at 127.0.0.1, and would then read the unanswered questions.
-        host = request.headers.get("host", "")
-        name = host.rpartition("]")[0].lstrip("[") or host.partition(":")[0]
-        if self._only_loopback and not is_loopback(name):
-            raise Refusal(403, f"Without {KEY_VARIABLE} or --no-key, only requests to localhost are served.")
-        if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-            raise _too_large()
-
-
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host.lower() == "localhost"
-
-
-def _given_key(request: Request) -> bytes:
-    scheme, _, value = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "basic":
-        with suppress(ValueError):
-            return base64.b64decode(value).partition(b":")[2]
-    return value.strip().encode("latin-1") if scheme.lower() == "bearer" else b""
-
-
-async def _whole_body(receive: Receive) -> list[Message]:
-    """A body that is sent in chunks names no length."""
-    body = bytearray()
-    while (message := await receive())["type"] == "http.request":
-        body += message.get("body", b"")
-        if len(body) > MAX_BODY_BYTES:
-            raise _too_large()
-        if not message.get("more_body"):
-            return [{"type": "http.request", "body": bytes(body)}]
-    return [message]
-
-
-def _too_large() -> Refusal:
-    return Refusal(413, f"The body is over the limit of {MAX_BODY_BYTES:,} bytes.")
+        working = asyncio.ensure_future(self._app(scope, replayed, noting))
+        try:
+            await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
+            if has_replied or working.done():
+                await working
+        except asyncio.CancelledError:
+            if not has_replied:
+                raise Refusal(503, "stopping", "The service is stopping. Try again shortly.") from None
+            raise
+        finally:
+            working.cancel()
+            leaving.cancel()

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from letdgl.limits import MAX_DOCUMENTS, MAX_TEXT_CHARACTERS
 from letdgl.serving.refusals import Refusal
-from letdgl.serving.service import Service, whole_characters
+from letdgl.serving.service import Few, Service, checked, whole_characters
 
 _NEAREST_TO_CERTAIN = 1e-7
 
@@ -21,17 +21,17 @@ class Document(BaseModel):
 class CohereRequest(BaseModel):
     model: str | None = Field(None, description="Not used: a service has one model.")
     query: str
-    documents: list[str | Document]
+    documents: Few[str | Document]
     top_n: int | None = Field(None, ge=0)
-    return_documents: bool | None = False
+    return_documents: bool | None = Field(None, description="True unless it is false: MaxKB never asks.")
 
 
 class TeiRequest(CohereRequest):
     """With `documents` in the place of `texts`, the reply is Cohere's."""
 
-    documents: list[str | Document] | None = None  # type: ignore[assignment]
-    texts: list[str] | None = None
-    truncate: bool | None = False
+    documents: Few[str | Document] | None = None  # type: ignore[assignment]
+    texts: Few[str] | None = None
+    truncate: bool | None = Field(None, description="A long text is cut, unless this is false.")
     raw_scores: bool | None = False
     return_text: bool | None = False
 
@@ -39,32 +39,40 @@ class TeiRequest(CohereRequest):
 def rerank_routes(service: Service) -> APIRouter:
     router = APIRouter(tags=["rerank"])
 
-    async def ranked(query: str, texts: list[str], *, truncate: bool = False) -> list[tuple[int, float]]:
-        end = MAX_TEXT_CHARACTERS if truncate else None
-        scores = await service.rerank(query[:end], [text[:end] for text in texts])
-        return sorted(enumerate(scores), key=lambda item: -item[1])
+    async def ranked(query: str, texts: list[str]) -> list[tuple[int, float]]:
+        return sorted(enumerate(await service.rerank(query, texts)), key=lambda item: -item[1])
 
     @router.post("/v1/rerank")
     @router.post("/v2/rerank")
     async def cohere_rerank(request: CohereRequest) -> dict[str, Any]:
         texts = [each if isinstance(each, str) else each.text for each in request.documents]
+        returns_documents = request.return_documents is not False
         results = [
             {"index": index, "relevance_score": score}
-            | ({"document": {"text": whole_characters(texts[index])}} if request.return_documents else {})
+            | ({"document": {"text": whole_characters(texts[index])}} if returns_documents else {})
             for index, score in (await ranked(request.query, texts))[: request.top_n]
         ]
-        return {"results": results}
+        # Characters stand for tokens. RAGFlow refuses a count of 0, which an empty query cannot reach.
+        usage = {"total_tokens": len(request.query) + sum(map(len, texts))}
+        return {
+            "model": request.model and whole_characters(request.model),
+            "results": results,
+            "usage": usage,
+        }
 
     @router.post("/rerank")
     async def tei_rerank(request: TeiRequest) -> list[dict[str, Any]] | dict[str, Any]:
         if (request.texts is None) == (request.documents is None):
-            raise Refusal(422, "Give `texts` or `documents`, and not both.")
+            raise Refusal(422, "invalid", "Give `texts` or `documents`, and not both.")
         if request.texts is None:
             return await cohere_rerank(request)
+        if request.truncate is False:
+            for text in (request.query, *request.texts):
+                checked(text)
         return [
             {"index": index, "score": _logit(score) if request.raw_scores else score}
             | ({"text": whole_characters(request.texts[index])} if request.return_text else {})
-            for index, score in await ranked(request.query, request.texts, truncate=bool(request.truncate))
+            for index, score in await ranked(request.query, request.texts)
         ]
 
     @router.get("/info")

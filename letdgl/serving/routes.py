@@ -1,7 +1,6 @@
-"""The service's own routes: pairs, the FAQ and its page, health and metrics."""
+"""The service's own routes: pairs, the FAQ's answers, the page's files, health and metrics."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import prometheus_client as prometheus
@@ -9,19 +8,21 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from letdgl.limits import MAX_FAQ_RESULTS
-from letdgl.serving.service import Service
-from letdgl.tables.formats.writing import write_table
+from letdgl.serving.service import Few, Service
 
 _PAGE = Path(__file__).with_name("page")
 _PAGE_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    ),
     "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
 }
-_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 
 
 class ScoreRequest(BaseModel):
-    pairs: list[tuple[str, str]]
+    pairs: Few[tuple[str, str]]
 
 
 class Scores(BaseModel):
@@ -37,6 +38,11 @@ class ExplainRequest(BaseModel):
 class AskRequest(BaseModel):
     query: str
     top: int = Field(3, ge=1, le=MAX_FAQ_RESULTS)
+
+
+class PickRequest(BaseModel):
+    query: str = Field(description="The message that got the suggestions.")
+    question: str = Field(description="The `question` of the suggestion that was picked.")
 
 
 def own_routes(service: Service) -> APIRouter:
@@ -57,33 +63,16 @@ def own_routes(service: Service) -> APIRouter:
     @router.post("/faq/ask")
     async def ask(request: AskRequest) -> dict[str, Any]:
         """The keys of `letdgl faq ask --json`."""
-        return await service.ask(request.query, request.top)
+        return await service.ask(request.query, request.top, reasons=True)
 
-    @router.get("/faq/unanswered")
-    async def unanswered() -> list[dict[str, Any]]:
-        """The questions that this process lately had no answer to."""
-        return service.unanswered()
-
-    @router.get("/faq/unanswered.xlsx", response_class=Response)
-    async def unanswered_sheet() -> Response:
-        """The same, with an empty column for their answers."""
-        rows = [
-            [each["query"], None, each["times"], each["nearest"], each["time"]]
-            for each in service.unanswered()
-        ]
-        with TemporaryDirectory() as folder:
-            write_table(
-                path := Path(folder, "unanswered.xlsx"),
-                ["question", "answer", "times", "nearest", "time"],
-                rows,
-            )
-            return Response(
-                path.read_bytes(),
-                headers={"Content-Disposition": f"attachment; filename={path.name}"},
-                media_type=_XLSX,
-            )
+    @router.post("/faq/pick")
+    async def pick(request: PickRequest) -> dict[str, Any]:
+        """Logs which suggestion a customer picked, and gives its entry."""
+        entry = service.pick(request.query, request.question)
+        return {"question": entry.wordings[0], "answer": entry.answer, "extra": dict(entry.extra)}
 
     @router.get("/health")
+    @router.head("/health", include_in_schema=False)
     async def health() -> dict[str, str]:
         return {"status": "ok"}
 
@@ -93,17 +82,15 @@ def own_routes(service: Service) -> APIRouter:
             prometheus.generate_latest(service.registry), media_type=prometheus.CONTENT_TYPE_LATEST
         )
 
-    for route, name, kind in (
-        ("/", "page.html", "html"),
-        ("/page.css", "page.css", "css"),
-        ("/page.js", "page.js", "javascript"),
-    ):
-        router.add_api_route(route, _file_route(name, f"text/{kind}"), include_in_schema=False)
+    for file in _PAGE.iterdir():
+        if file.suffix in _MEDIA_TYPES:
+            route = "/" if file.suffix == ".html" else f"/page/{file.name}"
+            router.add_api_route(route, _file_route(file), methods=["GET", "HEAD"], include_in_schema=False)
     return router
 
 
-def _file_route(name: str, media_type: str) -> Any:
-    content = (_PAGE / name).read_bytes()
+def _file_route(file: Path) -> Any:
+    content, media_type = file.read_bytes(), _MEDIA_TYPES[file.suffix]
 
     async def page() -> Response:
         return Response(content, headers=_PAGE_HEADERS, media_type=media_type)

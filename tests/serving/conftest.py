@@ -1,43 +1,39 @@
 import contextlib
 import shutil
-import socket
-import threading
-from dataclasses import dataclass
-from pathlib import Path
 
-import httpx
 import pytest
-import uvicorn
 
-from letdgl.serving.server import make_app
-from letdgl.serving.service import Service
-from letdgl.serving.source import Source
+from tests.support.serving import Postgresql, in_a_process, in_a_thread
 
 
-@dataclass
-class Running:
-    url: str
-    client: httpx.Client
-    service: Service
+@pytest.fixture(autouse=True)
+def _no_settings_of_the_users(monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    for name in ("LETDGL_API_KEY", "LETDGL_KEEPER_KEY", "LETDGL_MESSAGE_LOG"):
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture
-def start(library_index, monkeypatch):
+def index(library_index, tmp_path):
+    return shutil.copytree(library_index, tmp_path / "index")
+
+
+@pytest.fixture
+def start(index):
     """Starts a real server on loopback, by default over a copy of the library's index in `index`."""
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    shutil.copytree(library_index, "index")
     with contextlib.ExitStack() as stack:
+        yield lambda *folder, **settings: stack.enter_context(in_a_thread(*folder, **settings))
 
-        def start_(folder="index", *, key=None, words=None):
-            service = Service(Source(Path(folder).resolve(), words=words, device="cpu", precision="fp32"))
-            listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-            app = make_app(service, key=key, only_loopback=key is None)
-            server = uvicorn.Server(uvicorn.Config(app, log_config=None))
-            thread = threading.Thread(target=server.run, args=([listener],))
-            thread.start()
-            stack.callback(thread.join)
-            stack.callback(setattr, server, "should_exit", True)
-            url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-            return Running(url, stack.enter_context(httpx.Client(base_url=url, timeout=60)), service)
 
-        yield start_
+@pytest.fixture
+def spawn(index):
+    """Runs `letdgl serve` with these arguments."""
+    with contextlib.ExitStack() as stack:
+        yield lambda *arguments: stack.enter_context(in_a_process(*arguments))
+
+
+@pytest.fixture
+def postgresql():
+    with contextlib.closing(Postgresql()) as server:
+        server.start()
+        yield server

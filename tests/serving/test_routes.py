@@ -1,19 +1,16 @@
-import io
-import socket
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import openpyxl
 import pytest
 
+from benchmarks.rerank import SHAPES
 from letdgl import Faq, Matcher
 from letdgl.limits import MAX_BODY_BYTES
-from letdgl.serving import batcher
 from tests.support.samples import write_pairs
+from tests.support.serving import wait_for
 
-QUERY, DOCUMENTS = "怎么申请退款", ["🦩天气好", "怎么申请退款", "Carson City is the capital of Nevada."]
+QUERY, DOCUMENTS = "怎么申请退款", ["🦩天气好？", "怎么申请退款", "Carson City is the capital of Nevada."]
 
 
 @pytest.fixture(scope="module")
@@ -22,19 +19,12 @@ def expected(aligned_run):
     return [(index, pytest.approx(scores[index], abs=1e-5)) for index in np.argsort(-scores)]
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def test_coheres_clients_rerank(start, expected):
+def test_coheres_clients_rerank(start, aligned_run, expected):
     import cohere
 
-    url = start(key="secret").url
+    url = start(aligned_run, key="secret", precision="fp32").url
     first = cohere.Client("secret", base_url=url).rerank(
-        query=QUERY, documents=[{"text": text} for text in DOCUMENTS], return_documents=True
+        query=QUERY, documents=[{"text": text} for text in DOCUMENTS]
     )
     second = cohere.ClientV2("secret", base_url=url).rerank(
         model="any", query=QUERY, documents=DOCUMENTS, top_n=2
@@ -46,11 +36,13 @@ def test_coheres_clients_rerank(start, expected):
         cohere.ClientV2("wrong", base_url=url).rerank(model="any", query=QUERY, documents=DOCUMENTS)
 
 
-def test_llama_indexs_tei_client_reranks(start, expected):
+def test_llama_indexs_tei_client_reranks(start, aligned_run, expected):
     from llama_index.core.schema import NodeWithScore, TextNode
     from llama_index.postprocessor.tei_rerank import TextEmbeddingInference
 
-    reranker = TextEmbeddingInference(base_url=start(key="secret").url, auth_token="Bearer secret", top_n=2)
+    reranker = TextEmbeddingInference(
+        base_url=start(aligned_run, key="secret", precision="fp32").url, auth_token="Bearer secret", top_n=2
+    )
     nodes = reranker.postprocess_nodes(
         [NodeWithScore(node=TextNode(text=text)) for text in DOCUMENTS], query_str=QUERY
     )
@@ -59,8 +51,8 @@ def test_llama_indexs_tei_client_reranks(start, expected):
     ]
 
 
-def test_what_dify_and_fastgpt_send(start, expected):
-    client = start().client
+def test_what_dify_and_fastgpt_send(start, aligned_run, expected):
+    client = start(aligned_run, precision="fp32").client
     assert "reranker" in client.get("/info").json()["model_type"]
     body = {"query": QUERY, "documents": [*DOCUMENTS, f"{QUERY}\n请在订单页点击退款。", " "], "top_n": None}
     results = client.post("/rerank", json=body).json()["results"]
@@ -76,10 +68,8 @@ def test_what_dify_and_fastgpt_send(start, expected):
 
 
 def test_its_own_routes_give_what_python_does(start, aligned_run):
-    client, matcher = start().client, Matcher.load(aligned_run, precision="fp32")
-    assert client.post("/faq/ask", json={"query": "卡不见了"}).json() == Faq.load(
-        "index", precision="fp32"
-    ).ask("卡不见了")
+    assert start().ask("卡不见了") == Faq.load("index").ask("卡不见了")
+    client, matcher = start(aligned_run, precision="fp32").client, Matcher.load(aligned_run, precision="fp32")
     assert client.post("/score", json={"pairs": [["三楼", "五楼"]]}).json()["scores"] == [
         matcher.predict(("三楼", "五楼"))
     ]
@@ -102,46 +92,11 @@ def test_the_papers_model_is_served_without_an_faq(start, tiny_run):
     assert "no FAQ" in client.post("/faq/ask", json={"query": QUERY}).json()["error"]
 
 
-def test_unanswered_questions_download_as_a_sheet_of_text(start):
-    client = start().client
-    for query in ("=1+1", "读者卡不见了", "？？？", "🦩x", "=1+1"):
-        client.post("/faq/ask", json={"query": query})
-    sheet = openpyxl.load_workbook(io.BytesIO(client.get("/faq/unanswered.xlsx").content)).active
-    assert [row[:3] for row in sheet.values] == [
-        ("question", "answer", "times"),
-        ("=1+1", None, 2),
-        ("🦩x", None, 1),
-    ]
-    assert sheet["A2"].data_type == "s"
-
-
-def test_a_key_guards_all_but_health(start):
-    client = start(key="secret").client
-    routes = [
-        *client.get("/openapi.json", auth=("", "secret")).json()["paths"],
-        "/",
-        "/page.js",
-        "/openapi.json",
-    ]
-    for headers in ({}, {"Authorization": "Bearer secre"}, {"Authorization": "Basic !"}):
-        assert [route for route in routes if client.get(route, headers=headers).status_code != 401] == [
-            "/health"
-        ]
-
-
-def test_without_a_key_it_keeps_to_loopback(start, cli, monkeypatch):
-    assert start().client.get("/info", headers={"Host": "faq.example"}).status_code == 403
-    monkeypatch.delenv("LETDGL_API_KEY", raising=False)
-    assert "LETDGL_API_KEY" in cli("serve", "index", "--host", "0.0.0.0").refusal()
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        assert "Cannot listen" in cli("serve", "index", "--port", taken.getsockname()[1]).refusal()
-
-
 def test_bad_and_oversized_requests_are_refused_clearly(start):
     client = start().client
     for request, status, words in (
         ({"json": {"query": QUERY, "texts": ["好"] * 1001}}, 413, "limit is 1,000"),
-        ({"json": {"query": QUERY, "texts": ["好" * 10_001]}}, 413, "limit is 10,000"),
+        ({"json": {"query": QUERY, "texts": ["好" * 10_001], "truncate": False}}, 413, "limit is 10,000"),
         ({"content": b" " * (MAX_BODY_BYTES + 1)}, 413, "bytes"),
         ({"content": iter([b" " * MAX_BODY_BYTES, b" "])}, 413, "bytes"),
         ({"json": {"query": " ", "texts": ["好"]}}, 422, "empty"),
@@ -155,34 +110,31 @@ def test_bad_and_oversized_requests_are_refused_clearly(start):
             status,
             "Validation",
         ) and words in reply.json()["error"]
-    assert client.post(
-        "/rerank", json={"query": QUERY, "texts": ["好" * 10_001], "truncate": True}
-    ).is_success
 
 
-def test_waiting_requests_share_a_batch_and_a_full_queue_refuses(start, monkeypatch):
-    running, release, sizes, predict = start(), threading.Event(), [], Matcher.predict
+@pytest.mark.parametrize("route", ["/rerank", "/v1/rerank"])
+def test_a_long_or_unreadable_document_does_not_fail_the_others(start, route):
+    documents = ["\ue000", f"{QUERY}\n{'好' * 50_000}", "好" * 50_000]
+    reply = start().client.post(route, json={"query": QUERY, "documents": documents}).json()
+    assert [each["index"] for each in reply["results"]] == [1, 2, 0] and reply["usage"]["total_tokens"] > 0
+    assert reply["results"][0]["document"]["text"] == documents[1]
 
-    def held(self, pairs):
-        sizes.append(len(pairs))
-        release.wait(60)
-        return predict(self, pairs)
 
-    def score(text):
-        return running.client.post("/score", json={"pairs": [[QUERY, text]]})
+def test_the_row_that_holds_the_question_comes_first_in_each_platforms_shape(start):
+    client = start().client
+    rows = [
+        ("图书馆几点开门", "每天八点开馆。"),
+        (QUERY, "请在订单页点击退款，三天到账。"),
+        ("借书证丢了", "请补办。"),
+    ]
+    for shape in SHAPES.values():
+        documents = [shape.format(id=number, q=q, a=a) for number, (q, a) in enumerate(rows, 11)]
+        best = client.post("/v1/rerank", json={"query": QUERY, "documents": documents}).json()["results"][0]
+        assert best["index"] == 1 and best["relevance_score"] > 0.5, shape
 
-    monkeypatch.setattr(Matcher, "predict", held)
-    monkeypatch.setattr(batcher, "MAX_WAITING_TEXTS", 3)
-    with ThreadPoolExecutor(4) as pool:
-        first = pool.submit(score, QUERY)
-        wait_for(lambda: sizes)
-        others = [pool.submit(score, text) for text in (QUERY, "🦩", "\ue000")]  # the last gives no token
-        wait_for(lambda: running.service.batcher.n_waiting == 3)
-        refused = score("好")
-        release.set()
-    assert (refused.status_code, refused.json()["error_type"]) == (429, "Overloaded") and sizes[:2] == [1, 3]
-    assert [each.result().status_code for each in others] == [200, 200, 422]
-    assert others[0].result().json() == first.result().json() != others[1].result().json()
+
+def test_health_answers_head_without_a_key(start):
+    assert start(key="secret").client.head("/health").status_code == 200
 
 
 def test_changes_are_picked_up_without_dropping_a_request(start, cli):
@@ -192,7 +144,7 @@ def test_changes_are_picked_up_without_dropping_a_request(start, cli):
     def answer(query):
         reply = running.client.post("/faq/ask", json={"query": query})
         statuses.add(reply.status_code)
-        return reply.json()["answer"]
+        return reply.json()["answer"] if reply.json()["cause"] == "exact" else None
 
     with ThreadPoolExecutor(1) as pool:
         asking = pool.submit(lambda: [answer("书") for _ in iter(lambda: stop.wait(0.02), True)])

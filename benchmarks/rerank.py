@@ -1,0 +1,74 @@
+"""Reranking an FAQ's rows in each platform's shape, against its bare questions."""
+
+import asyncio
+import random
+import threading
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from benchmarks.measuring import Setup, report
+from letdgl.serving.service import Service
+from letdgl.serving.source import Source
+from letdgl.tables.faq import read_faq
+from letdgl.tables.queries import read_queries
+from letdgl.text.ngrams import CharNgrams
+
+SHAPES = {
+    "FastGPT": "{q}\n{a}",
+    "Dify, xlsx": '"问题":"{q}";"答案":"{a}"',
+    "Dify, CSV": "question: {q};answer: {a}",
+    "MaxKB": "{q}{a}",
+    "FastGPT, id first": "{id}\n{q}\n{a}",
+    "Dify, xlsx, id first": '"序号":"{id}";"问题":"{q}";"答案":"{a}"',
+    "Dify, CSV, id first": "id: {id};question: {q};answer: {a}",
+    "MaxKB, id first": "{id}{q}{a}",
+}
+_QUERIES, _OWN_QUESTIONS, _RETRIEVED = 300, 100, 10
+Scores = Callable[[str, Sequence[int]], list[float]]
+"""Of a query against these rows."""
+
+
+def measure(setup: Setup) -> None:
+    """A platform retrieves a few rows and has them reranked. Here characters choose those rows."""
+    rows = [
+        (text, each.answer) for each in read_faq(setup.data / "faq" / "faq.tsv") for text in each.wordings
+    ]
+    answered = [each for each in read_queries(setup.data / "faq" / "queries.tsv") if each.answer]
+    queries, own = (
+        random.Random(0).sample(answered, _QUERIES),
+        random.Random(0).sample(range(len(rows)), _OWN_QUESTIONS),
+    )
+    cosines = CharNgrams([question for question, _ in rows]).cosines([each.text for each in queries])
+    retrieved = np.argsort(-np.asarray(cosines), axis=1)[:, :_RETRIEVED]
+    service, stop = (
+        Service(Source(setup.aligned, words=None, device="cpu", precision="auto"), None),
+        threading.Event(),
+    )
+    for lane in service.scheduler.lanes:
+        threading.Thread(target=lane.work, args=(stop,), daemon=True).start()
+
+    def top_1(score: Scores) -> float:
+        best = [
+            found[np.argmax(score(query.text, found))]
+            for query, found in zip(queries, retrieved, strict=True)
+        ]
+        return 100 * float(
+            np.mean([rows[row][1] == query.answer for row, query in zip(best, queries, strict=True)])
+        )
+
+    def in_shape(shape: str) -> Scores:
+        documents = [shape.format(id=number, q=q, a=a) for number, (q, a) in enumerate(rows, 1)]
+        return lambda query, found: asyncio.run(service.rerank(query, [documents[row] for row in found]))
+
+    bare = top_1(lambda query, found: asyncio.run(service.score([(query, rows[row][0]) for row in found])))
+    print(f"  top-1 on bare questions: {bare:.1f}")
+    for name, shape in SHAPES.items():
+        score = in_shape(shape)
+        report(
+            f"{name}: the least score of a row's own question",
+            min(score(rows[row][0], [row])[0] for row in own),
+            at_least=0.5,
+        )
+        report(f"{name}: points of top-1 lost", bare - top_1(score), at_most=3)
+    stop.set()

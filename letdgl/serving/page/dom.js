@@ -1,0 +1,84 @@
+// Making elements. Strings become text nodes, so nothing that a user wrote is ever parsed as markup.
+
+import { t } from "./language.js";
+
+export const byId = (id) => document.getElementById(id);
+export const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+
+// el("p.note", { title: "…" }, "text", child): the properties may be left out, and so may any child.
+export function el(name, ...rest) {
+  const [tag, ...classes] = name.split(".");
+  const made = document.createElement(tag);
+  if (classes.length) made.className = classes.join(" ");
+  if (rest[0]?.constructor === Object) Object.assign(made, rest.shift());
+  made.append(...present(rest));
+  return made;
+}
+
+export const fill = (parent, ...children) => parent.replaceChildren(...present(children));
+export const note = (...children) => el("p.note", ...children);
+export const card = (...children) => el("section.card", ...children);
+export const actions = (...children) => el("div.actions", ...children);
+export const field = (label, input, hint) => el("label.field", el("span", label), input, hint && el("small.note", hint));
+export const more = (title, ...children) => el("details", el("summary", title), ...children);
+export const signed = (number) => (Math.abs(number) < 0.05 ? "0" : `${number > 0 ? "+" : "−"}${Math.abs(number).toFixed(1)}`);
+
+// A button with a `key` is pressed by that key, whenever no text is being typed.
+export function button(label, onclick, { kind = "plain", key } = {}) {
+  const made = el(`button.${kind}`, { type: "button", onclick }, key && el("kbd", { ariaHidden: "true" }, key), label);
+  if (key) made.setAttribute("aria-keyshortcuts", key);
+  return made;
+}
+
+// Enter sends it, and Ctrl+Enter does from a text area. It is sent once at a time.
+export function form(onsubmit, ...children) {
+  const made = el("form", { noValidate: true }, ...children);
+  made.onsubmit = async (event) => {
+    event.preventDefault();
+    if (made.ariaBusy === "true") return;
+    made.ariaBusy = "true";
+    await Promise.resolve(onsubmit()).finally(() => (made.ariaBusy = "false"));
+  };
+  made.onkeydown = (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing) made.requestSubmit();
+  };
+  return made;
+}
+
+// `content` is given a function that closes the dialog, with the result that this promises.
+export function dialog(title, content) {
+  return new Promise((resolve) => {
+    let result;
+    const made = el("dialog", { ariaLabel: title }, el("h2", title));
+    made.append(...present([content((value) => { result = value; made.close(); })]));
+    made.onclose = () => { made.remove(); resolve(result); };
+    document.body.append(made);
+    made.showModal();
+  });
+}
+
+export const confirmed = (title, text, yes) => dialog(title, (close) => [
+  el("p", text),
+  actions(button(t("cancel"), () => close(false)), button(yes, () => close(true), { kind: "danger" })),
+]);
+
+// A list with a search box, which draws only as many rows as are asked for.
+export function searchable({ label, items, texts, row, empty, step = 50 }) {
+  const input = el("input", { type: "search", placeholder: label, ariaLabel: label, autocomplete: "off" });
+  const list = el("ul.rows");
+  let shown = step;
+  const plain = (text) => text.normalize("NFKC").toLowerCase();
+  function draw() {
+    const words = plain(input.value).split(/\s+/).filter(Boolean);
+    const found = items().filter((item) => {
+      const text = words.length ? plain(texts(item).join("\n")) : "";
+      return words.every((word) => text.includes(word));
+    });
+    const rest = button(t("showMore", found.length - shown), () => { shown += step; draw(); }, { kind: "quiet" });
+    fill(list, found.slice(0, shown).map(row), found.length > shown && el("li", rest),
+      !found.length && el("li.note", words.length ? t("noneFound") : empty));
+  }
+  input.oninput = () => { shown = step; draw(); };
+  draw();
+  return { input, list, draw };
+}

@@ -1,0 +1,1 @@
+"""What the keeper does on the page: reading the messages, and changing the FAQ."""
