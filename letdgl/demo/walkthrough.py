@@ -4,6 +4,7 @@ import io
 import json
 import logging
 import shlex
+import shutil
 from collections.abc import Callable
 from contextlib import chdir, redirect_stdout
 from pathlib import Path
@@ -11,9 +12,21 @@ from typing import Any
 
 from letdgl.errors import LetdglError
 from letdgl.storage.files import write_bytes
+from letdgl.tables.formats.writing import write_table
+from letdgl.tables.queries import read_queries
 
-_SAMPLE_FILES = ("train.tsv", "dev.tsv", "test.tsv", "faq.tsv", "queries.tsv", "words.tsv", "demo.toml")
+_SAMPLE_FILES = (
+    "train.tsv",
+    "dev.tsv",
+    "test.tsv",
+    "faq.tsv",
+    "log.tsv",
+    "queries.tsv",
+    "words.tsv",
+    "demo.toml",
+)
 _AMBIGUOUS_WORD = "苹果"
+_TAUGHT = "taught-faq"
 
 
 def _cache(summary: dict[str, Any]) -> str:
@@ -40,39 +53,74 @@ def _reasons(explanation: dict[str, Any]) -> str:
     )
 
 
-def _answer(answer: dict[str, Any]) -> str:
-    best = answer["results"][0]
-    if answer["is_match"]:
-        return f"{best['answer']} ({best['question']}, {best['score']:.2f})"
-    return f"No answer: the nearest entry scores {best['score']:.2f}."
+def _reply(reply: dict[str, Any]) -> str:
+    if reply["is_match"]:
+        return f"Answer: {reply['answer']}"
+    if reply["suggestions"]:
+        questions = " / ".join(each["question"] for each in reply["suggestions"])
+        return f"Did you mean: {questions}? {reply['reason']}"
+    return f"No answer. {reply['reason']}"
+
+
+def _decide(messages: list[dict[str, Any]]) -> str:
+    """Plays the keeper, from the answers beside the sample's log."""
+    answers, asked = dict(read_queries(Path("log.tsv"))), [message["text"] for message in messages]
+    write_table(Path("decisions.csv"), ["message", "decision"], [(text, answers[text]) for text in asked])
+    return f"{'、'.join(asked[:4])}, and {len(asked) - 4} more. They are decided in decisions.csv."
+
+
+def _learnt(report: dict[str, Any]) -> str:
+    return f"{report['decided']} messages have their entry, and {report['not_covered']} are not covered."
 
 
 # A step that has a summary is run with --json, of which the summary shows the gist.
-_STEPS: dict[str, Callable[[dict[str, Any]], str] | None] = {
-    "build train.tsv --model aligned --lexicon sample --out graphs/train": None,
-    "inspect graphs/train --html graphs.html": _cache,
-    "train --model aligned --train graphs/train --dev dev.tsv --batch-size 8 --out run --overwrite": None,
-    "eval run test.tsv --html evaluation.html": _accuracy,
-    "explain run 苹果手机怎么截图 苹果怎么吃最有营养 --html explanation.html": _reasons,
-    "faq build faq.tsv --lexicon sample --out faq": lambda report: f"{report['entries']} entries.",
-    "faq ask faq 退的钱几天才能到账": _answer,
-    "faq ask faq 你们招不招兼职": _answer,
+_PARTS: dict[str, list[tuple[str, Callable[[Any], str] | None]]] = {
+    "The paper's model: cache the graphs, train, and inspect them": [
+        ("build train.tsv --lexicon sample --encoder bilstm --out graphs/train", None),
+        ("train --train graphs/train --dev dev.tsv --config demo.toml --out let --overwrite", None),
+        ("inspect graphs/train --html graphs.html", _cache),
+    ],
+    "The aligned model, which says what each word costs": [
+        (
+            "train --model aligned --train train.tsv --dev dev.tsv --lexicon sample --out run --overwrite",
+            None,
+        ),
+        ("eval run test.tsv --html evaluation.html", _accuracy),
+        ("explain run 苹果手机怎么截图 苹果怎么吃最有营养 --html explanation.html", _reasons),
+    ],
+    "An FAQ answers, asks back or says no": [
+        ("faq build faq.tsv --out faq", None),
+        ("faq ask faq 退的钱几天才能到账", _reply),
+        ("faq ask faq 华为手机保修多久", _reply),
+        ("faq ask faq 你们招不招兼职", _reply),
+    ],
+    "It learns from its customers' messages": [
+        (f"faq build faq.tsv --log log.tsv --out {_TAUGHT}", None),
+        (f"faq ask {_TAUGHT} 请问可以包邮吗", _reply),
+        (f"faq review {_TAUGHT}", _decide),
+        (f"faq learn {_TAUGHT} decisions.csv", _learnt),
+        (f"faq ask {_TAUGHT} 请问可以包邮吗", _reply),
+    ],
 }
 
 
 def walk_through(folder: Path, run_command: Callable[[list[str]], None]) -> None:
     """The commands run in this process, so that the libraries and the segmenters load once."""
     _copy_sample(folder)
+    shutil.rmtree(folder / _TAUGHT, ignore_errors=True)  # or it would know the answer already
     logging.getLogger("letdgl").setLevel(logging.WARNING)
     print(f"$ cd {shlex.quote(str(folder))}")
-    for command, summary in _STEPS.items():
-        print(f"$ letdgl {command}", flush=True)
-        with chdir(folder), redirect_stdout(io.StringIO()) as output:
-            run_command(command.split() + ["--json"] * bool(summary))
-        if summary:
-            print(f"  {summary(json.loads(output.getvalue()))}")
+    for title, steps in _PARTS.items():
+        print(f"\n# {title}")
+        for command, summary in steps:
+            print(f"$ letdgl {command}", flush=True)
+            with chdir(folder):
+                with redirect_stdout(io.StringIO()) as output:
+                    run_command(command.split() + ["--json"] * bool(summary))
+                if summary:
+                    print(f"  {summary(json.loads(output.getvalue()))}")
     print(
-        "\nThe sample's pairs, FAQ and lexicon are model-written and model-labelled, so that accuracy\n"
+        "\nThe sample's pairs, FAQ, log and lexicon are model-written and model-labelled, so that accuracy\n"
         f"is only a toy's. Open the three .html pages in {folder}, or run `letdgl serve faq` there."
     )
 

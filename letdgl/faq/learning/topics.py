@@ -16,7 +16,7 @@ from letdgl.faq.learning.log import NO_MESSAGE, Log, read_messages
 from letdgl.faq.scoring.message_graph import FEWEST_MESSAGES, MessageGraph
 from letdgl.faq.scoring.similarity import Vectoriser, unit
 from letdgl.faq.store.models import untrained_model
-from letdgl.faq.store.sheet import MESSAGES, TOPIC_COLUMNS, message_cells
+from letdgl.faq.store.sheet import TOPIC_COLUMNS
 from letdgl.tables.columns import TEXT_FLAG
 from letdgl.tables.formats.column_names import ANSWER
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source
@@ -31,6 +31,7 @@ _KEYWORDS, _EXAMPLES, _CENTRAL = 5, 5, 12
 _COVERED_FROM = 0.27
 """A topic is covered if its messages' mean value for some entry reaches this."""
 _MOST_BY_DEFAULT = 150
+_MOST_CHARACTERS = 2000
 
 
 def topics(log: Log, count: int | None, index: FaqIndex | None = None) -> list[Topic]:
@@ -39,7 +40,7 @@ def topics(log: Log, count: int | None, index: FaqIndex | None = None) -> list[T
     if not texts:
         return []
     vectors = _vectors(texts, index.graph if index else None)
-    natural = min(round(1.5 * math.sqrt(len(texts))), _MOST_BY_DEFAULT, max(len(texts) // 4, 1))
+    natural = min(round(2 * math.sqrt(len(texts))), _MOST_BY_DEFAULT, max(len(texts) // 4, 1))
     labels = _clusters(vectors, max(natural, count or 0) if index else count or natural)
     members = [_most_central_first(rows, vectors, counts) for rows in _groups(labels)]
     keywords = _keywords([[texts[row] for row in rows] for rows in members])
@@ -85,19 +86,18 @@ def check_replaceable(path: Path) -> None:
 
 
 def write_topics(path: Path, found: Sequence[Topic]) -> None:
-    """With its answers filled in, it is an FAQ sheet whose examples are decided messages."""
+    """With its answers filled in, it is an FAQ sheet. The examples are only notes, as a group has strays."""
     rows = [
         [
             topic["question"],
             "",
             topic["size"],
             " ".join(topic["keywords"]),
-            message_cells(examples).get(MESSAGES, ""),
+            "\n".join(topic["examples"])[:_MOST_CHARACTERS],
         ]
         for topic in found
-        for examples in [tuple(text for text in topic["examples"] if text != topic["question"])]
     ]
-    write_table(path, ["问题 (question)", "答案 (answer)", *TOPIC_COLUMNS, MESSAGES], rows)
+    write_table(path, ["问题 (question)", "答案 (answer)", *TOPIC_COLUMNS], rows)
 
 
 def _vectors(texts: Sequence[EncodedText], graph: MessageGraph | None) -> np.ndarray:

@@ -24,6 +24,8 @@ _MATTERS_FROM = 0.0
 _FOR_EACH_OTHER_WORD = 0.5
 """In a free paraphrase many words differ, and each says less."""
 _CERTAIN = 5.0
+_NEGATORS = ("不", "没", "没有")
+"""They deny or they ask, and never stand for another word."""
 _DIRECTED = re.compile("到|至|去|飞|转到?|换成?|兑换?|改成?|改为|比|给|译成")
 _OTHER_QUESTIONS = frozenset(("why", "when", "where", "amount", "who"))
 
@@ -78,13 +80,15 @@ def differences(cases: Sequence[Case], encoder: TextEncoder) -> list[Difference 
 @lru_cache(2**14)
 def _gist(words: str) -> tuple[frozenset[str], frozenset[str]]:
     """The characters of the content words, and what is asked for."""
-    content = frozenset(each for word in words.split() if _is_content(word) for each in word)
+    content = frozenset(each for word in words.split() if _core(word) for each in word)
     return content, _OTHER_QUESTIONS.intersection(question_kinds(words.replace(" ", "")))
 
 
 @lru_cache(2**15)
-def _is_content(word: str) -> bool:
-    return any(map(str.isalnum, without_grammar(word)))
+def _core(word: str) -> str:
+    """What a word has beside grammar. It is empty for punctuation."""
+    core = without_grammar(word)
+    return core if any(map(str.isalnum, core)) else ""
 
 
 def _words(text: EncodedText, encoder: TextEncoder) -> list[Span]:
@@ -98,9 +102,21 @@ def _is_own(case: Case, holds: Sequence[object]) -> bool:
 def _unmatched(case: Case, encoder: TextEncoder) -> tuple[list[Span], list[Span]]:
     """The query's words that no text of the entry has, and the entry's own words that the query lacks."""
     texts = [text.text for text in case.texts]
-    ours = _lacking(_words(case.query, encoder), texts)
-    theirs = _lacking(_words(case.wording, encoder), [case.query.text])
-    return ours, [word for word in theirs if _is_own(case, [word.form in text for text in texts])]
+    asked, worded = _words(case.query, encoder), _words(case.wording, encoder)
+    ours = _lacking(asked, texts)
+    # 退 is short for 退款, unless a lacking word goes with it, as 货 does in 退 货.
+    edges, forms = {edge for word in ours for edge in (word.start, word.end)}, {word.form for word in worded}
+    short = [
+        _core(word.form)
+        for word in asked
+        if word.form not in forms and edges.isdisjoint((word.start, word.end))
+    ]
+    return ours, [
+        word
+        for word in _lacking(worded, [case.query.text])
+        if _is_own(case, [word.form in text for text in texts])
+        and not any(each and not each.isascii() and each in word.form for each in short)
+    ]
 
 
 def _lacking(words: Sequence[Span], texts: Sequence[str]) -> list[Span]:
@@ -112,7 +128,7 @@ def _lacking(words: Sequence[Span], texts: Sequence[str]) -> list[Span]:
                 form, start = form[shared:], start + shared
             elif shared := next((n for n in range(len(form) - 2, 1, -1) if form[-n:] in known), 0):
                 form, end = form[:-shared], end - shared
-        if form not in known and _is_content(form):
+        if form not in known and _core(form) not in known and form not in _NEGATORS:
             found.append(Span(form, start, end))
     return found
 
@@ -186,7 +202,7 @@ def _exchanged(case: Case, encoder: TextEncoder) -> Iterator[Difference]:
 def _routes(text: EncodedText, encoder: TextEncoder) -> Iterator[tuple[Span, Span]]:
     """The content words on both sides of a word that has a direction."""
     for link in _DIRECTED.finditer(text.text):
-        words = [word for word in _words(text, encoder) if _is_content(word.form)]
+        words = [word for word in _words(text, encoder) if _core(word.form)]
         before = [word for word in words if word.end <= link.start()][-_NEAR_THE_LINK:]
         after = [word for word in words if word.start >= link.end()][:_NEAR_THE_LINK]
         yield from product(before, after)

@@ -14,7 +14,7 @@ from letdgl.text.tokenizer import has_visible_character
 log = logging.getLogger(__name__)
 MESSAGES = "客户消息 messages"
 """The column of customers' messages. It is never one of an entry's other columns, which replies show."""
-TOPIC_COLUMNS = ("条数 size", "关键词 keywords")
+TOPIC_COLUMNS = ("条数 size", "关键词 keywords", "示例 examples")
 NOT_COVERED = "（未涵盖 not covered）"
 """In the place of a question, for the messages that have no entry."""
 _LINE_BREAK = re.compile("\r\n?|\n")
@@ -47,11 +47,11 @@ def write_sheet(path: Path, contents: Contents) -> None:
         *[Entry((NOT_COVERED,), "无", {}, contents.not_covered)] * bool(contents.not_covered),
     ]
     write_faq(
-        path, [replace(each.public(), extra=each.extra | message_cells(each.messages)) for each in entries]
+        path, [replace(each.public(), extra=each.extra | _message_cells(each.messages)) for each in entries]
     )
 
 
-def message_cells(messages: Texts) -> dict[str, str]:
+def _message_cells(messages: Texts) -> dict[str, str]:
     """A message a line, in as many columns as a spreadsheet's cells need."""
     cells: list[str] = []
     for line in (_LINE_BREAK.sub(_KEPT_BREAK, text) for text in messages):
