@@ -16,7 +16,7 @@ from letdgl.runtime.onnx.sessions import Session
 from letdgl.storage.files import compact_json
 
 log = logging.getLogger(__name__)
-_CONVERSION = 4
+_CONVERSION = 5
 """Raise it when a conversion changes, so that kept ones are not used."""
 _MAX_INT8_ERROR = 0.25
 

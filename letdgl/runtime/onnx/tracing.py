@@ -26,6 +26,7 @@ def embeddings_of(model: PairModel) -> np.ndarray:
 def traced_encoder(model: PairModel) -> bytes:
     encoder = model.encoder
     assert isinstance(encoder, PretrainedEncoder)
+    encoder.use_plain_attention()  # the fused one is traced as a dozen more steps a layer
 
     def example(counts: list[int]) -> Inputs:
         ids = np.arange(sum(counts)) % 5 + 5
