@@ -3,6 +3,7 @@
 The names in `__all__` are the public API (docs/api.md). Everything else may change.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -40,7 +41,9 @@ _MODULES = {
 }
 
 
-limit_threads()  # before any library that reads it is imported
+# Libraries read these settings as they are imported.
+limit_threads()
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # ONNX Runtime would report its use to Microsoft
 
 
 def __getattr__(name: str) -> Any:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from letdgl.errors import LetdglError, cause_of, first_line
 from letdgl.lexicon.download import download_files
 from letdgl.lexicon.pickles import CodeInPickle, check_pickle
-from letdgl.storage.home import OFFLINE_REMEDY
+from letdgl.storage.home import offline_remedy
 
 if TYPE_CHECKING:
     from OpenHowNet import HowNetDict
@@ -41,7 +41,7 @@ def load_hownet() -> "HowNetDict":
     except Exception as error:  # the network, the archive and the pickles each raise their own
         raise LetdglError(
             f"Cannot get HowNet's data ({cause_of(error)}). {_WITHOUT} Or download {url} "
-            f"and unzip it into {resources}. {OFFLINE_REMEDY}"
+            f"and unzip it into {resources}. {offline_remedy()}"
         ) from error
 
 

@@ -5,10 +5,13 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-OFFLINE_REMEDY = (
-    "Without a network, run `letdgl fetch DIR` on a machine that has one, copy DIR here "
-    "and set LETDGL_HOME to it."
-)
+
+def offline_remedy(*flags: str) -> str:
+    command = " ".join(["letdgl fetch DIR", *flags])
+    return (
+        f"Without a network, run `{command}` on a machine that has one, copy DIR here "
+        "and set LETDGL_HOME to it."
+    )
 
 
 def home() -> Path:

@@ -8,7 +8,7 @@ from enum import IntEnum
 from pathlib import Path
 
 from letdgl.errors import LetdglError, cause_of
-from letdgl.storage.home import OFFLINE_REMEDY
+from letdgl.storage.home import offline_remedy
 
 log = logging.getLogger(__name__)
 MODULES = "modules.json"
@@ -143,4 +143,6 @@ def _unreachable(name: str, cause: str, cached: Path | None) -> LetdglError:
             f"The cached copy of {name} does not say how it pools, and {server} cannot be asked ({cause}). "
             f"{remedy} To take the mean of its tokens, give --encoder {cached}."
         )
-    return LetdglError(f"Cannot download {name} from {server} ({cause}). {remedy} {OFFLINE_REMEDY}")
+    return LetdglError(
+        f"Cannot download {name} from {server} ({cause}). {remedy} {offline_remedy('--encoder', name)}"
+    )

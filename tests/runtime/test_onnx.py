@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -106,6 +107,14 @@ assert not {{"torch", "dgl", "transformers"}} & sys.modules.keys()
 """
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
     assert result.returncode == 0 and "电子发票" in result.stdout, result.stderr
+
+
+def test_onnx_runtime_keeps_no_telemetry(tmp_path):
+    model = INPUTS.parent / "export-2" / "export" / "head.onnx"
+    code = f"from letdgl.runtime.onnx.sessions import Session; Session({str(model)!r})"
+    bare = {"HOME": str(tmp_path), "PYTHONPATH": os.pathsep.join(sys.path)}
+    subprocess.run([sys.executable, "-c", code], env=bare, check=True)
+    assert not list(tmp_path.iterdir())
 
 
 def test_what_cannot_be_exported_is_refused(cli, tiny_run, aligned_run):

@@ -54,6 +54,7 @@ def test_a_silent_hub_is_given_up_and_the_remedies_are_named(hub, silent_on):
     hub.silent_on = silent_on
     message = find(hub, seconds=1)
     assert "no answer in 1 seconds" in message and "HF_ENDPOINT" in message and "local folder" in message
+    assert f"`letdgl fetch DIR --encoder {NAME}`" in message
 
 
 def test_a_hub_that_is_down_is_told_from_a_wrong_name(hub):
