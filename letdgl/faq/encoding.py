@@ -14,7 +14,7 @@ from letdgl.models.aligned.bi_encoder import BiEncoder
 from letdgl.models.scorer import Scorer
 from letdgl.progress import progress
 from letdgl.storage.files import compact_json
-from letdgl.text.lattice import Lattice
+from letdgl.text.lattice import Lattice, Word
 from letdgl.text.words.courtesy import courtesy_spans
 from letdgl.text.words.homophones import Homophones
 from letdgl.text.words.values import exact_key, values
@@ -55,7 +55,7 @@ class EncodedText(NamedTuple):
     key: str
     """Equal for texts that are the same question to the letter."""
     words: str
-    """Those of its lattice, with spaces between them."""
+    """Those of a path through its lattice, with spaces between them."""
     vectors: np.ndarray
     """(2, width): the mean of its tokens' states over all layers, and in the last layer."""
 
@@ -102,8 +102,16 @@ class TextEncoder:
         return [each.tokens for each in states]
 
     def encoded(self, reading: str, tokens: np.ndarray) -> EncodedText:
-        words = " ".join(word.form for word in self.lattice(reading).words)
-        return EncodedText(reading, exact_key(reading), words, tokens.mean(axis=0).astype(np.float16))
+        vectors = tokens.mean(axis=0).astype(np.float16)
+        return EncodedText(reading, exact_key(reading), self._spaced(reading), vectors)
+
+    def words(self, reading: str) -> list[Word]:
+        """One path through its lattice, by the longest word at each step."""
+        path: list[Word] = []
+        for word in sorted(self.lattice(reading).words, key=lambda word: (word.start, -word.end)):
+            if not path or word.start >= path[-1].end:
+                path.append(word)
+        return path
 
     def encode(self, texts: Iterable[str], known: EncodedTexts) -> dict[str, EncodedText]:
         """Each of these texts, taken from `known` where it is there."""
@@ -130,7 +138,11 @@ class TextEncoder:
 
     def still_read_so(self, encoded: EncodedTexts) -> dict[str, EncodedText]:
         """Those of some texts that were read under other corrections, and that ours read alike."""
-        return {text: each for text, each in encoded.items() if self.read(text).text == each.text}
+        alike = ((text, each) for text, each in encoded.items() if self.read(text).text == each.text)
+        return {text: each._replace(words=self._spaced(each.text)) for text, each in alike}
+
+    def _spaced(self, reading: str) -> str:
+        return " ".join(word.form for word in self.words(reading))
 
     def _lattice(self, reading: str) -> Lattice:
         return self._assembler.lattice(reading)

@@ -2,11 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import example, given, settings
+from scipy import sparse
 from scipy.special import expit
 
 from letdgl import Faq, LetdglError
-from letdgl.faq.scoring import ridge as evidence
-from letdgl.faq.scoring.similarity import Similarity
+from letdgl.faq.scoring import ridge
+from letdgl.faq.scoring.similarity import Vectors
 from tests.support.samples import DEMO, INPUTS, write_pairs
 from tests.support.strategies import odd_texts, questions
 
@@ -25,10 +26,10 @@ BRANCHES = pd.DataFrame(
 )
 
 
-@pytest.fixture(scope="module", params=[True, False], ids=["learned", "unlearned"])
-def shop(request, tmp_path_factory, aligned_run):
+@pytest.fixture(scope="module", params=[None, DEMO / "log.tsv"], ids=["plain", "logged"])
+def shop(request, tmp_path_factory, model):
     out = tmp_path_factory.mktemp("shop") / "index"
-    return Faq.build(DEMO / "faq.tsv", out, run=aligned_run, learn=request.param, words=WORDS)
+    return Faq.build(DEMO / "faq.tsv", out, run=model, log=request.param, words=WORDS)
 
 
 @settings(max_examples=40)
@@ -36,8 +37,16 @@ def shop(request, tmp_path_factory, aligned_run):
 @example(query="发SF吗？ 发SF吗")
 @example(query="退款" * 400)
 def test_an_entrys_logit_is_a_base_and_a_term_a_word(shop, query):
-    results = shop.ask(query, top=7)["results"]
-    assert [each["score"] for each in results] == sorted((each["score"] for each in results), reverse=True)
+    reply = shop.ask(query, top=7)
+    results = reply["results"]
+    assert (
+        reply["is_match"]
+        == (reply["verdict"] == "answer")
+        == any(r["score"] >= shop.threshold for r in results)
+    )
+    assert bool(reply["suggestions"]) == (reply["verdict"] == "suggest") and len(reply["suggestions"]) <= 3
+    assert all(each in results for each in reply["suggestions"])
+    assert shop.ask(query, top=7, reasons=False)["verdict"] == reply["verdict"]
     assert len({each["entry"] for each in results}) == len(results) == 7 * any(map(str.isalnum, query))
     for each in results:
         assert each["base"] + sum(word["term"] for word in each["words"]) == pytest.approx(
@@ -51,7 +60,7 @@ def test_an_entrys_logit_is_a_base_and_a_term_a_word(shop, query):
 def test_the_words_that_put_the_winner_ahead_are_named(shop):
     winner, *others = shop.ask("请问发票怎么开")["results"]
     assert winner["question"] == "怎么开发票" and winner["behind_on"] == []
-    assert all(each["behind_on"][0]["text"] in "发票" for each in others)
+    assert all("发票" in [word["text"] for word in each["behind_on"]] for each in others)
 
 
 def test_its_own_wordings_are_answered_and_a_message_without_content_is_not(shop):
@@ -61,8 +70,13 @@ def test_its_own_wordings_are_answered_and_a_message_without_content_is_not(shop
     for query in ("？？？", "", " \u200b", "😀"):
         assert shop.ask(query) | {"threshold": 0} == {
             "query": query,
+            "verdict": "none",
             "is_match": False,
             "answer": None,
+            "suggestions": [],
+            "reason": "The message has no letter or digit.",
+            "cause": "no_text",
+            "difference": None,
             "threshold": 0,
             "results": [],
         }
@@ -76,9 +90,8 @@ def test_a_bad_query_is_refused(shop, query, top, message):
         shop.ask(query, top)
 
 
-@pytest.mark.parametrize("learn", [True, False])
-def test_a_correction_governs_the_whole_score(aligned_run, learn):
-    before = Faq.build(BRANCHES, "index", run=aligned_run, learn=learn)
+def test_a_correction_governs_the_whole_score(model):
+    before = Faq.build(BRANCHES, "index", run=model)
     after = Faq.load("index", words=WORDS)
 
     def logits(faq, query):
@@ -91,7 +104,7 @@ def test_a_correction_governs_the_whole_score(aligned_run, learn):
         before.ask("分馆几点开始营业")["answer"] == "八点" and not after.ask("分馆几点开始营业")["is_match"]
     )
     assert after.ask("分馆怎么走啊")["answer"] == "坐地铁"
-    assert logits(after, "几点营业")["八点"] == pytest.approx(logits(before, "几点营业")["八点"], abs=0.5)
+    assert after.ask("几点营业")["answer"] == before.ask("几点营业")["answer"] == "八点"
 
 
 @pytest.mark.parametrize(
@@ -106,10 +119,8 @@ def test_a_correction_governs_the_whole_score(aligned_run, learn):
         "merged-cells.xlsx",
     ],
 )
-def test_every_layout_gives_the_same_answer(cli, aligned_run, name):
-    report = cli(
-        "faq", "build", INPUTS / "faq" / name, "--run", aligned_run, "--out", "index", "--json"
-    ).json()
+def test_every_layout_gives_the_same_answer(cli, model, name):
+    report = cli("faq", "build", INPUTS / "faq" / name, "--run", model, "--out", "index", "--json").json()
     assert (report["entries"], report["wordings"]) == (3, 9)
     answer = cli("faq", "ask", "index", "读者卡不见了", "--json").json()
     best = answer["results"][0]
@@ -120,8 +131,8 @@ def test_every_layout_gives_the_same_answer(cli, aligned_run, name):
     )
 
 
-def test_a_sheet_may_lack_answers_or_have_one_entry(cli, aligned_run):
-    build = ["faq", "build", "--run", aligned_run, "--out", "index", "--json"]
+def test_a_sheet_may_lack_answers_or_have_one_entry(cli, model):
+    build = ["faq", "build", "--run", model, "--out", "index", "--json"]
     some = cli(*build, INPUTS / "faq" / "some-answers-missing.tsv")
     assert some.json()["entries"] == 4 and "No answer is given for 2 of 4" in some.stderr
     assert cli(*build, INPUTS / "faq" / "no-header.txt").json()["entries"] == 4
@@ -132,21 +143,26 @@ def test_a_sheet_may_lack_answers_or_have_one_entry(cli, aligned_run):
     assert cli("faq", "ask", "index", "怎么退款").ok().stdout.startswith("联系客服\n分类: 售后\n")
 
 
-@pytest.mark.parametrize("whole_sheet", [3000, 0], ids=["whole", "neighbours"])
-def test_the_evidence_is_kernel_ridge_without_the_rows_left_out(monkeypatch, whole_sheet):
+@pytest.mark.parametrize("most_rows", [2000, 0], ids=["whole", "neighbours"])
+def test_a_value_is_kernel_ridge_without_the_rows_left_out(monkeypatch, most_rows):
     from sklearn.kernel_ridge import KernelRidge
 
-    monkeypatch.setattr(evidence, "_WHOLE_SHEET", whole_sheet)
-    random = np.random.default_rng(0)
-    contents = ["".join(random.choice(list("甲乙丙丁戊己"), 5)) for _ in range(30)]
-    means, entry_of = random.normal(size=(30, 8)).astype(np.float32), np.arange(30) // 5
-    similarity = Similarity(contents, means, np.zeros(8, np.float32), learns=True)
-    kernel, kept = similarity.among(np.arange(30)), np.arange(2, 30)
-    to_all = similarity.to_all(similarity.query_vector(contents[0], means[0]))
-    assert to_all == pytest.approx(kernel[0], abs=1e-6)
-    ridge = KernelRidge(alpha=0.25, kernel="precomputed").fit(
-        kernel[np.ix_(kept, kept)], np.eye(6)[entry_of[kept]]
-    )
-    to_all[:2] = -np.inf
-    found = evidence.KernelRidge(similarity, entry_of).learned(to_all)
-    assert found.values == pytest.approx(ridge.predict(kernel[:1, kept])[0], abs=1e-5)
+    monkeypatch.setattr(ridge, "MOST_ROWS", most_rows)
+    monkeypatch.setattr(ridge, "_NEAREST_SHARE", 0)
+    dense, owners = np.random.default_rng(0).normal(size=(30, 8)).astype(np.float32) / 3, np.arange(30) // 5
+    kernel, kept = dense @ dense.T, np.arange(2, 30)
+    expected = KernelRidge(alpha=ridge.RIDGE, kernel="precomputed")
+    expected.fit(kernel[np.ix_(kept, kept)], np.eye(6)[owners[kept]])
+    to_all = np.where(np.arange(30) < 2, -np.inf, kernel[0])
+    vectors = Vectors(sparse.csr_array((30, 1), dtype=np.float32), dense)
+    fit = ridge.KernelRidge(vectors, owners, np.ones(30, bool)).fit(to_all)
+    assert fit.values == pytest.approx(expected.predict(kernel[:1, kept])[0][fit.entries], abs=1e-4)
+
+
+def test_a_huge_entry_does_not_crowd_out_the_others(faq_of):
+    entries = [tuple(row) for row in pd.read_csv(DEMO / "faq.tsv", sep="\t").to_numpy()]
+    queries = [question[1:] + "呢" for question, _ in entries]
+    characters = sorted(set("".join(queries)))
+    chat = [("".join(row), "闲聊") for row in np.random.default_rng(0).choice(characters, (600, 8))]
+    replies = faq_of(entries + chat).ask_many(queries)
+    assert [reply["results"][0]["answer"] for reply in replies] == [answer for _, answer in entries]

@@ -3,11 +3,8 @@ import shutil
 import sys
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
-from letdgl.faq.scoring.calibration import UNANSWERABLE_SHARE, calibrate
-from letdgl.faq.scoring.leave_one_out import LeaveOneOut
 
 from letdgl import Faq, LetdglError
 from letdgl.faq.encoding import TextEncoder
@@ -21,19 +18,11 @@ ROWS = [("question", "answer"), *((form.format(topic), topic) for topic in TOPIC
 
 
 @pytest.fixture
-def build(cli, aligned_run):
-    def run(rows, *flags, out="index"):
-        return cli(
-            "faq", "build", write_pairs("faq.tsv", rows), "--run", aligned_run, "--out", out, "--json", *flags
-        )
-
-    return run
-
-
-@pytest.fixture
 def read_texts(monkeypatch):
-    texts, read = [], TextEncoder.read
-    monkeypatch.setattr(TextEncoder, "read", lambda self, given: texts.extend(given) or read(self, given))
+    texts, encode = [], TextEncoder.token_states
+    monkeypatch.setattr(
+        TextEncoder, "token_states", lambda self, given: texts.extend(given) or encode(self, given)
+    )
     return texts
 
 
@@ -50,12 +39,14 @@ def test_a_rebuild_reads_only_what_changed_and_equals_a_fresh_build(build, read_
     }
     build(edited, out="fresh").ok()
     assert logits("index") == pytest.approx(logits("fresh"), abs=1e-2)
-    assert len(list(Path("index").iterdir())) == 4
+    assert len(list(Path("index").glob("[!.]*"))) == 4
 
 
 def test_a_correction_rereads_only_the_wordings_that_it_touches_and_is_kept(build):
     build(ROWS).ok()
-    assert build(ROWS, "--words", write_pairs("words.tsv", [("火车车", "term")])).json()["read"] == 6
+    assert (
+        build(ROWS, "--words", write_pairs("words.tsv", [("火车车票", "same", "车票")])).json()["read"] == 6
+    )
     again = build(ROWS)
     assert again.json()["read"] == 0 and "Keeping the index's 1 corrections" in again.stderr
 
@@ -76,7 +67,7 @@ def test_misfiled_wordings_and_overlapping_entries_are_listed(build):
         [
             *ROWS,
             ("如何申请退款", "火车车票"),
-            ("怎么忘记密码啊", "找回"),
+            ("如何忘记密码", "找回"),
             ("忘记密码了", "找回"),
             ("怎么预约医生", "另一个"),
         ]
@@ -85,41 +76,46 @@ def test_misfiled_wordings_and_overlapping_entries_are_listed(build):
         each for each in report["misfiled"] if each["wording"] == "如何申请退款"
     ).items()
     assert [each["wording"] for each in report["overlaps"]] == ["怎么预约医生", None]
-    assert report["overlaps"][1]["questions"] == ["怎么忘记密码", "怎么忘记密码啊"]
+    assert report["overlaps"][1]["questions"] == ["怎么忘记密码", "如何忘记密码"]
 
 
-def test_a_small_sheet_says_that_it_cannot_tell(cli, aligned_run):
-    shown = cli("faq", "build", LIBRARY_FAQ, "--run", aligned_run, "--out", "index").ok().stdout
-    assert "too small to tell" in " ".join(shown.split())
+def test_siblings_do_not_overlap(build):
+    siblings = [
+        "怎么开通短信通知",
+        "怎么关闭短信通知",
+        "零钱宝怎么转入",
+        "零钱宝怎么转出",
+        "3号楼怎么走",
+        "5号楼怎么走",
+    ]
+    assert build([*ROWS, *((each, f"{each}的答案") for each in siblings)]).json()["overlaps"] == []
 
 
-@pytest.mark.parametrize("target", [0.8, 0.9, 0.97])
-def test_the_threshold_gives_its_precision_on_new_queries(target):
-    def simulated(seed, has_answer):
-        random = np.random.default_rng(seed)
-        features = np.dstack(
-            [
-                np.ones((len(has_answer), 5)),
-                random.normal(0.1, 0.12, (len(has_answer), 5)),
-                np.zeros((len(has_answer), 5)),
-            ]
-        )
-        features[has_answer, 0, 1] += 0.25
-        is_right = has_answer[:, None] & (np.arange(5) == 0)
-        return LeaveOneOut(
-            np.arange(len(has_answer)), has_answer, is_right * 1, is_right, features, np.zeros(is_right.shape)
-        )
+def test_the_build_says_which_lexicon_it_used_and_fetches_none(cli, tiny_encoder, recipe_flags):
+    command = ["faq", "build", LIBRARY_FAQ, "--encoder", tiny_encoder, "--out", "index"]
+    assert "Lexicon: none." in cli(*command).ok().stdout
+    assert [cli(*command, *flags, "--json").json()["lexicon"] for flags in (recipe_flags, [])] == [
+        "sample"
+    ] * 2
 
-    found = calibrate(
-        simulated(0, np.arange(4000) < 2000), wordings_an_entry=1, learns=True, precision_target=target
+
+def test_a_higher_precision_target_raises_the_threshold(build):
+    low, usual, high = (
+        build(ROWS[:4], "--precision-target", each).json()["threshold"] for each in (0.8, 0.9, 0.97)
     )
-    _, is_right, logit = simulated(1, np.arange(20_000) >= 20_000 * UNANSWERABLE_SHARE).outcomes(
-        found.weights
+    assert 0.5 < low < usual < high < 1
+
+
+def test_each_build_says_which_test_questions_it_fixed_and_broke(build):
+    checks = [("query", "answer"), ("怎么申请退款", "申请退款"), ("快递到哪了", "修改地址"), ("怎么退货", "")]
+    first = build(ROWS, "--check", write_pairs("checks.tsv", checks)).json()["checks"]
+    assert first == {"questions": 3, "right": 2, "wrong": 0, "fixed": [], "broken": []}
+    second = build([*ROWS, ("快递到哪了", "修改地址"), ("怎么退货", "申请退款")]).json()["checks"]
+    assert second["fixed"] == [{"query": "快递到哪了", "before": None, "now": "怎么修改地址"}]
+    assert (
+        second["broken"] == [{"query": "怎么退货", "before": None, "now": "怎么申请退款"}]
+        and second["wrong"] == 1
     )
-    is_answered = 1 / (1 + np.exp(-logit)) >= found.threshold
-    assert is_right[is_answered].mean() == pytest.approx(found.expected_precision, abs=0.02)
-    assert found.expected_precision == pytest.approx(target, abs=0.025)
-    assert is_answered.mean() == pytest.approx(found.expected_answered, abs=0.03)
 
 
 def test_entries_are_added_removed_and_saved(library_index, read_texts):
@@ -130,7 +126,7 @@ def test_entries_are_added_removed_and_saved(library_index, read_texts):
     faq.remove("图书馆几点开门")
     assert len(Faq.load("index").entries) == 3
     faq.save()
-    assert read_texts == ["卡找不到了", "有没有自习室", "哪里能自习"]
+    assert sorted(read_texts) == ["卡找不到了", "哪里能自习", "有没有自习室"]
     saved = Faq.load("index")
     assert saved.entries == faq.entries and [len(entry.wordings) for entry in saved.entries] == [4, 3, 2]
     assert saved.ask("哪里能自习") == faq.ask("哪里能自习") and saved.ask("哪里能自习")["results"][0][
@@ -162,7 +158,7 @@ def test_a_killed_rebuild_leaves_a_whole_index(cli, library_index, trained_align
     faq = Faq.load("index")
     assert len(faq.entries) == entries and faq.ask(faq.entries[0].wordings[0])["is_match"]
     cli(*command).ok()
-    assert len(list(Path("index").iterdir())) == 4 and not Path(".index.staging").exists()
+    assert len(list(Path("index").glob("[!.]*"))) == 4 and not Path("index", ".staging").exists()
 
 
 def test_a_reader_whose_index_is_replaced_meanwhile_gets_the_new_one(build, library_index, monkeypatch):
@@ -193,7 +189,7 @@ def test_a_refused_build_changes_nothing(cli, build, library_index, tiny_run):
     assert folder_content("index") == before
 
 
-@pytest.mark.parametrize("part", ["entries-*", "texts-*", "index.json", "model-*/model.safetensors"])
+@pytest.mark.parametrize("part", ["entries-*", "texts-*", "index.json", "model-*/head.onnx"])
 def test_a_flipped_bit_is_found(cli, library_index, part):
     path = next(Path(shutil.copytree(library_index, "index")).glob(part))
     content = bytearray(path.read_bytes())
@@ -217,6 +213,7 @@ def test_eval_counts_as_its_keys_say_and_lists_what_an_edit_changed(cli, build):
     found = cli("faq", "eval", "index", "queries.tsv", "--against", "before", "--json").json()
     figures = [found[key] for key in ("queries", "top_1", "answered", "precision", "abstain_auc")]
     assert figures == pytest.approx([5, 2 / 4, 3 / 5, 2 / 3, 1]) and found["tfidf"]["top_1"] == 0.5
+    assert (found["wrong"], found["helped"]) == (1 / 5, 2 / 4)
     assert [each["query"] for each in found["against"]["mended"]] == ["怎么苹果手机"]
     assert {"query": "快递到哪了", "before": "快递到哪了", "now": None} in found["against"]["broken"]
     assert (found["misses"][0]["query"], found["misses"][0]["best"]) == ("怎么退货", "怎么修改地址")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -92,7 +92,7 @@ def _core(word: str) -> str:
 
 
 def _words(text: EncodedText, encoder: TextEncoder) -> list[Span]:
-    return [Span(word.form, word.start, word.end) for word in encoder.lattice(text.text).words]
+    return [Span(word.form, word.start, word.end) for word in encoder.words(text.text)]
 
 
 def _is_own(case: Case, holds: Sequence[object]) -> bool:
@@ -181,12 +181,16 @@ def _other_question(case: Case, encoder: TextEncoder) -> Iterator[Difference]:
     ours = question_kinds(case.query.text)
     theirs = set().union(*(question_kinds(text.text) for text in case.texts))
     if ours and theirs and ours.isdisjoint(theirs) and (ours | theirs) <= _OTHER_QUESTIONS | {"how"}:
-        one, other = (
-            next((word for word in _words(text, encoder) if question_kinds(word.form)), None)
-            for text in (case.query, case.wording)
-        )
+        one, other = _question_word(case.query, encoder), _question_word(case.wording, encoder)
         if one and other:
             yield Difference(one, other, "another question", _CERTAIN / 2)
+
+
+def _question_word(text: EncodedText, encoder: TextEncoder) -> Span | None:
+    """It may be two words, as 什么 时候 is."""
+    words, kinds = _words(text, encoder), question_kinds(text.text)
+    pairs = (Span(text.text[a.start : b.end], a.start, b.end) for a, b in pairwise(words))
+    return next((span for span in (*words, *pairs) if question_kinds(span.form) & kinds), None)
 
 
 def _exchanged(case: Case, encoder: TextEncoder) -> Iterator[Difference]:
