@@ -44,7 +44,7 @@ def test_the_demo_fits_a_screen_and_what_it_shows_is_right(demo):
     assert "退回原支付账户" in printed and printed.count("No answer") == 1
     run = Run(folder / "run")
     assert (list(run.recipe.segmenters), run.index.model.kind) == (["jieba", "pkuseg", "thulac"], "aligned")
-    assert run.index.history[run.index.best_epoch - 1].dev["accuracy"] > 0.85
+    assert run.index.kept_dev["accuracy"] > 0.85
 
 
 @pytest.mark.usefixtures("_in_the_demo")
@@ -68,8 +68,7 @@ def test_near_misses_other_scripts_and_unknown_characters_get_their_labels(cli):
                 or costliest.is_moved
                 or not (costliest.text in pair.a and costliest.text in pair.b)
             ), pair
-        # A known limit, which docs/aligned.md states: so few pairs make contrary words too cheap.
-        assert len(wrong) <= (matcher is trained), wrong
+        assert not wrong
 
 
 def test_the_demo_leaves_a_users_folder_alone(cli):

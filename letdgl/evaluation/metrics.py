@@ -6,6 +6,7 @@ from sklearn import metrics
 from letdgl.config import Metric
 
 Figures = dict[str, float | None]
+ABOUT_POSITIVES = ("f1", "average_precision")
 
 
 def decision_figures(labels: np.ndarray, scores: np.ndarray, threshold: float) -> Figures:
@@ -35,7 +36,7 @@ def cut_quality(
     hits: np.ndarray, false_alarms: np.ndarray, n_positive: np.ndarray | int, metric: Metric
 ) -> np.ndarray:
     """F1 when the metric is about positives, or else what rises with the accuracy."""
-    if metric in ("f1", "average_precision"):
+    if metric in ABOUT_POSITIVES:
         return 2 * hits / np.maximum(hits + false_alarms + n_positive, 1)
     return hits - false_alarms
 

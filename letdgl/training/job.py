@@ -228,7 +228,7 @@ def _config_and_recipe(job: Job, resumed: Run | None, earlier: Run | None) -> tu
 def _warn_of_few_dev_pairs(count: int, config: Config, earlier: Run | None) -> None:
     if count < _FEW_DEV_PAIRS and config.model.works_untrained:
         log.warning(
-            "An epoch is kept only if dev shows a gain, which %d pairs hardly can; give more with --dev.",
+            "Only a gain on dev changes the model, and %d pairs can hardly show one; give more with --dev.",
             count,
         )
     elif count < _FEW_DEV_PAIRS:

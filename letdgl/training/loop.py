@@ -14,12 +14,14 @@ from torch.utils.tensorboard import SummaryWriter
 from letdgl.cache.corpus import Corpus
 from letdgl.errors import LetdglError
 from letdgl.evaluation.gains import decides_better, ranks_better
-from letdgl.evaluation.metrics import best_threshold, figures
+from letdgl.evaluation.metrics import ABOUT_POSITIVES, best_threshold, figures
+from letdgl.models.aligned.model import Aligned
 from letdgl.models.base import PairModel
 from letdgl.progress import progress
 from letdgl.runtime.memory import release_free_memory
 from letdgl.runtime.run import CHECKPOINT, LOGS, RUN_FORMAT, EpochRecord, RunIndex, save_weights
 from letdgl.training.checkpoint import Position, load_checkpoint, save_checkpoint
+from letdgl.training.few_pairs import rescale
 from letdgl.training.step import Stepper
 from letdgl.training.world import World
 
@@ -82,11 +84,21 @@ class Loop:
         return self._index
 
     def _keep_fallback(self, threshold: float) -> None:
+        model, metric = self._model, self._config.metric
+        is_untrained = not self._index.starts_trained
+        if (
+            is_untrained
+            and isinstance(model, Aligned)
+            and rescale(model, self._train, self._dev, self._config)
+        ):
+            log.info("Rescaled the untrained model to these pairs, as dev shows a gain.")
+            threshold = 0.5
         labels, scores = self._score_dev()
-        chosen = self._threshold(labels, scores)
-        if decides_better(labels, scores >= chosen, scores >= threshold, self._config.metric):
+        chosen, found = self._threshold(labels, scores), figures(labels, scores)
+        # A lower one also lets other numbers and contrary words match, so it takes asking for recall.
+        may_move = chosen > threshold or metric in ABOUT_POSITIVES
+        if may_move and decides_better(labels, scores >= chosen, scores >= threshold, metric):
             threshold = chosen
-        found, metric = figures(labels, scores), self._config.metric
         log.info("Before the first epoch: dev %s %.4f.", metric, found[metric] or 0.0)
         self._index = self._index.model_copy(update={"fallback_dev": found})
         self._position = Position(threshold=threshold, fallback=scores.tolist())

@@ -13,6 +13,7 @@ from letdgl.models.aligned.bi_encoder import ModelOutput
 from letdgl.models.aligned.config import AlignedConfig
 from letdgl.models.aligned.features import WordFeatures
 from letdgl.models.aligned.replacements import Cues
+from letdgl.models.aligned.rescaling import Rescaling, Terms, pair_features
 from letdgl.models.layers.kernels import Kernel, Relation, relations_of, sum_by
 from letdgl.models.layers.operators import feed_forward
 
@@ -67,6 +68,7 @@ class Costs(nn.Module):
         self.replacement_weights = (
             nn.Parameter(torch.tensor([*CUE_WEIGHTS, GAP_WEIGHT])) if config.word_knowledge else None
         )
+        self.rescaling = Rescaling()
         self.facts = nn.Linear(n_facts, config.width)
         self.layers = feed_forward(5 * config.width, 2 * config.width, 1, dropout=config.dropout)
         with torch.no_grad():
@@ -82,11 +84,17 @@ class Costs(nn.Module):
     def make_room_to_learn(self, n_steps: int) -> None:
         """Move weight from the cosine to the untrained costs, as far as so many steps can make good."""
         share = min(n_steps / _STEPS_TO_LEARN_COSTS, 1)
+        self.rescaling.weights.zero_()
         self.log_scale.add_(share * math.log(_LEARNING_SCALE / _COSINE_SCALE))
         self._last_layer.bias.add_(share * (_LEARNING_BIAS - _UNTRAINED_BIAS))
         self.fact_weights.mul_(1 + share * (_LEARNING_SHARE_OF_WEIGHTS - 1))
 
     def forward(self, states: AlignedStates, pairs: AlignmentBatch, kernel: Kernel) -> ModelOutput:
+        return self.with_terms(states, pairs, kernel)[0]
+
+    def with_terms(
+        self, states: AlignedStates, pairs: AlignmentBatch, kernel: Kernel
+    ) -> tuple[ModelOutput, Terms]:
         opposite = relations_of(pairs.edges, kernel)[schema.OPPOSITE]
         facts = WordFeatures(*pairs.facts.unbind(dim=1))
         words, views = (each.index_select(0, pairs.words) for each in (states.words, states.views))
@@ -111,12 +119,24 @@ class Costs(nn.Module):
             log_gap = (gap + LEAST_GAP).log().unsqueeze(-1)
             replaced = softplus(_BASE + torch.cat([pairs.cues, log_gap], dim=1) @ self.replacement_weights)
             gap = gap * (1 - pairs.agreements)
-        blames, unclaimed = _blames(shares, similarity[:, 0].detach(), facts, pairs)
+        blames, unclaimed, mismatch = _blames(shares, similarity[:, 0].detach(), facts, pairs)
         fixed = CONFLICT_COST * pairs.conflicts + _MISTAKEN_COST * shares * facts.is_mistaken
+        marks = shares * (
+            facts.is_exchanged + facts.has_other_number + facts.has_lone_negation + facts.is_mistaken
+        )
+        by_use = torch.stack([pairs.shares, marks, pairs.blames, learned + fixed], dim=1)
+        n_words, n_marks, has_word, others = sum_by(pairs.pairs, by_use, gap.shape[0]).unbind(dim=1)
+        is_marked = (n_marks + Cues(*pairs.cues.unbind(dim=1)).is_marked > 0).float()
+        terms = Terms(
+            pair_features(n_words, mismatch, cosine.detach()), is_marked, gap + has_word * replaced, others
+        )
+        factor = self.rescaling(terms.features, terms.is_marked)
+        gap, replaced = factor * gap, factor * replaced
+
         costs = learned + blames * gap[pairs.pairs] + pairs.blames * replaced[pairs.pairs] + fixed
         bases = self.base - unclaimed * gap
         logits = bases - sum_by(pairs.pairs, costs, bases.shape[0])
-        return ModelOutput(logits, bases, costs, alignment.squeeze(-1), states.sense_weights)
+        return ModelOutput(logits, bases, costs, alignment.squeeze(-1), states.sense_weights), terms
 
 
 def _dots(opposite: Relation, vectors: Tensor, pairs: AlignmentBatch, kernel: Kernel) -> Tensor:
@@ -143,11 +163,11 @@ def _spelling_cues(opposite: Relation, forms: Tensor, facts: WordFeatures) -> Te
 
 def _blames(
     shares: Tensor, similarity: Tensor, facts: WordFeatures, pairs: AlignmentBatch
-) -> tuple[Tensor, Tensor]:
-    """Each use's part of the cosine's term, by how poorly it is matched, and 1 for a pair where none is."""
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Each use's part of the gap, by its mismatch. For each pair, 1 if it has none, and its sum."""
     mismatch = (
         shares * (1.01 - similarity) * (_BLAME_OF_A_PRESENT_WORD + facts.is_absent + facts.is_exchanged)
     )
     totals = sum_by(pairs.pairs, mismatch, pairs.members.shape[0])
     unclaimed = (totals == 0).float()
-    return mismatch / (totals + unclaimed)[pairs.pairs], unclaimed
+    return mismatch / (totals + unclaimed)[pairs.pairs], unclaimed, totals
