@@ -9,6 +9,7 @@ from typer import Argument, Option
 from letdgl.cli.faq import Index
 from letdgl.cli.flags import Json, print_json, with_groups
 from letdgl.cli.reading import ReadFlags
+from letdgl.cli.serve import MessageLogPlace
 from letdgl.limits import MAX_REVIEWED
 
 log = logging.getLogger(__name__)
@@ -24,6 +25,7 @@ def review(
         int | None, Option(min=1, max=MAX_REVIEWED, help="Default: half as many as there are entries.")
     ] = None,
     out: Sheet = None,
+    message_log: MessageLogPlace = None,
     json: Json = False,
 ) -> None:
     """List the logged messages that are most worth a decision."""
@@ -34,7 +36,7 @@ def review(
     faq = Faq.load(index)
     if out:
         check_replaceable(out, faq.decisions)
-    messages = faq.review(count)
+    messages = faq.review(count, messages=_served_messages(index, message_log))
     if out and messages:
         write_review(out, messages)
         log.info(
@@ -80,6 +82,7 @@ def topics(
     ] = None,
     encoder: Annotated[str | None, Option(help="For a bare log: a Hugging Face name or a folder.")] = None,
     out: Sheet = None,
+    message_log: MessageLogPlace = None,
     json: Json = False,
     reading: ReadFlags,
 ) -> None:
@@ -91,7 +94,7 @@ def topics(
     if out:
         check_replaceable(out)
     found = (
-        Faq.load(source).topics(count)
+        Faq.load(source).topics(count, messages=_served_messages(source, message_log))
         if source.is_dir()
         else topics_of_file(source, reading.options(), count, encoder)
     )
@@ -104,10 +107,23 @@ def topics(
         print_topics(found)
 
 
-def forget(index: Index) -> None:
-    """Delete an index's log of messages and its graph. The decided messages stay."""
+def forget(index: Index, *, message_log: MessageLogPlace = None) -> None:
+    """Delete an index's log with its graph, and its service's log. The decided messages stay."""
     from letdgl.faq.faq import Faq
+    from letdgl.serving.message_log import open_log
 
-    with Faq.load(index).editing() as faq:
-        faq.clear_log()
+    faq = Faq.load(index)
+    if faq.has_log:
+        with faq.editing() as draft:
+            draft.clear_log()
     log.info("Deleted the log of %s.", index)
+    if (served := open_log(index, message_log)) and served.clear():
+        log.info("Deleted the service's messages in %s.", served.name)
+
+
+def _served_messages(index: Path, place: str | None) -> list[str] | None:
+    from letdgl.serving.message_log import logged_messages
+
+    if messages := logged_messages(index, place):
+        log.info("Reading %s messages of the service's log.", f"{len(messages):,}")
+    return messages or None

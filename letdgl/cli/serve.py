@@ -7,6 +7,14 @@ from typer import Argument, Option
 
 from letdgl.cli.flags import RuntimeFlags, WordsFile, with_groups
 
+MessageLogPlace = Annotated[
+    str | None,
+    Option(
+        metavar="FILE|URL|off",
+        help="Where the service keeps messages. Default: LETDGL_MESSAGE_LOG, or a file in your data folder.",
+    ),
+]
+
 
 @with_groups
 def serve(
@@ -15,13 +23,7 @@ def serve(
     host: Annotated[str, Option(help="Beyond loopback it needs LETDGL_API_KEY, or --no-key.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535)] = 8000,
     no_key: Annotated[bool, Option("--no-key", help="Let anyone who reaches --host ask.")] = False,
-    message_log: Annotated[
-        str | None,
-        Option(
-            metavar="FILE|URL|off",
-            help="Where messages are kept. Default: LETDGL_MESSAGE_LOG, or a file in your data folder.",
-        ),
-    ] = None,
+    message_log: MessageLogPlace = None,
     keep_days: Annotated[float, Option(help="Messages are deleted after so many days.")] = 30,
     words: WordsFile = None,
     runtime: RuntimeFlags,

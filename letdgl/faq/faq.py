@@ -127,7 +127,8 @@ class Faq:
 
     @property
     def has_log(self) -> bool:
-        return self._state.manifest.log is not None
+        """Whether the index holds messages, or the graph that was made of them."""
+        return bool(self._state.manifest.log or self._state.manifest.graph)
 
     @property
     def is_export(self) -> bool:

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -118,8 +118,11 @@ class MessageLog:
         """Deletes the messages whose time is up, and any that came `before` that time."""
         self._execute(_messages.delete().where(~_is_kept() | (_messages.c.time < before)))
 
-    def clear(self) -> None:
+    def clear(self) -> bool:
+        """Gives whether there was a message."""
+        had_any = bool(self.latest(1))
         self._execute(_messages.delete())
+        return had_any
 
     def close(self) -> None:
         self._engine.dispose()
@@ -202,7 +205,9 @@ def logged_messages(index_folder: Path, url: str | None = None) -> list[str]:
     """The texts that the index's service has logged, oldest first, with their repeats."""
     if (log := open_log(index_folder, url)) is None:
         return []
-    return [message.text for message in reversed(log.latest())]
+    with closing(log):
+        log.expire()  # since no service may be running
+        return [message.text for message in reversed(log.latest())]
 
 
 def _postgresql_engine(url: sql.URL) -> sql.Engine:

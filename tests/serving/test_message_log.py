@@ -137,3 +137,16 @@ def test_unanswered_questions_download_as_a_sheet_of_text(start):
         ("🦩x", None, 1),
     ]
     assert sheet["A2"].data_type == "s"
+
+
+def test_the_command_line_reviews_groups_and_deletes_the_services_messages(index, cli, monkeypatch):
+    monkeypatch.setattr("letdgl.faq.learning.topics.coverage", lambda *_: 0)  # a random encoder cannot tell
+    open_log(index).write([message(PRIVATE)] * 2)
+    open_log(index, "other.sqlite").write([message("有停车场吗")])
+    (reviewed,) = cli("faq", "review", index, "--json").json()
+    assert (reviewed["text"], reviewed["stands_for"]) == (PRIVATE, 2)
+    (topic,) = cli("faq", "topics", index, "--message-log", "other.sqlite", "--json").json()["topics"]
+    assert topic["question"] == "有停车场吗"
+    cli("faq", "forget", index).ok()
+    assert PRIVATE.encode() not in default_file(index).read_bytes()
+    assert "no log" in cli("faq", "review", index).refusal()
