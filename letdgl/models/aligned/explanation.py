@@ -27,6 +27,8 @@ from letdgl.text.words.dictionary import Span
 if TYPE_CHECKING:
     from letdgl.models.aligned.bi_encoder import BiEncoder
 
+_VARIANTS_AT_A_TIME = 16
+
 
 @dataclass(frozen=True)
 class WordReason(WordExplanation):
@@ -258,5 +260,9 @@ def _by_word(by_sense: list[float], views: list[TextView]) -> list[list[float]]:
 
 def _scores_without_each_sense(model: "BiEncoder", pair: PairTable) -> list[float]:
     senses = range(pair.graphs.size(schema.SENSE) if model.config.senses else 0)
-    variants = [replace(pair, graphs=without_sense(pair.graphs, sense)) for sense in senses]
-    return model.probabilities(PairTable.join(variants)).tolist() if variants else []
+    scores: list[float] = []
+    for start in senses[::_VARIANTS_AT_A_TIME]:  # a long pair has hundreds, which would take 500 MB together
+        part = senses[start : start + _VARIANTS_AT_A_TIME]
+        variants = [replace(pair, graphs=without_sense(pair.graphs, sense)) for sense in part]
+        scores += model.probabilities(PairTable.join(variants)).tolist()
+    return scores
