@@ -36,8 +36,8 @@ from letdgl.serving.workbench.routes import keeper_routes
 from letdgl.serving.workbench.workbench import Workbench
 
 log = logging.getLogger(__name__)
-_SECONDS_FOR_OPEN_REQUESTS = 4
-_SECONDS_FOR_THREADS = 3
+_SECONDS_FOR_OPEN_REQUESTS = 3
+_SECONDS_FOR_THREADS = 2
 _CLIENT_LEFT = 499  # as nginx counts it
 _SWITCH_INTERVAL = 0.0005
 """A question gives up the GIL hundreds of times, and would wait Python's 5 ms behind long work each time."""
