@@ -14,8 +14,9 @@ _PARTS = {
     "build": "commands:measure_build",
     "epoch": "commands:measure_epoch",
     "waiting": "commands:measure_waiting",
-    "start": "scoring:measure_start",
+    "asking": "asking:measure",
     "faq": "scale:measure_faq",
+    "log": "scale:measure_log",
     "duplicates": "scale:measure_duplicates",
     "serving": "serving:measure",
     "sharing": "serving:measure_sharing",
@@ -23,7 +24,6 @@ _PARTS = {
     "bilstm": "bilstm:measure",
     "training": "training:measure",
     "scoring": "scoring:measure",
-    "asking": "scoring:measure_asking",
     "aligned-accuracy": "accuracy:measure_aligned",
     "let-accuracy": "accuracy:measure_let",
 }

@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryFile
 
 
 @dataclass(frozen=True)
@@ -50,17 +51,25 @@ class Usage:
     seconds: float
     megabytes: float
     """The peak resident memory of the largest process."""
+    output: str
+
+
+def command(*arguments: object) -> Usage:
+    started, words = time.perf_counter(), list(map(str, arguments))
+    with (
+        TemporaryFile("w+") as log,
+        subprocess.Popen(words, stdout=subprocess.PIPE, stderr=log, text=True) as process,
+    ):
+        output = process.stdout.read() if process.stdout else ""
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            log.seek(0)
+            raise SystemExit(f"{' '.join(words)} failed:\n{log.read()}")
+    return Usage(time.perf_counter() - started, usage.ru_maxrss / 1024, output)
 
 
 def python(*arguments: object) -> Usage:
-    started = time.perf_counter()
-    command = [sys.executable, *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
-        log = process.stderr.read() if process.stderr else ""
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{' '.join(command)} failed:\n{log}")
-    return Usage(time.perf_counter() - started, usage.ru_maxrss / 1024)
+    return command(sys.executable, *arguments)
 
 
 def letdgl(*arguments: object) -> Usage:

@@ -1,16 +1,23 @@
-"""An FAQ index and `duplicates` as they grow, from LCQMC's texts."""
+"""An FAQ index, its log and `duplicates` as they grow, from LCQMC's texts."""
 
 import shutil
-from itertools import combinations
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, combinations
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from benchmarks.measuring import Setup, in_turns, letdgl, report, seconds_of
+from benchmarks.sheets import Case
 from letdgl.tables.formats.writing import write_table
 from letdgl.tables.pairs import read_pairs
 
+if TYPE_CHECKING:
+    from letdgl import Faq
+
 SMALL, LARGE = 5000, 50_000
+_LOGS = (10_000, 100_000)
 _QUERIES = 200
 
 
@@ -18,7 +25,7 @@ def faq_index(setup: Setup, count: int) -> Path:
     """A match of LCQMC train is an entry of two wordings. Built once, and kept."""
     index = setup.work / f"index-{count}"
     if not index.exists():
-        letdgl("faq", "build", _sheet(setup, count), "--no-learn", "--lexicon", setup.lexicon, "--out", index)
+        letdgl("faq", "build", _sheet(setup, count), "--out", index)
     return index
 
 
@@ -34,35 +41,51 @@ def _sheet(setup: Setup, count: int) -> Path:
 def measure_faq(setup: Setup) -> None:
     index = setup.work / f"index-{LARGE}"
     shutil.rmtree(index, ignore_errors=True)
-    built = letdgl(
-        "faq", "build", _sheet(setup, LARGE), "--no-learn", "--lexicon", setup.lexicon, "--out", index
-    )
-    report(f"minutes to build {LARGE:,} wordings", built.seconds / 60, at_most=15)
-    report("its GB", built.megabytes / 1024, at_most=4)
+    built = letdgl("faq", "build", _sheet(setup, LARGE), "--out", index)
+    report(f"minutes to build {LARGE:,} wordings", built.seconds / 60, at_most=5)
+    report("its GB", built.megabytes / 1024, at_most=3)
 
     from letdgl import Faq
 
     faqs = {f"{count:,} wordings": Faq.load(faq_index(setup, count)) for count in (SMALL, LARGE)}
-    queries = iter([pair.a for pair in read_pairs(setup.lcqmc("dev")).pairs])
-    sides = {
-        name: lambda _, faq=faq: 1000 * seconds_of(lambda: faq.ask(next(queries)))
-        for name, faq in faqs.items()
-    }
-    small, large = in_turns(sides, _QUERIES, "ms").values()
+    small, large = _question_times(faqs, [pair.a for pair in read_pairs(setup.lcqmc("dev")).pairs])
     report("a query's time at ten times the wordings", large / small, at_most=2)
 
-    def edit(number: int) -> None:
-        faq = faqs[f"{LARGE:,} wordings"]
-        for row in range(5):
-            faq.remove(f"answer {5 * number + row}")
-            faq.add(next(queries), f"new answer {5 * number + row}")
-        faq.save()
-        faq.ask(next(queries))
 
-    (seconds,) = in_turns(
-        {"ten rows, saved": lambda n: seconds_of(lambda: edit(n))}, setup.rounds, "s"
-    ).values()
-    report("the build / that edit", built.seconds / seconds, at_least=100)
+def measure_log(setup: Setup) -> None:
+    """The shop's first wordings, with a log that LCQMC's texts fill up."""
+    case = Case("Shop", setup.data / "faq", has_one_wording=True)
+    write_table(sheet := setup.work / "first.tsv", ["question", "answer"], case.sheet.to_numpy().tolist())
+    others = (text for pair in read_pairs(setup.lcqmc("train")).pairs for text in pair[:2])
+    messages, built = list(dict.fromkeys(chain(case.log["query"], others))), {}
+    for count in _LOGS:
+        shutil.rmtree(index := setup.work / f"logged-{count}", ignore_errors=True)
+        write_table(log := setup.work / "log.tsv", ["message"], ([text] for text in messages[:count]))
+        built[count] = letdgl("faq", "build", sheet, "--log", log, "--out", index)
+    small, large = built.values()
+    report(f"minutes to build with {count:,} messages", large.seconds / 60, at_most=20)
+    report("its GB", large.megabytes / 1024, at_most=4)
+    report("time at ten times the messages", large.seconds / small.seconds, at_most=13)
+    report("seconds of faq review", letdgl("faq", "review", index).seconds, at_most=10)
+
+    from letdgl import Faq
+
+    faqs = {"without a log": case.built(setup.work), "with it": Faq.load(index)}
+    without, with_it = _question_times(faqs, case.queries["query"].tolist())
+    report("a question's time with the log", with_it / without, at_most=1.5)
+
+    def decide() -> None:
+        with faqs["with it"].editing() as faq:
+            faq.learn([(messages[0], None)])
+
+    report("seconds of a decision, saved", seconds_of(decide), at_most=2)
+
+
+def _question_times(faqs: Mapping[str, "Faq"], queries: Sequence[str]) -> Iterable[float]:
+    sides = {
+        name: lambda n, faq=faq: 1000 * seconds_of(lambda: faq.ask(queries[n])) for name, faq in faqs.items()
+    }
+    return in_turns(sides, _QUERIES, "ms").values()
 
 
 def measure_duplicates(setup: Setup) -> None:

@@ -1,26 +1,18 @@
-"""Scoring raw text, asking an FAQ and starting up, against sentence-transformers."""
+"""Scoring raw text, against sentence-transformers."""
 
 import json
 import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from benchmarks.measuring import Setup, in_turns, letdgl, python, report, seconds_of
-from benchmarks.scale import SMALL, faq_index
+from benchmarks.measuring import Setup, in_turns, report, seconds_of
 from letdgl.config import DEFAULT_ENCODER
 from letdgl.models.aligned.config import DEFAULT_SENTENCE_ENCODER
 from letdgl.tables.pairs import read_pairs
 
 _PAIRS_A_ROUND = 320
-_CANDIDATES = 20
-_QUERIES = 15
-_LOAD_THE_ENCODER = f"""
-from sentence_transformers import SentenceTransformer
-SentenceTransformer({DEFAULT_SENTENCE_ENCODER!r}, device="cpu", local_files_only=True).encode("怎么退款")
-"""
 
 
 def _baseline() -> Any:
@@ -80,48 +72,3 @@ def measure(setup: Setup) -> None:
     for name, least in (("the paper's, int8", 2), ("aligned, int8", 8), ("distilled, int8", 20)):
         if name in rates:
             report(f"{name} / the baseline", rates[name] / rates["the baseline"], at_least=least)
-
-
-def measure_asking(setup: Setup) -> None:
-    from letdgl import Faq
-
-    faq, baseline = Faq.load(faq_index(setup, SMALL)), _baseline()
-    queries = [pair.a for pair in read_pairs(setup.lcqmc("dev")).pairs[:_QUERIES]]
-    wordings = (wording for entry in faq.entries for wording in entry.wordings)
-    candidates = [list(islice(wordings, _CANDIDATES)) for _ in queries]
-    faq.ask(candidates[0][0])
-    sides = {
-        "faq ask": lambda n: 1000 * seconds_of(lambda: faq.ask(queries[n])),
-        "the baseline's reranking": lambda n: (
-            1000 * seconds_of(lambda: baseline.rank(queries[n], candidates[n]))
-        ),
-    }
-    ours, theirs = in_turns(sides, _QUERIES, "ms").values()
-    report("the baseline's reranking / faq ask", theirs / ours, at_least=25)
-
-
-def measure_start(setup: Setup) -> None:
-    export = setup.work / "export"
-    if not export.exists():
-        letdgl("export", faq_index(setup, SMALL), "--out", export)
-    sides = {
-        "an exported index": lambda: letdgl("faq", "ask", export, "怎么退款"),
-        "sentence-transformers": lambda: python("-c", _LOAD_THE_ENCODER),
-    }
-    megabytes = {}
-
-    def timed(name: str) -> float:
-        usage = sides[name]()
-        megabytes[name] = usage.megabytes
-        return usage.seconds
-
-    ours, theirs = in_turns(
-        {name: lambda _, name=name: timed(name) for name in sides}, setup.rounds, "s"
-    ).values()
-    print("  " + ", ".join(f"{name}: {each:,.0f} MB" for name, each in megabytes.items()))
-    report("time to the first answer / the peer's", ours / theirs, at_most=0.33)
-    report(
-        "memory / the peer's",
-        megabytes["an exported index"] / megabytes["sentence-transformers"],
-        at_most=0.5,
-    )

@@ -12,7 +12,7 @@ def build_notes(report: dict[str, Any]) -> list[str]:
     """What the build used and kept, and what to expect of the index."""
     notes = [f"Lexicon: {report['lexicon']}."]
     if report["lexicon"] == "none":
-        notes[0] += " --lexicon gives one, and `letdgl fetch` gets HowNet."
+        notes[0] += " --lexicon openhownet downloads HowNet and uses it."
     if report["messages"]:
         linked = "linked into a graph" if report["has_graph"] else "too few to link into a graph"
         notes.append(f"The log has {counted(report['messages'], 'message')}, {linked}.")
