@@ -62,10 +62,15 @@ class Corpus:
             raise LetdglError("One pair cannot be split into train and dev. Give more pairs, or --dev.")
         n_held = min(max(round(fraction * len(self)), 1), len(self) - 1)
         is_held = np.random.default_rng(seed).permutation(len(self)) < n_held
-        masks = np.split(is_held, starts_of(np.array([len(part.rows) for part in self._parts]))[1:])
-        parts = list(zip(self._parts, masks, strict=True))
-        rest = [replace(part, rows=part.rows[~held]) for part, held in parts]
-        return Corpus(rest), Corpus([replace(part, rows=part.rows[held]) for part, held in parts])
+        return self.take(np.flatnonzero(~is_held)), self.take(np.flatnonzero(is_held))
+
+    def take(self, rows: np.ndarray) -> "Corpus":
+        """The pairs at these positions, each once and in the corpus's order."""
+        is_taken = np.isin(np.arange(len(self)), rows)
+        masks = np.split(is_taken, starts_of(np.array([len(part.rows) for part in self._parts]))[1:])
+        return Corpus(
+            [replace(part, rows=part.rows[mask]) for part, mask in zip(self._parts, masks, strict=True)]
+        )
 
     def tables(self, at_most_shards: int = _SHARDS_IN_MEMORY) -> Iterator[PairTable]:
         """All pairs in the input's order, a few shards at a time."""

@@ -27,6 +27,10 @@ class TrainingFlags:
     metric: Annotated[str | None, Option(help="On dev: accuracy, f1, auc or average_precision.")] = None
     patience: Annotated[int | None, Option(help="Stop after this many epochs without a gain.")] = None
     dev_fraction: Annotated[float | None, Option(help="Held out when there is no --dev.")] = None
+    balanced_epoch: Annotated[
+        bool | None,
+        Option("--balanced-epoch", help="End on pairs whose shared characters do not tell their label."),
+    ] = None
     tune_encoder: Annotated[
         bool | None,
         Option("--tune-encoder", help="Train the aligned model's encoder too: slower, and better."),

@@ -37,6 +37,7 @@ class EpochRecord(BaseModel):
     loss: float
     pairs_per_second: float
     dev: dict[str, float | None]
+    is_balanced: bool = False
 
 
 class RunIndex(BaseModel):

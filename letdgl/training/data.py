@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from letdgl.cache.building import build_cache
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
@@ -19,6 +21,7 @@ from letdgl.models.scorer import Scorer
 from letdgl.storage.files import digest
 from letdgl.tables.faq import is_faq_sheet
 from letdgl.tables.formats.reading import ReadOptions
+from letdgl.training.balancing import balanced_rows
 from letdgl.training.teacher import taught
 
 log = logging.getLogger(__name__)
@@ -28,6 +31,8 @@ class Data(NamedTuple):
     train: Corpus
     dev: Corpus
     digest: str
+    balanced_rows: np.ndarray | None
+    """Of `train`, for the balanced epoch. They hold no hard negatives."""
 
 
 def load_data(
@@ -80,6 +85,7 @@ def load_data(
 
     if teacher:
         train_pairs = taught(train_pairs, recipe, teacher())
+    balanced = balanced_rows(train_pairs, dev_pairs, training.seed) if training.balanced_epoch else None
     made = model_class(config.model).hard_negatives(train_pairs, recipe, training)
     if sheets:  # one edit can turn a wording into one that is held out
         held = {
@@ -98,4 +104,4 @@ def load_data(
         corrected = Assembler(recipe, corrections).corrected
         train_pairs, dev_pairs = train_pairs.mapped(corrected), dev_pairs.mapped(corrected)
         identity += [repr(row[:3]) for row in corrections.rows]
-    return Data(train_pairs, dev_pairs, digest(" ".join(identity).encode()))
+    return Data(train_pairs, dev_pairs, digest(" ".join(identity).encode()), balanced)

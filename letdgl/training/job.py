@@ -86,7 +86,7 @@ def train(job: Job) -> RunIndex:
         corrections = _corrections(job, config, recipe, resumed or earlier)
         teacher = open_saved(job.teacher) if job.teacher else None
         with unloading_segmenters():
-            train_pairs, dev_pairs, data_digest = load_data(
+            train_pairs, dev_pairs, data_digest, balanced_rows = load_data(
                 job.train,
                 job.dev,
                 config=config,
@@ -129,6 +129,7 @@ def train(job: Job) -> RunIndex:
             folder=job.out,
             train=train_pairs,
             dev=dev_pairs,
+            balanced=None if balanced_rows is None else train_pairs.take(balanced_rows),
             world=world,
             checkpoint_seconds=job.checkpoint_seconds,
         )

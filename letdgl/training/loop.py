@@ -38,6 +38,7 @@ class Loop:
         folder: Path,
         train: Corpus,
         dev: Corpus,
+        balanced: Corpus | None,
         world: World,
         checkpoint_seconds: float,
     ) -> None:
@@ -47,6 +48,7 @@ class Loop:
         self._folder = folder
         self._train = train
         self._dev = dev
+        self._balanced = balanced
         self._world = world
         self._checkpoint_seconds = checkpoint_seconds
         self._steps_per_epoch = train.n_batches(self._config.batch_size)
@@ -110,6 +112,11 @@ class Loop:
         return min(best_threshold(labels, scores, self._config.metric), self._model.highest_threshold())
 
     def _is_done(self) -> bool:
+        if self._balanced is None:
+            return self._has_had_its_epochs()
+        return any(record.is_balanced for record in self._position.history)
+
+    def _has_had_its_epochs(self) -> bool:
         """Patience runs from the best of the epochs, which may still be behind the fallback."""
         values = [record.dev[self._config.metric] or 0.0 for record in self._position.history]
         return (
@@ -121,9 +128,13 @@ class Loop:
         position, config = self._position, self._config
         epoch = len(position.history)
         skip = position.step - epoch * self._steps_per_epoch
-        with progress(f"Epoch {epoch + 1}/{config.epochs}", len(self._train), position.pairs) as advance:
+        pairs, title = self._train, f"Epoch {epoch + 1}/{config.epochs}"
+        if self._balanced is not None and self._has_had_its_epochs():
+            pairs, title, first = self._balanced, "Balanced epoch", position.step - skip
+            self._stepper.start_second_stage(range(first, first + pairs.n_batches(config.batch_size)))
+        with progress(title, len(pairs), position.pairs) as advance:
             started = time.monotonic()
-            for table in self._train.shuffled_batches(config.batch_size, [config.seed, epoch], skip):
+            for table in pairs.shuffled_batches(config.batch_size, [config.seed, epoch], skip):
                 loss = self._stepper.backward(table, position.step)
                 if not math.isfinite(loss):
                     raise self._diverged("The loss")
@@ -150,6 +161,7 @@ class Loop:
             loss=position.loss_sum / position.pairs,
             pairs_per_second=position.pairs / position.seconds,
             dev=figures(labels, scores),
+            is_balanced=self._has_had_its_epochs(),
         )
         value = record.dev[metric] or 0.0
         log.info("Epoch %d: loss %.4f, dev %s %.4f.", record.epoch, record.loss, metric, value)
