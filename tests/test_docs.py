@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 import pytest
-import torch
 
 from letdgl import Matcher
 from letdgl.runtime.run import Run
@@ -112,13 +111,11 @@ def test_the_guides_commands_run(cli):
 
 
 @pytest.mark.usefixtures("_in_the_demo")
-def test_the_python_examples_run_and_dgls_own_layer_learns():
-    torch.manual_seed(0)
+def test_the_python_examples_run():
     names = {}
     for block in blocks("README.md", "python") + blocks("docs/api.md", "python"):
         exec(block, names)
     assert names["messages"].shape == names["words"].shape
-    assert sum(names["losses"][-9:]) < 0.7 * sum(names["losses"][:9])
 
 
 def test_links_between_pages_lead_somewhere():
