@@ -4,6 +4,8 @@ PYTHON ?= $(shell for python in python3.11 python3.12 python3; do \
 TORCH = torch==2.13.0
 TORCH_CPU_INDEX ?= https://download.pytorch.org/whl/cpu
 BIN = .venv/bin
+# A worker has one thread, and takes a test file at a time.
+WORKERS ?= 2
 
 .PHONY: install demo test test-slow lint
 
@@ -13,7 +15,7 @@ demo: install
 	$(BIN)/letdgl demo
 
 test: install
-	$(BIN)/pytest -m 'not slow'
+	$(BIN)/pytest -m 'not slow' -n $(WORKERS) --dist loadfile
 
 test-slow: install
 	$(BIN)/pytest -m slow
