@@ -66,8 +66,9 @@ def build_index(job: Build) -> Built:
     # Faults in the user's files are told before the seconds that a model takes.
     sheet = read_sheet(job.faq, job.options)
     corrections = None if job.words is None else tuple(read_corrections(as_source(job.words)))
-    queries = None if job.check is None else read_queries(job.check)
-    messages = None if job.log is None else read_messages(job.log, ReadOptions(columns=job.log_column))
+    options = ReadOptions(encoding=job.options.encoding)
+    queries = None if job.check is None else read_queries(job.check, options)
+    messages = None if job.log is None else read_messages(job.log, replace(options, columns=job.log_column))
     Log().with_messages(messages or ())
     with store.writing(job.out, wait=False) as stage:
         held = read_state(job.out, device="auto", precision="auto") if INDEX_FORMAT.holds(job.out) else None

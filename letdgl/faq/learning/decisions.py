@@ -20,7 +20,7 @@ from letdgl.tables.headers import open_table
 
 _HEADER = (
     "消息 message",
-    "决定 decision (1, 2, 3 / 问题 question / 新答案 new answer / 无 none)",
+    "决定 decision (1 2 3 / 问题 question / 新答案 new answer / 无 none)",
     *(f"建议 suggestion {number}" for number in range(1, SUGGESTIONS + 1)),
     "代表条数 stands for",
     "新问题 new question (选填 optional)",

@@ -18,7 +18,7 @@ from letdgl.storage.files import compact_json, digest
 from letdgl.tables.columns import text_column, wanted_columns
 from letdgl.tables.formats import column_names as names
 from letdgl.tables.formats.cells import Table, cell_text
-from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source, read_table
+from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source, read_tables
 from letdgl.tables.headers import find_header
 
 log = logging.getLogger(__name__)
@@ -91,11 +91,14 @@ def stored_log(folder: Path, part: str | None) -> Log:
 
 
 def read_messages(source: Source, options: ReadOptions = DEFAULT_OPTIONS, flag: str = _FLAG) -> list[str]:
-    """A text for each row. That of a row which holds no customer's message is empty."""
+    """A text for each row, sheet after sheet. That of a row which holds no customer's message is empty."""
+    tables = read_tables(source, options, n_texts=1, max_lines=MAX_LOG_ROWS + 1)
+    return [message for table in tables for message in _messages_of(table, options, flag)]
+
+
+def _messages_of(whole: Table, options: ReadOptions, flag: str) -> list[str]:
     wanted = [options.columns] if options.columns else []
-    table = find_header(
-        read_table(source, options, n_texts=1, max_lines=MAX_LOG_ROWS + 1), wanted, 1, "messages"
-    )
+    table = find_header(whole, wanted, 1, "messages")
     named = wanted_columns(table, wanted) or table.best_named(names.MESSAGE)
     column = named[0] if len(named) == 1 else text_column(table, flag)
     is_staff = _staff_rows(table)
