@@ -22,7 +22,7 @@ def _baseline() -> Any:
 
 
 @contextmanager
-def _onnx_peer(setup: Setup) -> Iterator[Callable[[list[Any]], object]]:
+def onnx_peer(setup: Setup) -> Iterator[Callable[[list[Any]], object]]:
     script = Path(__file__).with_name("onnx_peer.py")
     command = [str(setup.onnx_python), str(script), DEFAULT_SENTENCE_ENCODER, str(setup.work / "onnx-peer")]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
@@ -67,7 +67,7 @@ def measure(setup: Setup) -> None:
         sides["distilled, int8"] = side(Matcher.load(setup.distilled, precision="int8").predict)
     with ExitStack() as stack:
         if setup.onnx_python:
-            sides["the same encoder's cosine, in ONNX int8"] = side(stack.enter_context(_onnx_peer(setup)))
+            sides["the same encoder's cosine, in ONNX int8"] = side(stack.enter_context(onnx_peer(setup)))
         rates = in_turns(sides, setup.rounds, "pairs/s")
     for name, least in (("the paper's, int8", 2), ("aligned, int8", 8), ("distilled, int8", 20)):
         if name in rates:

@@ -1,5 +1,7 @@
 """Which sememes are contrary. Lexicon files hold no relations, so this goes by the sememes' Chinese names."""
 
+from functools import lru_cache
+
 _PAIRS = """
     买/卖 借入/借出 借入/还 给/取 付/收 花费/赚 赚/亏损 得到/失去 留存/放弃 发送/收受 问/答 教/学习 娶/嫁
     开始/停做 开始/完结 继续/停做 启动/止动 打开/关闭 疏通/堵塞 疏通/关闭 疏通/止动 建立/消除 建立/消灭
@@ -29,6 +31,7 @@ def _both_ways() -> dict[str, frozenset[str]]:
 _CONTRARIES = _both_ways()
 
 
+@lru_cache(2**12)
 def contraries(sememe: str) -> frozenset[str]:
     """The listed ones, and those that HowNet's way of naming gives: 正常 and 不正常, 有效 and 无效."""
     if len(sememe) > 1 and sememe[0] in _NEGATORS:

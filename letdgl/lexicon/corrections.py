@@ -30,8 +30,10 @@ class Reading:
         ends: list[int] = []
         for start, end, spelling in [*edits, (len(typed), len(typed), "")]:
             text += typed[done:start] + spelling
-            starts += [*range(done, start), *[start] * len(spelling)]
-            ends += [*range(done + 1, start + 1), *[end] * len(spelling)]
+            # A spelling of the same length stands character for character, and any other for the whole word.
+            aligned = end if len(spelling) == end - start else start
+            starts += [*range(done, aligned), *[start] * (len(spelling) + start - aligned)]
+            ends += [*range(done + 1, aligned + 1), *[end] * (len(spelling) + start - aligned)]
             if spelling:
                 replaced.append((len(text) - len(spelling), len(text)))
             done = end

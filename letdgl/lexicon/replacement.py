@@ -122,8 +122,8 @@ def evidence(word: str, other: str, lexicon: Lexicon, cosine: float) -> Evidence
         one, two = word, other
     ours, theirs = _senses(one, lexicon), _senses(two, lexicon)
     overlap = max((len(a & b) / len(a | b) for a in ours for b in theirs), default=None)
-    ends = _differing(one, two)
-    is_series = are_of_one_series(*ends) or are_of_one_series(*_differing(word, other))
+    ends = differing(one, two)
+    is_series = are_of_one_series(*ends) or are_of_one_series(*differing(word, other))
     is_contrary = overlap != 1 and (
         _are_contrary(ours, theirs) or _are_contrary(*(_senses(each, lexicon) for each in ends))
     )
@@ -167,7 +167,7 @@ def _are_contrary(ours: list[Sense], theirs: list[Sense]) -> bool:
     return any(not contraries(sememe).isdisjoint(b - a) for a in ours for b in theirs for sememe in a - b)
 
 
-def _differing(word: str, other: str) -> tuple[str, str]:
+def differing(word: str, other: str) -> tuple[str, str]:
     """What is left of each without the beginning and the end that they share."""
     while word and other and word[0] == other[0]:
         word, other = word[1:], other[1:]

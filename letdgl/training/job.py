@@ -15,7 +15,6 @@ from letdgl.config import BILSTM, Config, Settings
 from letdgl.errors import LetdglError
 from letdgl.graph.recipe import Recipe
 from letdgl.lexicon.corrections import Corrections
-from letdgl.models.aligned.config import DEFAULT_SENTENCE_ENCODER
 from letdgl.models.base import PairModel
 from letdgl.models.registry import UNTRAINED, make_config
 from letdgl.runtime.devices import Runtime
@@ -152,10 +151,6 @@ def initialise(out: Path, settings: Sequence[Settings], *, overwrite: bool) -> N
     with locked(out, wait=False):
         if not overwrite and any((out / name).exists() for name in (WEIGHTS, CHECKPOINT)):
             raise LetdglError(f"{out} holds a run. Give another --out, or replace it with --overwrite.")
-        if config.model.encoder != DEFAULT_SENTENCE_ENCODER:
-            log.warning(
-                "The untrained threshold was chosen for the default encoder. Check it with `letdgl eval`."
-            )
         recipe = Recipe.make(
             config.recipe, encoder=config.model.encoder, sememe_vectors=config.sememe_vectors
         )

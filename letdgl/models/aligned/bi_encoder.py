@@ -1,7 +1,8 @@
 """All of the aligned model that needs no torch, which its exported form shares."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -27,7 +28,7 @@ _TOKENS_AT_A_TIME = 768
 _PAIRS_AT_A_TIME = 2000
 _TOKENS_OF_A_WORD = 6
 _KEPT_WORDS = 2**14
-_WORD_PAIRS_AT_A_TIME = 20_000
+_WORD_PAIRS_AT_A_TIME = 30_000
 
 
 class TextStates(NamedTuple):
@@ -73,6 +74,7 @@ class BiEncoder(Scorer):
     """A model whose encoder reads each text by itself."""
 
     config: AlignedConfig
+    pairs_in_a_table = 80
 
     @abstractmethod
     def encode(self, rows: EncoderInput) -> TextStates: ...
@@ -92,12 +94,42 @@ class BiEncoder(Scorer):
             )
         return logits
 
+    def streamed_logits(
+        self, tables: Iterable[PairTable], *, batch_size: int, advance: Advance
+    ) -> Iterator[tuple[PairTable, np.ndarray]]:
+        """The segmenters hold Python's lock and the encoder does not, so it reads a table ahead of them."""
+        recent: dict[str, TextStates] = {}
+
+        def encoded(pairs: PairTable) -> PairTable:
+            texts = pairs.graphs.texts
+            states = np.fromiter(map(recent.get, texts), object)
+            graphs = self.with_states(replace(pairs.graphs, states=states))
+            if len(recent) > 2 * _PAIRS_AT_A_TIME:
+                recent.clear()
+            recent.update(zip(texts, graphs.states, strict=True))
+            return replace(pairs, graphs=graphs)
+
+        def scored(table: PairTable, read: Future[PairTable]) -> tuple[PairTable, np.ndarray]:
+            return table, Scorer.logits(self, read.result(), batch_size=4 * batch_size, advance=advance)
+
+        with ThreadPoolExecutor(1) as encoder:
+            earlier = None
+            for table in tables:
+                latest = table, encoder.submit(encoded, self.as_read(table))
+                if earlier:
+                    yield scored(*earlier)
+                earlier = latest
+            if earlier:
+                yield scored(*earlier)
+
     def batches(self, pairs: PairTable, batch_size: int) -> Iterable[np.ndarray]:
-        """Memory grows with the product of a pair's lengths, so long pairs go a few at a time."""
-        word_pairs = pairs.graphs.count(schema.WORD)[pairs.members].prod(axis=1)
-        for rows in super().batches(pairs, batch_size):
-            size = max(_WORD_PAIRS_AT_A_TIME // int(word_pairs[rows].max()), 1)
-            yield from np.split(rows, range(size, len(rows), size))
+        """Memory grows with the square of a pair's length, so long pairs go a few at a time."""
+        word_pairs = pairs.graphs.count(schema.WORD)[pairs.members].max(axis=1) ** 2
+        rows = np.argsort(-word_pairs, kind="stable")
+        while len(rows):
+            size = min(max(_WORD_PAIRS_AT_A_TIME // int(word_pairs[rows[0]]), 1), batch_size)
+            yield rows[:size]
+            rows = rows[size:]
 
     def batch_logits(self, pairs: PairTable) -> np.ndarray:
         """Of pairs that are `prepared`."""

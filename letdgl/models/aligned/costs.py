@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize, softplus
 
 from letdgl.graph import schema
+from letdgl.lexicon.replacement import WEIGHTS
 from letdgl.models.aligned.alignment import CONFLICT_COST, AlignmentBatch
 from letdgl.models.aligned.bi_encoder import ModelOutput
 from letdgl.models.aligned.config import AlignedConfig
@@ -19,7 +20,7 @@ from letdgl.models.layers.operators import feed_forward
 
 _MISTAKEN_COST = 3.5  # fixed, as corpora hold too few unknown characters to learn it from
 
-# The untrained model's constants, chosen on dev for the default encoder.
+# The untrained model's constants, chosen on dev for the default encoder. `rescale` fits them to another.
 _BASE = 3.0
 _COSINE_SCALE = 24.0
 _UNTRAINED_BIAS = -5.0
@@ -27,9 +28,11 @@ _UNTRAINED_WEIGHTS = {"is_exchanged": 8.0, "has_other_number": 8.0, "has_lone_ne
 _VIEW_SHARPNESS = (6.0, 4.0, 1.0, 1.0)
 _SAME_FORM, _BOTH_ABSENT, _DISTANCE = 4.0, 3.0, -2.0
 _BLAME_OF_A_PRESENT_WORD = 0.03
-# A logistic regression on pairs that are one word apart: python -m benchmarks.words fits it.
+# A logistic regression on pairs that are one word apart: python -m benchmarks.words cross-validates it.
 CUE_WEIGHTS = Cues(one=-0.55, log_odds=0.6, distance=0.0, is_marked=1.3, is_added=0.15, is_for_grammar=-0.8)
 GAP_WEIGHT, LEAST_GAP = 1.1, 0.3
+_GAP_OF_ONE_WORD = 5.0
+"""A gap is paid beyond this, whatever is known of the word."""
 
 # From the untrained constants the cosine explains all, and the costs sink before they learn anything.
 _LEARNING_SCALE, _LEARNING_BIAS, _LEARNING_SHARE_OF_WEIGHTS = 6.0, -2.0, 0.6
@@ -81,6 +84,14 @@ class Costs(nn.Module):
         return cast(nn.Linear, self.layers[-1])
 
     @torch.no_grad()
+    def rescale(self, factor: float) -> None:
+        """Takes the encoder's distances, between texts and between words, as `factor` times as large."""
+        self.log_scale.add_(math.log(factor))
+        if self.replacement_weights is not None:
+            in_log_odds = CUE_WEIGHTS.log_odds * WEIGHTS.distance
+            self.replacement_weights[Cues._fields.index("distance")] += (factor - 1) * in_log_odds
+
+    @torch.no_grad()
     def make_room_to_learn(self, n_steps: int) -> None:
         """Move weight from the cosine to the untrained costs, as far as so many steps can make good."""
         share = min(n_steps / _STEPS_TO_LEARN_COSTS, 1)
@@ -118,7 +129,7 @@ class Costs(nn.Module):
         if self.replacement_weights is not None:
             log_gap = (gap + LEAST_GAP).log().unsqueeze(-1)
             replaced = softplus(_BASE + torch.cat([pairs.cues, log_gap], dim=1) @ self.replacement_weights)
-            gap = gap * (1 - pairs.agreements)
+            gap = gap - pairs.agreements * gap.clamp_max(_GAP_OF_ONE_WORD)
         blames, unclaimed, mismatch = _blames(shares, similarity[:, 0].detach(), facts, pairs)
         fixed = CONFLICT_COST * pairs.conflicts + _MISTAKEN_COST * shares * facts.is_mistaken
         marks = shares * (

@@ -13,7 +13,7 @@ from letdgl.lexicon.corrections import Corrections, Reading
 from letdgl.models.aligned.alignment import hides_a_difference
 from letdgl.models.aligned.features import TextFeatures, WordFeatures, conflicts
 from letdgl.models.aligned.reading import Edits, edits_of
-from letdgl.models.aligned.reasons import Known, word_reasons
+from letdgl.models.aligned.reasons import COURTESY, SPELLING, Known, word_reasons
 from letdgl.models.explanation import (
     Explanation,
     TextExplanation,
@@ -167,7 +167,7 @@ class _Side:
                     correction="different" if index in rivals else mark,
                     read_as=word.text if is_respelt or is_corrected else None,
                     is_moved=bool(self.by_word.facts[index].is_exchanged),
-                    reason=known.reason if known else "another spelling" if is_respelt else None,
+                    reason=known.reason if known else SPELLING if is_respelt else None,
                 )
             )
         ours, theirs = self._words_of_tokens(), other._words_of_tokens()
@@ -222,7 +222,7 @@ def _with_courtesy(
 
     def word(span: Span, token: int) -> WordReason:
         typed = text.text[slice(*span)]
-        reason = "courtesy" if any(map(str.isalnum, typed)) else None
+        reason = COURTESY if any(map(str.isalnum, typed)) else None
         return WordReason(typed, *span, [], [], [token], [], [], 0.0, None, None, None, None, False, reason)
 
     def token(span: Span, word: int) -> TokenExplanation:

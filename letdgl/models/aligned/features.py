@@ -117,19 +117,21 @@ def word_features(own: TextFeatures, other: TextFeatures) -> list[WordFeatures]:
         *(ids for form, ids in zip(other.forms, other.senses, strict=True) if form not in text)
     )
     own_numbers = lone_numbers(own, other) if lone_numbers(other, own) else []
-    negations = [] if other.negations else own.negations
+    in_numbers = {position for p, q, _ in own_numbers for position in range(p, q)}
+    negations = set() if other.negations else {position for position, _ in own.negations}
+    forms_opposite = set(other.forms)
     return [
         WordFeatures(
             is_absent=form not in opposite,
-            is_word_opposite=form in other.forms,
+            is_word_opposite=form in forms_opposite,
             is_settled=framed[start : end + 2] in opposite,
             has_same_left=framed[start : end + 1] in opposite,
             has_same_right=framed[start + 1 : end + 2] in opposite,
             is_exchanged=index in exchanged,
             has_synonym=not new_senses.isdisjoint(own.senses[index]),
-            share_opposite=sum(character in opposite for character in form) / len(form),
-            has_other_number=any(p < end and start < q for p, q, _ in own_numbers),
-            has_lone_negation=any(start <= p < end for p, _ in negations),
+            share_opposite=sum(map(opposite.__contains__, form)) / len(form),
+            has_other_number=not in_numbers.isdisjoint(range(start, end)),
+            has_lone_negation=not negations.isdisjoint(range(start, end)),
             is_mistaken=has_unknown_opposite and own.unknown[index] and form not in opposite,
             is_latin=_LATIN.search(form) is not None,
             is_punctuation=not form[0].isalnum(),

@@ -24,6 +24,7 @@ from letdgl.models.aligned.bi_encoder import (
     TextStates,
     Unread,
 )
+from letdgl.models.aligned.calibration import scale_factor
 from letdgl.models.aligned.config import AlignedConfig, AlignedTrainingConfig
 from letdgl.models.aligned.costs import AlignedStates, Costs
 from letdgl.models.aligned.exported import head_inputs
@@ -103,9 +104,8 @@ class Aligned(BiEncoder, PairModel):
 
     @torch.no_grad()
     def encode(self, rows: EncoderInput) -> TextStates:
-        encoder = (
-            self.encoder.eval() if self.encoder.training else self.encoder
-        )  # a training may be under way
+        # Not `scoring`, as a training asks for words' vectors between its steps.
+        encoder = self.encoder.eval() if self.encoder.training else self.encoder
         return TextStates(*(each.cpu().numpy() for each in encoder(moved(rows, self.device))))
 
     @torch.no_grad()
@@ -124,6 +124,7 @@ class Aligned(BiEncoder, PairModel):
     def fresh(cls, config: AlignedConfig, recipe: Recipe) -> Self:
         model = super().fresh(config, recipe)
         model._encode_sememes()
+        model.costs.rescale(scale_factor(model))
         return model
 
     def lexicon_weights(self, earlier: Self) -> dict[str, Tensor]:

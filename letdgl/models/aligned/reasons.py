@@ -7,6 +7,7 @@ from letdgl.models.aligned.features import TextFeatures, WordFeatures, lone_numb
 from letdgl.models.aligned.replacements import Replaced
 from letdgl.text.words.dictionary import Span
 
+COURTESY, SPELLING = "courtesy", "another spelling"
 CUT = "the texts differ past the cut"
 
 

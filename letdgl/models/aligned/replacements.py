@@ -9,7 +9,7 @@ import numpy as np
 from letdgl.graph.editing import sourced_words
 from letdgl.graph.pairs import PairTable
 from letdgl.lexicon.lexicon import Lexicon
-from letdgl.lexicon.replacement import Evidence, evidence, marks, weighed
+from letdgl.lexicon.replacement import Evidence, differing, evidence, marks, weighed
 from letdgl.models.aligned.differences import Difference, Wording, differences, wording
 from letdgl.models.aligned.features import TextFeatures
 from letdgl.text.words.classes import without_grammar
@@ -65,10 +65,10 @@ def replaced_words(
 
 def _candidates(a: Wording, b: Wording, lexicon: Lexicon) -> list[tuple[Difference, Evidence]] | None:
     most = min((1 - _LEAST_AGREEMENT) * (len(a.text) + len(b.text)), _MOST_CHARACTERS)
-    if len(set(a.text) ^ set(b.text)) > most:
+    if not (a.text and b.text) or len(set(a.text) ^ set(b.text)) > most:
         return None
     found = differences(a, b)
-    size = sum(len(word) for each in found for word in each.words)
+    size = sum(len(word) for each in found for word in differing(*each.words))
     if size > _MOST_CHARACTERS or (size > most and len(found) > 1):
         return None
     contents = {each: (_content(each.words[0]), _content(each.words[1])) for each in found}

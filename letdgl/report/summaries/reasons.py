@@ -3,6 +3,8 @@
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from letdgl.models.aligned.reasons import SPELLING
+
 if TYPE_CHECKING:
     from letdgl.models.aligned.explanation import AlignedExplanation
 
@@ -57,7 +59,9 @@ def _note(word: Any, partner: str | None) -> str:
     if word.read_as and not word.reason:
         return f"your correction: read as {word.read_as}"
     if word.reason:
-        return f"{word.reason}, read as {word.read_as}" if word.read_as else word.reason
+        # The row names the word and its partner already.
+        reason = word.reason.removeprefix(f"{word.text} and {partner}: ").removeprefix(f"{word.text}: ")
+        return f"read as {word.read_as}" if word.reason == SPELLING else reason
     if word.correction:
         return "your term" if word.correction == "term" else "your correction: its synonyms read as it"
     return "changed places" if word.is_moved else ""

@@ -32,7 +32,7 @@ _SERIES = """
     初中高 红橙黄绿青蓝紫黑白灰粉棕金银 年季月周日 省市县区镇村 我你他 我你她 父母子女 爸妈 男女 公母 公私
     阴阳 正负 单双 首末 新旧 长短 鼠牛虎兔龙蛇马羊猴鸡狗猪 心肝脾肺肾胃肠胆脑
     头眼耳鼻口牙喉颈肩胸腰背腹手腿脚 水电气 买卖 存取 借还 收付 收发 进出 入出 开关 升降 增减 加减乘除 涨跌
-    冷热
+    冷热 一二三四五六日 一二三四五六天
 """
 _SERIES_OF = {
     member: frozenset(index for index, series in enumerate(_SERIES.split()) if member in series)

@@ -37,7 +37,7 @@ _PLAIN_UNITS = {"", *_UNITS.values()} - {"%", "‰"}
 _OF_DATES = ("月", "日", "号", "点", "分")
 # The dictionary calls these numbers, and they mostly count nothing.
 _IDIOMS = re.compile(
-    "十分(?![钟之])|(?<![第午晨上到])一点(?![半钟0-9一二三四五十])|一块(?!钱)|一度(?!电)|一路|一线"
+    "十分(?![钟之])|(?<![第午晨上到])一点(?![半钟0-9零一二三四五十])|一块(?!钱)|一度(?!电)|一路|一线"
 )
 _NO_NUMBER_ALONE = "幺壹贰叁肆伍陆柒捌玖拾"
 _ORDINAL = re.compile("(?:第|周|星期|礼拜|初|高|大|双)$")
