@@ -80,8 +80,13 @@ def _topics(log: pd.DataFrame, count: int, vectors: dict[str, np.ndarray]) -> fl
     k_means = KMeans(count, random_state=0).fit_predict(
         np.stack([vectors[text.strip()] for text in log["query"]])
     )
-    print(f"  k-means on sentence vectors: {adjusted_mutual_info_score(log['answer'], k_means):.3f}")
-    return adjusted_mutual_info_score(log["answer"], labels)
+    # The messages that the FAQ does not cover have lost their intents, and are one class among all rows.
+    for name, rows in (("all rows", log.index), ("the rows with an intent", log.index[log["answer"] != ""])):
+        ours, theirs = (
+            adjusted_mutual_info_score(log["answer"][rows], each[rows]) for each in (labels, k_means)
+        )
+        print(f"  Topics, on {name}: {ours:.3f}, and k-means on sentence vectors {theirs:.3f}")
+    return ours
 
 
 def main(data: Path, work: Path, plot: Path) -> None:

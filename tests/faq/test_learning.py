@@ -56,9 +56,10 @@ def test_the_log_outlasts_builds_takes_more_and_counts_no_row_twice(logged, mode
     assert stat.S_IMODE(next(Path("index").glob("log-*")).stat().st_mode) == 0o600
 
 
-def test_a_log_past_the_limit_is_refused_before_anything_is_written(monkeypatch, faq_of):
-    monkeypatch.setattr(log, "MAX_LOG_MESSAGES", 10)
-    with pytest.raises(LetdglError, match="the most are"):
+@pytest.mark.parametrize("limit", ["MAX_LOG_MESSAGES", "MAX_LOG_ROWS", "MAX_LOG_BYTES"])
+def test_a_log_past_a_limit_is_refused_before_anything_is_written(monkeypatch, faq_of, limit):
+    monkeypatch.setattr(log, limit, 10)
+    with pytest.raises(LetdglError, match=r"the most are|larger than a log may be"):
         faq_of([("退款", "找客服")], log=DEMO / "log.tsv")
     assert not Path("index").exists()
 

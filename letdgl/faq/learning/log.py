@@ -13,7 +13,7 @@ from letdgl.errors import LetdglError
 from letdgl.faq import encoding
 from letdgl.faq.encoding import EncodedText, TextEncoder
 from letdgl.faq.store import folder as store
-from letdgl.limits import MAX_LOG_MESSAGES, MAX_LOG_ROWS, MAX_TEXT_CHARACTERS
+from letdgl.limits import MAX_LOG_BYTES, MAX_LOG_MESSAGES, MAX_LOG_ROWS, MAX_TEXT_CHARACTERS
 from letdgl.storage.files import compact_json, digest
 from letdgl.tables.columns import text_column, wanted_columns
 from letdgl.tables.formats import column_names as names
@@ -92,8 +92,19 @@ def stored_log(folder: Path, part: str | None) -> Log:
 
 def read_messages(source: Source, options: ReadOptions = DEFAULT_OPTIONS, flag: str = _FLAG) -> list[str]:
     """A text for each row, sheet after sheet. That of a row which holds no customer's message is empty."""
-    tables = read_tables(source, options, n_texts=1, max_lines=MAX_LOG_ROWS + 1)
+    if isinstance(source, Path) and source.is_file():
+        _check_size(source)
+    tables = read_tables(source, options, n_texts=1)
     return [message for table in tables for message in _messages_of(table, options, flag)]
+
+
+def _check_size(path: Path) -> None:
+    """Before the minutes that parsing it would take."""
+    if path.stat().st_size > MAX_LOG_BYTES or path.read_bytes().count(b"\n") > MAX_LOG_ROWS + 1:
+        raise LetdglError(
+            f"{path} is larger than a log may be: {MAX_LOG_ROWS:,} lines and {MAX_LOG_BYTES // 10**6} MB. "
+            "Give its latest part."
+        )
 
 
 def _messages_of(whole: Table, options: ReadOptions, flag: str) -> list[str]:

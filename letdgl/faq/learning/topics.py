@@ -26,6 +26,7 @@ from letdgl.text.words.classes import is_name, question_kinds, without_grammar
 
 Topic = dict[str, Any]
 _MOST_CLUSTERED = 5000
+_REFINEMENTS = 3
 _MOST_JUDGED = 40
 _KEYWORDS, _EXAMPLES, _CENTRAL = 5, 5, 12
 _COVERED_FROM = 0.27
@@ -108,13 +109,16 @@ def _vectors(texts: Sequence[EncodedText], graph: MessageGraph | None) -> np.nda
 
 
 def _clusters(vectors: np.ndarray, count: int) -> np.ndarray:
-    """Ward's memory is quadratic, so the rest of a large log joins the nearest centre of a sample's."""
+    """Ward's memory is quadratic, so it groups a sample. Then each message joins the nearest centre."""
     if len(vectors) == 1:
         return np.zeros(1, int)
-    sample = np.sort(np.random.default_rng(0).permutation(len(vectors))[:_MOST_CLUSTERED])
-    labels = fcluster(linkage(vectors[sample], "ward"), count, "maxclust")
-    centres = unit(np.stack([vectors[sample[rows]].mean(axis=0) for rows in _groups(labels)]))
-    return np.unique((vectors @ centres.T).argmax(axis=1), return_inverse=True)[1]
+    vectors = unit(vectors - vectors.mean(axis=0))
+    rows = np.sort(np.random.default_rng(0).permutation(len(vectors))[:_MOST_CLUSTERED])
+    labels = fcluster(linkage(vectors[rows], "ward"), count, "maxclust")
+    for _ in range(_REFINEMENTS):
+        centres = unit(np.stack([vectors[rows[group]].mean(axis=0) for group in _groups(labels)]))
+        rows, labels = np.arange(len(vectors)), (vectors @ centres.T).argmax(axis=1)
+    return np.unique(labels, return_inverse=True)[1]
 
 
 def _groups(labels: np.ndarray) -> list[np.ndarray]:

@@ -72,11 +72,14 @@ def _ranking(
     squares = float(fit.values @ fit.values) - sum(
         value_of[entry] ** 2 for entry in value_of if opposed[entry]
     )
+    unproven = 0.0
+    if index.graph and value_of:  # the same for all, since the graph ranks well even where it must not answer
+        plain = index.similarity.without_graph(dense, to_all, index.rows_of(entries[0]))
+        unproven = index.graph_share * index.sparsity * (1 - plain)
     candidates = []
     for entry, value in value_of.items():
         rival = next((value_of[other] for other in rivals if other != entry), 0.0)
         row, case = _nearest(index, query, entry, to_all, opposed[entry])
-        plain = index.similarity.without_graph(dense, to_all, index.rows_of(entry)) if index.graph else 1.0
         others = math.sqrt(max(squares - value**2 * (not opposed[entry]), 0))
         evidence = Evidence(
             value,
@@ -85,7 +88,7 @@ def _ranking(
             not_covered,
             has_same_words(case),
             len(index.entries) ** -0.5,
-            index.graph_share * index.sparsity * (1 - plain),
+            unproven,
         )
         candidates.append(Candidate(entry, row, case, evidence, entry in exact, opposed[entry]))
     candidates.sort(key=lambda each: (not each.is_exact, -each.logit))
