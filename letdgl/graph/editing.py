@@ -11,6 +11,7 @@ from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import TextGraphs
 from letdgl.text.lattice import Lattice, SourcedSpan, cut_lattice
 from letdgl.text.segmenters import CHARS, source_bit
+from letdgl.text.tokenizer import visible_positions
 
 
 class Edit(NamedTuple):
@@ -42,8 +43,13 @@ def edited_lattice(
     tokens = recipe.tokenizer.tokenize(text)
     everyone = reduce(or_, map(source_bit, recipe.segmenters))
     spans = list(_moved(words, edits, len(normalised), everyone))
+    covered = {position for start, end, _ in spans for position in range(start, end)}
+    reach = max(covered) + 1
+    if len(covered) < reach:  # a lone accent, say, may give a token now that its neighbour is gone
+        bare = set(visible_positions(text, tokens)) - covered
+        spans += [(position, position + 1, everyone) for position in bare if position < reach]
     if CHARS in recipe.segmenters:  # its words are the new tokens, as far as the old ones reached
-        spans.append((0, max(end for _, end, _ in spans), source_bit(CHARS)))
+        spans.append((0, reach, source_bit(CHARS)))
     keep = recipe.max_tokens - len(template.before) - len(template.after)
     return cut_lattice(text, text, tokens, spans, keep=keep, length=len(tokens))
 

@@ -123,9 +123,15 @@ class DuplicateSearch:
             part, known = rows[start : start + _ROWS_AT_A_TIME], len(places)
             members += [[places.setdefault(text, len(places)) for text in row] for row in part]
             if texts := list(dict.fromkeys(text for row in part for text in row if places[text] >= known)):
-                parts.append(self.model.with_states(self.assembler.graphs(texts), halved=True))
+                parts.append(self.model.with_states(self._as_read(texts), halved=True))
             advance(len(part))
         return _Encoded(TextGraphs.join(parts), np.array(members))
+
+    def _as_read(self, texts: list[str]) -> TextGraphs:
+        """Without their courtesy, which would hide their neighbours and have them encoded for every pair."""
+        each_with_itself = np.arange(len(texts)).repeat(2).reshape(-1, 2)
+        read = self.model.as_read(PairTable.unlabelled(self.assembler.graphs(texts), each_with_itself))
+        return read.graphs.take(read.members[:, 0])
 
     def _vectors(self, encoded: _Encoded) -> np.ndarray:
         """A pair's vector is the sum of its texts', which does not depend on their order."""

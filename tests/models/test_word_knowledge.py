@@ -8,6 +8,7 @@ import pytest
 from letdgl import Matcher
 from letdgl.graph.assembly import Assembler
 from letdgl.models.aligned.calibration import scale_factor
+from letdgl.models.aligned.model import Aligned
 from letdgl.report.summaries.reasons import word_rows
 from letdgl.runtime.run import Run
 from letdgl.tables.pairs import Pair
@@ -90,6 +91,8 @@ def test_texts_that_differ_past_the_cut_do_not_match_and_their_row_says_so(cli, 
     cells = [line.split("\t")[-2:] for line in lines.splitlines()]
     assert cells == [["prediction", "truncated"], ["0", "1"], ["1", "1"], ["1", "0"]]
     assert matcher.explain(*pairs[0]).a.words[-1].reason == "the texts differ past the cut"
+    Path("list.txt").write_text(f"{LONG}\n退货\n", encoding="utf-8")
+    assert cli("rank", aligned_run, "退货", "list.txt").ok().stdout.count("Truncated") == 1
     hits = matcher.rank("退货", [LONG, "退货"])
     assert {hit["corpus_id"]: hit.get("truncated", False) for hit in hits} == {0: True, 1: False}
 
@@ -125,3 +128,17 @@ def test_an_encoder_whose_cosines_are_all_high_is_scaled(aligned_run, matcher):
     factor = scale_factor(model)
     assert factor > 2 and model.costs.log_scale.exp().item() == pytest.approx(24 * factor, rel=1e-3)
     assert matcher.predict(("明天北京天气怎么样", "申请退款需要什么材料")) < matcher.threshold
+
+
+def test_duplicates_encodes_a_text_once_whatever_its_courtesy(aligned_run, monkeypatch):
+    matcher, encoded, with_states = Matcher.load(aligned_run), [], Aligned.with_states
+
+    def noted(self, graphs, *arguments, **options):
+        encoded.extend(
+            text for text, states in zip(graphs.texts, graphs.states, strict=True) if states is None
+        )
+        return with_states(self, graphs, *arguments, **options)
+
+    monkeypatch.setattr(Aligned, "with_states", noted)
+    assert matcher.duplicates(["你好，请问怎么退货？", "明天北京天气如何？", "怎么退货，谢谢"]) == [[0, 2]]
+    assert len(encoded) == 3

@@ -6,7 +6,7 @@ from letdgl.models.aligned.bi_encoder import BiEncoder
 from letdgl.models.samples import sample_texts
 
 _DEFAULT_DISTANCE = 0.1964
-"""What the default encoder gives for the sample."""
+"""About what the default encoder gives for the sample."""
 _LEAST_DISTANCE = 1e-6
 _RELATED_SHARE = 0.85
 """How far apart unrelated texts lie says little of where an encoder's threshold is."""

@@ -88,7 +88,11 @@ def _entry(hit: dict[str, Any]) -> Text:
         for name, value in hit["extra"].items()
         if value
     )
-    return Text("\n").join([plain(hit["text"], f"bold {ACCENT}" if hit["is_match"] else "bold"), *extras])
+    cut = [plain("Truncated: the model read only a part of this pair.", "yellow")] * hit.get(
+        "truncated", False
+    )
+    text = plain(hit["text"], f"bold {ACCENT}" if hit["is_match"] else "bold")
+    return Text("\n").join([text, *cut, *extras])
 
 
 def _lines(lines: Iterable[str]) -> Text:
