@@ -24,7 +24,7 @@ from letdgl.faq.store.contents import Contents
 _FEATURES = list(Evidence._fields)
 _WEIGHTS = {"whole": 1, "with a log": 0.3, "small": 0.3}
 _SMALL_SIZES, _DRAWS = (3, 10), 10
-_CAUTIONS = np.arange(0, 10, 0.25)
+_CAUTIONS, _MARGIN = [step / 4 for step in range(80)], 1
 
 
 class Trials(NamedTuple):
@@ -80,14 +80,18 @@ def fitted(known: Sequence[Trials], target: str) -> Regression:
 
 
 def constants(known: Sequence[Trials]) -> tuple[Regression, Regression]:
-    """The graph's weight is lowered until every case with a log is safe, after each round."""
+    """The graph's weight is lowered until every case with a log is safe after each round, and by a margin."""
     right, among = fitted(known, "is_right"), fitted(known, "is_among")
-    for caution in _CAUTIONS:
-        lowered = round(right.weights.unproven_graph - float(caution), 2)
-        cautious = right._replace(weights=right.weights._replace(unproven_graph=lowered))
-        if all(is_safe(*figures(each, cautious, among)[1:3]) for each in known if each.kind == "with a log"):
-            break
-    return cautious, among
+
+    def lowered(by: float) -> Regression:
+        weight = round(right.weights.unproven_graph - by, 2)
+        return right._replace(weights=right.weights._replace(unproven_graph=weight))
+
+    logged = [each for each in known if each.kind == "with a log"]
+    safe = (
+        by for by in _CAUTIONS if all(is_safe(*figures(each, lowered(by), among)[1:3]) for each in logged)
+    )
+    return lowered(next(safe) + _MARGIN), among
 
 
 def figures(tried: Trials, right: Regression, among: Regression) -> tuple[float, ...]:

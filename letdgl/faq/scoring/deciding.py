@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from letdgl.faq.index import FaqIndex
 from letdgl.faq.scoring.ranking import Candidate, Ranking
+from letdgl.faq.scoring.shared_words import is_one_word_apart
 from letdgl.faq.scoring.verdict import (
     ANSWER,
     IS_AMONG_THE_BEST,
@@ -14,7 +15,7 @@ from letdgl.faq.scoring.verdict import (
     SUGGESTING_THRESHOLD,
     SUGGESTIONS,
 )
-from letdgl.faq.scoring.word_check import Difference, differences, is_one_word_apart
+from letdgl.faq.scoring.word_check import Difference, differences
 from letdgl.models.scorer import probability
 
 CAUSES = {

@@ -9,8 +9,8 @@ import numpy as np
 from letdgl.faq.encoding import EncodedText
 from letdgl.faq.index import FaqIndex
 from letdgl.faq.scoring.ridge import Fit
+from letdgl.faq.scoring.shared_words import Case, has_same_words
 from letdgl.faq.scoring.verdict import EXACT_BONUS, IS_RIGHT, SUGGESTIONS, Evidence
-from letdgl.faq.scoring.word_check import Case, has_same_words
 
 DIFFERENT_COST = 6.0
 """For each of two words that the user's corrections call different."""

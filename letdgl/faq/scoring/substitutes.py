@@ -24,7 +24,7 @@ _ANOTHER_ACT = 1.0
 
 
 def forms_to_encode(one: str, other: str) -> tuple[str, ...]:
-    return (one, other, *_kinds(one, other))
+    return (one, other, *kinds_of(one, other))
 
 
 def weighed(
@@ -40,7 +40,7 @@ def weighed(
         return found
     if found.log_odds < _OPPOSED and _are_opposed(one, other):
         return Replacement(_OPPOSED, "contrary words")
-    if kinds := _kinds(one, other):
+    if kinds := kinds_of(one, other):
         return max(found, compared(*kinds))
     if is_alone and _tag(one) == _tag(other) == "v" and one not in other and other not in one:
         return found._replace(log_odds=found.log_odds + _ANOTHER_ACT)
@@ -55,12 +55,23 @@ def _are_opposed(one: str, other: str) -> bool:
     return is_undone or any(are_of_one_series(*pair) for pair in own)
 
 
-def _kinds(one: str, other: str) -> tuple[str, ...]:
-    """Of two nouns with one head, such as 车贷 and 房贷, what tells them apart."""
-    shortest = min(len(one), len(other))
-    head = next((size for size in range(shortest, 0, -1) if one[-size:] == other[-size:]), 0)
-    are_nouns = {_tag(one), _tag(other)} <= {"n", "j"}  # j is an abbreviation
-    return (one[:-head], other[:-head]) if 0 < head < shortest and are_nouns and not one.isascii() else ()
+def kinds_of(one: str, other: str) -> tuple[str, ...]:
+    """What tells two nouns apart that share an end, as 车贷 and 房贷 do, or 水深 and 水温."""
+    if is_noun(one) and is_noun(other) and not one.isascii():
+        for size in range(min(len(one), len(other)) - 1, 0, -1):
+            if one[-size:] == other[-size:]:
+                return one[:-size], other[:-size]
+            if one[:size] == other[:size]:
+                return one[size:], other[size:]
+    return ()
+
+
+def undoes(word: str) -> bool:
+    return _tag(word) == "v" and bool(_UNDOING.search(word))
+
+
+def is_noun(word: str) -> bool:
+    return _tag(word) in "nj"  # j is an abbreviation
 
 
 def _tag(word: str) -> str:

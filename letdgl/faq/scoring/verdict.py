@@ -52,29 +52,29 @@ class Regression(NamedTuple):
 
 IS_RIGHT = Regression(
     Evidence(
-        value=4.18,
-        others=-2.5,
-        rival=-1.17,
-        not_covered=-1.14,
-        same_words=1.1,
-        smallness=-3.34,
-        unproven_graph=-8.96,
+        value=4.17,
+        others=-2.49,
+        rival=-1.14,
+        not_covered=-1.18,
+        same_words=1.03,
+        smallness=-3.31,
+        unproven_graph=-10.13,
     ),
     bias=2.67,
 )
 IS_AMONG_THE_BEST = Regression(
     Evidence(
         value=3.35,
-        others=-2.93,
-        rival=4.73,
+        others=-2.92,
+        rival=4.74,
         not_covered=-1.04,
-        same_words=1.17,
-        smallness=-3.9,
-        unproven_graph=-0.16,
+        same_words=1.12,
+        smallness=-3.89,
+        unproven_graph=-0.11,
     ),
-    bias=1.2,
+    bias=1.19,
 )
-_THRESHOLD = 0.71
+_THRESHOLD = 0.7
 SUGGESTING_THRESHOLD = 0.28
 
 
