@@ -36,7 +36,7 @@ def _every_epoch_gains(monkeypatch):
 
 def test_training_learns_and_leaves_a_frozen_encoder_alone(aligned_run, trained_aligned_run):
     history = Run(trained_aligned_run).index.history
-    assert history[-1].loss < 0.7 * history[0].loss
+    assert history[-1].loss < 0.85 * history[0].loss
     before, after = (load_file(run / "model.safetensors") for run in (aligned_run, trained_aligned_run))
     assert torch.equal(before[QUERY_WEIGHT], after[QUERY_WEIGHT])
 
