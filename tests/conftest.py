@@ -121,9 +121,9 @@ def trained_aligned_run(tmp_path_factory, tiny_cache):
         "--patience",
         8,
         "--batch-size",
-        16,
+        4,
         "--learning-rate",
-        0.01,
+        0.005,
         "--precision",
         "fp32",
     ]

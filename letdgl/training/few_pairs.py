@@ -16,8 +16,10 @@ from letdgl.models.aligned.model import Aligned
 from letdgl.models.aligned.rescaling import Terms, factors
 
 _BATCH_SIZE, _MOST_BATCHES = 32, 128
-# Standard deviations of the priors: of the link's log-slope, the intercept, and each standardised feature.
-_SLOPE_PRIOR, _INTERCEPT_PRIOR, _FEATURE_PRIOR = 0.5, 1.0, 0.2
+# Chosen on the dev sets of LCQMC, OPPO and AFQMC, in all of which a difference matters less in longer texts.
+_EXPECTED_SLOPES = (-1.0, 0.0, 0.0)
+_PRIOR_SPREADS = (0.5, 1.0, 0.04, 0.2, 0.2)
+"""Of the link's log-slope, the intercept, and the slopes of the standardised features."""
 _FIRST_SLOPE = 3.0
 _LEAST_COST = 1.0
 
@@ -58,10 +60,10 @@ def _fit(pairs: _Labelled, base: float) -> Tensor:
     """A logistic regression on the log of the cost, whose odds are even where the cost equals the base."""
     features = pairs.terms.features[:, 1:]
     means, spreads = features.mean(dim=0), features.std(dim=0, correction=0).clamp_min(0.1)
-    priors = torch.tensor([_SLOPE_PRIOR, _INTERCEPT_PRIOR, *[_FEATURE_PRIOR] * len(means)])
+    priors = torch.tensor(_PRIOR_SPREADS)
 
     def weights_of(point: Tensor) -> Tensor:
-        slopes = point[2:] / spreads
+        slopes = torch.tensor(_EXPECTED_SLOPES) + point[2:] / spreads
         return torch.cat([point[1:2] - slopes @ means, slopes])
 
     def loss_and_gradient(values: np.ndarray) -> tuple[float, np.ndarray]:

@@ -19,7 +19,18 @@ PAIRS = read_pairs(DEMO / "dev.tsv").pairs
 def misleading(tiny_cache):
     """Training on dev's own pairs with their labels turned round."""
     wrong = write_pairs("wrong.tsv", [(a, b, 1 - int(target)) for a, b, target, _ in PAIRS])
-    flags = ["--epochs", 3, "--batch-size", 16, "--learning-rate", 0.01, "--precision", "fp32"]
+    flags = [
+        "--epochs",
+        5,
+        "--patience",
+        5,
+        "--batch-size",
+        8,
+        "--learning-rate",
+        0.01,
+        "--precision",
+        "fp32",
+    ]
     return ["train", "--model", "aligned", "--train", wrong, "--dev", tiny_cache, *flags, "--out", "run"]
 
 

@@ -7,6 +7,8 @@ from torch import Tensor, nn
 
 _GREATEST_LOG_FACTOR = 3.0
 _LEAST_MISMATCH, _LEAST_DISTANCE = 0.02, 0.01
+_MOST_WORDS = 24
+"""Or what was fitted on short texts would let any two long ones match."""
 
 
 class Terms(NamedTuple):
@@ -22,8 +24,8 @@ class Terms(NamedTuple):
 
 def pair_features(n_words: Tensor, mismatch: Tensor, cosine: Tensor) -> Tensor:
     """Richer ones did no better on 300 pairs."""
-    apart = (1 - cosine).clamp_min(0)
-    logs = torch.stack([n_words, mismatch / n_words + _LEAST_MISMATCH, apart + _LEAST_DISTANCE], dim=1).log()
+    length, apart = n_words.clamp_max(_MOST_WORDS), (1 - cosine).clamp_min(0)
+    logs = torch.stack([length, mismatch / n_words + _LEAST_MISMATCH, apart + _LEAST_DISTANCE], dim=1).log()
     return torch.cat([torch.ones_like(logs[:, :1]), logs], dim=1)
 
 
