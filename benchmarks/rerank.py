@@ -4,10 +4,11 @@ import asyncio
 import random
 import threading
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
 
-from benchmarks.measuring import Setup, report
+from benchmarks.measuring import Setup, letdgl, report
 from letdgl.serving.service import Service
 from letdgl.serving.source import Source
 from letdgl.tables.faq import read_faq
@@ -29,6 +30,13 @@ Scores = Callable[[str, Sequence[int]], list[float]]
 """Of a query against these rows."""
 
 
+def shop_index(setup: Setup) -> Path:
+    """Built once, and kept."""
+    if not (index := setup.work / "index-shop").exists():
+        letdgl("faq", "build", setup.data / "faq" / "faq.tsv", "--lexicon", setup.lexicon, "--out", index)
+    return index
+
+
 def measure(setup: Setup) -> None:
     """A platform retrieves a few rows and has them reranked. Here characters choose those rows."""
     rows = [
@@ -42,7 +50,7 @@ def measure(setup: Setup) -> None:
     cosines = CharNgrams([question for question, _ in rows]).cosines([each.text for each in queries])
     retrieved = np.argsort(-np.asarray(cosines), axis=1)[:, :_RETRIEVED]
     service, stop = (
-        Service(Source(setup.aligned, words=None, device="cpu", precision="auto"), None),
+        Service(Source(shop_index(setup), words=None, device="cpu", precision="auto"), None),
         threading.Event(),
     )
     for lane in service.scheduler.lanes:

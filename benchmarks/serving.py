@@ -16,6 +16,7 @@ from statistics import median, quantiles
 from typing import Any
 
 from benchmarks.measuring import Setup, letdgl, report, seconds_of
+from benchmarks.rerank import shop_index
 from benchmarks.scale import SMALL, faq_index
 from letdgl import Faq
 from letdgl.tables.pairs import read_pairs
@@ -70,9 +71,7 @@ def _megabytes(pid: int, kind: str = "VmRSS") -> float:
 
 def measure_sharing(setup: Setup) -> None:
     """A short request's time while the largest legal requests keep coming, on an index and on an export."""
-    index, export = setup.work / "index-shop", setup.work / "export"
-    if not index.exists():
-        letdgl("faq", "build", setup.data / "faq" / "faq.tsv", "--lexicon", setup.lexicon, "--out", index)
+    index, export = shop_index(setup), setup.work / "export"
     if not export.exists():
         letdgl("export", setup.aligned, "--out", export)
     texts = [pair.b for pair in read_pairs(setup.lcqmc("dev")).pairs]

@@ -18,18 +18,15 @@ from letdgl.serving.service import Few, Service, checked, whole_characters
 MODEL = "letdgl"
 
 
-class Part(BaseModel):
-    text: str | None = Field(None, description="A picture or a sound has none, and is left out.")
-
-
 class ChatMessage(BaseModel):
     role: str
-    content: str | Few[Part] | None = None
+    content: str | Few[Any] | None = Field(None, description="Of its parts, only the texts count.")
 
     @property
     def text(self) -> str:
         if isinstance(self.content, list):
-            return "\n".join(part.text for part in self.content if part.text)
+            texts = (part.get("text") for part in self.content if isinstance(part, dict))
+            return "\n".join(text for text in texts if isinstance(text, str))
         return self.content or ""
 
 

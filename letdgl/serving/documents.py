@@ -17,10 +17,11 @@ _SHORTEST_ANSWER = 2
 _LONGEST_WORD = 6
 _GUESS_WEIGHT = 0.9
 """A guessed end may cut a question short, so it yields to a question that is known to be whole."""
+_SHARE_OF_A_POOR_GUESS = 0.15
 _INNER_WEIGHT, _SHORTEST_INNER_QUESTION = 0.7, 4
 """For the query inside a line: another column may come before it, or words that change its sense."""
 
-_QUOTED_NAME = re.compile(r'(?:^[{\s]*|(?<=[";,]))\s*"([^"\n]{1,40})"\s*[:：]\s*')
+_QUOTED_NAME = re.compile(r'(?:^\{?|(?<=[";,]))\s*"([^"\n]{1,40})"\s*[:：]\s*')
 _BARE_NAME = re.compile(r'(?:^|[;；\n])[ \t]*([^\W\d][^:：;；,，。?？!！"\n]{0,39})[:：]\s*')
 _BETWEEN_WORDINGS = re.compile(r"\n|\|\|?|##")
 _ID = re.compile(r"[\W\d_]*|[A-Za-z]{1,4}[-_]?\d+|[0-9a-f-]{24,36}")
@@ -33,9 +34,15 @@ class Reading(NamedTuple):
     text: str
     weight: float = 1.0
 
+    def weighed(self, score: float) -> float:
+        """Some opening of any text is a little like the query, so a guess counts less the lower it scores."""
+        if self.weight == 1:
+            return score
+        return self.weight * score * (_SHARE_OF_A_POOR_GUESS + (1 - _SHARE_OF_A_POOR_GUESS) * score)
+
 
 def readings(document: str, query: str) -> list[Reading]:
-    """The texts that may be the document's question. Its score is the best of theirs, each by its weight."""
+    """The texts that may be the document's question. Its score is the best that they give."""
     document = document.strip()
     fields = _fields(document)
     if questions := _named_questions(fields):

@@ -215,7 +215,9 @@ def _postgresql_engine(url: sql.URL) -> sql.Engine:
     limits = {"connect_timeout": _SECONDS_TO_WAIT, "tcp_user_timeout": 2000 * _SECONDS_TO_WAIT}
     url = url.update_query_dict({name: str(value) for name, value in limits.items() if name not in url.query})
     try:
-        return sql.create_engine(url.set(drivername="postgresql+psycopg"), pool_pre_ping=True)
+        return sql.create_engine(
+            url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, client_encoding="utf8"
+        )
     except ImportError as error:
         raise LetdglError(
             "A log in PostgreSQL needs its driver. Run `pip install 'psycopg[binary]'`."

@@ -11,6 +11,7 @@ _TYPES = {
     409: "Conflict",
     429: "Overloaded",
     503: "Unavailable",
+    507: "Unavailable",
 }
 # With Basic here, a browser would open its own dialog over the page's form.
 _HEADERS = {401: {"WWW-Authenticate": 'Bearer realm="letdgl"'}, 429: {"Retry-After": "1"}}

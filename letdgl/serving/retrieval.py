@@ -3,15 +3,20 @@
 import operator
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field, field_validator
 
-from letdgl.faq.scoring.verdict import SUGGESTIONS
-from letdgl.serving.service import Few, Service
+from letdgl.faq.scoring.verdict import SUGGEST, SUGGESTIONS
+from letdgl.serving.service import Service
 from letdgl.storage.files import digest
 
+_ONLY_A_SUGGESTION = "（这条问答未必是用户所问。请先反问用户是不是想问这个问题，不要直接当作答案。）"
+# Conditions are checked on the event loop, so they are few and short.
+_MOST_ITEMS = Field(max_length=50, fail_fast=True)
+Value = Annotated[str, Field(max_length=1000)]
+Values = Annotated[list[Value], _MOST_ITEMS]
 Test = Callable[[str, Any], bool]
 """Of an entry's cell and a condition's value."""
 
@@ -20,7 +25,7 @@ def _as_numbers(compare: Callable[[float, float], bool], parse: Callable[[Any], 
     def test(cell: str, value: Any) -> bool:
         try:
             return compare(parse(cell), parse(value))
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, OverflowError):
             return False
 
     return test
@@ -61,9 +66,9 @@ _TESTS: dict[str, Test] = {
 
 
 class Condition(BaseModel):
-    name: str | Few[str] = Field(description="A column of the FAQ's sheet.")
+    name: Value | Values = Field(description="A column of the FAQ's sheet.")
     comparison_operator: str
-    value: str | int | float | Few[str] | None = None
+    value: Value | int | float | Values | None = None
 
     @field_validator("comparison_operator")
     @classmethod
@@ -79,7 +84,7 @@ class Condition(BaseModel):
 
 class Conditions(BaseModel):
     logical_operator: Literal["and", "or"] | None = "and"
-    conditions: Few[Condition] | None = None
+    conditions: Annotated[list[Condition], _MOST_ITEMS] | None = None
 
     def hold(self, cells: Mapping[str, str]) -> bool:
         combined = any if self.logical_operator == "or" else all
@@ -119,11 +124,13 @@ def retrieval_routes(service: Service) -> APIRouter:
 
 
 def _record(result: dict[str, Any], verdict: str) -> dict[str, Any]:
-    """The question stays in the content, so that the model which reads it can tell a sibling's answer."""
+    """Dify's model reads only the content, so that must tell it when the entry may be another question's."""
     question = result["question"]
     own = {"document_id": digest(question.encode())[:32], "verdict": verdict}
     return {
-        "content": "\n".join(filter(None, (question, result["answer"]))),
+        "content": "\n".join(
+            filter(None, (_ONLY_A_SUGGESTION if verdict == SUGGEST else None, question, result["answer"]))
+        ),
         "score": result["score"],
         "title": question,
         "metadata": result["extra"] | own,

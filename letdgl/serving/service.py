@@ -111,19 +111,17 @@ class Service:
 
     def _document_scores(self, asked: list[tuple[str, str]]) -> list[float]:
         matcher = self.source.current.matcher
-        weights = [
-            {
-                (query, text[:_CHARACTERS_READ]): weight
-                for text, weight in sorted(
-                    readings(whole_characters(document), query), key=lambda each: each.weight
-                )
-                if matcher.can_read(text[:_CHARACTERS_READ])
-            }
+        found = [
+            [
+                (reading, (query, text))
+                for reading in readings(whole_characters(document), query)
+                if matcher.can_read(text := reading.text[:_CHARACTERS_READ])
+            ]
             for query, document in asked
         ]
-        pairs = list(dict.fromkeys(pair for own in weights for pair in own))
+        pairs = list(dict.fromkeys(pair for own in found for _, pair in own))
         scores = dict(zip(pairs, matcher.predict(pairs).tolist(), strict=True))
-        return [max((scores[pair] * weight for pair, weight in own.items()), default=0.0) for own in weights]
+        return [max((each.weighed(scores[pair]) for each, pair in own), default=0.0) for own in found]
 
     def _answers(self, asked: list[tuple[str, int, bool]]) -> list[Answer]:
         faq, found = self.faq, dict[tuple[str, int, bool], Answer]()

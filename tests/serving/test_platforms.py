@@ -86,6 +86,7 @@ def test_difys_external_knowledge(start):
         body = {"knowledge_id": "any", "query": query, "retrieval_setting": setting, **more}
         records = client.post("/retrieval", json=body, headers=bearer("secret")).json()["records"]
         assert all(each["metadata"]["document_id"] and each["title"] in each["content"] for each in records)
+        assert all(("未必" in each["content"]) == (query == TWO_QUESTIONS) for each in records)
         return [each["title"] for each in records]
 
     def where(name, comparison, value):

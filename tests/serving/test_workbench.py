@@ -1,9 +1,11 @@
+import errno
 import io
 import itertools
 import os
 import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import httpx
 import openpyxl
@@ -94,6 +96,10 @@ def test_a_bad_change_is_named_and_changes_nothing(start, index, monkeypatch):
         ),
     ):
         assert running.post(f"/keeper/{route}", **body).json()["code"] == code
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", Mock(side_effect=OSError(errno.ENOSPC, "No space left on device")))
+        assert running.decide("丢卡", CARD).json()["code"] == "not_saved"
+    assert running.ask("丢卡")["cause"] != "exact"
     monkeypatch.setattr(os, "access", lambda *_: False)  # root may write anywhere
     assert running.decide("丢卡", CARD).json()["code"] == "read_only"
     assert folder_content(index) == before and running.ask(CARD)["is_match"]

@@ -84,6 +84,7 @@ async function show() {
 addEventListener("keydown", (event) => {
   if (event.isComposing || event.repeat || event.ctrlKey || event.metaKey || document.querySelector("dialog")) return;
   const isTyping = event.target.matches("textarea, select, input:not([type=checkbox])");
+  if (isTyping && event.key === "Escape") event.target.blur(); // so that the keys work again
   let target;
   if (event.altKey) {
     target = byId("tabs").children[event.code.replace("Digit", "") - 1];

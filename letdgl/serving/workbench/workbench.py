@@ -7,6 +7,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
+from letdgl.errors import LetdglError
 from letdgl.faq.faq import Faq
 from letdgl.limits import MAX_UNANSWERED
 from letdgl.serving.message_log import DAY, Message
@@ -44,8 +45,10 @@ class Workbench:
             try:
                 with self._source.editing() as draft:
                     return change(draft)
-            except OSError as error:
-                raise Refusal(507, "not_saved", f"The change was not saved: {error.strerror}.") from error
+            except (OSError, LetdglError) as error:
+                if not isinstance(error.__cause__ or error, OSError):
+                    raise
+                raise Refusal(507, "not_saved", f"The change was not saved. {error}") from error
 
         return await self.read(job)
 
