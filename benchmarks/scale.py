@@ -51,6 +51,16 @@ def measure_faq(setup: Setup) -> None:
     small, large = _question_times(faqs, [pair.a for pair in read_pairs(setup.lcqmc("dev")).pairs])
     report("a query's time at ten times the wordings", large / small, at_most=2)
 
+    def edit(number: int) -> None:
+        faq = faqs[f"{LARGE:,} wordings"]
+        for row in range(5 * number, 5 * number + 5):
+            faq.remove(f"answer {row}")
+            faq.add(f"第{row}个新问题", f"new answer {row}")
+        faq.save()
+        faq.ask("怎么退款")
+
+    in_turns({"an edit of ten rows, saved": lambda n: seconds_of(lambda: edit(n))}, setup.rounds, "s")
+
 
 def measure_log(setup: Setup) -> None:
     """The shop's first wordings, with a log that LCQMC's texts fill up."""

@@ -48,6 +48,7 @@ class Faq:
         self._state: State
         self._index: FaqIndex | None
         self._corrections: Corrections
+        self._is_edited: bool
         self._read_ahead: tuple[object, EncodedTexts] = None, {}
         """Further messages, and what they were read by."""
         self._adopt(state)
@@ -267,7 +268,8 @@ class Faq:
         """Delete the logged messages and their graph. The decided ones stay."""
         with self._lock:
             manifest = self._state.manifest.model_copy(update={"log": None, "graph": None})
-            self._state, self._index = replace(self._state, manifest=manifest, graph=None), None
+            self._state = replace(self._state, manifest=manifest, graph=None)
+            self._edit(self._state.contents)
 
     def write_sheet(self, path: PathLike) -> None:
         """Write the whole FAQ, with its edits and decisions, as a sheet that builds it again."""
@@ -289,6 +291,8 @@ class Faq:
     @contextmanager
     def editing(self) -> Iterator["Faq"]:
         """Yields the latest FAQ, once no one else is writing. Leaving saves it, and makes it ours."""
+        if self._is_edited:
+            raise LetdglError("This FAQ has changes that are not saved. Call `save()` first.")
         with store.writing(self._folder, wait=True) as stage:
             draft = load_faq(self._folder, earlier=self)
             yield draft
@@ -304,7 +308,7 @@ class Faq:
         self._state = (
             stored if trial is None else stored.with_contents(replace(stored.contents, corrections=trial))
         )
-        self._index = None
+        self._index, self._is_edited = None, False
         self.threshold = stored.manifest.threshold
         """The score from which an entry is the answer."""
 
@@ -316,10 +320,10 @@ class Faq:
         own = {"threshold": float(self.threshold), "exported_from": None}
         self._saved = stored.staged(stage).manifest.model_copy(update=own)
         store.commit(stage, self._saved)
-        self._state = replace(self._state, manifest=self._saved)
+        self._state, self._is_edited = replace(self._state, manifest=self._saved), False
 
     def _edit(self, contents: Contents) -> None:
-        self._state, self._index = self._state.with_contents(contents), None
+        self._state, self._index, self._is_edited = self._state.with_contents(contents), None, True
 
     def _current(self) -> FaqIndex:
         """Made when it is first needed, so that a run of edits is read together."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from letdgl import Faq
+from letdgl import Faq, LetdglError
 from tests.support.samples import ROOT, folder_content, write_pairs
 
 ROWS = [
@@ -121,6 +121,15 @@ def test_all_is_written_inside_the_folder_and_reading_writes_nothing(build):
     before = {path: path.stat().st_mtime_ns for path in Path("mount").rglob("*")}
     assert Faq.load("mount/index").ask("怎么申请退款")["is_match"]
     assert {path: path.stat().st_mtime_ns for path in Path("mount").rglob("*")} == before
+
+
+def test_editing_does_not_drop_what_is_unsaved(build):
+    build(ROWS).ok()
+    faq = Faq.load("index")
+    faq.remove("保修一年")
+    with pytest.raises(LetdglError, match="not saved"), faq.editing():
+        pass
+    assert len(faq.entries) == 2
 
 
 def test_editors_at_the_same_time_lose_nothing(build):

@@ -66,7 +66,8 @@ class KernelRidge:
         if len(self._rows) <= MOST_ROWS and self._is_representative[rows].all():
             solve = partial(self._solve_whole, np.isfinite(to_all[self._rows]))
         else:
-            rows = np.sort(rows[np.argsort(-to_all[rows])[:_NEIGHBOURS]])
+            if len(rows) > _NEIGHBOURS:
+                rows = np.sort(rows[np.argpartition(-to_all[rows], _NEIGHBOURS)[:_NEIGHBOURS]])
             factor = linalg.cho_factor(self.kernel(rows), check_finite=False)
             solve = partial(linalg.cho_solve, factor, check_finite=False)
         owners, similarities = self._owners[rows], to_all[rows]

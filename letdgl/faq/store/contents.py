@@ -123,7 +123,10 @@ class Contents:
             is_learnt=False,
         )
         taken, gone = set(wordings), set(old.wordings) - set(new.wordings)
-        entries = [replace(each, wordings=without(each.wordings, taken)) for each in self.entries]
+        entries = [
+            each if taken.isdisjoint(each.wordings) else replace(each, wordings=without(each.wordings, taken))
+            for each in self.entries
+        ]
         entries[index] = new
         return self._with_entries(entries).undecided(taken.__contains__)._without_traces(gone)
 

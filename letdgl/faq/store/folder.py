@@ -9,7 +9,6 @@ import re
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -100,12 +99,14 @@ def opened_whole(folder: Path, open_parts: Callable[[], Opened]) -> Opened:
 
 
 def write_contents(stage: Path, contents: Contents) -> str:
-    saved = asdict(contents)
+    saved = dict(vars(contents))
     # A correction's place names the user's file.
     saved["corrections"] = [
         (*row[:3], f"stored correction {n}") for n, row in enumerate(contents.corrections, 1)
     ]
-    return write_part(stage, "entries", json.dumps(saved, ensure_ascii=False).encode(errors="surrogatepass"))
+    return write_part(
+        stage, "entries", json.dumps(saved, ensure_ascii=False, default=vars).encode(errors="surrogatepass")
+    )
 
 
 def read_contents(folder: Path, name: str) -> Contents:
