@@ -14,9 +14,12 @@ from letdgl.faq.encoding import EncodedText, TextEncoder
 from letdgl.faq.index import FaqIndex
 from letdgl.faq.learning.log import NO_MESSAGE, Log, read_messages
 from letdgl.faq.scoring.message_graph import FEWEST_MESSAGES, MessageGraph
+from letdgl.faq.scoring.ranking import rank
 from letdgl.faq.scoring.similarity import Vectoriser, unit
+from letdgl.faq.scoring.verdict import IS_AMONG_THE_BEST
 from letdgl.faq.store.models import untrained_model
 from letdgl.faq.store.sheet import TOPIC_COLUMNS
+from letdgl.models.scorer import probability
 from letdgl.tables.columns import TEXT_FLAG
 from letdgl.tables.formats.column_names import ANSWER
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source
@@ -27,10 +30,9 @@ from letdgl.text.words.classes import is_name, question_kinds, without_grammar
 Topic = dict[str, Any]
 _MOST_CLUSTERED = 5000
 _REFINEMENTS = 3
-_MOST_JUDGED = 40
+_MOST_JUDGED = 20
 _KEYWORDS, _EXAMPLES, _CENTRAL = 5, 5, 12
-_COVERED_FROM = 0.27
-"""A topic is covered if its messages' mean value for some entry reaches this."""
+_COVERED_FROM = 0.55
 _MOST_BY_DEFAULT = 150
 _MOST_CHARACTERS = 2000
 
@@ -55,7 +57,7 @@ def topics(log: Log, count: int | None, index: FaqIndex | None = None) -> list[T
             "rows": log_rows.tolist(),
         }
         for rows, words, log_rows in zip(members, keywords, rows_of, strict=False)
-        if index is None or coverage(index, [texts[row] for row in rows[:_MOST_JUDGED]]) < _COVERED_FROM
+        if index is None or _coverage(index, [texts[row] for row in rows[:_MOST_JUDGED]]) < _COVERED_FROM
     ]
     return sorted(found, key=lambda topic: -topic["size"])[:count]
 
@@ -67,12 +69,11 @@ def topics_of_file(
     return topics(log.encoded_by(TextEncoder(untrained_model(encoder))), count)
 
 
-def coverage(index: FaqIndex, texts: Sequence[EncodedText]) -> float:
-    fits = [index.ridge.fit(to_all) for to_all in index.similarity.to_all(index.vectors(texts))]
-    totals = np.zeros(index.not_covered + 1)
-    for fit in fits:
-        totals[fit.entries] += fit.values
-    return float(totals[:-1].max() / len(fits)) if totals.argmax() != index.not_covered else 0.0
+def _coverage(index: FaqIndex, texts: Sequence[EncodedText]) -> float:
+    """The mean chance that a message's right entry is among its best three."""
+    open_ones = [each for each in rank(index, texts, 1) if each.candidates and not each.is_not_covered]
+    logits = [IS_AMONG_THE_BEST.logit(each.candidates[0].evidence) for each in open_ones]
+    return float(probability(np.array(logits)).sum() / len(texts))
 
 
 def check_replaceable(path: Path) -> None:
