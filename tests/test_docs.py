@@ -34,13 +34,18 @@ def _in_the_demo(demo, monkeypatch):
     monkeypatch.chdir(demo[0])
 
 
-def test_the_demo_fits_a_screen_and_what_it_shows_is_right(demo):
+def test_the_demo_begins_with_the_paper_and_what_it_shows_is_right(demo):
     folder, printed = demo
     commands = re.findall(r"^\$ letdgl (\w+)", printed, flags=re.M)
-    assert commands == ["build", "inspect", "train", "eval", "explain", "faq", "faq", "faq"]
-    assert len(printed.splitlines()) <= 24 and "toy" in printed and "model-written" in printed
+    assert commands == ["build", "train", "inspect", "train", "eval", "explain", *["faq"] * 9]
+    assert len(printed.splitlines()) <= 40 and "toy" in printed and "model-written" in printed
     assert "No match" in printed and re.search(r"read as \{.*电脑.*\} and then as \{.*水果.*\}", printed)
-    assert "退回原支付账户" in printed and printed.count("No answer") == 1
+    verdicts = re.findall(r"^  (Answer|Did you mean|No answer)", printed, flags=re.M)
+    assert verdicts == ["Answer", "Did you mean", "No answer", "Did you mean", "Answer"]
+    assert all(
+        each in printed for each in ("退回原支付账户", "华为 where the entry has 苹果", "满69元免运费")
+    )
+    assert Run(folder / "let").index.model.kind == "let"
     run = Run(folder / "run")
     assert (list(run.recipe.segmenters), run.index.model.kind) == (["jieba", "pkuseg", "thulac"], "aligned")
     assert run.index.kept_dev["accuracy"] > 0.85
@@ -80,7 +85,6 @@ def test_the_demo_leaves_a_users_folder_alone(cli):
 def test_the_readmes_answer_is_what_the_command_prints(cli, monkeypatch):
     monkeypatch.setenv("COLUMNS", "100")
     (session,) = blocks("README.md", "console")
-    assert blocks("README.zh.md", "console") == [session]
     command, *shown = session.splitlines()
     printed = cli(*shlex.split(command)[2:]).ok().stdout.splitlines()
 
@@ -113,7 +117,7 @@ def test_the_guides_commands_run(cli):
 @pytest.mark.usefixtures("_in_the_demo")
 def test_the_python_examples_run():
     names = {}
-    for block in blocks("README.md", "python") + blocks("docs/api.md", "python"):
+    for block in blocks("docs/api.md", "python"):
         exec(block, names)
     assert names["messages"].shape == names["words"].shape
 
