@@ -137,7 +137,8 @@ class Costs(nn.Module):
         )
         by_use = torch.stack([pairs.shares, marks, pairs.blames, learned + fixed], dim=1)
         n_words, n_marks, has_word, others = sum_by(pairs.pairs, by_use, gap.shape[0]).unbind(dim=1)
-        is_marked = (n_marks + Cues(*pairs.cues.unbind(dim=1)).is_marked > 0).float()
+        word = Cues(*pairs.cues.unbind(dim=1))
+        is_marked = (n_marks + word.is_marked + torch.as_tensor(word.log_odds).relu() > 0).float()
         terms = Terms(
             pair_features(n_words, mismatch, cosine.detach()), is_marked, gap + has_word * replaced, others
         )

@@ -16,7 +16,7 @@ class Terms(NamedTuple):
 
     features: Tensor
     is_marked: Tensor
-    """1 where a number, a negation, a contrary word or the like differs. No factor makes that cheaper."""
+    """1 for another number, a negation, or a word that likely changes the meaning. None gets cheaper."""
     distance: Tensor
     """The gap, or the replaced word's cost."""
     fixed: Tensor
