@@ -9,8 +9,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, PositiveInt, TypeAdapter, ValidationError
 
 from letdgl.errors import LetdglError
+from letdgl.lexicon.hownet.openhownet import ensure_hownet_file
 from letdgl.lexicon.lexicon import Entry, Lexicon
-from letdgl.lexicon.openhownet import ensure_hownet_file
 from letdgl.lexicon.vectors import read_vectors
 from letdgl.limits import MAX_JSON_DOCUMENT_BYTES
 from letdgl.storage.home import home

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from letdgl.config import BILSTM, Config
 from letdgl.errors import LetdglError
-from letdgl.lexicon.openhownet import ensure_hownet_file
+from letdgl.lexicon.hownet.openhownet import ensure_hownet_file
 from letdgl.lexicon.sources import OPENHOWNET
 from letdgl.storage.encoders import encoder_folder, fetched_encoder, is_fetched
 from letdgl.storage.hub import Need

@@ -82,9 +82,9 @@ def own_routes(service: Service) -> APIRouter:
             prometheus.generate_latest(service.registry), media_type=prometheus.CONTENT_TYPE_LATEST
         )
 
-    for file in _PAGE.iterdir():
+    for file in _PAGE.rglob("*"):
         if file.suffix in _MEDIA_TYPES:
-            route = "/" if file.suffix == ".html" else f"/page/{file.name}"
+            route = "/" if file.suffix == ".html" else f"/page/{file.relative_to(_PAGE).as_posix()}"
             router.add_api_route(route, _file_route(file), methods=["GET", "HEAD"], include_in_schema=False)
     return router
 

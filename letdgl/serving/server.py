@@ -21,13 +21,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from letdgl.errors import LetdglError
 from letdgl.faq.store.folder import INDEX_FORMAT
 from letdgl.limits import MAX_KEEP_DAYS
-from letdgl.serving.chat import chat_routes
 from letdgl.serving.guard import Guard
 from letdgl.serving.message_log import LogUnavailable, open_log
+from letdgl.serving.platforms.chat import chat_routes
+from letdgl.serving.platforms.rerank import rerank_routes
+from letdgl.serving.platforms.retrieval import retrieval_routes
 from letdgl.serving.recorder import Recorder
 from letdgl.serving.refusals import Refusal
-from letdgl.serving.rerank import rerank_routes
-from letdgl.serving.retrieval import retrieval_routes
 from letdgl.serving.rights import KEEPER_KEY_VARIABLE, Rights
 from letdgl.serving.routes import own_routes
 from letdgl.serving.service import Service

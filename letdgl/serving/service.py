@@ -10,7 +10,7 @@ from pydantic import Field
 from letdgl.faq.answers import Answer
 from letdgl.faq.faq import Faq
 from letdgl.limits import MAX_DOCUMENTS, MAX_TEXT_CHARACTERS
-from letdgl.serving.documents import readings
+from letdgl.serving.platforms.documents import readings
 from letdgl.serving.recorder import Recorder
 from letdgl.serving.refusals import Refusal
 from letdgl.serving.scheduler import Scheduler

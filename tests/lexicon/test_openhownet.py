@@ -54,7 +54,7 @@ def test_a_failed_download_says_what_to_fetch_and_where_to_put_it(server, resour
 
 @pytest.mark.parametrize("fault", ["silent", "stalled", "cut", "unsized and cut"])
 def test_a_broken_download_ends_soon_leaves_nothing_and_is_tried_again(server, resources, monkeypatch, fault):
-    monkeypatch.setattr("letdgl.lexicon.download._SECONDS_OF_SILENCE", 0.5)
+    monkeypatch.setattr("letdgl.lexicon.hownet.download._SECONDS_OF_SILENCE", 0.5)
     server.fault = fault
     started = time.monotonic()
     with pytest.raises(LetdglError, match="Cannot get HowNet's data"):

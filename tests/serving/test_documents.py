@@ -1,6 +1,6 @@
 import pytest
 
-from letdgl.serving.documents import readings
+from letdgl.serving.platforms.documents import readings
 
 
 @pytest.mark.parametrize(

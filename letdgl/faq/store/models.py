@@ -13,7 +13,7 @@ from letdgl.config import Config, Settings, check_precision
 from letdgl.errors import ConversionError, LetdglError
 from letdgl.faq.store.folder import Manifest, part_name
 from letdgl.graph.recipe import Recipe
-from letdgl.lexicon.openhownet import has_hownet_file
+from letdgl.lexicon.hownet.openhownet import has_hownet_file
 from letdgl.lexicon.sources import NONE, OPENHOWNET
 from letdgl.models.registry import UNTRAINED, make_config
 from letdgl.models.scorer import Scorer

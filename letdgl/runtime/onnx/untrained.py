@@ -12,7 +12,7 @@ from pathlib import Path
 from letdgl.config import Config
 from letdgl.errors import LetdglError
 from letdgl.graph.recipe import Recipe
-from letdgl.lexicon.openhownet import ensure_hownet_file
+from letdgl.lexicon.hownet.openhownet import ensure_hownet_file
 from letdgl.lexicon.sources import OPENHOWNET
 from letdgl.runtime.onnx.exported import EXPORT_FORMAT, Export, export_precision
 from letdgl.runtime.onnx.kept import source_digest

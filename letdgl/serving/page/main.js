@@ -1,16 +1,16 @@
 // The page's frame: signing in, the tabs and the keyboard.
 
 import { Refusal, allSaved, get, hasKey, loadFaq, problem, setKey, state } from "./api.js";
-import { askScreen } from "./ask.js";
-import { compareScreen } from "./compare.js";
-import { correctionsScreen } from "./corrections.js";
+import { askScreen } from "./screens/ask.js";
+import { compareScreen } from "./screens/compare.js";
+import { correctionsScreen } from "./screens/corrections.js";
 import { byId, card, el, field, fill, form, note } from "./dom.js";
-import { entriesScreen } from "./entries.js";
+import { entriesScreen } from "./screens/entries.js";
 import { locale, switchLanguage, t } from "./language.js";
-import { progressScreen } from "./progress.js";
-import { repliesScreen } from "./replies.js";
-import { reviewScreen } from "./review.js";
-import { topicsScreen } from "./topics.js";
+import { progressScreen } from "./screens/progress.js";
+import { repliesScreen } from "./screens/replies.js";
+import { reviewScreen } from "./screens/review.js";
+import { topicsScreen } from "./screens/topics.js";
 
 const SCREENS = {
   ask: askScreen, review: reviewScreen, topics: topicsScreen, entries: entriesScreen,

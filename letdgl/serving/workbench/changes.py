@@ -12,8 +12,8 @@ from pydantic import AfterValidator, BaseModel, Field
 from letdgl.errors import LetdglError
 from letdgl.faq.faq import Faq
 from letdgl.limits import MAX_WORD_CHARACTERS
+from letdgl.serving.platforms.replies import DEFAULT_REPLIES, REQUIRED_SLOT
 from letdgl.serving.refusals import Refusal
-from letdgl.serving.replies import DEFAULT_REPLIES, REQUIRED_SLOT
 from letdgl.serving.service import Few, checked, whole_characters
 from letdgl.tables.corrections import CorrectionRow, Relation
 from letdgl.tables.faq import FaqEntry

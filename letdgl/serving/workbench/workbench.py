@@ -11,8 +11,8 @@ from letdgl.errors import LetdglError
 from letdgl.faq.faq import Faq
 from letdgl.limits import MAX_UNANSWERED
 from letdgl.serving.message_log import DAY, Message
+from letdgl.serving.platforms.replies import DEFAULT_REPLIES
 from letdgl.serving.refusals import Refusal
-from letdgl.serving.replies import DEFAULT_REPLIES
 from letdgl.serving.scheduler import Lane
 from letdgl.serving.service import Service
 

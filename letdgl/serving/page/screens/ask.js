@@ -1,10 +1,10 @@
 // Trying a question: the verdict and its reason first, and the figures behind a click.
 
-import { decide, notify, notifyError, post, problem, state } from "./api.js";
-import { actions, button, card, el, fill, form, more, note, signed } from "./dom.js";
-import { chooseEntry, editEntry } from "./editor.js";
-import { has, t } from "./language.js";
-import { lattice } from "./lattice.js";
+import { decide, notify, notifyError, post, problem, state } from "../api.js";
+import { actions, button, card, el, fill, form, more, note, signed } from "../dom.js";
+import { chooseEntry, editEntry } from "../editor.js";
+import { has, t } from "../language.js";
+import { lattice } from "../lattice.js";
 
 let last = null;
 

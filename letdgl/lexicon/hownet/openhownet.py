@@ -4,9 +4,9 @@ import logging
 import os
 from pathlib import Path
 
-from letdgl.lexicon.conversion import hownet_entries
+from letdgl.lexicon.hownet.conversion import hownet_entries
+from letdgl.lexicon.hownet.library import load_hownet
 from letdgl.lexicon.lexicon import Lexicon
-from letdgl.lexicon.library import load_hownet
 from letdgl.storage.files import compact_json, write_bytes
 from letdgl.storage.folders import locked
 

@@ -1,8 +1,8 @@
 // The keeper's corrections: words that are the same, words that differ, and terms.
 
-import { change, loadFaq, problem, state } from "./api.js";
-import { actions, button, card, el, field, fill, form, note, searchable } from "./dom.js";
-import { t } from "./language.js";
+import { change, loadFaq, problem, state } from "../api.js";
+import { actions, button, card, el, field, fill, form, note, searchable } from "../dom.js";
+import { t } from "../language.js";
 
 const RELATIONS = ["same", "different", "term"];
 

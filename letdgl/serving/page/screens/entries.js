@@ -1,9 +1,9 @@
 // The FAQ's entries: searching, adding and editing them, and downloading the sheet.
 
-import { downloadButton, state } from "./api.js";
-import { actions, button, card, el, fill, note, searchable } from "./dom.js";
-import { editEntry, entryLabel, entryTexts } from "./editor.js";
-import { t } from "./language.js";
+import { downloadButton, state } from "../api.js";
+import { actions, button, card, el, fill, note, searchable } from "../dom.js";
+import { editEntry, entryLabel, entryTexts } from "../editor.js";
+import { t } from "../language.js";
 
 export function entriesScreen(root) {
   const size = note();

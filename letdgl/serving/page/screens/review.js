@@ -1,9 +1,9 @@
 // Deciding the messages that are most worth it, one at a time, and undoing decisions.
 
-import { allSaved, change, decide, downloadButton, loadFaq, notify, notifyError, problem, state, study } from "./api.js";
-import { actions, button, card, el, fill, more, note, searchable } from "./dom.js";
-import { chooseEntry, editEntry, entryLabel } from "./editor.js";
-import { t } from "./language.js";
+import { allSaved, change, decide, downloadButton, loadFaq, notify, notifyError, problem, state, study } from "../api.js";
+import { actions, button, card, el, fill, more, note, searchable } from "../dom.js";
+import { chooseEntry, editEntry, entryLabel } from "../editor.js";
+import { t } from "../language.js";
 
 // Some more are asked for than are shown, to take the place of skipped ones.
 const ROUND = 20;

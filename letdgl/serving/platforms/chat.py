@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field
 
 from letdgl.faq.scoring.verdict import SUGGESTIONS
 from letdgl.limits import MAX_TEXT_CHARACTERS
+from letdgl.serving.platforms.replies import chosen_number, offered, worded, worded_answer
 from letdgl.serving.refusals import Refusal
-from letdgl.serving.replies import chosen_number, offered, worded, worded_answer
 from letdgl.serving.service import Few, Service, checked, whole_characters
 
 MODEL = "letdgl"

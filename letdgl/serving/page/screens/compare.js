@@ -1,9 +1,9 @@
 // Comparing two texts: whether they mean the same, why, and both lattices.
 
-import { post, problem } from "./api.js";
-import { card, el, field, fill, form, more, note, signed } from "./dom.js";
-import { t } from "./language.js";
-import { lattice } from "./lattice.js";
+import { post, problem } from "../api.js";
+import { card, el, field, fill, form, more, note, signed } from "../dom.js";
+import { t } from "../language.js";
+import { lattice } from "../lattice.js";
 
 const TELLING_COST = 0.3;
 let last = null;

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from letdgl.errors import LetdglError, cause_of, first_line
-from letdgl.lexicon.download import download_files
-from letdgl.lexicon.pickles import CodeInPickle, check_pickle
+from letdgl.lexicon.hownet.download import download_files
+from letdgl.lexicon.hownet.pickles import CodeInPickle, check_pickle
 from letdgl.storage.home import offline_remedy
 
 if TYPE_CHECKING:

@@ -1,8 +1,8 @@
 // How the chat route words each of the three verdicts.
 
-import { change, loadFaq, notify, problem, state } from "./api.js";
-import { actions, button, card, el, field, fill, form } from "./dom.js";
-import { t } from "./language.js";
+import { change, loadFaq, notify, problem, state } from "../api.js";
+import { actions, button, card, el, field, fill, form } from "../dom.js";
+import { t } from "../language.js";
 
 export function repliesScreen(root) {
   fill(root, el("p.note.intro", t("repliesIntro")), ["answer", "suggest", "none"].map(replyCard));

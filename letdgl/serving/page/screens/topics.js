@@ -1,9 +1,9 @@
 // What customers ask that the FAQ does not cover, largest group first.
 
-import { decide, downloadButton, notify, notifyError, state, study } from "./api.js";
-import { actions, button, card, el, fill, note } from "./dom.js";
-import { chooseEntry, editEntry } from "./editor.js";
-import { t } from "./language.js";
+import { decide, downloadButton, notify, notifyError, state, study } from "../api.js";
+import { actions, button, card, el, fill, note } from "../dom.js";
+import { chooseEntry, editEntry } from "../editor.js";
+import { t } from "../language.js";
 
 export async function topicsScreen(root) {
   const found = await study("keeper/topics", root.firstChild);

@@ -1,8 +1,8 @@
 // Whether the bot is getting better, and the messages that it was asked.
 
-import { change, get, notifyError, state } from "./api.js";
-import { button, card, confirmed, el, fill, note, searchable } from "./dom.js";
-import { locale, t } from "./language.js";
+import { change, get, notifyError, state } from "../api.js";
+import { button, card, confirmed, el, fill, note, searchable } from "../dom.js";
+import { locale, t } from "../language.js";
 
 const VERDICTS = ["answer", "suggest", "none"];
 const DAYS_SHOWN = 31;

@@ -1,0 +1,1 @@
+"""Getting HowNet through the OpenHowNet library."""

@@ -1,0 +1,1 @@
+"""The protocols by which other platforms use the service."""
