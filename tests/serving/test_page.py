@@ -68,7 +68,7 @@ def write_entry(page, *texts):
 
 
 def test_an_faq_is_kept_through_the_page_and_outlasts_a_restart_and_a_rebuild(index, visit, cli, monkeypatch):
-    monkeypatch.setattr("letdgl.faq.learning.topics.coverage", lambda *_: 0)  # a random encoder cannot tell
+    monkeypatch.setattr("letdgl.faq.learning.topics._coverage", lambda *_: 0)  # a random encoder cannot tell
     keys = {"key": "asker", "keeper_key": "管理员"}
     with in_a_thread(**keys) as running:
         running.client.headers.update(bearer("asker"))
