@@ -73,11 +73,12 @@ def export(
     source: Annotated[Path, Argument(metavar="RUN|INDEX", exists=True, help="An aligned run, or an index.")],
     *,
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write.")],
+    precision: Annotated[str, Option(help="auto, int8 or fp32.")] = "auto",
 ) -> None:
     """Write a folder that scores without torch and DGL, and print it. Use it in the place of its source."""
     from letdgl.faq.store.exporting import export as export_to
 
-    export_to(source, out)
+    export_to(source, out, precision)
     print(out)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from letdgl import Faq, LetdglError
+from letdgl.runtime.onnx.exported import Export
 from tests.support.samples import ROOT, folder_content, write_pairs
 
 ROWS = [
@@ -98,6 +99,12 @@ def test_an_export_replaces_only_an_unchanged_export_of_the_same_index(cli, buil
     with Faq.load("copy").editing() as faq:
         faq.add("怎么开发票", "在订单页申请")
     assert "left as it is" in cli("export", "index", "--out", "copy").refusal()
+
+
+def test_an_indexs_export_is_not_in_another_precision_than_was_asked_for(cli, build, model):
+    build(ROWS).ok()
+    other = {"int8": "fp32", "fp32": "int8"}[Export(model).index.precision]
+    assert "faq build" in cli("export", "index", "--out", "copy", "--precision", other).refusal()
 
 
 def test_neither_an_index_nor_its_export_holds_a_removed_wording_or_a_path(cli, build):

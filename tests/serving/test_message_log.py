@@ -140,7 +140,7 @@ def test_unanswered_questions_download_as_a_sheet_of_text(start):
 
 
 def test_the_command_line_reviews_groups_and_deletes_the_services_messages(index, cli, monkeypatch):
-    monkeypatch.setattr("letdgl.faq.learning.topics.coverage", lambda *_: 0)  # a random encoder cannot tell
+    monkeypatch.setattr("letdgl.faq.learning.topics._coverage", lambda *_: 0)  # a random encoder cannot tell
     open_log(index).write([message(PRIVATE)] * 2)
     open_log(index, "other.sqlite").write([message("有停车场吗")])
     (reviewed,) = cli("faq", "review", index, "--json").json()

@@ -38,7 +38,7 @@ def export(source: Path, out: Path, precision: str = "auto") -> None:
 def _export_index(source: Path, out: Path, precision: str) -> None:
     """The copy has the graph of the messages, but neither the log nor the keeper's test questions."""
     with store.writing(out, wait=False) as stage:
-        state = read_state(source, device="auto", precision=precision).whole()
+        state = read_state(source, device="auto", precision="auto").whole()
         manifest, held = state.manifest, read_manifest(out) if INDEX_FORMAT.holds(out) else None
         if held and held.exported_from != manifest.identity:
             raise LetdglError(
@@ -46,6 +46,13 @@ def _export_index(source: Path, out: Path, precision: str) -> None:
                 "Give another --out, or delete it first."
             )
         if EXPORT_FORMAT.holds(source / manifest.model):
+            if (own_precision := Export(source / manifest.model).index.precision) and precision not in (
+                "auto",
+                own_precision,
+            ):
+                raise LetdglError(
+                    f"{source} holds its model in {own_precision}. Give --precision to `faq build`."
+                )
             shutil.copytree(source / manifest.model, stage / "new")
         else:
             _write_export(source / manifest.model, stage / "new", precision)
