@@ -39,7 +39,9 @@ def measure(setup: Setup) -> None:
         if (side, job) == ("letdgl", "start"):
             return letdgl("faq", "ask", work / "shop", "怎么退款")
         script = Path(__file__).with_name("faq_side.py")
-        return command(pythons[side], script, side, job, DEFAULT_SENTENCE_ENCODER, work, texts)
+        return command(
+            pythons.get(side, sys.executable), script, side, job, DEFAULT_SENTENCE_ENCODER, work, texts
+        )
 
     for side in pythons.keys() - {"torch"}:
         run(side, "build", wordings)  # which converts the encoder, once
@@ -55,6 +57,7 @@ def measure(setup: Setup) -> None:
         for side, paths in on_disk.items()
     }
     rounds: dict[str, list[tuple[float, ...]]] = {side: [] for side in pythons}
+    with_reasons = []
     for _ in range(setup.rounds):
         for side, found in rounds.items():
             built, started, asked = (
@@ -64,10 +67,16 @@ def measure(setup: Setup) -> None:
             )
             speeds = json.loads(asked.output.splitlines()[-1])
             found.append((started.seconds, started.megabytes, built.seconds, *speeds, megabytes[side]))
+        with_reasons.append(json.loads(run("reasons", "ask", queries).output))
     table = {side: [median(each) for each in zip(*found, strict=True)] for side, found in rounds.items()}
     print(" " * 34, *(f"{side:>8}" for side in table))
     for name, *figures in zip(_ROWS, *table.values(), strict=True):
         print(f"  {name:32}", *(f"{each:8.1f}" for each in figures))
+    print(
+        "  With reasons: {:.1f} ms a question, {:.1f} a second".format(
+            *map(median, zip(*with_reasons, strict=True))
+        )
+    )
     start, memory, build, one, batch, _ = (
         a / b for a, b in zip(table["letdgl"], table["torch"], strict=True)
     )

@@ -1,6 +1,7 @@
 """One side of the FAQ's speed table, in a process of its own: python faq_side.py SIDE JOB ENCODER WORK TEXTS.
 
 The peers are sentence-transformers with a cosine, on its torch default and on its ONNX int8 back end.
+The side `reasons` is letdgl with each word's term, which the peers lack.
 TEXTS is a JSON list. The job `ask` prints one question's milliseconds, and the questions a second in batches.
 """
 
@@ -8,6 +9,7 @@ import json
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -26,10 +28,10 @@ def _peer(side: str, encoder: str, work: Path) -> Any:
 
 
 def _asker(side: str, encoder: str, work: Path) -> Callable[[list[str]], object]:
-    if side == "letdgl":
+    if side in ("letdgl", "reasons"):
         from letdgl import Faq
 
-        return Faq.load(work / "shop").ask_many
+        return partial(Faq.load(work / "shop").ask_many, reasons=side == "reasons")
     import numpy as np
 
     model, vectors = _peer(side, encoder, work), np.load(work / f"{side}.npy")

@@ -1,15 +1,16 @@
 """Why an entry scores as it does: its logit as a base, and a term for each word."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from letdgl.faq.encoding import Reading
+from letdgl.faq.encoding import EncodedText, Reading
 from letdgl.faq.index import FaqIndex
 from letdgl.faq.scoring.deciding import Scored
 from letdgl.faq.scoring.ranking import DIFFERENT_COST
+from letdgl.faq.scoring.shared_words import Span
 from letdgl.faq.scoring.verdict import IS_RIGHT
 
 _LEADING_WORDS = 3
@@ -59,13 +60,27 @@ def _words(index: FaqIndex, scored: Scored, query: Query, terms: np.ndarray) -> 
     """With spans that slice the texts as typed. A word of the wording has a term only if it differs."""
     candidate, difference, encoder = scored.candidate, scored.difference, index.encoder
     wording = index.typed[candidate.row]
+    asked = [Span(*word[:3]) for word in encoder.lattice(query.reading.text).words]
+    worded = _spans(candidate.case.wording)
     sides = [
-        ("query", query.typed, query.reading, terms.tolist(), difference and difference.query),
-        ("wording", wording, encoder.read_wording(wording), repeat(0.0), difference and difference.entry),
+        (
+            "query",
+            query.typed,
+            query.reading,
+            zip(asked, terms.tolist(), strict=True),
+            difference and difference.query,
+        ),
+        (
+            "wording",
+            wording,
+            encoder.read_wording(wording),
+            zip(worded, repeat(0.0)),
+            difference and difference.entry,
+        ),
     ]
     words, blamed = list[dict[str, Any]](), []
-    for side, typed, reading, own_terms, differing in sides:
-        for word, term in zip(encoder.lattice(reading.text).words, own_terms, strict=False):
+    for side, typed, reading, termed, differing in sides:
+        for word, term in termed:
             start, end = reading.typed_span(word.start, word.end)
             is_corrected = word.form in candidate.opposed
             place = {"side": side, "text": typed[start:end], "start": start, "end": end}
@@ -75,6 +90,15 @@ def _words(index: FaqIndex, scored: Scored, query: Query, terms: np.ndarray) -> 
     for each in blamed:
         each["term"] -= scored.doubt / len(blamed)
     return words
+
+
+def _spans(text: EncodedText) -> Iterator[Span]:
+    """From its stored words, which spares segmenting it again."""
+    end = 0
+    for form in text.words.split():
+        if (start := text.text.find(form, end)) >= 0:
+            end = start + len(form)
+            yield Span(form, start, end)
 
 
 def _terms(index: FaqIndex, scored: Sequence[Scored], query: Query) -> np.ndarray:
