@@ -15,7 +15,7 @@ from letdgl.evaluation.metrics import best_threshold
 from letdgl.graph import schema
 from letdgl.graph.assembly import Assembler
 from letdgl.models.aligned.bi_encoder import BiEncoder
-from letdgl.models.aligned.features import text_features
+from letdgl.models.aligned.words.features import text_features
 from letdgl.runtime.saved import load_corrections, open_saved
 from letdgl.tables.pairs import Pair, read_pairs
 

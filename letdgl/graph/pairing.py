@@ -11,6 +11,7 @@ from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import Graphs, TextGraphs
 from letdgl.text.lattice import Lattice, cut_lattice
 from letdgl.text.tokenizer import Token
+from letdgl.text.words.values import exact_key
 
 
 def side_by_side(pairs: PairTable, recipe: Recipe) -> TextGraphs:
@@ -27,6 +28,18 @@ def side_by_side(pairs: PairTable, recipe: Recipe) -> TextGraphs:
 def is_truncated(pairs: PairTable, recipe: Recipe) -> np.ndarray:
     is_cut = _kept_tokens(pairs, recipe) < pairs.graphs.lengths[pairs.members]
     return (is_cut | pairs.graphs.truncated[pairs.members]).any(axis=1)
+
+
+def differs_past_the_cut(pairs: PairTable, recipe: Recipe) -> np.ndarray:
+    """For each pair, whether its texts differ, and are the same as far as both are read."""
+    found, kept = np.zeros(len(pairs), bool), _kept_tokens(pairs, recipe)
+    for row in np.flatnonzero(is_truncated(pairs, recipe)):
+        a, b = (pairs.graphs.take([text]) for text in pairs.members[row])
+        ours, theirs = (each.nodes[schema.TOKEN]["id"] for each in (a, b))
+        read = min(*kept[row], len(ours), len(theirs))
+        is_other = exact_key(recipe.normalise(a.texts[0])) != exact_key(recipe.normalise(b.texts[0]))
+        found[row] = is_other and np.array_equal(ours[:read], theirs[:read])
+    return found
 
 
 def merged(texts: TextGraphs) -> Graphs:

@@ -170,3 +170,10 @@ def test_rank_takes_a_frames_questions_and_not_its_column_names(matcher):
         == matcher.rank("快递", frame["question"])
         == matcher.rank("快递", list(frame["question"]))
     )
+
+
+def test_the_papers_model_matches_no_texts_whose_difference_was_cut_off(tiny_run):
+    matcher, start = Matcher.load(tiny_run), "怎么申请退款" * 15
+    same, other = matcher.predict([(f"{start}可以", f"{start}可以。"), (f"{start}可以", f"{start}不行")])
+    assert other < 1e-4 < same
+    assert matcher.explain(f"{start}可以", f"{start}不行").score == pytest.approx(other, abs=1e-6)

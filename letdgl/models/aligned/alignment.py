@@ -12,8 +12,14 @@ from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import TextGraphs
 from letdgl.lexicon.corrections import Corrections
-from letdgl.models.aligned.features import TextFeatures, WordFeatures, conflicts, word_features, word_shares
-from letdgl.models.aligned.replacements import NO_CUES, Replaced
+from letdgl.models.aligned.words.features import (
+    TextFeatures,
+    WordFeatures,
+    conflicts,
+    word_features,
+    word_shares,
+)
+from letdgl.models.aligned.words.replacements import NO_CUES, Replaced
 
 CONFLICT_COST = 6.0
 """It outweighs any base."""
@@ -96,9 +102,11 @@ def hides_a_difference(graphs: TextGraphs, own: int, other: int, read: TextFeatu
 def _blames(
     pairs: PairTable, replaced: Sequence[Replaced | None], words: Array, side: Array, shares: Array
 ) -> np.ndarray:
-    spans = [each.difference.spans if each and each.difference else ((0, 0), (0, 0)) for each in replaced]
-    starts, ends = np.reshape(spans, (-1, 2))[side].T
-    nodes = pairs.graphs.nodes[schema.WORD]
-    overlaps = np.minimum(ends, nodes["end"][words]) - np.maximum(starts, nodes["start"][words])
-    parts = shares * overlaps.clip(0)
+    """The differing words share the cost, and the characters that they do not share count twice."""
+    nodes, parts = pairs.graphs.nodes[schema.WORD], np.zeros(len(words))
+    found = [each.difference if each else None for each in replaced]
+    for spans in ([one and one.spans for one in found], [one and one.unshared_spans() for one in found]):
+        starts, ends = np.reshape([each or ((0, 0), (0, 0)) for each in spans], (-1, 2))[side].T
+        overlaps = np.minimum(ends, nodes["end"][words]) - np.maximum(starts, nodes["start"][words])
+        parts += shares * overlaps.clip(0)
     return parts / np.bincount(side // 2, parts)[side // 2].clip(1e-9)

@@ -1,8 +1,7 @@
 """All of the aligned model that needs no torch, which its exported form shares."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -17,9 +16,9 @@ from letdgl.graph.texts import TextGraphs
 from letdgl.models.aligned import explanation
 from letdgl.models.aligned.alignment import AlignmentBatch, alignment_batch
 from letdgl.models.aligned.config import AlignedConfig
-from letdgl.models.aligned.features import TextFeatures, text_features
-from letdgl.models.aligned.reading import as_read
-from letdgl.models.aligned.replacements import Replaced, replaced_words
+from letdgl.models.aligned.words.features import TextFeatures, text_features
+from letdgl.models.aligned.words.reading import as_read
+from letdgl.models.aligned.words.replacements import Replaced, replaced_words
 from letdgl.models.explanation import Explanation
 from letdgl.models.scorer import SCORING_BATCH_SIZE, Scorer
 from letdgl.progress import Advance, no_progress
@@ -74,7 +73,6 @@ class BiEncoder(Scorer):
     """A model whose encoder reads each text by itself."""
 
     config: AlignedConfig
-    pairs_in_a_table = 80
 
     @abstractmethod
     def encode(self, rows: EncoderInput) -> TextStates: ...
@@ -93,34 +91,6 @@ class BiEncoder(Scorer):
                 self.prepared(pairs.take(rows)), batch_size=4 * batch_size, advance=advance
             )
         return logits
-
-    def streamed_logits(
-        self, tables: Iterable[PairTable], *, batch_size: int, advance: Advance
-    ) -> Iterator[tuple[PairTable, np.ndarray]]:
-        """The segmenters hold Python's lock and the encoder does not, so it reads a table ahead of them."""
-        recent: dict[str, TextStates] = {}
-
-        def encoded(pairs: PairTable) -> PairTable:
-            texts = pairs.graphs.texts
-            states = np.fromiter(map(recent.get, texts), object)
-            graphs = self.with_states(replace(pairs.graphs, states=states))
-            if len(recent) > 2 * _PAIRS_AT_A_TIME:
-                recent.clear()
-            recent.update(zip(texts, graphs.states, strict=True))
-            return replace(pairs, graphs=graphs)
-
-        def scored(table: PairTable, read: Future[PairTable]) -> tuple[PairTable, np.ndarray]:
-            return table, Scorer.logits(self, read.result(), batch_size=4 * batch_size, advance=advance)
-
-        with ThreadPoolExecutor(1) as encoder:
-            earlier = None
-            for table in tables:
-                latest = table, encoder.submit(encoded, self.as_read(table))
-                if earlier:
-                    yield scored(*earlier)
-                earlier = latest
-            if earlier:
-                yield scored(*earlier)
 
     def batches(self, pairs: PairTable, batch_size: int) -> Iterable[np.ndarray]:
         """Memory grows with the square of a pair's length, so long pairs go a few at a time."""

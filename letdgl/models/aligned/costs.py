@@ -12,9 +12,9 @@ from letdgl.lexicon.replacement import WEIGHTS
 from letdgl.models.aligned.alignment import CONFLICT_COST, AlignmentBatch
 from letdgl.models.aligned.bi_encoder import ModelOutput
 from letdgl.models.aligned.config import AlignedConfig
-from letdgl.models.aligned.features import WordFeatures
-from letdgl.models.aligned.replacements import Cues
 from letdgl.models.aligned.rescaling import Rescaling, Terms, pair_features
+from letdgl.models.aligned.words.features import WordFeatures
+from letdgl.models.aligned.words.replacements import Cues
 from letdgl.models.layers.kernels import Kernel, Relation, relations_of, sum_by
 from letdgl.models.layers.operators import feed_forward
 

@@ -11,9 +11,9 @@ from letdgl.graph.pairs import PairTable
 from letdgl.graph.views import TextView, view_text
 from letdgl.lexicon.corrections import Corrections, Reading
 from letdgl.models.aligned.alignment import hides_a_difference
-from letdgl.models.aligned.features import TextFeatures, WordFeatures, conflicts
-from letdgl.models.aligned.reading import Edits, edits_of
-from letdgl.models.aligned.reasons import COURTESY, SPELLING, Known, word_reasons
+from letdgl.models.aligned.words.features import TextFeatures, WordFeatures, conflicts
+from letdgl.models.aligned.words.reading import Edits, edits_of
+from letdgl.models.aligned.words.reasons import COURTESY, SPELLING, Known, word_reasons
 from letdgl.models.explanation import (
     Explanation,
     TextExplanation,

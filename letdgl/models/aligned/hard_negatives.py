@@ -10,7 +10,7 @@ import numpy as np
 from letdgl.cache.corpus import Corpus
 from letdgl.graph.recipe import Recipe
 from letdgl.lexicon.lexicon import chinese_name
-from letdgl.models.aligned.features import NEGATION, NUMBER, SYMMETRIC, TextFeatures, text_features
+from letdgl.models.aligned.words.features import NEGATION, NUMBER, SYMMETRIC, TextFeatures, text_features
 from letdgl.tables.pairs import Pair
 
 _TEXTS_TO_EDIT = 100_000

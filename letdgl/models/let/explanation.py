@@ -38,13 +38,14 @@ def explain(model: "Let", pair: PairTable, threshold: float) -> Explanation:
     batch = model.batch_side_by_side(texts)
     encoded = model.encoder(batch.texts.tokens)
     states = model.read_encoded(batch.texts, encoded)
-    score, attention = model.compare(states, batch.pairs).sigmoid().item(), model.attention(states, batch)
+    logit, attention = model.compare(states, batch.pairs), model.attention(states, batch)
+    score = (logit - float(model.unread_costs(pair)[0])).sigmoid().item()
     assert batch.texts.lattices is not None
     weights = _Weights(
         senses=_dense(batch.texts.lattices.edges[schema.SENSE_OF_WORD], attention.senses),
         words=_dense(batch.pairs[schema.WORD_CONTAINS_TOKEN], attention.words),
         cross=_dense(batch.pairs[schema.OTHER_TEXT], attention.cross),
-        changes=_scores_without_each_sense(model, texts, encoded) - score,
+        changes=_scores_without_each_sense(model, texts, encoded) - logit.sigmoid().item(),
     )
     a, b = (text if model.config.senses else text.without_senses() for text in (view.a, view.b))
     return Explanation(

@@ -30,6 +30,8 @@ from letdgl.models.let.sagt import Lattices, SaGT
 from letdgl.models.let.sememe_vectors import start_sememes, with_file
 from letdgl.models.let.senses import Senses
 
+_UNREAD_DIFFERENCE = 20
+
 
 class LetStates(NamedTuple):
     pairs: Tensor
@@ -104,6 +106,13 @@ class Let(PairModel):
 
     def is_truncated(self, pairs: PairTable) -> np.ndarray:
         return pairing.is_truncated(pairs, self.recipe)
+
+    def batch_logits(self, pairs: PairTable) -> np.ndarray:
+        return super().batch_logits(pairs) - self.unread_costs(pairs)
+
+    def unread_costs(self, pairs: PairTable) -> np.ndarray:
+        """Two texts must not match because their difference was cut off."""
+        return _UNREAD_DIFFERENCE * pairing.differs_past_the_cut(pairs, self.recipe).astype(np.float32)
 
     def explain(self, pair: PairTable, typed: tuple[str, str], threshold: float) -> Explanation:
         return explanation.explain(self, pair, threshold)

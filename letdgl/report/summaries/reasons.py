@@ -3,7 +3,7 @@
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from letdgl.models.aligned.reasons import SPELLING
+from letdgl.models.aligned.words.reasons import SPELLING
 
 if TYPE_CHECKING:
     from letdgl.models.aligned.explanation import AlignedExplanation

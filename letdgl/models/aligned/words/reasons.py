@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from letdgl.models.aligned.features import TextFeatures, WordFeatures, lone_numbers
-from letdgl.models.aligned.replacements import Replaced
+from letdgl.models.aligned.words.features import TextFeatures, WordFeatures, lone_numbers
+from letdgl.models.aligned.words.replacements import Replaced
 from letdgl.text.words.dictionary import Span
 
 COURTESY, SPELLING = "courtesy", "another spelling"

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from letdgl.graph.editing import sourced_words
 from letdgl.graph.pairs import PairTable
 from letdgl.lexicon.lexicon import Lexicon
 from letdgl.lexicon.replacement import Evidence, differing, evidence, marks, weighed
-from letdgl.models.aligned.differences import Difference, Wording, differences, wording
-from letdgl.models.aligned.features import TextFeatures
+from letdgl.models.aligned.words.differences import Difference, Wording, differences, wording
+from letdgl.models.aligned.words.editing import sourced_words
+from letdgl.models.aligned.words.features import TextFeatures
 from letdgl.text.words.classes import without_grammar
 
 WordVectors = Callable[[Sequence[str]], np.ndarray]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from letdgl.lexicon.replacement import differing
 from letdgl.text.lattice import SourcedSpan
 from letdgl.text.segmenters import CHARS, USER, source_bit
 from letdgl.text.words.dictionary import Span
@@ -28,6 +29,17 @@ class Difference(NamedTuple):
     words: tuple[str, str]
     """One is empty where the other was only added."""
     spans: tuple[Span, Span]
+
+    def unshared_spans(self) -> tuple[Span, Span]:
+        """Without the beginning and the end that the words share, as 楼 in 三楼 and 五楼."""
+        word, other = self.words
+        head = next(
+            (at for at, (a, b) in enumerate(zip(word, other, strict=False)) if a != b),
+            min(len(word), len(other)),
+        )
+        tail = len(word) - head - len(differing(word, other)[0])
+        (start_a, end_a), (start_b, end_b) = self.spans
+        return (start_a + head, end_a - tail), (start_b + head, end_b - tail)
 
 
 def wording(text: str, words: Sequence[SourcedSpan], values: Sequence[Value]) -> Wording:

@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from letdgl.graph.assembly import graphs_of
-from letdgl.graph.editing import Edit, edited_lattice, edited_text, sourced_words
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import TextGraphs
 from letdgl.lexicon.lexicon import Lexicon
+from letdgl.models.aligned.words.editing import Edit, edited_lattice, edited_text, sourced_words
 from letdgl.text.lattice import SourcedSpan
 from letdgl.text.segmenters import USER, source_bit
 from letdgl.text.words.courtesy import core_span
