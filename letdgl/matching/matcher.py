@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from letdgl.matching.duplicates import DuplicateSearch
 
 Activation = Callable[["torch.Tensor"], "torch.Tensor"]
+_PAIRS_IN_MEMORY = 10_000
 
 
 class Matcher:
@@ -197,13 +198,12 @@ class Matcher:
             )
         if batch_size < 1:
             raise LetdglError("`batch_size` is 1 or more.")
-        size = self._model.pairs_in_a_table
-        tables = self._assembler.tables([pairs[start : start + size] for start in range(0, len(pairs), size)])
+        parts = [pairs[start : start + _PAIRS_IN_MEMORY] for start in range(0, len(pairs), _PAIRS_IN_MEMORY)]
         logits, cuts = [np.zeros(0, np.float32)], [np.zeros(0, bool)]
         with progress("Scoring", len(pairs), shown=shows_progress) as advance:
-            for table, found in self._model.streamed_logits(tables, batch_size=batch_size, advance=advance):
+            for table in self._assembler.tables(parts):
                 cuts.append(self._model.is_truncated(table))
-                logits.append(found)
+                logits.append(self._model.logits(table, batch_size=batch_size, advance=advance))
         truncated = np.concatenate(cuts)
         warn_of_truncation(int(truncated.sum()), len(pairs), self._model.recipe)
         if activation is None:

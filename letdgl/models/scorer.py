@@ -1,7 +1,7 @@
 """What every model can be asked, in torch or exported. This module needs no torch."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from typing import Self
 
@@ -27,8 +27,6 @@ class Scorer(ABC):
     config: ModelConfig
     recipe: Recipe
     corrections: Corrections
-    pairs_in_a_table = 10_000
-    """The size that suits `streamed_logits`."""
 
     @property
     @abstractmethod
@@ -48,13 +46,6 @@ class Scorer(ABC):
             logits[rows] = self.batch_logits(pairs.take(rows))
             advance(len(rows))
         return logits
-
-    def streamed_logits(
-        self, tables: Iterable[PairTable], *, batch_size: int, advance: Advance
-    ) -> Iterator[tuple[PairTable, np.ndarray]]:
-        """Each table with its logits, for tables that are built as they are asked for."""
-        for table in tables:
-            yield table, self.logits(table, batch_size=batch_size, advance=advance)
 
     def batches(self, pairs: PairTable, batch_size: int) -> Iterable[np.ndarray]:
         """The rows of each batch."""

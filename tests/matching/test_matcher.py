@@ -145,7 +145,7 @@ def test_ranking_200_documents_segments_201_texts(tiny_run, monkeypatch):
     segmented = []
     monkeypatch.setattr(lattice, "_REMEMBERED_TEXTS", 0)
     monkeypatch.setattr(assembly, "load_segmenter", lambda _: lambda text: segmented.append(text) or [text])
-    monkeypatch.setattr("letdgl.models.scorer.Scorer.pairs_in_a_table", 64)
+    monkeypatch.setattr("letdgl.matching.matcher._PAIRS_IN_MEMORY", 64)
     documents = [f"第{number}个问题" for number in range(200)]
     assert len(Matcher.load(tiny_run).rank("如何退款", documents)) == 200
     assert sorted(segmented) == sorted(["如何退款", *documents])
