@@ -25,7 +25,6 @@ from letdgl.faq.store.sheet import read_sheet
 from letdgl.faq.store.state import State, read_state
 from letdgl.runtime.saved import Words, open_saved
 from letdgl.runtime.threads import one_blas_thread
-from letdgl.storage.files import compact_json, digest
 from letdgl.tables.corrections import read_corrections
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source, as_source
 from letdgl.tables.queries import read_queries
@@ -139,7 +138,7 @@ def _with_model(job: Build, stage: Path, held: State | None, contents: Contents)
     if held and is_same and (job.device, job.precision) == ("auto", "auto"):
         return replace(held.with_contents(contents), manifest=manifest)
     model = load_model(chosen.folder, job.device, job.precision)
-    encoder = TextEncoder(model.with_corrections(model.recipe.corrections(contents.corrections)))
+    encoder = TextEncoder.corrected(model, contents.corrections)
     if held and is_same:
         return State(manifest, contents, encoder, encoder.still_read_so(held.encoded), held.graph)
     if held and held.graph and not held.manifest.log:
@@ -152,8 +151,7 @@ def _with_model(job: Build, stage: Path, held: State | None, contents: Contents)
 
 def _with_log(stage: Path, state: State, log: Log, *, is_new: bool) -> State:
     """The log is read again, and its graph linked again, only as far as something has changed."""
-    model, encoder = state.manifest.model, state.encoder
-    read_by = f"{model} {digest(compact_json([row[:3] for row in state.contents.corrections]))}"
+    model, encoder, read_by = state.manifest.model, state.encoder, state.read_by
     if not log.texts or (log.read_by == read_by and not is_new):
         return state
     if log.read_by != read_by:

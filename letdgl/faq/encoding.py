@@ -14,6 +14,7 @@ from letdgl.models.aligned.bi_encoder import BiEncoder
 from letdgl.models.scorer import Scorer
 from letdgl.progress import progress
 from letdgl.storage.files import compact_json
+from letdgl.tables.corrections import CorrectionRow
 from letdgl.text.lattice import Lattice, Word
 from letdgl.text.words.courtesy import courtesy_spans
 from letdgl.text.words.homophones import Homophones
@@ -78,6 +79,10 @@ class TextEncoder:
         self.lattice = lru_cache(_REMEMBERED_TEXTS)(self._lattice)
         self.read_wording = lru_cache(_REMEMBERED_TEXTS)(self.read)
         self._word_vectors: dict[str, np.ndarray] = {}
+
+    @classmethod
+    def corrected(cls, model: Scorer, rows: Sequence[CorrectionRow]) -> "TextEncoder":
+        return cls(model.with_corrections(model.recipe.corrections(rows)))
 
     def is_readable(self, text: str) -> bool:
         return any(map(str.isalnum, text)) and self.recipe.tokenizer.has_token(text)

@@ -49,7 +49,7 @@ class Faq:
         self._index: FaqIndex | None
         self._corrections: Corrections
         self._is_edited: bool
-        self._read_ahead: tuple[object, EncodedTexts] = None, {}
+        self._read_ahead: tuple[str, EncodedTexts] = "", {}
         """Further messages, and what they were read by."""
         self._adopt(state)
 
@@ -130,10 +130,6 @@ class Faq:
     def has_log(self) -> bool:
         """Whether the index holds messages, or the graph that was made of them."""
         return bool(self._state.manifest.log or self._state.manifest.graph)
-
-    @property
-    def is_export(self) -> bool:
-        return self._saved.exported_from is not None
 
     def ask(self, query: str, top: int = 3, *, reasons: bool = True) -> Answer:
         """The keys of `faq ask --json`. Without `reasons`, the results lack the words' terms."""
@@ -219,7 +215,7 @@ class Faq:
         known = self._known_messages(state)
         new = sorted((text for text in texts if text not in known and is_message(text)), key=len)
         encoded = state.encoder.encode([*(text for text in texts if text in known), *new[:count]], known)
-        self._read_ahead = _reader_of(state), encoded
+        self._read_ahead = state.read_by, encoded
         return len(new[count:])
 
     def review(
@@ -370,7 +366,7 @@ class Faq:
 
     def _known_messages(self, state: State) -> EncodedTexts:
         reader, encoded = self._read_ahead
-        return encoded if reader == _reader_of(state) else {}
+        return encoded if reader == state.read_by else {}
 
 
 def load_faq(
@@ -395,10 +391,6 @@ def load_faq(
 def matcher_inside(faq: Faq) -> Matcher:
     """The index's own model, with the index's corrections."""
     return Matcher(faq._state.encoder.model, open_saved(faq._folder / faq._saved.model).index.threshold)
-
-
-def _reader_of(state: State) -> object:
-    return state.manifest.model, [row[:3] for row in state.contents.corrections]
 
 
 def _is_table(value: object) -> bool:

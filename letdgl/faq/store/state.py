@@ -13,6 +13,7 @@ from letdgl.faq.store.contents import Contents
 from letdgl.faq.store.folder import INDEX_FORMAT, Manifest
 from letdgl.faq.store.models import load_model
 from letdgl.models.scorer import Scorer
+from letdgl.storage.files import compact_json, digest
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,11 @@ class State:
     """It may lack new texts and hold removed ones, until it is made `whole`."""
     graph: MessageGraph | None
 
+    @property
+    def read_by(self) -> str:
+        """Names its model and its corrections, on which a text's encoding depends."""
+        return f"{self.manifest.model} {digest(compact_json([row[:3] for row in self.contents.corrections]))}"
+
     def whole(self) -> "State":
         texts = [*self.contents.texts(), *EVERYDAY_TEXTS]
         return replace(self, encoded=self.encoder.encode(texts, self.encoded))
@@ -33,8 +39,7 @@ class State:
         """Only the texts that other corrections touch are read again."""
         if [row[:3] for row in contents.corrections] == [row[:3] for row in self.contents.corrections]:
             return replace(self, contents=contents)
-        model = self.encoder.model
-        encoder = TextEncoder(model.with_corrections(model.recipe.corrections(contents.corrections)))
+        encoder = TextEncoder.corrected(self.encoder.model, contents.corrections)
         return replace(self, contents=contents, encoder=encoder, encoded=encoder.still_read_so(self.encoded))
 
     def staged(self, stage: Path) -> "State":
@@ -58,11 +63,11 @@ def read_state(folder: Path, *, device: str, precision: str, earlier: State | No
             model = load_model(folder / manifest.model, device, precision)
         if manifest.format_version == 1:
             rows = migrations.corrections_of_format_1(folder, manifest)
-            encoder = TextEncoder(model.with_corrections(model.recipe.corrections(rows)))
+            encoder = TextEncoder.corrected(model, rows)
             contents, encoded = migrations.contents_of_format_1(folder, manifest, encoder)
             return State(manifest, contents, encoder, encoded, None)
         contents = store.read_contents(folder, manifest.entries)
-        encoder = TextEncoder(model.with_corrections(model.recipe.corrections(contents.corrections)))
+        encoder = TextEncoder.corrected(model, contents.corrections)
         encoded = {}
         for name in manifest.texts:
             encoded |= encoding.parse(store.read_part(folder, name))[0]
