@@ -10,8 +10,8 @@ from huggingface_hub import try_to_load_from_cache
 
 from benchmarks.measuring import Setup, Usage, command, letdgl, report
 from letdgl.models.aligned.config import DEFAULT_SENTENCE_ENCODER
-from letdgl.tables.faq import read_faq
-from letdgl.tables.queries import read_queries
+from letdgl_faq.sheets.entries import read_faq
+from letdgl_faq.sheets.queries import read_queries
 
 _ROWS = (
     "Seconds to the first answer",

@@ -5,11 +5,11 @@ import random
 from collections.abc import Sequence
 from pathlib import Path
 
+from letdgl.cache.inputs import PairReader
 from letdgl.config import Settings
 from letdgl.evaluation.runs import evaluate
 from letdgl.models.registry import UNTRAINED
 from letdgl.runtime.run import Run
-from letdgl.tables.formats.reading import ReadOptions
 from letdgl.tables.formats.writing import write_table
 from letdgl.tables.pairs import Pair, read_pairs
 from letdgl.training.job import Job, initialise, train
@@ -26,7 +26,7 @@ def written(path: Path, pairs: Sequence[Pair]) -> Path:
 
 
 def auc(run: Path, pairs: Path) -> float:
-    return evaluate(Run(run), pairs, ReadOptions(), device="cpu", precision="auto").figures()["auc"]
+    return evaluate(Run(run), pairs, PairReader(), device="cpu", precision="auto").figures()["auc"]
 
 
 def main() -> None:

@@ -18,9 +18,10 @@ from sklearn.svm import LinearSVC
 from benchmarks.measuring import report
 from benchmarks.sheets import Case, is_safe
 from letdgl import Faq
-from letdgl.faq.learning.topics import topics_of_file
 from letdgl.models.aligned.config import DEFAULT_SENTENCE_ENCODER
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS
+from letdgl_faq.index import Index
+from letdgl_faq.learning.topics import topics_of_file
 
 Choose = Callable[[Faq, list[str], int], list[str]]
 # The folder, top-1 with no decision, top-1 and the abstain AUC after the rounds, the topics and their score.
@@ -45,15 +46,16 @@ _CHOICES: dict[str, Choose] = {
 def curves(case: Case, index: Path, vectors: dict[str, np.ndarray]) -> dict[str, list[dict]]:
     """Each way's figures before the first round and after each."""
     found: dict[str, list[dict]] = {}
+    key = Index.load(index).snapshot.encoder.key
     for name, choose in _CHOICES.items():
         faq = Faq.load(index)
         found[name] = []
         for size in [0, *case.round_sizes()]:
             if size:
-                known = {faq._state.encoder.key(text) for text in faq.decisions}
-                distinct = {faq._state.encoder.key(text): text for text in case.log["query"].str.strip()}
+                known = {key(text) for text in faq.decisions}
+                distinct = {key(text): text for text in case.log["query"].str.strip()}
                 undecided = [
-                    text for key, text in distinct.items() if key not in known and any(map(str.isalpha, text))
+                    text for own, text in distinct.items() if own not in known and any(map(str.isalpha, text))
                 ]
                 faq.learn(case.decided(choose(faq, undecided, size)))
             found[name].append(faq.eval(case.queries))

@@ -13,7 +13,7 @@ from typer import Argument
 
 from benchmarks.experiments.tables import markdown
 from letdgl.cache.corpus import Corpus
-from letdgl.cache.inputs import open_data
+from letdgl.cache.inputs import PairReader, open_data
 from letdgl.errors import LetdglError
 from letdgl.evaluation.metrics import figures
 from letdgl.graph.arrays import length_groups
@@ -22,7 +22,6 @@ from letdgl.models.let.model import Let
 from letdgl.models.scorer import SCORING_BATCH_SIZE
 from letdgl.runtime.devices import Runtime
 from letdgl.runtime.run import Run
-from letdgl.tables.formats.reading import ReadOptions
 
 NOTHING = "nothing"
 
@@ -77,7 +76,7 @@ def main(run: Path, data: Annotated[Path, Argument(help="A labelled pair file or
     if getattr(config, "encoder_alone", False):
         raise LetdglError(f"{run} is the encoder alone, so it has no graph to rely on.")
     cache = open_data(
-        data, opened.recipe, whose=f"that of {run}", encoder=config.encoder, options=ReadOptions()
+        data, opened.recipe, whose=f"that of {run}", encoder=config.encoder, reader=PairReader()
     )
     model = opened.load_model(Runtime.choose())
     if not isinstance(model, Let):

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measuring import Setup, letdgl, report
-from letdgl.serving.service import Service
-from letdgl.serving.source import Source
-from letdgl.tables.faq import read_faq
-from letdgl.tables.queries import read_queries
 from letdgl.text.ngrams import CharNgrams
+from letdgl_faq.sheets.entries import read_faq
+from letdgl_faq.sheets.queries import read_queries
+from letdgl_faq.web.rights import KeeperRights
+from letdgl_faq.web.service import FaqService
 
 SHAPES = {
     "FastGPT": "{q}\n{a}",
@@ -49,10 +49,8 @@ def measure(setup: Setup) -> None:
     )
     cosines = CharNgrams([question for question, _ in rows]).cosines([each.text for each in queries])
     retrieved = np.argsort(-np.asarray(cosines), axis=1)[:, :_RETRIEVED]
-    service, stop = (
-        Service(Source(shop_index(setup), words=None, device="cpu", precision="auto"), None),
-        threading.Event(),
-    )
+    service = FaqService(shop_index(setup), KeeperRights(), None, words=None, device="cpu", precision="auto")
+    stop = threading.Event()
     for lane in service.scheduler.lanes:
         threading.Thread(target=lane.work, args=(stop,), daemon=True).start()
 

@@ -61,6 +61,7 @@ class Case:
         yield (faq := self.built(work, with_log=True))
         for size in self.round_sizes() if self.has_one_wording else ():
             faq.learn(self.decided([message["text"] for message in faq.review(size)]))
+            faq.save()
             yield faq
 
 

@@ -11,8 +11,9 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.pairs import PairTable
-from letdgl.lexicon.replacement import evidence
+from letdgl.lexicon.replacement import BIAS, WEIGHTS, evidence
 from letdgl.models.aligned.bi_encoder import BiEncoder
+from letdgl.models.aligned.calibration import sample_distance
 from letdgl.models.aligned.costs import LEAST_GAP
 from letdgl.runtime.saved import open_saved
 from letdgl.tables.pairs import read_pairs
@@ -38,6 +39,13 @@ def cross_validated(model: BiEncoder, table: PairTable, logits: np.ndarray) -> n
             known = evidence(*replaced.difference.words, model.recipe.lexicon, 1 - cues.distance)
             rows.append(row)
             features.append([*known, cues.is_marked, cues.is_added, cues.is_for_grammar, log_gaps[row]])
+    relations = np.array(features, float)[:, : len(WEIGHTS)]
+    fit = LogisticRegression(C=3, max_iter=1000).fit(relations, 1 - table.labels[rows])
+    print("weight: as set by hand, and as a regression on these pairs gives it")
+    for name, ours, theirs in zip(
+        ("bias", *WEIGHTS._fields), (BIAS, *WEIGHTS), (*fit.intercept_, *fit.coef_[0]), strict=True
+    ):
+        print(f"  {name}: {ours:.1f}, {theirs:.1f}")
     refitted = logits.copy()
     refitted[rows] = cross_val_predict(
         LogisticRegression(C=3, max_iter=1000),
@@ -59,6 +67,7 @@ def main(
     typed = Assembler(model.recipe).table(read_pairs(data / "one-word" / "dev.tsv").pairs)
     table = model.prepared(typed)
     logits = model.logits(table)
+    print(f"the sample's distance: {sample_distance(model):.4f}")
     print(f"as it is: {figures(table.labels, logits)}")
     if model.config.word_knowledge:
         print(f"cross-validated: {figures(table.labels, cross_validated(model, table, logits))}")

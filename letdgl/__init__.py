@@ -13,10 +13,10 @@ from letdgl.resources import limit_threads
 
 if TYPE_CHECKING:
     from letdgl.cache.dataset import GraphDataset, collate
-    from letdgl.faq.faq import Faq
     from letdgl.graph.heterographs import GraphBuilder
     from letdgl.matching.matcher import Matcher
     from letdgl.models.layers.operators import AttentivePool, MultiDimGAT
+    from letdgl_faq.faq import Faq
 
 __all__ = [
     "AttentivePool",
@@ -31,13 +31,13 @@ __all__ = [
 
 # Imported on first use: torch and DGL take seconds, which `letdgl --help` must not.
 _MODULES = {
-    "AttentivePool": "models.layers.operators",
-    "Faq": "faq.faq",
-    "GraphBuilder": "graph.heterographs",
-    "GraphDataset": "cache.dataset",
-    "Matcher": "matching.matcher",
-    "MultiDimGAT": "models.layers.operators",
-    "collate": "cache.dataset",
+    "AttentivePool": "letdgl.models.layers.operators",
+    "Faq": "letdgl_faq.faq",
+    "GraphBuilder": "letdgl.graph.heterographs",
+    "GraphDataset": "letdgl.cache.dataset",
+    "Matcher": "letdgl.matching.matcher",
+    "MultiDimGAT": "letdgl.models.layers.operators",
+    "collate": "letdgl.cache.dataset",
 }
 
 
@@ -49,7 +49,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # ONNX Runtime would report
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'letdgl' has no attribute {name!r}")
-    return getattr(import_module(f"letdgl.{_MODULES[name]}"), name)
+    return getattr(import_module(_MODULES[name]), name)
 
 
 def __dir__() -> list[str]:

@@ -1,7 +1,8 @@
 """The settings that all models share, with their defaults. A model adds its own in its folder."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, ClassVar, Literal, TypeVar, get_args
 
@@ -34,8 +35,12 @@ class RecipeConfig(Section):
 
     @field_validator("lexicon", mode="before")
     @classmethod
-    def _allow_one_lexicon(cls, value: object) -> object:
-        return (value,) if isinstance(value, str) else value
+    def _allow_one_lexicon_and_paths(cls, value: Any) -> object:
+        names = [value] if isinstance(value, str | PathLike) else value
+        is_listed = isinstance(names, Sequence)
+        return (
+            [fspath(each) if isinstance(each, PathLike) else each for each in names] if is_listed else names
+        )
 
     @field_validator("segmenters")
     @classmethod
@@ -65,9 +70,11 @@ class ModelConfig(Section):
     """What every model is given. A subclass adds its own settings, and says what the model can do."""
 
     model_class: ClassVar[str]
-    """As `module:Class`. It is imported on first use, since torch takes seconds."""
+    """The model, named as `module:Class`. It is imported on first use, since torch takes seconds."""
     exported_class: ClassVar[str | None] = None
     """The form that scores without torch, if the model can be exported."""
+    explainer: ClassVar[str | None] = None
+    """The function that explains a score, which takes the model and then the arguments of its `explain`."""
     training_class: ClassVar[type[TrainingConfig]] = TrainingConfig
     is_bi_encoder: ClassVar[bool] = False
     """A bi-encoder reads each text by itself, as corrections and an FAQ need."""
@@ -84,11 +91,11 @@ class ModelConfig(Section):
 
     @classmethod
     def encoder_defaults(cls, encoder: object) -> Settings:
-        """The settings that an encoder brings. The fields keep their defaults, which stored runs rely on."""
+        """Gives the settings that an encoder brings. The fields' own defaults stay, for stored runs."""
         return {}
 
     def ignored(self) -> dict[str, str]:
-        """The settings that the others leave without effect, each with the reason."""
+        """Gives the settings that the others leave without effect, each with the reason."""
         return {}
 
 
@@ -112,7 +119,7 @@ def check_precision(precision: str) -> str:
 
 
 def read_settings(path: Path | None) -> Settings:
-    """The keys that a TOML config file sets."""
+    """Gives the keys that a TOML config file sets."""
     if path is None:
         return {}
     try:
@@ -130,7 +137,7 @@ def read_settings(path: Path | None) -> Settings:
 
 
 def validated(schema: type[AnySection], name: str, values: Mapping[str, Any]) -> AnySection:
-    """The section `name` of a config. A value of None leaves its key unset."""
+    """Gives the section `name` of a config. A value of None leaves its key unset."""
     try:
         return schema.model_validate({key: value for key, value in values.items() if value is not None})
     except ValidationError as error:

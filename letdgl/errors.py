@@ -2,7 +2,7 @@
 
 
 class LetdglError(Exception):
-    """A fault that the user can mend. The message names the cause and the remedy."""
+    """Raised for a fault that the user can mend. The message names the cause and the remedy."""
 
 
 class ConversionError(LetdglError):
@@ -10,13 +10,13 @@ class ConversionError(LetdglError):
 
 
 def first_line(error: BaseException) -> str:
-    """A library's error, short enough to quote inside one of ours."""
+    """Gives a library's error, short enough to quote inside one of ours."""
     lines = str(error).strip().splitlines()
     return lines[0] if lines else type(error).__name__
 
 
 def cause_of(error: BaseException) -> str:
-    """The first of a chain of errors, such as "Connection refused", which HTTP libraries bury."""
+    """Gives the first of a chain of errors, such as "Connection refused", which HTTP libraries bury."""
     while (earlier := error.__cause__ or error.__context__) is not None:
         error = earlier
     return (getattr(error, "strerror", None) or first_line(error))[:200].rstrip(".")

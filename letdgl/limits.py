@@ -7,18 +7,9 @@ MAX_LINE_BYTES = 1_000_000
 MAX_JSON_DOCUMENT_BYTES = 200_000_000
 MAX_SENSES_PER_WORD = 256
 MAX_SEMEMES_PER_SENSE = 128
-MAX_FAQ_RESULTS = 100
-MAX_LOG_BYTES = 200_000_000
-MAX_LOG_ROWS = 1_000_000
-MAX_LOG_MESSAGES = 200_000  # that differ from each other
-MAX_REVIEWED = 1000  # messages in one review, and topics
 
 # Of the service.
 MAX_BODY_BYTES = 4_000_000
 MAX_DOCUMENTS = 1000  # or pairs, in one request
 MAX_WAITING_TEXTS = 4000
 MAX_WAITING_BYTES = 40_000_000  # of the bodies of all open requests
-MAX_UNANSWERED = 500
-MAX_UNWRITTEN_MESSAGES = 10_000  # while the message log is failing
-MAX_MESSAGES_READ = 10_000  # the latest, for a review or topics
-MAX_KEEP_DAYS = 3650

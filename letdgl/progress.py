@@ -39,7 +39,7 @@ def stop_if_abandoned() -> None:
 
 
 def no_progress(count: int) -> None:
-    """An `Advance` that shows nothing."""
+    """Is told each number done, and shows nothing."""
 
 
 @contextmanager

@@ -3,8 +3,10 @@
 import math
 import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 _CGROUPS = Path("/sys/fs/cgroup")
 _OWN_CGROUPS = Path("/proc/self/cgroup")
@@ -50,3 +52,15 @@ def _settings(controller: str, *names: str) -> Iterator[list[int]]:
                     ).split()
                     if words and all(map(str.isdecimal, words)):  # no limit is "max" or -1
                         yield list(map(int, words))
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """After each small product, NumPy's threads spin on the cores that the encoder needs next."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

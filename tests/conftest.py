@@ -1,6 +1,7 @@
 import contextlib
 import os
 import shutil
+from pathlib import Path
 
 # The tests' models are so small that threads only add waiting. Child processes inherit this.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -13,7 +14,7 @@ from letdgl.graph.recipe import Recipe
 from letdgl.models.registry import make_config
 from letdgl.storage.home import home
 from tests.support.commands import run_cli
-from tests.support.samples import DEMO, LIBRARY_FAQ, TINY_CONFIG, write_encoder
+from tests.support.samples import DEMO, TINY_CONFIG, write_encoder
 
 _QUIET_BROWSER = [
     "--disable-background-networking",
@@ -22,6 +23,8 @@ _QUIET_BROWSER = [
     "--disable-quic",
     "--no-first-run",
 ]
+
+DESK = {"viewport": {"width": 1200, "height": 800}, "locale": "en-GB"}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -133,13 +136,6 @@ def trained_aligned_run(tmp_path_factory, tiny_cache):
     return folder
 
 
-@pytest.fixture(scope="session")
-def library_index(tmp_path_factory, aligned_run):
-    folder = tmp_path_factory.mktemp("indexes") / "library"
-    run_cli("faq", "build", LIBRARY_FAQ, "--run", aligned_run, "--out", folder).ok()
-    return folder
-
-
 @pytest.fixture(scope="module")
 def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -149,3 +145,55 @@ def browser():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=_QUIET_BROWSER)
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens a file with the network off. Any error, dialog or request for something else fails the test."""
+    context = browser.new_context(offline=True, viewport={"width": 1200, "height": 900})
+    context.set_default_timeout(10_000)
+    faults = []
+
+    def open_(path):
+        address, page = Path(path).resolve().as_uri(), context.new_page()
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(error.message))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda request: request.url == address or faults.append(request.url))
+        page.goto(address)
+        return page
+
+    yield open_
+    context.close()
+    assert not faults
+
+
+@pytest.fixture(autouse=True)
+def _no_settings_of_the_users(monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    for name in ("LETDGL_API_KEY", "LETDGL_KEEPER_KEY", "LETDGL_MESSAGE_LOG"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens the page. Any error, dialog or request to another host fails the test."""
+    faults = []
+    with contextlib.ExitStack() as stack:
+
+        def visit_(url, settings=DESK, key=None):
+            page = stack.enter_context(browser.new_context(**settings)).new_page()
+            # The browser itself reports each refusal, which the page expects.
+            page.on("console", lambda message: "status of 4" in message.text or faults.append(message.text))
+            page.on("pageerror", lambda error: faults.append(error.message))
+            page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+            page.on("request", lambda request: url in request.url or faults.append(request.url))
+            page.goto(url)
+            if key:
+                page.fill("input[type=password]", key)
+                page.keyboard.press("Enter")
+                page.wait_for_selector("nav a[href='#ask']")
+            return page
+
+        yield visit_
+    assert not faults

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from letdgl import Faq, GraphDataset, Matcher
-from tests.support.samples import INPUTS, LIBRARY_FAQ, ROOT
+from letdgl import GraphDataset, Matcher
+from tests.support.samples import INPUTS, ROOT
 
 FIXTURES = ROOT / "tests" / "fixtures" / "format-2"
 EXPECTED = json.loads((FIXTURES / "expected.json").read_text(encoding="utf-8"))
@@ -38,13 +38,6 @@ def test_an_aligned_model_gives_the_scores_it_gave(cli, folder):
         assert EXPECTED["threshold"] > matcher.predict(("退款", "退款")) > tuned["threshold"]
     else:
         assert tuned["threshold"] == pytest.approx(EXPECTED["threshold"], abs=1e-4)
-
-
-def test_the_index_finds_the_entry_that_it_found_and_is_rebuilt_from_what_it_holds(cli):
-    for _ in range(2):
-        best = Faq.load("index").ask(EXPECTED["query"])["results"][0]
-        assert best["question"] == EXPECTED["results"][0][0]
-        assert cli("faq", "build", LIBRARY_FAQ, "--out", "index", "--json").json()["edits"] == 0
 
 
 @pytest.mark.parametrize("name", ["head.onnx", "embeddings.npy", "encoder.fp32.onnx"])

@@ -8,6 +8,7 @@ import numpy as np
 
 from letdgl.cache.building import build_cache
 from letdgl.cache.folder import Cache
+from letdgl.cache.inputs import PairReader
 from letdgl.config import Config
 from letdgl.errors import LetdglError
 from letdgl.evaluation.runs import evaluate
@@ -15,7 +16,6 @@ from letdgl.graph.recipe import Recipe
 from letdgl.runtime.devices import Runtime
 from letdgl.runtime.run import Run
 from letdgl.storage.files import digest, file_digest, replacing
-from letdgl.tables.formats.reading import ReadOptions
 from letdgl.tables.pairs import read_pairs
 from letdgl.training.job import Job, train
 
@@ -49,7 +49,7 @@ class Bench:
             scores = evaluate(
                 run,
                 pairs.folder,
-                ReadOptions(),
+                PairReader(),
                 device=str(self._runtime.device),
                 precision=self._runtime.precision,
             ).scores

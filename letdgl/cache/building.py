@@ -50,7 +50,7 @@ def build_cache(
     out: Path | None = None,
     workers: int | None = None,
 ) -> Cache:
-    """The cache of these pairs: the one at `out` if it is fresh and whole, or else a new one."""
+    """Gives the cache of these pairs: the one at `out` if it is fresh and whole, or else a new one."""
     input_digest = _input_digest(pairs)
     identity = digest(f"{input_digest}{recipe.digest}".encode())[:10]
     out = out or DEFAULT_PARENT / f"{name}-{identity}"
@@ -151,7 +151,7 @@ def _serialise(pairs: Sequence[Pair]) -> bytes:
 
 
 def _input_digest(pairs: Sequence[Pair]) -> str:
-    """Of the pairs as read, so that it follows the reading flags and ignores the file's form."""
+    """Hashes the pairs as read, so that the digest follows the reading flags and not the file's form."""
     hasher = hashlib.sha256()
     for start in range(0, len(pairs), SHARD_PAIRS):
         hasher.update(compact_json([pair[:3] for pair in pairs[start : start + SHARD_PAIRS]])[1:-1] + b",")

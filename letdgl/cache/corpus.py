@@ -53,11 +53,11 @@ class Corpus:
         return Corpus(self._parts + other._parts)
 
     def mapped(self, change: Callable[[PairTable], PairTable]) -> "Corpus":
-        """The same pairs, with each shard's table changed as it is read."""
+        """Gives the same pairs, with each shard's table changed as it is read."""
         return Corpus([replace(part, changes=(*part.changes, change)) for part in self._parts])
 
     def split(self, fraction: float, seed: int) -> tuple["Corpus", "Corpus"]:
-        """The rest, and a random `fraction` of the pairs."""
+        """Gives the rest, and a random `fraction` of the pairs."""
         if len(self) < 2:
             raise LetdglError("One pair cannot be split into train and dev. Give more pairs, or --dev.")
         n_held = min(max(round(fraction * len(self)), 1), len(self) - 1)
@@ -65,7 +65,7 @@ class Corpus:
         return self.take(np.flatnonzero(~is_held)), self.take(np.flatnonzero(is_held))
 
     def take(self, rows: np.ndarray) -> "Corpus":
-        """The pairs at these positions, each once and in the corpus's order."""
+        """Gives the pairs at these positions, each once and in the corpus's order."""
         is_taken = np.isin(np.arange(len(self)), rows)
         masks = np.split(is_taken, starts_of(np.array([len(part.rows) for part in self._parts]))[1:])
         return Corpus(
@@ -73,7 +73,7 @@ class Corpus:
         )
 
     def tables(self, at_most_shards: int = _SHARDS_IN_MEMORY) -> Iterator[PairTable]:
-        """All pairs in the input's order, a few shards at a time."""
+        """Gives all pairs in the input's order, a few shards at a time."""
         return map(_load, _windows(self._parts, at_most_shards))
 
     def distinct_labels(self) -> set[int]:
@@ -83,7 +83,7 @@ class Corpus:
         return ceil(len(self) / batch_size)
 
     def shuffled_batches(self, batch_size: int, seed: Sequence[int], skip: int = 0) -> Iterator[PairTable]:
-        """One epoch. Only its last batch is short, and the same seed gives the same batches."""
+        """Yields one epoch. Only its last batch is short, and the same seed gives the same batches."""
         order = np.random.default_rng(seed).permutation(len(self._parts))
         left_over: list[PairTable] = []
         for number, window in enumerate(_windows([self._parts[i] for i in order])):
@@ -109,7 +109,7 @@ def _pooled_batches(rows: np.ndarray, lengths: np.ndarray, batch_size: int) -> n
 
 
 def _windows(parts: Sequence[_Part], size: int = _SHARDS_IN_MEMORY) -> list[Sequence[_Part]]:
-    """As even as can be: a last window of one shard would hardly be shuffled."""
+    """Groups the parts evenly, since a last window of one shard would hardly be shuffled."""
     n_windows = ceil(len(parts) / size)
     return [parts[len(parts) * i // n_windows : len(parts) * (i + 1) // n_windows] for i in range(n_windows)]
 

@@ -17,7 +17,11 @@ _SHARDS_IN_MEMORY = 128
 
 
 class GraphDataset(DGLDataset):
-    """Item i is `(graph, label)` for the input's pair i. The label is 0, 1, or -1 when unlabelled."""
+    """A DGL dataset over the folder that `letdgl build` wrote.
+
+    Item i is `(graph, label)` for the input's pair i. The graph holds both texts' tokens, word lattices,
+    senses and sememes, which are the paper's inputs. The label is 0 or 1, or -1 for an unlabelled pair.
+    """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._cache = Cache(Path(path))
@@ -30,16 +34,16 @@ class GraphDataset(DGLDataset):
 
     @property
     def sememes(self) -> list[str]:
-        """The names that sememe nodes' `id` indexes."""
+        """Gives the names that sememe nodes' `id` indexes."""
         return self._cache.recipe.lexicon.sememes
 
     @property
     def vocabulary_size(self) -> int:
-        """One past the greatest `id` that a token node can have."""
+        """Gives one past the greatest `id` that a token node can have."""
         return self._cache.recipe.tokenizer.vocabulary_size
 
     def texts(self, index: int) -> tuple[str, str]:
-        """The pair as typed, which the nodes' `start` and `end` slice."""
+        """Gives the pair as typed, which the nodes' `start` and `end` slice."""
         shard, row = self._locate(index)
         return self._cache.shard_pairs(shard)[row][:2]
 
@@ -63,6 +67,6 @@ class GraphDataset(DGLDataset):
 
 
 def collate(items: Sequence[tuple[DGLGraph, int]]) -> tuple[DGLGraph, torch.Tensor]:
-    """A `DataLoader`'s `collate_fn`: one batched heterograph, and the labels as floats."""
+    """Joins a dataset's items into one batched heterograph, with float labels of shape (items,)."""
     graphs, labels = zip(*items, strict=True)
     return dgl.batch(graphs), torch.tensor(labels, dtype=torch.float32)

@@ -40,10 +40,8 @@ class Manifest(BaseModel):
     """Of the shards, so it stays as it is when the manifest is written again."""
     input_digest: str
     recipe_digest: str
-    encoder: str
-    """What `train` uses when it is not told. Any encoder of the same vocabulary fits."""
-    recipe: dict[str, str]
-    """For people. The recipe itself is in recipe/."""
+    encoder: str  # What `train` uses when it is not told. Any encoder of the same vocabulary fits.
+    recipe: dict[str, str]  # For people. The recipe itself is in recipe/.
     summary: Summary
     shards: list[ShardRecord] = Field(min_length=1)
 
@@ -76,7 +74,7 @@ class Cache:
         return Recipe.load(self.folder, self.manifest.recipe_digest, CACHE_FORMAT)
 
     def locate(self, index: int) -> tuple[int, int]:
-        """The shard that holds a pair, and the pair's row in it."""
+        """Gives the shard that holds a pair, and the pair's row in it."""
         if not 0 <= index < len(self):
             raise LetdglError(f"There is no pair {index}: {self.folder} holds pairs 0 to {len(self) - 1}.")
         shard = bisect_right(self.shard_starts, index) - 1

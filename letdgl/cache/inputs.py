@@ -1,22 +1,33 @@
 """From what a user names on the command line to a cache."""
 
-import logging
+from dataclasses import dataclass
 from functools import cache as once
 from pathlib import Path
 
 from letdgl.cache.building import build_cache
-from letdgl.cache.faq_pairs import faq_pairs, split_wordings
 from letdgl.cache.folder import CACHE_FORMAT, Cache
 from letdgl.config import Config
 from letdgl.errors import LetdglError
 from letdgl.graph.recipe import Recipe
 from letdgl.storage.folders import locked
-from letdgl.tables.faq import is_faq_sheet, read_faq
-from letdgl.tables.formats.reading import ReadOptions
-from letdgl.tables.pairs import read_pairs
+from letdgl.tables.bad_rows import HasToken
+from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions
+from letdgl.tables.pairs import Pair, read_pairs
 from letdgl.text.tokenizer import surely_has_token
 
-log = logging.getLogger(__name__)
+
+@dataclass(frozen=True)
+class PairReader:
+    """Reads the files that are trained and evaluated on. An application may make pairs from other files."""
+
+    options: ReadOptions = DEFAULT_OPTIONS
+
+    def read(self, path: Path, has_token: HasToken) -> list[Pair]:
+        return read_pairs(path, self.options, has_token=has_token).pairs
+
+    def split(self, path: Path, has_token: HasToken, fraction: float, seed: int) -> list[list[Pair]]:
+        """Gives training pairs and dev pairs, for a file whose pairs must not be held out at random."""
+        return []
 
 
 def build_file(
@@ -27,7 +38,7 @@ def build_file(
 
     @once
     def recipe() -> Recipe:
-        return Recipe.make(config.recipe, encoder=encoder, sememe_vectors=config.sememe_vectors)
+        return Recipe.of(config)
 
     def has_token(text: str) -> bool:
         return surely_has_token(text) or recipe().tokenizer.has_token(text)
@@ -47,15 +58,11 @@ def _set_default_encoder(cache: Cache, encoder: str) -> None:
 
 
 def open_data(
-    data: Path, recipe: Recipe, *, whose: str, encoder: str, options: ReadOptions, needs_labels: bool = True
+    data: Path, recipe: Recipe, *, whose: str, encoder: str, reader: PairReader, needs_labels: bool = True
 ) -> Cache:
-    """DATA: a cache that must fit the recipe, or a pair file or FAQ sheet to build with it."""
+    """Opens a cache, which must have this recipe, or builds one from a file with it."""
     if not data.is_dir():
-        if is_faq_sheet(data, options):
-            pairs = faq_pairs(read_faq(data, options, has_token=recipe.tokenizer.has_token))
-            log.info("%s is an FAQ sheet: %d pairs are made from its wordings.", data, len(pairs))
-        else:
-            pairs = read_pairs(data, options, has_token=recipe.tokenizer.has_token).pairs
+        pairs = reader.read(data, recipe.tokenizer.has_token)
         if needs_labels and any(pair.target is None for pair in pairs):
             raise _no_labels(data)
         return build_cache(pairs, recipe, name=data.stem, encoder=encoder)
@@ -65,18 +72,6 @@ def open_data(
     cache.require_recipe(recipe, whose)
     cache.verify()
     return cache
-
-
-def split_sheet(
-    sheet: Path, recipe: Recipe, *, fraction: float, seed: int, encoder: str, options: ReadOptions
-) -> list[Cache]:
-    """An FAQ sheet as training pairs and dev pairs that share no wording."""
-    entries = read_faq(sheet, options, has_token=recipe.tokenizer.has_token)
-    parts = [faq_pairs(part) for part in split_wordings(entries, fraction, seed)]
-    log.info(
-        "%s is an FAQ sheet: its wordings make %d training pairs and %d for dev.", sheet, *map(len, parts)
-    )
-    return [build_cache(pairs, recipe, name=sheet.stem, encoder=encoder) for pairs in parts]
 
 
 def _no_labels(data: Path) -> LetdglError:

@@ -10,7 +10,7 @@ from letdgl.text.normalise import normalise
 
 
 def view_pairs(cache: Cache, indices: Iterable[int]) -> list[PairView]:
-    """In the order asked for, reading each shard once."""
+    """Gives the pairs in the order asked for, reading each shard once."""
     indices = list(indices)
     views = {}
     for shard, places in groupby(map(cache.locate, sorted(indices)), key=lambda place: place[0]):
@@ -22,7 +22,7 @@ def view_pairs(cache: Cache, indices: Iterable[int]) -> list[PairView]:
 
 
 def find_pairs(cache: Cache, text: str) -> list[int]:
-    """The pairs that hold `text` on either side, compared once normalised."""
+    """Gives the pairs that hold `text` on either side, compared once normalised."""
     wanted = normalise(text)
     return [
         i for i, (a, b, *_) in enumerate(cache.pairs()) if wanted in normalise(a) or wanted in normalise(b)

@@ -23,18 +23,14 @@ class Summary(BaseModel):
     negatives: int
     unlabelled: int
     truncated: int
-    duplicates: int
-    """Pairs that repeat an earlier one, once normalised and in either order."""
-    conflicts: int
-    """Distinct pairs that are labelled both 0 and 1."""
+    duplicates: int  # pairs that repeat an earlier one, once normalised and in either order
+    conflicts: int  # distinct pairs that are labelled both 0 and 1
     nodes: dict[str, int]
     edges: dict[str, int]
     words_with_senses: int
     words_with_several_senses: int
-    disagreeing_texts: int
-    """Texts that the segmenters do not all split alike. A pair has two texts."""
-    distributions: dict[str, dict[int, int]]
-    """For each measure, how often each value occurs."""
+    disagreeing_texts: int  # Texts that the segmenters do not all split alike. A pair has two texts.
+    distributions: dict[str, dict[int, int]]  # for each measure, how often each value occurs
     words_without_senses: list[tuple[str, int]]
 
 
@@ -48,7 +44,7 @@ def pair_key(pair: Pair, normalise: Normalise) -> tuple[str, str]:
 
 
 def tally(pairs: PairTable, recipe: Recipe) -> Tally:
-    """Of the pairs as `inspect` shows them: a text counts once for each pair that it is in."""
+    """Counts the pairs as `inspect` shows them, so a text counts once for each pair that it is in."""
     table = side_by_side(pairs, recipe)
     graphs, n_senses, text_of_word = merged(table), table.senses_per_word(), table.owner(schema.WORD)
     texts = [recipe.normalise(text) for text in table.texts]

@@ -35,7 +35,7 @@ def default_workers() -> int:
 def assemble(
     recipe: Recipe, jobs: Iterable[Sequence[str]], workers: int
 ) -> Generator[TextGraphs, None, None]:
-    """The graphs of each job's texts, in order."""
+    """Gives the graphs of each job's texts, in order."""
     assembler = Assembler(recipe) if workers == 1 or _CAN_FORK else None
     # The collector would walk the segmenters' millions of objects again and again, and unshare them.
     gc.freeze()

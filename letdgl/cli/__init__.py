@@ -6,10 +6,12 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from importlib.util import find_spec
 
 import typer
 
-from letdgl.cli import duplicates, faq, faq_learning, graphs, models, rank, serve, training
+from letdgl.cli import duplicates, graphs, models, serve, training
+from letdgl.cli.application import Application
 from letdgl.errors import LetdglError
 
 _COMMANDS: dict[str, Callable[..., None]] = {
@@ -21,42 +23,30 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "train": training.train,
     "eval": models.evaluate,
     "predict": models.predict,
-    "rank": rank.rank,
+    "rank": models.rank,
     "explain": models.explain,
     "duplicates": duplicates.duplicates,
     "export": models.export,
     "serve": serve.serve,
 }
-_FAQ_COMMANDS: dict[str, Callable[..., None]] = {
-    "build": faq.build,
-    "ask": faq.ask,
-    "eval": faq.evaluate,
-    "sheet": faq.sheet,
-    "review": faq_learning.review,
-    "learn": faq_learning.learn,
-    "topics": faq_learning.topics,
-    "forget": faq_learning.forget,
-}
 
 
 def main(command: str | None = None) -> None:
     """Run `letdgl`, or one of its commands as a script of its own."""
+    application = _application()
     app = typer.Typer(
         help="Tell whether two short Chinese texts mean the same, and show why.",
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings={"help_option_names": ["-h", "--help"], "obj": application},
     )
     for name, function in _COMMANDS.items():
         if command in (None, name):
             app.command(name)(function)
     if command is None:
-        group = typer.Typer(help="Answer from an FAQ sheet.", no_args_is_help=True, rich_markup_mode=None)
-        for name, function in _FAQ_COMMANDS.items():
-            group.command(name)(function)
-        app.add_typer(group, name="faq")
+        application.add_commands(app)
     _set_up_output()
     try:
         app()
@@ -67,6 +57,14 @@ def main(command: str | None = None) -> None:
         if isinstance(error, RuntimeError) and not re.search("out of memory|can't allocate", str(error)):
             raise
         sys.exit("Error: Out of memory. Try a smaller --batch-size, or fewer --workers or --segmenters.")
+
+
+def _application() -> Application:
+    if find_spec("letdgl_faq") is None:
+        return Application()
+    from letdgl_faq.cli import FaqApplication
+
+    return FaqApplication()
 
 
 def _harmless(message: str) -> str:

@@ -7,9 +7,8 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from letdgl.cli.flags import RunFolder, RuntimeFlags, WordsFile, with_groups
-from letdgl.cli.models import TableFile, put_table
-from letdgl.cli.reading import ReadFlags
+from letdgl.cli.flags import ReadFlags, RunFolder, RuntimeFlags, WordsFile, with_groups
+from letdgl.cli.models import TableFile, Threshold, check_outputs, put_table
 from letdgl.errors import LetdglError
 
 log = logging.getLogger(__name__)
@@ -31,7 +30,7 @@ def duplicates(
         str | None, Option(metavar="A[,B]", help="The older file's columns. Default: as --columns.")
     ] = None,
     against_sheet: Annotated[str | None, Option(help="The older file's sheet. Default: as --sheet.")] = None,
-    threshold: Annotated[float | None, Option(min=0, max=1, help="Default: the run's.")] = None,
+    threshold: Threshold = None,
     words: WordsFile = None,
     reading: ReadFlags,
     runtime: RuntimeFlags,
@@ -39,7 +38,7 @@ def duplicates(
     """Find the rows that mean the same, and say which to keep."""
     if not against and (against_columns or against_sheet):
         raise BadParameter("--against-columns and --against-sheet need --against.")
-    _check_outputs({"--out": out, "--cleaned": cleaned}, [texts, against, words])
+    check_outputs({"--out": out, "--cleaned": cleaned}, [texts, against, words])
 
     from letdgl.matching.duplicate_tables import RowFile, cleaned_table, found_table, grouped_table
     from letdgl.matching.matcher import matcher_of
@@ -63,9 +62,7 @@ def duplicates(
                 f"{pairs} holds pairs and {single} holds single texts. "
                 "Name one column of each, or two of each, with --columns and --against-columns."
             )
-    matcher = matcher_of(saved, words=words, **vars(runtime))
-    if threshold is not None:
-        matcher.threshold = threshold
+    matcher = matcher_of(saved, words=words, threshold=threshold, **vars(runtime))
     search = matcher.duplicate_search(shown=True)
     originals = search.against(file.rows, old.rows) if old else search.within(file.rows)
     repeated = f"are in {against}" if old else "repeat a row that is kept"
@@ -73,15 +70,3 @@ def duplicates(
     put_table(out, *(found_table(file, old, originals) if old else grouped_table(file, originals)))
     if cleaned:
         put_table(cleaned, *cleaned_table(file, originals))
-
-
-def _check_outputs(outputs: dict[str, Path | None], inputs: list[Path | None]) -> None:
-    from letdgl.tables.formats.writing import check_table_path
-
-    given = {flag: path for flag, path in outputs.items() if path}
-    for flag, path in given.items():
-        check_table_path(path)
-        if path.exists() and any(source and path.samefile(source) for source in inputs):
-            raise BadParameter(f"{flag} is an input file. Give it another name.")
-    if len({path.resolve() for path in given.values()}) < len(given):
-        raise BadParameter("--out and --cleaned are one file. Give them different names.")

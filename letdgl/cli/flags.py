@@ -13,6 +13,7 @@ from typer import Argument, Option
 
 if TYPE_CHECKING:
     from letdgl.config import Settings
+    from letdgl.tables.formats.reading import ReadOptions
 
 RunFolder = Annotated[
     Path, Argument(metavar="RUN", exists=True, help="A folder that train, init or export wrote.")
@@ -91,3 +92,22 @@ def print_json(value: object) -> None:
     # JSON escapes only the first block of control characters, and terminals obey the second too.
     text = json.dumps(value, ensure_ascii=False, indent=1)
     print(re.sub("[\x7f-\x9f]", lambda control: json.dumps(control[0])[1:-1], text))
+
+
+@dataclass(frozen=True)
+class ReadFlags:
+    encoding: Annotated[str | None, Option(help="Of text files. Default: told from the bytes.")] = None
+    columns: Annotated[
+        str | None,
+        Option(metavar="A,B[,LABEL]", help="Names, or positions from 1. Of an FAQ: QUESTION,ANSWER."),
+    ] = None
+    sheet: Annotated[str | None, Option(help="One sheet of a workbook.")] = None
+    skip_bad_rows: Annotated[bool, Option("--skip-bad-rows", help="Leave bad rows out, and go on.")] = False
+    match_from: Annotated[
+        float | None, Option(metavar="GRADE", help="For graded pairs: the lowest grade that is a match.")
+    ] = None
+
+    def options(self) -> "ReadOptions":
+        from letdgl.tables.formats.reading import ReadOptions
+
+        return ReadOptions(**vars(self))

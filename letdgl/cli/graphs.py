@@ -7,8 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
-from letdgl.cli.flags import Html, Json, ModelKind, RecipeFlags, print_json, with_groups
-from letdgl.cli.reading import ReadFlags
+from letdgl.cli.flags import Html, Json, ModelKind, ReadFlags, RecipeFlags, print_json, with_groups
 
 log = logging.getLogger(__name__)
 _PAIRS_IN_TERMINAL = 5

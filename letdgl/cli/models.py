@@ -4,12 +4,22 @@ import logging
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, BadParameter, Context, Option
 
-from letdgl.cli.flags import Html, Json, RunFolder, RuntimeFlags, WordsFile, print_json, with_groups
-from letdgl.cli.reading import ReadFlags
+from letdgl.cli.flags import (
+    Html,
+    Json,
+    ReadFlags,
+    RunFolder,
+    RuntimeFlags,
+    WordsFile,
+    print_json,
+    with_groups,
+)
+from letdgl.errors import LetdglError
 
 log = logging.getLogger(__name__)
+Threshold = Annotated[float | None, Option(min=0, max=1, help="Default: the run's, chosen on dev.")]
 TableFile = Annotated[
     Path | None, Option(metavar="FILE", help=".csv, .tsv, .jsonl or .xlsx. Default: stdout.")
 ]
@@ -17,6 +27,7 @@ TableFile = Annotated[
 
 @with_groups
 def evaluate(
+    context: Context,
     run: RunFolder,
     data: Annotated[Path, Argument(exists=True, help="A cache or pair file, with labels.")],
     *,
@@ -36,7 +47,8 @@ def evaluate(
     from letdgl.runtime.saved import open_saved
 
     ours, other = open_saved(run), open_saved(against) if against else None
-    result = evaluation.evaluate(ours, data, reading.options(), words=words, **vars(runtime))
+    reader = context.obj.pair_reader(reading.options())
+    result = evaluation.evaluate(ours, data, reader, words=words, **vars(runtime))
     comparison = evaluation.compare(result, other, **vars(runtime)) if other else None
     if json:
         print_json(result.figures() | ({"against": comparison.figures()} if comparison else {}))
@@ -58,7 +70,7 @@ def predict(
     runtime: RuntimeFlags,
 ) -> None:
     """Add a score and a prediction to each row of a pair file."""
-    _check_out(out, pairs)
+    check_outputs({"--out": out}, [pairs])
 
     from letdgl.matching.matcher import matcher_of
     from letdgl.matching.tables import read_rows, scored_table
@@ -69,16 +81,44 @@ def predict(
     put_table(out, *scored_table(matcher_of(saved, words=words, **vars(runtime)), file))
 
 
+@with_groups
+def rank(
+    context: Context,
+    run: RunFolder,
+    query: str,
+    candidates: Annotated[Path, Argument(exists=True, help="One text a line, or a table.")],
+    *,
+    top: Annotated[int, Option(min=1, help="How many rows to show.")] = 5,
+    shortlist: Annotated[int, Option(min=1, help="How many rows the model scores, chosen by TF-IDF.")] = 20,
+    threshold: Threshold = None,
+    json: Json = False,
+    words: WordsFile = None,
+    reading: ReadFlags,
+    runtime: RuntimeFlags,
+) -> None:
+    """Find the rows of a list that mean the same as a query."""
+    from letdgl.matching.matcher import matcher_of
+    from letdgl.matching.tables import ranked
+    from letdgl.report.terminal.results import print_ranking
+    from letdgl.runtime.saved import open_saved
+
+    saved = open_saved(run)
+    rows = context.obj.read_list(candidates, reading.options(), saved.recipe.tokenizer.has_token)
+    matcher = matcher_of(saved, words=words, threshold=threshold, **vars(runtime))
+    (print_json if json else print_ranking)(ranked(matcher, query, rows, top, shortlist))
+
+
 def export(
+    context: Context,
     source: Annotated[Path, Argument(metavar="RUN|INDEX", exists=True, help="An aligned run, or an index.")],
     *,
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write.")],
     precision: Annotated[str, Option(help="auto, int8 or fp32.")] = "auto",
 ) -> None:
     """Write a folder that scores without torch and DGL, and print it. Use it in the place of its source."""
-    from letdgl.faq.store.exporting import export as export_to
-
-    export_to(source, out, precision)
+    if source.resolve() in (out.resolve(), *out.resolve().parents):
+        raise LetdglError(f"--out would change {source} itself. Give it another folder.")
+    context.obj.export(source, out, precision)
     print(out)
 
 
@@ -108,15 +148,6 @@ def explain(
         log.info("Wrote %s.", html)
 
 
-def _check_out(out: Path | None, source: Path) -> None:
-    from letdgl.tables.formats.writing import check_table_path
-
-    if out:
-        check_table_path(out)
-        if out.exists() and out.samefile(source):
-            raise BadParameter("--out is the input file. Give it another name.")
-
-
 def put_table(out: Path | None, header: list[str], rows: list[list[Any]]) -> None:
     from letdgl.report.terminal.results import print_table
     from letdgl.tables.formats.writing import write_table
@@ -126,3 +157,15 @@ def put_table(out: Path | None, header: list[str], rows: list[list[Any]]) -> Non
         log.info("Wrote %d rows to %s.", len(rows), out)
     else:
         print_table(header, rows)
+
+
+def check_outputs(outputs: dict[str, Path | None], inputs: list[Path | None]) -> None:
+    from letdgl.tables.formats.writing import check_table_path
+
+    given = {flag: path for flag, path in outputs.items() if path}
+    for flag, path in given.items():
+        check_table_path(path)
+        if path.exists() and any(source and path.samefile(source) for source in inputs):
+            raise BadParameter(f"{flag} is an input file. Give it another name.")
+    if len({path.resolve() for path in given.values()}) < len(given):
+        raise BadParameter("--out and --cleaned are one file. Give them different names.")

@@ -7,8 +7,7 @@ from typing import Annotated
 
 from typer import Context, Option
 
-from letdgl.cli.flags import ModelKind, RecipeFlags, RuntimeFlags, WordsFile, with_groups
-from letdgl.cli.reading import ReadFlags
+from letdgl.cli.flags import ModelKind, ReadFlags, RecipeFlags, RuntimeFlags, WordsFile, with_groups
 from letdgl.errors import LetdglError
 
 log = logging.getLogger(__name__)
@@ -42,6 +41,7 @@ class TrainingFlags:
 
 @with_groups
 def train(
+    context: Context,
     *,
     train: Annotated[
         list[Path], Option(metavar="DATA", exists=True, help="A cache, pair file or FAQ sheet. Repeatable.")
@@ -86,7 +86,7 @@ def train(
             dev=dev,
             out=out,
             settings=settings,
-            options=reading.options(),
+            reader=context.obj.pair_reader(reading.options()),
             init_from=init_from,
             teacher=teacher,
             words=words,
@@ -96,18 +96,10 @@ def train(
             **vars(runtime),
         )
     )
+    kept = "No epoch showed a gain on dev. Kept the model from before them"
     if index.best_epoch:
-        log.info(
-            "Kept epoch %d of %d, with the threshold %.3f.",
-            index.best_epoch,
-            len(index.history),
-            index.threshold,
-        )
-    else:
-        log.info(
-            "No epoch showed a gain on dev. Kept the model from before them, with the threshold %.3f.",
-            index.threshold,
-        )
+        kept = f"Kept epoch {index.best_epoch} of {len(index.history)}"
+    log.info("%s, with the threshold %.3f.", kept, index.threshold)
     if log.isEnabledFor(logging.INFO):  # of several processes, only the first speaks
         print(out)
 
@@ -129,11 +121,11 @@ def init(
 def demo(
     context: Context, out: Annotated[Path, Option(metavar="DIR", file_okay=False)] = Path("letdgl-demo")
 ) -> None:
-    """Build, train, evaluate and answer from an FAQ on the bundled sample, printing each command."""
+    """Do the main jobs on the bundled sample, printing each command."""
     from letdgl.demo.walkthrough import walk_through
 
     def run_command(arguments: list[str]) -> None:
         if context.find_root().command.main(arguments, standalone_mode=False):
             raise LetdglError(f"The demo stopped at `letdgl {' '.join(arguments)}`.")
 
-    walk_through(out, run_command)
+    walk_through(out, run_command, context.obj.demo_chapters())

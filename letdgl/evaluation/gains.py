@@ -22,12 +22,12 @@ def ranks_better(labels: np.ndarray, scores: np.ndarray, others: np.ndarray) -> 
 
 
 def _placements(scores: np.ndarray, group: np.ndarray) -> np.ndarray:
-    """For each score of the group, the share of the other scores that lie below it."""
+    """Gives, for each score of the group, the share of the other scores that lie below it."""
     return (stats.rankdata(scores)[group] - stats.rankdata(scores[group])) / (~group).sum()
 
 
 def decides_better(labels: np.ndarray, decisions: np.ndarray, others: np.ndarray, metric: Metric) -> bool:
-    """By the paired bootstrap. A pair is of one of eight kinds, so a resample is a multinomial draw."""
+    """Runs a paired bootstrap. A pair is of one of eight kinds, so a resample is a multinomial draw."""
     kinds, counts = np.unique(np.stack([labels == 1, decisions, others]), axis=1, return_counts=True)
     draws = np.random.default_rng(0).multinomial(len(labels), counts / len(labels), _BOOTSTRAP_SAMPLES)
     is_match = kinds[0]

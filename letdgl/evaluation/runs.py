@@ -9,7 +9,7 @@ import numpy as np
 from letdgl.cache.building import build_cache
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
-from letdgl.cache.inputs import open_data
+from letdgl.cache.inputs import PairReader, open_data
 from letdgl.evaluation.metrics import decision_figures, figures
 from letdgl.graph import schema
 from letdgl.graph.assembly import Assembler
@@ -17,7 +17,6 @@ from letdgl.lexicon.corrections import Corrections
 from letdgl.models.scorer import Scorer
 from letdgl.progress import progress
 from letdgl.runtime.saved import Saved, Words, corrections_of
-from letdgl.tables.formats.reading import ReadOptions
 
 _BOOTSTRAP_SAMPLES = 10_000
 
@@ -31,10 +30,8 @@ class Evaluation:
     threshold: float
     labels: np.ndarray
     scores: np.ndarray
-    lengths: np.ndarray
-    """Tokens of both texts."""
-    coverage: np.ndarray
-    """The share of the pair's words that have a sense."""
+    lengths: np.ndarray  # tokens of both texts
+    coverage: np.ndarray  # the share of the pair's words that have a sense
 
     @property
     def is_right(self) -> np.ndarray:
@@ -49,14 +46,10 @@ class Evaluation:
 @dataclass(frozen=True)
 class Comparison:
     other: Evaluation
-    difference: float
-    """Our accuracy less the other run's."""
-    interval: tuple[float, float]
-    """95%, by the paired bootstrap."""
-    fixed: list[int]
-    """The pairs that only we get right."""
-    broken: list[int]
-    """The pairs that only the other run gets right."""
+    difference: float  # our accuracy less the other run's
+    interval: tuple[float, float]  # 95%, by the paired bootstrap
+    fixed: list[int]  # the pairs that only we get right
+    broken: list[int]  # the pairs that only the other run gets right
 
     def figures(self) -> dict[str, Any]:
         return {
@@ -70,11 +63,11 @@ class Comparison:
 
 
 def evaluate(
-    run: Saved, data: Path, options: ReadOptions, *, device: str, precision: str, words: Words = None
+    run: Saved, data: Path, reader: PairReader, *, device: str, precision: str, words: Words = None
 ) -> Evaluation:
     corrections = corrections_of(run, words)
     cache = open_data(
-        data, run.recipe, whose=f"that of {run.folder}", encoder=run.index.model.encoder, options=options
+        data, run.recipe, whose=f"that of {run.folder}", encoder=run.index.model.encoder, reader=reader
     )
     return _evaluate(run, cache, run.scorer(device, precision), corrections)
 

@@ -17,12 +17,12 @@ def ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 
 def owners(counts: np.ndarray) -> np.ndarray:
-    """The group of each item."""
+    """Gives the group of each item."""
     return np.repeat(np.arange(len(counts)), counts)
 
 
 def matches(left: np.ndarray, right: np.ndarray, n_keys: int) -> np.ndarray:
-    """Every (i, j) with left[i] == right[j], in order of j. Shape (2, matches)."""
+    """Gives every (i, j) with left[i] == right[j], in order of j. Shape (2, matches)."""
     sizes = np.bincount(left, minlength=n_keys)
     by_key = np.argsort(left, kind="stable")
     return np.stack([by_key[ranges(starts_of(sizes)[right], sizes[right])], owners(sizes[right])])
@@ -31,7 +31,7 @@ def matches(left: np.ndarray, right: np.ndarray, n_keys: int) -> np.ndarray:
 def length_groups(
     lengths: np.ndarray, *, max_rows: int = maxsize, max_tokens: int = maxsize
 ) -> list[np.ndarray]:
-    """Rows of like length, so that little is padding. The longest come first, as they need most memory."""
+    """Groups rows of like length, to save padding. The longest come first, as they need most memory."""
     rows = np.argsort(-lengths, kind="stable")
     lengths, groups, start = lengths[rows], [], 0
     while start < len(rows):

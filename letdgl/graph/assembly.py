@@ -45,7 +45,7 @@ class Assembler:
         self._recipe = recipe
 
     def lattice(self, text: str) -> Lattice:
-        """Of the text as it is given. It needs no lexicon."""
+        """Builds the lattice of the text as it is given, which needs no lexicon."""
         return self._lattices.lattice(text)
 
     def graphs(self, texts: Sequence[str]) -> TextGraphs:
@@ -63,7 +63,7 @@ class Assembler:
         return next(self.tables([pairs]))
 
     def corrected(self, table: PairTable) -> PairTable:
-        """A table that was built without the corrections, with the texts that they touch built again."""
+        """Builds again those texts of a table that the corrections touch."""
         rows = np.flatnonzero(list(map(self._corrections.touches, table.graphs.texts)))
         if not len(rows):
             return table

@@ -28,12 +28,11 @@ class EncoderInput(NamedTuple):
     ids: Array
     types: Array
     mask: Array
-    token_slots: Array
-    """Each token node's place in the flattened `ids`."""
+    token_slots: Array  # each token node's place in the flattened `ids`
     text_lengths: Array
 
     def at_tokens(self, padded: Array) -> Array:
-        """(rows, length, …) → (token nodes, …)."""
+        """Takes the token nodes' values out of an array of shape (rows, length, …)."""
         return padded.flatten(0, 1).index_select(0, self.token_slots)
 
     def onnx_inputs(self, embeddings: np.ndarray) -> dict[str, np.ndarray]:
@@ -49,12 +48,9 @@ class EncoderInput(NamedTuple):
 class SenseInput(NamedTuple):
     """Stage 3 depends on no sentence, so it runs once for each distinct sememe set."""
 
-    sememes: Array
-    """The ids of the distinct sememes."""
-    members: Array
-    """Each member of a set, as a row of `sememes`."""
-    sets: Array
-    """Each sense's set. The default sense is one past the last."""
+    sememes: Array  # the ids of the distinct sememes
+    members: Array  # each member of a set, as a row of `sememes`
+    sets: Array  # Each sense's set. The default sense is one past the last.
 
 
 class LatticeBatch(NamedTuple):
@@ -88,7 +84,7 @@ def lattice_batch(
 def encoder_input(
     tokens: np.ndarray, n_tokens: np.ndarray, template: PairTemplate, *, paired: bool
 ) -> EncoderInput:
-    """A row for each text or, if `paired`, for each two. `tokens` are the ids, text after text."""
+    """Makes a row for each text or, if `paired`, for each two. `tokens` are the ids, text after text."""
     gaps = [template.before, template.between] if paired else [template.before]
     lengths = n_tokens.reshape(-1, len(gaps))
     ends = np.cumsum(lengths + [len(gap) for gap in gaps], axis=1)  # (rows, texts in a row)
@@ -125,7 +121,7 @@ def as_indices(values: np.ndarray) -> Array:
 
 
 def with_leaves(batch: Any, change: Callable[[str, Any], Any], path: str = "") -> Any:
-    """The batch with each array and size changed. `change` is also given its name, as in `.pairs.words`."""
+    """Applies `change` to each array and size of a batch, with its name, such as `.pairs.words`."""
     if isinstance(batch, dict):
         return {kind: with_leaves(each, change, f"{path}.{kind[1]}") for kind, each in batch.items()}
     if isinstance(batch, list):

@@ -20,7 +20,7 @@ PathLike = str | os.PathLike[str]
 
 
 def to_graph(graphs: Graphs) -> DGLGraph:
-    """One batched heterograph. Empty relations are kept, as graphs only batch when their schemas agree."""
+    """Makes one batched heterograph. Empty relations stay, as only graphs of one schema can be batched."""
     ends = {
         kind: tuple(torch.from_numpy(np.ascontiguousarray(pair, np.int32)))
         for kind, pair in graphs.edges.items()
@@ -41,7 +41,7 @@ def pair_graph(pairs: PairTable, recipe: Recipe) -> DGLGraph:
 
 
 class GraphBuilder:
-    """Builds the graph that a cache of the same recipe holds. The keywords are `letdgl build`'s flags."""
+    """Builds one pair's graph without a cache. Its keywords are the recipe's flags of `letdgl build`."""
 
     def __init__(
         self,
@@ -53,9 +53,8 @@ class GraphBuilder:
         sememe_vectors: PathLike | None = None,
         max_tokens: int | None = None,
     ) -> None:
-        lexicons = [lexicon] if isinstance(lexicon, str | os.PathLike) else lexicon
         settings = {
-            "lexicon": lexicons and [os.fspath(each) for each in lexicons],
+            "lexicon": lexicon,
             "segmenters": segmenters,
             "user_dict": user_dict and os.fspath(user_dict),
             "max_tokens": max_tokens,
@@ -69,8 +68,9 @@ class GraphBuilder:
 
     @property
     def sememes(self) -> list[str]:
-        """The names that sememe nodes' `id` indexes."""
+        """Gives the names that sememe nodes' `id` indexes."""
         return self._recipe.lexicon.sememes
 
     def build(self, text_a: str, text_b: str) -> DGLGraph:
+        """Gives the heterograph that a `GraphDataset` of the same recipe would hold for this pair."""
         return pair_graph(self._assembler.table([Pair(text_a, text_b)]), self._recipe)

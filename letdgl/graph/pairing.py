@@ -31,7 +31,7 @@ def is_truncated(pairs: PairTable, recipe: Recipe) -> np.ndarray:
 
 
 def differs_past_the_cut(pairs: PairTable, recipe: Recipe) -> np.ndarray:
-    """For each pair, whether its texts differ, and are the same as far as both are read."""
+    """Tells for each pair whether its texts differ, but are the same as far as both are read."""
     found, kept = np.zeros(len(pairs), bool), _kept_tokens(pairs, recipe)
     for row in np.flatnonzero(is_truncated(pairs, recipe)):
         a, b = (pairs.graphs.take([text]) for text in pairs.members[row])
@@ -43,7 +43,7 @@ def differs_past_the_cut(pairs: PairTable, recipe: Recipe) -> np.ndarray:
 
 
 def merged(texts: TextGraphs) -> Graphs:
-    """A graph a pair, from texts that lie side by side. Tokens and words know their `side`."""
+    """Gives a graph a pair, from texts that lie side by side. Tokens and words know their `side`."""
     owner = {kind: texts.owner(kind) for kind in (schema.TOKEN, schema.WORD)}
     graphs = texts.regrouped(owner[schema.TOKEN] // 2, owner[schema.WORD] // 2, len(texts) // 2)
     sided = {kind: texts.nodes[kind] | {"side": (owner[kind] % 2).astype(np.int8)} for kind in owner}

@@ -24,12 +24,9 @@ Assemble = Callable[[Sequence[Sequence[str]]], Iterable[TextGraphs]]
 @dataclass(frozen=True)
 class PairTable:
     graphs: TextGraphs
-    members: np.ndarray
-    """Shape (pairs, 2): rows of `graphs`."""
-    targets: np.ndarray
-    """From 0 to 1, and NaN when unlabelled."""
-    rows: np.ndarray
-    """Where each pair stood in the user's table."""
+    members: np.ndarray  # shape (pairs, 2): rows of `graphs`
+    targets: np.ndarray  # from 0 to 1, and NaN when unlabelled
+    rows: np.ndarray  # where each pair stood in the user's table
 
     @classmethod
     def of(cls, pairs: Sequence[Pair], graphs: TextGraphs, members: np.ndarray) -> "PairTable":
@@ -46,20 +43,20 @@ class PairTable:
 
     @property
     def labels(self) -> np.ndarray:
-        """0 or 1, and -1 when unlabelled."""
+        """Each label is 0 or 1, or -1 for an unlabelled pair."""
         return np.where(np.isnan(self.targets), NO_LABEL, self.targets >= 0.5).astype(np.int8)
 
     def count(self, kind: str | EdgeType) -> np.ndarray:
-        """How many nodes or edges of this type each pair's two texts have."""
+        """Gives how many nodes or edges of this type each pair's two texts have."""
         return self.graphs.count(kind)[self.members].sum(axis=1)
 
     def share_of_words(self, is_marked: np.ndarray) -> np.ndarray:
-        """For each pair, the share of its words that are marked. The marks are over the words of `graphs`."""
+        """Gives each pair's share of marked words. The marks are over the words of `graphs`."""
         marked = np.bincount(self.graphs.owner(WORD), is_marked)
         return marked[self.members].sum(axis=1) / self.count(WORD)
 
     def take(self, pairs: np.ndarray | Sequence[int]) -> "PairTable":
-        """These pairs, with only the texts that they need."""
+        """Gives these pairs, with only the texts that they need."""
         pairs = np.asarray(pairs, dtype=np.int64)
         needed, members = np.unique(self.members[pairs], return_inverse=True)
         return PairTable(
@@ -78,7 +75,7 @@ class PairTable:
 
 
 def pair_tables(parts: Sequence[Sequence[Pair]], assemble: Assemble) -> Iterator[PairTable]:
-    """A table for each part. A distinct text is assembled once, and kept for later parts that need it."""
+    """Yields a table for each part. A distinct text is assembled once, and kept for later parts."""
     parts_with: Counter[str] = Counter()
     new_texts = []
     for texts in map(_distinct_texts, parts):

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from letdgl.config import RecipeConfig
+from letdgl.config import Config, RecipeConfig
 from letdgl.errors import LetdglError
 from letdgl.lexicon.corrections import Corrections
 from letdgl.lexicon.lexicon import Lexicon
@@ -27,8 +27,7 @@ _MAX_UNPACKED_BYTES = 2**28
 
 @dataclass(frozen=True)
 class Recipe:
-    segmenters: dict[str, str]
-    """Each segmenter's name, with the digest of its model."""
+    segmenters: dict[str, str]  # each segmenter's name, with the digest of its model
     tokenizer: Tokenizer
     serialised_lexicon: bytes
     user_terms: tuple[str, ...]
@@ -44,7 +43,7 @@ class Recipe:
         sememe_vectors: str | None = None,
         base: "Recipe | None" = None,
     ) -> "Recipe":
-        """The recipe that `config` names. What it does not set, and a None encoder, come from `base`."""
+        """Makes the recipe that `config` names. What is unset, and a None encoder, come from `base`."""
         given = config.model_fields_set
         normalisation = base.normalisation if base else NORMALISATION
         normalise = NORMALISATIONS[normalisation]
@@ -74,6 +73,12 @@ class Recipe:
             max_tokens=base.max_tokens if base and "max_tokens" not in given else config.max_tokens,
             normalisation=normalisation,
         )
+
+    @classmethod
+    def of(cls, config: Config, base: "Recipe | None" = None, *, keeps_tokenizer: bool = False) -> "Recipe":
+        """Makes the recipe of a whole config, with its encoder's tokenizer or else with that of `base`."""
+        encoder = None if keeps_tokenizer else config.model.encoder
+        return cls.make(config.recipe, encoder=encoder, sememe_vectors=config.sememe_vectors, base=base)
 
     @property
     def normalise(self) -> Normalise:
@@ -108,7 +113,7 @@ class Recipe:
         }
 
     def describe(self) -> dict[str, str]:
-        """Each part in a few words."""
+        """Gives each part in a few words."""
         words, sememes = len(self.lexicon.words), len(self.lexicon.sememes)
         terms = digest(compact_json(self.user_terms))[:8]
         return {
@@ -133,7 +138,7 @@ class Recipe:
 
     @classmethod
     def load(cls, parent: Path, expected_digest: str, owner: FolderFormat) -> "Recipe":
-        """The recipe saved in a cache or a run."""
+        """Gives the recipe saved in a cache or a run."""
         folder = parent / "recipe"
         try:
             parts = json.loads((folder / "recipe.json").read_bytes())

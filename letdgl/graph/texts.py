@@ -22,8 +22,7 @@ class Graphs:
 
     nodes: Nodes
     edges: Edges
-    counts: np.ndarray
-    """Shape (graphs, len(COUNTED))."""
+    counts: np.ndarray  # shape (graphs, len(COUNTED))
 
     @staticmethod
     def of(arrays: Mapping[str, np.ndarray]) -> "Graphs":
@@ -49,27 +48,27 @@ class Graphs:
         return len(self.counts)
 
     def count(self, kind: str | EdgeType) -> np.ndarray:
-        """How many nodes or edges of this type each graph has."""
+        """Gives how many nodes or edges of this type each graph has."""
         return self.counts[:, COUNTED.index(kind)].astype(np.int64)
 
     def size(self, node_type: str) -> int:
         return len(next(iter(self.nodes[node_type].values())))
 
     def owner(self, node_type: str) -> np.ndarray:
-        """The graph of each node."""
+        """Gives the graph of each node."""
         return owners(self.count(node_type))
 
     def senses_per_word(self) -> np.ndarray:
         return np.bincount(self.edges[schema.SENSE_OF_WORD][1], minlength=self.size(schema.WORD))
 
     def is_disputed(self, segmenters: Sequence[str]) -> np.ndarray:
-        """For each word, whether only some of the segmenters give it."""
+        """Tells for each word whether only some of the segmenters give it."""
         everyone = sum(source_bit(name) for name in segmenters if name != CHARS)
         given_by = self.nodes[schema.WORD]["sources"] & everyone
         return (given_by != 0) & (given_by != everyone)
 
     def regrouped(self, token_owner: np.ndarray, word_owner: np.ndarray, n_graphs: int) -> "Graphs":
-        """The same nodes, parted into other graphs. The senses of one graph share their sememe nodes."""
+        """Parts the same nodes into other graphs. The senses of one graph share their sememe nodes."""
         sense_owner = word_owner[self.edges[schema.SENSE_OF_WORD][1]]
         sememes, senses = self.edges[schema.SEMEME_IN_SENSE]
         ids = self.nodes[schema.SEMEME]["id"]
@@ -90,16 +89,14 @@ class Graphs:
 class TextGraphs(Graphs):
     """A graph a text."""
 
-    texts: np.ndarray
-    """The strings that the nodes' spans slice."""
-    lengths: np.ndarray
-    """In tokens, counting those that were cut off."""
+    texts: np.ndarray  # the strings that the nodes' spans slice
+    lengths: np.ndarray  # in tokens, counting those that were cut off
     truncated: np.ndarray
     states: np.ndarray
     """For each text None or, once an encoder has read it alone, what the encoder made of it."""
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        """All but the texts and their states, under the names by which it is stored."""
+        """Gives all but the texts and their states, under the names by which it is stored."""
         arrays = {
             f"{kind}.{name}": each for kind, named in self.nodes.items() for name, each in named.items()
         }

@@ -32,12 +32,10 @@ class WordView:
 
 @dataclass(frozen=True)
 class TextView:
-    text: str
-    """As typed. Every start and end slices it."""
+    text: str  # As typed. Every start and end slices it.
     tokens: list[TokenView]
     words: list[WordView]
-    edges: list[tuple[int, int]]
-    """Indices of adjacent words."""
+    edges: list[tuple[int, int]]  # indices of adjacent words
 
     def without_senses(self) -> "TextView":
         return replace(self, words=[replace(word, senses=[]) for word in self.words])
@@ -53,7 +51,7 @@ class PairView:
 
 
 def view_pair(pair: PairTable, recipe: Recipe, index: int = 0) -> PairView:
-    """The one pair of a table, as the paper's model reads it."""
+    """Gives the one pair of a table, as the paper's model reads it."""
     texts, label = side_by_side(pair, recipe), int(pair.labels[0])
     a, b = (view_text(texts.take([side]), recipe.lexicon) for side in (0, 1))
     return PairView(index, None if label == schema.NO_LABEL else label, bool(texts.truncated.any()), a, b)

@@ -33,7 +33,7 @@ _CONTRARIES = _both_ways()
 
 @lru_cache(2**12)
 def contraries(sememe: str) -> frozenset[str]:
-    """The listed ones, and those that HowNet's way of naming gives: 正常 and 不正常, 有效 and 无效."""
+    """Gives the listed ones, and those that HowNet's way of naming gives: 正常 and 不正常, 有效 and 无效."""
     if len(sememe) > 1 and sememe[0] in _NEGATORS:
         negated = {sememe[1:], f"有{sememe[1:]}"}
     else:

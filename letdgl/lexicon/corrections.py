@@ -2,48 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from letdgl.errors import LetdglError
 from letdgl.tables.corrections import CorrectionRow
+from letdgl.text.editing import EditedText
 from letdgl.text.normalise import Normalise
 from letdgl.text.user_terms import TermFinder
-
-
-@dataclass(frozen=True)
-class Reading:
-    """A text with some of its words respelt."""
-
-    text: str
-    starts: list[int]
-    ends: list[int]
-    """For each character of `text`, where it starts and ends in the text as typed."""
-    replaced: list[tuple[int, int]]
-    """Spans of `text`."""
-
-    @classmethod
-    def of(cls, typed: str, edits: Sequence[tuple[int, int, str]]) -> "Reading":
-        """Each edit is a span and its new spelling. They are in order and apart."""
-        text, replaced, done = "", [], 0
-        starts: list[int] = []
-        ends: list[int] = []
-        for start, end, spelling in [*edits, (len(typed), len(typed), "")]:
-            text += typed[done:start] + spelling
-            # A spelling of the same length stands character for character, and any other for the whole word.
-            aligned = end if len(spelling) == end - start else start
-            starts += [*range(done, aligned), *[start] * (len(spelling) + start - aligned)]
-            ends += [*range(done + 1, aligned + 1), *[end] * (len(spelling) + start - aligned)]
-            if spelling:
-                replaced.append((len(text) - len(spelling), len(text)))
-            done = end
-        return cls(text, starts, ends, replaced)
-
-    def is_respelt(self, start: int, end: int) -> bool:
-        return any(p < end and start < q for p, q in self.replaced)
-
-    def typed_span(self, start: int, end: int) -> tuple[int, int]:
-        return self.starts[start], self.ends[end - 1]
 
 
 class Corrections:
@@ -87,11 +52,11 @@ class Corrections:
         return bool(self.rows)
 
     def user_words(self, normalised: str) -> list[tuple[int, int]]:
-        """The spans that the user adds to a text's lattice."""
+        """Gives the spans that the user adds to a text's lattice."""
         return [*self._terms.spans(normalised), *self._listed.longest_spans(normalised)]
 
     def listed(self, normalised: str) -> dict[tuple[int, int], str]:
-        """The listed words of a text by their spans, each in its group's spelling."""
+        """Gives the listed words of a text by their spans, each in its group's spelling."""
         return {
             span: self._spelling[normalised[slice(*span)]] for span in self._listed.longest_spans(normalised)
         }
@@ -102,20 +67,20 @@ class Corrections:
     def respell(self, text: str) -> str:
         return self.read(text).text if self.touches(text) else text
 
-    def read(self, text: str) -> Reading:
+    def read(self, text: str) -> EditedText:
         normalised, edits, done = self._normalise(text), [], 0
         for (start, end), spelling in self.listed(normalised).items():
             if start >= done and spelling != normalised[start:end]:
                 edits.append((start, end, spelling))
                 done = end
-        return Reading.of(text, edits)
+        return EditedText.of(text).edited(edits)
 
     def _key(self, word: str) -> str:
         return self._normalise(word).replace(" ", "")
 
 
 def _routes(links: dict[str, list[tuple[str, CorrectionRow]]], start: str) -> dict[str, list[CorrectionRow]]:
-    """Each word that is the same as `start`, with the rows that say so."""
+    """Gives each word that is the same as `start`, with the rows that say so."""
     routes: dict[str, list[CorrectionRow]] = {start: []}
     waiting = [start]
     for word in waiting:

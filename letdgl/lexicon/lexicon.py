@@ -18,10 +18,8 @@ class Lexicon:
     """Everything is sorted, so that equal content gives equal ids whatever files it came from."""
 
     sememes: list[str]
-    sememe_sets: list[list[int]]
-    """Each distinct sense, as indices of `sememes`."""
-    words: dict[str, list[int]]
-    """A normalised word's senses, as indices of `sememe_sets`."""
+    sememe_sets: list[list[int]]  # each distinct sense, as indices of `sememes`
+    words: dict[str, list[int]]  # a normalised word's senses, as indices of `sememe_sets`
 
     @classmethod
     def of(cls, entries: Iterable[Entry], normalise: Normalise = fold) -> "Lexicon":

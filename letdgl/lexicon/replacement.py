@@ -15,45 +15,40 @@ Sense = frozenset[str]
 _PROPER = frozenset(("专", "姓", "特定牌子"))
 
 
-class Evidence(NamedTuple):
+class WordRelation(NamedTuple):
     """What is known of two words. Each is from 0 to 1, and the words' order changes none."""
 
-    distance: float
-    """1 less the cosine of their own vectors."""
+    distance: float  # 1 less the cosine of their own vectors
     other_number: float
     negation: float
-    series: float
-    """They differ only in members of one series, as 甲肝 and 乙肝 do."""
+    series: float  # they differ only in members of one series, as 甲肝 and 乙肝 do
     contrary: float
     other_name: float
     other_question: float
-    grammar: float
-    """They differ only in particles, modal verbs and question words of one kind."""
+    grammar: float  # they differ only in particles, modal verbs and question words of one kind
     same_sense: float
     shared_sememes: float
-    unshared_sememes: float
-    """The two add up to 1 when the lexicon has both words, and are 0 otherwise."""
+    unshared_sememes: float  # the two add up to 1 when the lexicon has both words, and are 0 otherwise
     same_sound: float
     holds: float
     shared_characters: float
-    things: float
-    """Both are nouns."""
+    things: float  # both are nouns
 
 
 class Replacement(NamedTuple):
-    log_odds: float
-    """That two texts which differ only in these words mean different things."""
+    log_odds: float  # that two texts which differ only in these words mean different things
     reason: str
 
     @property
     def weight(self) -> float:
-        """From 0 to 1. Above a half, the replacement more likely than not changes the meaning."""
+        """It runs from 0 to 1. Above a half, the replacement more likely than not changes the meaning."""
         return 1 / (1 + math.exp(-self.log_odds))
 
 
-# A logistic regression on pairs that are one word apart, with the default encoder: see docs/aligned.md.
+# These log-odds were set by hand for the default encoder, with pairs that are one word apart in view.
+# `python -m benchmarks.words` measures them, and prints the weights that a regression gives instead.
 BIAS = -1.6
-WEIGHTS = Evidence(
+WEIGHTS = WordRelation(
     distance=4.8,
     other_number=4.0,
     negation=1.5,
@@ -90,18 +85,18 @@ _AGAINST = {
 
 
 def replacement(word: str, other: str, lexicon: Lexicon, cosine: float) -> Replacement:
-    """Of two normalised words or short phrases. `Scorer.word_vectors` gives the vectors for the cosine."""
+    """Weighs two normalised words or short phrases, given the cosine of their own vectors."""
     if exact_key(word) == exact_key(other):
         return Replacement(_NOTHING, "the same value")
     return weighed(evidence(word, other, lexicon, cosine))
 
 
-def marks(known: Evidence) -> float:
-    """How surely the two words exclude each other, however alike their uses are."""
+def marks(known: WordRelation) -> float:
+    """Gives how surely the two words exclude each other, however alike their uses are."""
     return max(known.other_number, known.series, known.contrary, known.other_name)
 
 
-def weighed(known: Evidence) -> Replacement:
+def weighed(known: WordRelation) -> Replacement:
     log_odds = BIAS + sum(weight * each for weight, each in zip(WEIGHTS, known, strict=True))
     is_marked = marks(known) == 1 or known.negation
     reasons, otherwise = (
@@ -112,7 +107,7 @@ def weighed(known: Evidence) -> Replacement:
     )
 
 
-def evidence(word: str, other: str, lexicon: Lexicon, cosine: float) -> Evidence:
+def evidence(word: str, other: str, lexicon: Lexicon, cosine: float) -> WordRelation:
     numbers = [[value.key for value in values(each)] for each in (word, other)]
     negated = [len(negation_spans(each)) % 2 for each in (word, other)]
     asked = [question_kinds(each) for each in (word, other)]
@@ -135,7 +130,7 @@ def evidence(word: str, other: str, lexicon: Lexicon, cosine: float) -> Evidence
     is_other_question = all(asked) and asked[0].isdisjoint(asked[1])
     differs = is_other_number or is_series or negated[0] != negated[1]
     holds = one in two or two in one
-    return Evidence(
+    return WordRelation(
         distance=min(max(1 - cosine, 0), 1),
         other_number=is_other_number,
         negation=negated[0] != negated[1],
@@ -168,7 +163,7 @@ def _are_contrary(ours: list[Sense], theirs: list[Sense]) -> bool:
 
 
 def differing(word: str, other: str) -> tuple[str, str]:
-    """What is left of each without the beginning and the end that they share."""
+    """Gives what is left of each without the beginning and the end that they share."""
     while word and other and word[0] == other[0]:
         word, other = word[1:], other[1:]
     while word and other and word[-1] == other[-1]:

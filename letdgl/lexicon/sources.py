@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, PositiveInt, TypeAdapter, ValidationError
 
 from letdgl.errors import LetdglError
-from letdgl.lexicon.hownet.openhownet import ensure_hownet_file
+from letdgl.lexicon.hownet.openhownet import ensure_hownet_file, has_hownet_file
 from letdgl.lexicon.lexicon import Entry, Lexicon
 from letdgl.lexicon.vectors import read_vectors
 from letdgl.limits import MAX_JSON_DOCUMENT_BYTES
@@ -38,11 +38,16 @@ class _Line(BaseModel):
 def load_lexicon(
     sources: Sequence[str], sememe_vectors: str | None = None, normalise: Normalise = fold
 ) -> Lexicon:
-    """The senses of all sources together. The vectors only name the indices of a sense_dict.json."""
+    """Gives the senses of all sources together. The vectors only name the indices of a sense_dict.json."""
     names = read_vectors(Path(sememe_vectors)).names if sememe_vectors else None
     # Users' files come first, so that a typing mistake is told before a long download.
     ordered = sorted(sources, key=lambda source: source == OPENHOWNET)
     return Lexicon.of(chain.from_iterable(_entries(source, names) for source in ordered), normalise)
+
+
+def fetched_lexicon() -> str:
+    """Names HowNet if it has been fetched, and otherwise the empty lexicon."""
+    return OPENHOWNET if has_hownet_file(home()) else NONE
 
 
 def _entries(source: str, names: list[str] | None) -> Iterator[Entry]:
@@ -75,7 +80,7 @@ def _jsonl_entries(path: Path) -> Iterator[Entry]:
 
 
 def _read_sense_dict(path: Path) -> dict[str, Any] | None:
-    """None for a .json file that is not one object of objects, as people give JSONL that ending too."""
+    """Gives None for a file that is not one object of objects, as people name JSONL .json too."""
     if path.stat().st_size > MAX_JSON_DOCUMENT_BYTES:
         raise LetdglError(f"The lexicon {path} is over {MAX_JSON_DOCUMENT_BYTES:,} bytes. Give it as .jsonl.")
     try:

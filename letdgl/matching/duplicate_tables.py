@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from letdgl.matching.duplicates import Row, groups_of
+from letdgl.matching.duplicates import TextOrPair, groups_of
 from letdgl.matching.grouping import Original
 from letdgl.matching.tables import read_rows
-from letdgl.matching.texts import holds_pairs
 from letdgl.tables.formats.cells import Cell
 from letdgl.tables.formats.column_names import distinct_names
 from letdgl.tables.formats.reading import ReadOptions
+from letdgl.tables.pairs import holds_pairs
 from letdgl.tables.texts import read_texts
 from letdgl.text.tokenizer import Tokenizer
 
@@ -20,10 +20,8 @@ Written = tuple[list[str], list[list[Cell]]]
 
 @dataclass(frozen=True)
 class RowFile:
-    rows: list[Row]
-    """The text or the pair of each usable row."""
-    places: list[int]
-    """For each of those, its index in `cells`, which has the skipped rows too."""
+    rows: list[TextOrPair]  # the text or the pair of each usable row
+    places: list[int]  # for each of those, its index in `cells`, which has the skipped rows too
     header: list[str]
     cells: list[list[Cell]]
 
@@ -37,12 +35,12 @@ class RowFile:
         return cls([(text,) for text in texts.texts], texts.text_rows, texts.header, texts.rows)
 
     def numbered(self, row: int) -> list[Cell]:
-        """The row's cells, behind its number from 1."""
+        """Gives the row's cells, behind its number from 1."""
         return [self.places[row] + 1, *self.cells[self.places[row]]]
 
 
 def grouped_table(file: RowFile, originals: Sequence[Original | None]) -> Written:
-    """The rows that have duplicates, group after group, with the row to keep at the head of each."""
+    """Gives the rows that have duplicates, group after group, with the row to keep at the head of each."""
     rows: list[list[Cell]] = []
     for number, group in enumerate(groups_of(originals), 1):
         for row in group:
@@ -54,7 +52,7 @@ def grouped_table(file: RowFile, originals: Sequence[Original | None]) -> Writte
 
 
 def found_table(file: RowFile, old: RowFile, originals: Sequence[Original | None]) -> Written:
-    """The rows that the old file has too, each beside the old row."""
+    """Gives the rows that the old file has too, each beside the old row."""
     rows = [
         [*file.numbered(row), round(original.score, 6), *old.numbered(original.row)]
         for row, original in enumerate(originals)
@@ -66,6 +64,6 @@ def found_table(file: RowFile, old: RowFile, originals: Sequence[Original | None
 
 
 def cleaned_table(file: RowFile, originals: Sequence[Original | None]) -> Written:
-    """The user's table without the duplicates. Skipped rows stay, since nothing is known of them."""
+    """Gives the user's table without the duplicates. Skipped rows stay, since nothing is known of them."""
     dropped = {place for place, original in zip(file.places, originals, strict=True) if original}
     return file.header, [cells for place, cells in enumerate(file.cells) if place not in dropped]

@@ -16,7 +16,7 @@ from letdgl.matching.grouping import Link, Original, merged_groups, originals_in
 from letdgl.models.scorer import Scorer
 from letdgl.progress import Advance, no_progress, progress
 
-Row = tuple[str, ...]
+TextOrPair = tuple[str, ...]
 _NEIGHBOURS = 4
 _PAIRS_AT_A_TIME = 4096
 _ROWS_AT_A_TIME = 2000
@@ -25,8 +25,7 @@ _OLD_ROWS_AT_A_TIME = 10_000
 
 class _Encoded(NamedTuple):
     graphs: TextGraphs
-    members: np.ndarray
-    """Shape (rows, texts in a row): positions in `graphs`."""
+    members: np.ndarray  # shape (rows, texts in a row): positions in `graphs`
 
 
 @dataclass(frozen=True)
@@ -36,8 +35,8 @@ class DuplicateSearch:
     threshold: float
     shown: bool
 
-    def within(self, rows: Sequence[Row]) -> list[Original | None]:
-        """For each row, the kept row that it matches, or None if it is kept itself."""
+    def within(self, rows: Sequence[TextOrPair]) -> list[Original | None]:
+        """Gives, for each row, the kept row that it matches, or None if it is kept itself."""
         first = _first_positions(rows)
         if not first:
             return []
@@ -55,8 +54,8 @@ class DuplicateSearch:
             originals.append(found.get(earliest, copied))
         return originals
 
-    def against(self, rows: Sequence[Row], old: Sequence[Row]) -> list[Original | None]:
-        """For each row, the old row that it matches best, or None if it matches none."""
+    def against(self, rows: Sequence[TextOrPair], old: Sequence[TextOrPair]) -> list[Original | None]:
+        """Gives, for each row, the old row that it matches best, or None if it matches none."""
         old_first = _first_positions(old)
         found = {row: Original(position, 1.0) for row, position in old_first.items()}
         new = [row for row in _first_positions(rows) if row not in found]
@@ -92,7 +91,7 @@ class DuplicateSearch:
             {_link(row, other) for row, near in enumerate(found) for _, other in near if other != row}
         )
 
-    def _best_matches(self, new: list[Row], old: list[Row]) -> list[Original]:
+    def _best_matches(self, new: list[TextOrPair], old: list[TextOrPair]) -> list[Original]:
         """The old list is encoded a part at a time, since it may be a whole corpus."""
         best = [Original(-1, -1.0)] * len(new)
         nearest: list[list[tuple[float, int]]] = [[] for _ in new]
@@ -116,7 +115,7 @@ class DuplicateSearch:
                         best[row] = Original(other, score)
         return best
 
-    def _encode(self, rows: Sequence[Row], advance: Advance) -> _Encoded:
+    def _encode(self, rows: Sequence[TextOrPair], advance: Advance) -> _Encoded:
         places: dict[str, int] = {}
         parts, members = [], []
         for start in range(0, len(rows), _ROWS_AT_A_TIME):
@@ -163,7 +162,7 @@ class DuplicateSearch:
 
 
 def groups_of(originals: Sequence[Original | None]) -> list[list[int]]:
-    """Each kept row that has duplicates, followed by them. The largest group comes first."""
+    """Gives each kept row that has duplicates, followed by them. The largest group comes first."""
     groups: dict[int, list[int]] = {}
     for row, original in enumerate(originals):
         if original:
@@ -175,12 +174,12 @@ def _link(a: int, b: int) -> Link:
     return (a, b) if a < b else (b, a)
 
 
-def _unordered(row: Row) -> Row:
+def _unordered(row: TextOrPair) -> TextOrPair:
     return tuple(sorted(row))
 
 
-def _first_positions(rows: Sequence[Row]) -> dict[Row, int]:
-    first: dict[Row, int] = {}
+def _first_positions(rows: Sequence[TextOrPair]) -> dict[TextOrPair, int]:
+    first: dict[TextOrPair, int] = {}
     for position, row in enumerate(rows):
         first.setdefault(_unordered(row), position)
     return first
@@ -192,7 +191,7 @@ def _joined(first: _Encoded, second: _Encoded) -> _Encoded:
 
 
 def _neighbours(vectors: np.ndarray, queries: np.ndarray, count: int) -> list[list[tuple[float, int]]]:
-    """For each query, the distance and the position of its nearest vectors."""
+    """Gives, for each query, the distance and the position of its nearest vectors."""
     index = Index(ndim=vectors.shape[1], metric="cos", dtype="f32")
     index.add(np.arange(len(vectors)), vectors, threads=1)  # several would give another index each time
     found: Any = index.search(queries, count)

@@ -22,7 +22,7 @@ class Original(NamedTuple):
 
 
 def merged_groups(n_rows: int, matches: list[Link], score: Score, threshold: float) -> list[list[int]]:
-    """Groups of all rows. Following `matches` alone would chain unlike rows, so each merger is scored."""
+    """Groups all rows. Following `matches` alone would chain unlike rows, so each merger is scored."""
     group_of = [[row] for row in range(n_rows)]
     while matches:
         mergers, matches = _one_merger_a_group(matches, group_of)
@@ -38,7 +38,7 @@ def merged_groups(n_rows: int, matches: list[Link], score: Score, threshold: flo
 
 
 def originals_in(groups: list[list[int]], score: Score, threshold: float) -> dict[int, Original]:
-    """Each duplicate's kept row, which is the earliest of those that match most of the group.
+    """Gives each duplicate's kept row, which is the earliest of those that match most of the group.
 
     Dropping a row must lose nothing, so the rows that do not match the kept one become a group of their own.
     """
@@ -60,7 +60,7 @@ def _matching(kept: int, group: list[int], score: Score, threshold: float) -> di
 
 
 def _one_merger_a_group(links: list[Link], group_of: list[list[int]]) -> tuple[list[Link], list[Link]]:
-    """The best links that can be tried together, and those that must wait for them."""
+    """Gives the best links that can be tried together, and those that must wait for them."""
     busy: set[int] = set()
     now, later = [], []
     for a, b in links:

@@ -11,13 +11,13 @@ import numpy as np
 from letdgl.errors import LetdglError
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.pairs import warn_of_truncation
-from letdgl.matching.texts import checked_text, holds_pairs
 from letdgl.models.explanation import Explanation
 from letdgl.models.scorer import SCORING_BATCH_SIZE, Scorer, probability
 from letdgl.progress import progress
 from letdgl.runtime.saved import Saved, Words, load_scorer, open_saved
+from letdgl.tables.bad_rows import checked_text
 from letdgl.tables.formats.reading import is_frame
-from letdgl.tables.pairs import Pair, read_pairs
+from letdgl.tables.pairs import Pair, holds_pairs, read_pairs
 from letdgl.tables.texts import column_of_texts, pairs_of_texts
 from letdgl.text.ngrams import CharNgrams
 
@@ -32,7 +32,7 @@ _PAIRS_IN_MEMORY = 10_000
 
 
 class Matcher:
-    """Make one with `Matcher.load`. It may be shared between threads."""
+    """Scores, ranks and explains pairs with a run. Make one with `Matcher.load`. Threads may share it."""
 
     def __init__(self, model: Scorer, threshold: float) -> None:
         self._model = model
@@ -40,7 +40,7 @@ class Matcher:
         self._assembler = Assembler(model.recipe, self._corrections)
         self._tfidf = lru_cache(maxsize=1)(lambda texts: CharNgrams(list(map(self._as_read, texts))))
         self.threshold = threshold
-        """The score from which a pair counts as a match, chosen on dev."""
+        """A pair is a match if its score reaches this, which was chosen on dev."""
 
     @classmethod
     def load(
@@ -51,7 +51,7 @@ class Matcher:
         precision: str = "auto",
         words: Words = None,
     ) -> "Matcher":
-        """`words` is a table of corrections, which an aligned model follows at once."""
+        """Loads a run or an export. `words` is a table of corrections, which an aligned model follows."""
         return matcher_of(open_saved(Path(run).expanduser()), device=device, precision=precision, words=words)
 
     def predict(
@@ -66,7 +66,7 @@ class Matcher:
         apply_softmax: bool | None = False,
         device: "str | torch.device | None" = None,
     ) -> Any:
-        """The probability that each pair means the same, as a float32 array. One pair gives one number.
+        """Gives the probability that each pair means the same, as a float32 array. One pair gives one number.
 
         `inputs` is a list of pairs, one pair, a DataFrame, or the path of a pair file.
         As in CrossEncoder, `apply_softmax` does nothing to a model of one output.
@@ -81,7 +81,7 @@ class Matcher:
     def scores_and_cuts(
         self, pairs: Iterable[Sequence[str]], *, show_progress_bar: bool | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The scores of `predict`, and for each pair whether the model read only a part of it."""
+        """Gives the scores of `predict`, and for each pair whether the model read only a part of it."""
         return self._score(self._pairs(pairs)[0], SCORING_BATCH_SIZE, bool(show_progress_bar), None, None)
 
     def rank(
@@ -100,7 +100,7 @@ class Matcher:
         apply_softmax: bool | None = False,
         device: "str | torch.device | None" = None,
     ) -> list[dict[str, Any]]:
-        """`{"corpus_id", "score"}` for each document, best first, with `"text"` if `return_documents`.
+        """Gives `{"corpus_id", "score"}` for each document, best first, and `"text"` if `return_documents`.
 
         A hit of which the model read only a part also has `"truncated"`.
         With `shortlist`, only that many documents are scored: those most like the query in characters.
@@ -127,17 +127,18 @@ class Matcher:
         ]
 
     def can_read(self, text: str) -> bool:
-        """Whether the text gives the model a token. One that gives none is refused."""
+        """Tells whether the text gives the model a token. One that gives none is refused."""
         return self._model.recipe.tokenizer.has_token(text)
 
     def explain(self, text_a: str, text_b: str) -> Explanation:
+        """Gives a pair's score with its words, senses and attention, under the keys of `explain --json`."""
         pair = Pair(self._check(text_a, "The first text"), self._check(text_b, "The second text"), None)
         return self._model.explain(self._assembler.table([pair]), (text_a, text_b), self.threshold)
 
     def duplicates(
         self, texts: "Iterable[str] | pd.DataFrame", *, show_progress_bar: bool | None = None
     ) -> list[list[int]]:
-        """The positions of the texts that mean the same, in groups of two or more, largest first."""
+        """Gives the positions of the texts that mean the same, in groups of two or more, largest first."""
         from letdgl.matching.duplicates import groups_of
 
         originals = self.duplicate_search(shown=bool(show_progress_bar)).within(self._rows(texts, "texts"))
@@ -165,7 +166,7 @@ class Matcher:
         ]
 
     def duplicate_search(self, *, shown: bool) -> "DuplicateSearch":
-        """The search behind `duplicates` and `deduplicate`, for rows that are already checked."""
+        """Gives the search behind `duplicates` and `deduplicate`, for rows that are already checked."""
         from letdgl.matching.duplicates import DuplicateSearch
 
         return DuplicateSearch(self._model, self._assembler, self.threshold, shown)
@@ -230,14 +231,12 @@ class Matcher:
         return self._model.recipe.normalise(self._corrections.respell(text))
 
     def _check(self, text: object, which: str) -> str:
-        return checked_text(text, which, self._model.recipe.tokenizer)
+        return checked_text(text, which, self.can_read)
 
 
-def matcher_of(
-    saved: Saved, *, device: str = "auto", precision: str = "auto", words: Words = None
-) -> Matcher:
-    model = load_scorer(saved, device=device, precision=precision, words=words)
-    return Matcher(model, saved.index.threshold)
+def matcher_of(saved: Saved, *, threshold: float | None = None, **how: Any) -> Matcher:
+    """Loads a model that has been opened. The other keywords are those of `Matcher.load`."""
+    return Matcher(load_scorer(saved, **how), saved.index.threshold if threshold is None else threshold)
 
 
 def _is_on(device: str, name: str) -> bool:

@@ -43,16 +43,16 @@ class PairModel(nn.Module, Scorer):
 
     @classmethod
     def fresh(cls, config: Any, recipe: Recipe) -> Self:
-        """The model that training starts from."""
+        """Gives the model that training starts from."""
         return cls(config, recipe, pretrained_encoder(config, recipe))
 
     @classmethod
     def blank(cls, config: Any, recipe: Recipe, saved: EncoderConfig) -> Self:
-        """A model of the right shape, for saved weights to fill. Nothing is downloaded."""
+        """Gives a model of the right shape, for saved weights to fill. Nothing is downloaded."""
         return cls(config, recipe, blank_encoder(saved))
 
     def continued(self, config: Any, recipe: Recipe) -> Self:
-        """These weights under other settings, and under a recipe whose lexicon may differ."""
+        """Gives these weights under other settings, and under a recipe whose lexicon may differ."""
         if recipe.tokenizer.serialised != self.recipe.tokenizer.serialised:
             raise LetdglError(
                 "The data was built with another tokenizer than the --init-from run's. Give the pair file."
@@ -66,12 +66,12 @@ class PairModel(nn.Module, Scorer):
         return model
 
     def lexicon_weights(self, earlier: Self) -> dict[str, Tensor]:
-        """The weights that depend on the lexicon, made to suit ours from those of `earlier`."""
+        """Gives the weights that depend on the lexicon, made to suit ours from those of `earlier`."""
         return {}
 
     @classmethod
     def hard_negatives(cls, corpus: Corpus, recipe: Recipe, training: Any) -> list[Pair]:
-        """The pairs that the model adds to its training pairs."""
+        """Gives the pairs that the model adds to its training pairs."""
         return []
 
     def start_training(self, training: Any) -> None:
@@ -95,14 +95,14 @@ class PairModel(nn.Module, Scorer):
 
     @abstractmethod
     def batch(self, pairs: PairTable) -> Any:
-        """What `forward` takes, on the model's device: `texts` to read, and `pairs` to compare."""
+        """Gives what `forward` takes, on the model's device: `texts` to read, and `pairs` to compare."""
 
     @torch.no_grad()
     def batch_logits(self, pairs: PairTable) -> np.ndarray:
         return self.scoring()(self.batch(pairs)).cpu().numpy()
 
     def head(self) -> Traceable:
-        """All above the encoder, for a model whose config names an `exported_class`."""
+        """Gives all above the encoder, for a model whose config names an `exported_class`."""
         raise NotImplementedError
 
     def scoring(self) -> Self:
@@ -115,7 +115,7 @@ class PairModel(nn.Module, Scorer):
 
 
 def moved(batch: _Nested, device: torch.device) -> _Nested:
-    """The batch with its arrays as tensors on the device."""
+    """Gives the batch with its arrays as tensors on the device."""
     return with_leaves(
         batch, lambda _, leaf: torch.from_numpy(leaf).to(device) if isinstance(leaf, np.ndarray) else leaf
     )

@@ -24,8 +24,7 @@ _CODE_KEYS = ("auto_map", "custom_pipelines", "quantization_config", "_implement
 class Encoded(NamedTuple):
     tokens: Tensor
     """(token nodes, width). With pooling, (token nodes, 2, width): the mean of all layers, and the last."""
-    rows: Tensor
-    """(rows of the input, width)."""
+    rows: Tensor  # (rows of the input, width)
 
 
 class Encoder(nn.Module, ABC):
@@ -34,14 +33,19 @@ class Encoder(nn.Module, ABC):
     in_bf16 = False
 
     @abstractmethod
-    def forward(self, batch: EncoderInput) -> Encoded: ...
+    def forward(self, batch: EncoderInput) -> Encoded:
+        """Encodes padded rows of token ids, of shape (rows, length), as in the paper's input module.
+
+        Returns:
+            A state for each token node, without the special tokens and the padding, and one for each row.
+        """
 
     @abstractmethod
     def token_embeddings(self) -> Tensor: ...
 
     @abstractmethod
     def saved_config(self) -> EncoderConfig:
-        """What `blank_encoder` needs besides our own config."""
+        """Gives what `blank_encoder` needs besides our own config."""
 
     def keep_layers(self, count: int | None) -> None:
         """Keep so many layers, evenly spaced, the last among them. None keeps them all."""
@@ -118,7 +122,7 @@ class PretrainedEncoder(Encoder):
 
 
 def pretrained_encoder(config: ModelConfig, recipe: Recipe) -> Encoder:
-    """The encoder that training starts from. A bi-encoder's has its own pooling."""
+    """Gives the encoder that training starts from. A bi-encoder's has its own pooling."""
     folder = encoder_folder(config.encoder, Need.POOLING if config.is_bi_encoder else Need.WEIGHTS)
 
     from transformers import AutoModel
@@ -144,7 +148,7 @@ def pretrained_encoder(config: ModelConfig, recipe: Recipe) -> Encoder:
 
 
 def blank_encoder(saved: EncoderConfig) -> Encoder:
-    """An encoder of the right shape, for saved weights to fill."""
+    """Gives an encoder of the right shape, for saved weights to fill."""
     from transformers import AutoConfig, AutoModel
     from transformers.initialization import no_init_weights
 

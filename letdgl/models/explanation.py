@@ -14,17 +14,14 @@ from letdgl.graph.views import TokenView, WordView
 class WordExplanation(WordView):
     sense_weights: list[float]
     """For each of `senses`: the last round's word-update attention, averaged over features."""
-    score_changes: list[float]
-    """For each of `senses`: the pair's score without it, less the score with it."""
+    score_changes: list[float]  # for each of `senses`: the pair's score without it, less the score with it
 
 
 @dataclass(frozen=True)
 class TokenExplanation(TokenView):
-    words: list[int]
-    """The words that contain this token."""
+    words: list[int]  # the words that contain this token
     word_weights: list[float]
-    leans_on: int
-    """The word of the greatest weight."""
+    leans_on: int  # the word of the greatest weight
 
 
 @dataclass(frozen=True)
@@ -33,14 +30,12 @@ class TextExplanation:
     tokens: list[TokenExplanation]
     words: list[WordExplanation]
     edges: list[tuple[int, int]]
-    cross_attention: list[list[float]]
-    """A row for each of `tokens`, over the other text's tokens."""
+    cross_attention: list[list[float]]  # a row for each of `tokens`, over the other text's tokens
 
 
 @dataclass(frozen=True)
 class Explanation:
-    shown_as: ClassVar[str] = "attention"
-    """Which of the reports suits it."""
+    shown_as: ClassVar[str] = "attention"  # which of the reports suits it
 
     score: float
     threshold: float

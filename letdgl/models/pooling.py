@@ -29,10 +29,8 @@ class PoolingConfig(BaseModel):
 
     modes: list[Mode] = ["mean"]
     dense: list[Dense] = []
-    prompt: list[int] = []
-    """The tokens that are read before each text."""
-    prompt_start: int = 0
-    """How many special tokens come before them."""
+    prompt: list[int] = []  # the tokens that are read before each text
+    prompt_start: int = 0  # how many special tokens come before them
     pools_prompt: bool = True
 
 
@@ -46,7 +44,7 @@ class Pooling(nn.Module):
             self.dense.append(getattr(nn, layer.activation_function)())
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
-        """(rows, length, width) → (rows, pooled width)."""
+        """Turns states of shape (rows, length, width) into vectors of shape (rows, pooled width)."""
         if not self.config.pools_prompt:
             prompt_end = self.config.prompt_start + len(self.config.prompt)
             states, mask = states[:, prompt_end:], mask[:, prompt_end:]

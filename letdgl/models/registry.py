@@ -66,7 +66,7 @@ def _merged(*layers: Settings) -> dict[str, dict[str, Any]]:
 
 
 def _own_settings(section: str, values: Mapping[str, Any], kind: str) -> dict[str, Any]:
-    """The values, without those that only spell out another model's defaults."""
+    """Gives the values, without those that only spell out another model's defaults."""
     schemas: dict[str, type[Section]] = {
         name: each if section == "model" else each.training_class for name, each in MODELS.items()
     }

@@ -11,17 +11,16 @@ _FILE = Path(__file__).parents[1] / "demo" / "dev.tsv"
 _PAIRS_IN_A_BATCH = 24
 
 
-def sample_texts() -> list[str]:
-    """The two texts of each pair, one after the other."""
-    rows = _FILE.read_text(encoding="utf-8").splitlines()[1:]
-    return [text for row in rows for text in row.split("\t")[:2]]
+def sample_tokens(recipe: Recipe, most: int, n_pairs: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """Gives the ids of each pair's two texts in turn, at `most` so many a text, and each text's count."""
+    rows = _FILE.read_text(encoding="utf-8").splitlines()[1:][:n_pairs]
+    texts = (recipe.normalise(text) for row in rows for text in row.split("\t")[:2])
+    tokens = [recipe.tokenizer.tokenize(text)[:most] for text in texts]
+    return np.array([token.id for each in tokens for token in each]), np.array(list(map(len, tokens)))
 
 
 def sample_input(recipe: Recipe, *, paired: bool) -> EncoderInput:
-    """One batch for the recipe's encoder."""
-    tokenizer = recipe.tokenizer
-    most = (recipe.max_tokens - tokenizer.template.size) // 2
-    texts = sample_texts()[: 2 * _PAIRS_IN_A_BATCH]
-    tokens = [tokenizer.tokenize(recipe.normalise(text))[:most] for text in texts]
-    ids = np.array([token.id for each in tokens for token in each])
-    return encoder_input(ids, np.array(list(map(len, tokens))), tokenizer.template, paired=paired)
+    """Gives one batch for the recipe's encoder."""
+    template = recipe.tokenizer.template
+    tokens = sample_tokens(recipe, (recipe.max_tokens - template.size) // 2, _PAIRS_IN_A_BATCH)
+    return encoder_input(*tokens, template, paired=paired)

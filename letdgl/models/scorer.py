@@ -1,8 +1,9 @@
 """What every model can be asked, in torch or exported. This module needs no torch."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from copy import copy
+from pkgutil import resolve_name
 from typing import Self
 
 import numpy as np
@@ -34,12 +35,12 @@ class Scorer(ABC):
 
     @abstractmethod
     def batch_logits(self, pairs: PairTable) -> np.ndarray:
-        """The logits of one batch of pairs."""
+        """Gives the logits of one batch of pairs."""
 
     def logits(
         self, pairs: PairTable, *, batch_size: int = SCORING_BATCH_SIZE, advance: Advance = no_progress
     ) -> np.ndarray:
-        """The logits of any number of pairs, in their order."""
+        """Gives the logits of any number of pairs, in their order."""
         logits = np.zeros(len(pairs), np.float32)
         for rows in self.batches(pairs, batch_size):
             stop_if_abandoned()
@@ -48,42 +49,39 @@ class Scorer(ABC):
         return logits
 
     def batches(self, pairs: PairTable, batch_size: int) -> Iterable[np.ndarray]:
-        """The rows of each batch."""
+        """Gives the rows of each batch."""
         return length_groups(pairs.count(TOKEN), max_rows=batch_size)
 
     def probabilities(self, pairs: PairTable, *, advance: Advance = no_progress) -> np.ndarray:
         return probability(self.logits(pairs, advance=advance))
 
     def is_truncated(self, pairs: PairTable) -> np.ndarray:
-        """For each pair, whether the model reads only a part of it."""
+        """Gives, for each pair, whether the model reads only a part of it."""
         return pairs.graphs.truncated[pairs.members].any(axis=1)
 
     def as_read(self, pairs: PairTable) -> PairTable:
-        """The pairs as the model reads them. `logits` does this itself, and a training does it beforehand."""
+        """Gives the pairs as the model reads them. `logits` does this itself, and training does it first."""
         return pairs
 
     def with_states(
         self, graphs: TextGraphs, advance: Advance = no_progress, *, halved: bool = False
     ) -> TextGraphs:
-        """The graphs, with what the model makes of each text alone. Kept states are best `halved`."""
+        """Adds to the graphs what the model makes of each text alone. `halved` keeps that in fp16."""
         return graphs
 
     def text_vectors(self, graphs: TextGraphs) -> np.ndarray:
-        """A vector for each text of `with_states`, by which likely matches are found."""
+        """Gives a vector for each text of `with_states`, by which likely matches are found."""
         ngrams = CharNgrams(list(map(self.recipe.normalise, graphs.texts)), idf=False)
         return ngrams.folded(_NGRAM_VECTOR_WIDTH)
 
-    def word_vectors(self, words: Sequence[str]) -> np.ndarray:
-        """A unit vector for each normalised word, read by itself."""
-        vectors = CharNgrams(list(words), idf=False).folded(_NGRAM_VECTOR_WIDTH)
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
-
     def explain(self, pair: PairTable, typed: tuple[str, str], threshold: float) -> Explanation:
-        """`pair` holds one pair, whose `typed` texts the corrections may have respelt."""
-        raise LetdglError(f"The {self.config.kind} model gives no explanation.")
+        """Explains the one pair of a table, whose `typed` texts the corrections may have respelt."""
+        if self.config.explainer is None:
+            raise LetdglError(f"The {self.config.kind} model gives no explanation.")
+        return resolve_name(self.config.explainer)(self, pair, typed, threshold)
 
     def with_corrections(self, corrections: Corrections) -> Self:
-        """A model that shares these weights."""
+        """Gives a model that shares these weights."""
         model = copy(self)
         model.corrections = corrections
         return model

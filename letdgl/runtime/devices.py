@@ -30,7 +30,7 @@ class Runtime:
     precision: str
     kernel: Kernel
     is_auto: bool = False
-    """Whether the precision was left to us, so that scoring may take a quicker one than training."""
+    """Tells whether the precision was left to us, so that scoring may take a quicker one than training."""
 
     @classmethod
     def choose(cls, device: str = "auto", precision: str = "auto") -> "Runtime":

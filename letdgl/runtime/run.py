@@ -44,21 +44,16 @@ class RunIndex(BaseModel):
     model: StoredModel
     training: StoredTraining
     recipe_digest: str
-    data_digest: str
-    """Of the training and dev pairs, so that a run is not resumed on others."""
-    encoder_digest: str = ""
-    """Of encoder.json. Format 1 has none."""
+    data_digest: str  # of the training and dev pairs, so that a run is not resumed on others
+    encoder_digest: str = ""  # Of encoder.json. Format 1 has none.
     finished: bool = False
     threshold: float = 0.5
-    best_epoch: int = 0
-    """0 for the weights from before the first epoch."""
+    best_epoch: int = 0  # 0 for the weights from before the first epoch
     fallback_dev: dict[str, float | None] = {}
     """The dev figures of those weights, where training could fall back on them."""
-    starts_trained: bool = False
-    """Whether those weights come from another run's epochs."""
+    starts_trained: bool = False  # whether those weights come from another run's epochs
     history: list[EpochRecord] = []
-    corrections: list[CorrectionRow] = []
-    """Those that it was trained with. Formats 1 and 2 have none."""
+    corrections: list[CorrectionRow] = []  # Those that it was trained with. Formats 1 and 2 have none.
 
     @property
     def is_trained(self) -> bool:

@@ -44,9 +44,7 @@ def corrections_of(saved: Saved, words: Words = None) -> Corrections:
     return load_corrections(words, saved.index.model, saved.recipe)
 
 
-def load_corrections(
-    words: "str | os.PathLike[str] | DataFrame", config: ModelConfig, recipe: Recipe
-) -> Corrections:
+def load_corrections(words: Words, config: ModelConfig, recipe: Recipe) -> Corrections:
     if not config.is_bi_encoder:
         raise LetdglError(
             f"Corrections need the aligned model, and this one is {config.kind}. "

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
 _TYPES = {
@@ -15,8 +17,6 @@ _TYPES = {
 }
 # With Basic here, a browser would open its own dialog over the page's form.
 _HEADERS = {401: {"WWW-Authenticate": 'Bearer realm="letdgl"'}, 429: {"Retry-After": "1"}}
-_OPENAI_PATHS = ("/v1/chat/completions", "/v1/models")
-_DIFY_WRONG_KEY = 1002
 
 
 class Refusal(Exception):
@@ -24,23 +24,28 @@ class Refusal(Exception):
         """The page words its errors by their `code` and `details`."""
         super().__init__(message)
         self.status, self.code, self.details = status, code, details
+        self.kind = _TYPES.get(status, "Validation")
+        self.message = message.encode(errors="backslashreplace").decode()
 
-    def response(self, path: str) -> JSONResponse:
-        """TEI's clients read `error`, Cohere's `message`, and OpenAI's `error.message`."""
-        status, message = self.status, str(self).encode(errors="backslashreplace").decode()
-        kind = _TYPES.get(status, "Validation")
-        content = {
-            "error": message,
-            "error_type": kind,
-            "message": message,
-            "code": self.code,
-            **self.details,
-        }
-        if path in _OPENAI_PATHS:
-            content["error"] = {"message": message, "type": kind, "code": self.code}
-        if (path, status) == ("/retrieval", 401):  # Dify takes only 403 as a wrong key
-            status, content = 403, content | {"error_code": _DIFY_WRONG_KEY, "error_msg": message}
-        return JSONResponse(content, status, _HEADERS.get(status))
+    @classmethod
+    def of(cls, error: Exception) -> "Refusal":
+        if isinstance(error, RequestValidationError):
+            problem = error.errors()[0]
+            field, limit = ".".join(map(str, problem["loc"])), problem.get("ctx", {}).get("max_length")
+            if problem["type"] == "json_invalid" or isinstance(problem.get("input"), bytes):
+                return cls(400, "invalid", "The body must be JSON, sent as `Content-Type: application/json`.")
+            if problem["type"] == "too_long" and problem["ctx"]["field_type"] == "List":
+                message = f"{field} has too many items: the limit is {limit:,}."
+                return cls(413, "too_many", message, limit=limit)
+            return cls(422, "invalid", f"{field}: {problem['msg']}.")
+        if isinstance(error, HTTPException):
+            return cls(error.status_code, "invalid", error.detail)
+        return error if isinstance(error, Refusal) else cls(422, "refused", str(error))
+
+    def response(self) -> JSONResponse:
+        """TEI's clients read `error`, and Cohere's read `message`."""
+        content = {"error": self.message, "error_type": self.kind, "message": self.message, "code": self.code}
+        return JSONResponse(content | self.details, self.status, _HEADERS.get(self.status))
 
 
 def overloaded() -> Refusal:

@@ -55,7 +55,7 @@ class Scheduler:
 
     @contextmanager
     def _place(self, n_texts: int) -> Iterator[None]:
-        # A request leaves as much room as it takes, so that large ones cannot shut out small ones.
+        # A request is let in only if there is room for two of its size, so that small ones still fit.
         if self.n_waiting + 2 * n_texts > MAX_WAITING_TEXTS:
             raise overloaded()
         self.n_waiting += n_texts

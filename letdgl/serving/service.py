@@ -1,21 +1,21 @@
 """The service's work, apart from HTTP: checking, queueing and counting."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import prometheus_client as prometheus
 from pydantic import Field
+from starlette.responses import Response
 
-from letdgl.faq.answers import Answer
-from letdgl.faq.faq import Faq
 from letdgl.limits import MAX_DOCUMENTS, MAX_TEXT_CHARACTERS
-from letdgl.serving.platforms.documents import readings
-from letdgl.serving.recorder import Recorder
+from letdgl.matching.matcher import Matcher
+from letdgl.serving.documents import likely_questions
 from letdgl.serving.refusals import Refusal
+from letdgl.serving.reloading import Watched
+from letdgl.serving.rights import Rights
 from letdgl.serving.scheduler import Scheduler
-from letdgl.serving.source import Source
-from letdgl.tables.faq import FaqEntry
 from letdgl.text.tokenizer import has_visible_character
 
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
@@ -24,97 +24,70 @@ _CHARACTERS_READ = 1000
 """Of a document or a query to rerank. No recipe reads more than 512 tokens."""
 
 Item = TypeVar("Item")
-Few = Annotated[list[Item], Field(max_length=MAX_DOCUMENTS, fail_fast=True)]
+BoundedList = Annotated[list[Item], Field(max_length=MAX_DOCUMENTS, fail_fast=True)]
 """A list in a request. Listing each fault of a million items would hold up all other requests."""
 
 
 class Service:
-    def __init__(self, source: Source, recorder: Recorder | None) -> None:
-        self.source, self.recorder = source, recorder
+    """Serves a run. An application's service is a subclass, which adds its own parts."""
+
+    page_folders: Sequence[Path] = (Path(__file__).with_name("page"),)
+
+    def __init__(self, folder: Path, watched: Watched[Any], rights: Rights) -> None:
+        self.folder, self.watched, self.rights = folder, watched, rights
         self.registry = registry = prometheus.CollectorRegistry()
         prometheus.ProcessCollector(registry=registry)
         self.seconds = prometheus.Histogram(
             "letdgl_request_seconds", "Requests.", ["route", "status"], registry=registry
         )
-        self._questions = prometheus.Counter(
-            "letdgl_questions", "Asked of the FAQ.", ["answered", "verdict"], registry=registry
-        )
-        batches = prometheus.Summary(
-            "letdgl_batch_requests", "Requests that shared a batch.", registry=registry
-        )
+        batches = prometheus.Summary("letdgl_batch_requests", "Requests in one batch.", registry=registry)
         self.scheduler = Scheduler(batches.observe)
-        gauges = [
-            ("letdgl_waiting_texts", "In the queue.", lambda: self.scheduler.n_waiting),
-            ("letdgl_reloads", "Changes picked up.", lambda: source.reloads),
-            ("letdgl_stale", "1 when the latest change could not be loaded.", lambda: source.is_stale),
-        ]
-        if recorder:
-            gauges += [
-                ("letdgl_log_failing", "1 while the log cannot be written.", lambda: recorder.is_failing),
-                ("letdgl_log_lost", "Messages that were never logged.", lambda: recorder.n_lost),
-            ]
-        for name, meaning, value in gauges:
-            prometheus.Gauge(name, meaning, registry=registry).set_function(value)
+        self.jobs = [*(lane.work for lane in self.scheduler.lanes), watched.watch]
+        """Each has a thread, and runs until it is told to stop."""
+        self.add_gauge("letdgl_waiting_texts", "In the queue.", lambda: self.scheduler.n_waiting)
+        self.add_gauge("letdgl_reloads", "Changes picked up.", lambda: watched.reloads)
+        self.add_gauge("letdgl_stale", "1 if the latest change did not load.", lambda: watched.is_stale)
 
     @property
-    def faq(self) -> Faq:
-        if (faq := self.source.current.faq) is None:
-            raise Refusal(
-                404,
-                "no_faq",
-                "This service holds a run and no FAQ. Serve a folder that `letdgl faq build` wrote.",
-            )
-        return faq
+    def matcher(self) -> Matcher:
+        return self.watched.current
+
+    def info(self) -> dict[str, Any]:
+        return {"threshold": self.matcher.threshold}
+
+    def refuse(self, error: Exception, path: str) -> Response:
+        return Refusal.of(error).response()
+
+    def add_gauge(self, name: str, meaning: str, value: Callable[[], float]) -> None:
+        prometheus.Gauge(name, meaning, registry=self.registry).set_function(value)
 
     async def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         pairs = [(checked(a, may_be_empty=False), checked(b, may_be_empty=False)) for a, b in pairs]
-        costs = [_cost(*pair) for pair in pairs]
+        costs = [cost_of(*pair) for pair in pairs]
         return await self.scheduler.run(self._scores, pairs, costs, n_texts=len(pairs))
 
     async def rerank(self, query: str, documents: Sequence[str]) -> list[float]:
         """Long texts are cut, and a document with nothing to read gets 0."""
         query = checked(query.lstrip()[:_CHARACTERS_READ], may_be_empty=False)
         asked = [(query, document[:MAX_TEXT_CHARACTERS]) for document in documents]
-        # A document has a few readings, and the query is encoded once for all of them.
-        costs = [2 * _cost(document) + len(query) // 4 for _, document in asked]
+        # A document has a few likely questions, and the query is encoded once for all of them.
+        costs = [2 * cost_of(document) + len(query) // 4 for _, document in asked]
         return await self.scheduler.run(self._document_scores, asked, costs, n_texts=len(asked))
 
     async def explain(self, text_a: str, text_b: str) -> dict[str, Any]:
-        matcher = self.source.current.matcher
+        matcher = self.matcher
         pair = checked(text_a, may_be_empty=False), checked(text_b, may_be_empty=False)
-        return await self.scheduler.run_whole(lambda: matcher.explain(*pair).to_dict(), _cost(*pair))
-
-    async def ask(self, query: str, top: int, *, reasons: bool = False) -> Answer:
-        """A customer's question, which is counted and logged."""
-        (answer,) = await self.try_questions([query], top, reasons=reasons)
-        self._questions.labels(str(answer["is_match"]).lower(), answer["verdict"]).inc()
-        if self.recorder and has_visible_character(query):
-            self.recorder.note_answer(answer)
-        return answer
-
-    async def try_questions(self, queries: Sequence[str], top: int, *, reasons: bool = False) -> list[Answer]:
-        asked = [(checked(query), top, reasons) for query in queries]
-        costs = [_cost(query) + top for query in queries]
-        return await self.scheduler.run(self._answers, asked, costs, n_texts=len(asked))
-
-    def pick(self, query: str, question: str) -> FaqEntry:
-        """The entry that a customer chose among the suggestions for their `query`. It teaches nothing."""
-        entry = next((each for each in self.faq.entries if each.wordings[0] == question), None)
-        if entry is None:
-            raise Refusal(404, "entry_gone", "No entry has this question.")
-        if self.recorder:
-            self.recorder.note_pick(checked(query), question)
-        return entry
+        return await self.scheduler.run_whole(lambda: matcher.explain(*pair).to_dict(), cost_of(*pair))
 
     def _scores(self, pairs: list[tuple[str, str]]) -> list[float]:
-        return self.source.current.matcher.predict(pairs).tolist()
+        return self.matcher.predict(pairs).tolist()
 
     def _document_scores(self, asked: list[tuple[str, str]]) -> list[float]:
-        matcher = self.source.current.matcher
+        matcher = self.matcher
         found = [
             [
                 (reading, (query, text))
-                for reading in readings(whole_characters(document), query)
+                for reading in likely_questions(whole_characters(document), query)
                 if matcher.can_read(text := reading.text[:_CHARACTERS_READ])
             ]
             for query, document in asked
@@ -122,14 +95,6 @@ class Service:
         pairs = list(dict.fromkeys(pair for own in found for _, pair in own))
         scores = dict(zip(pairs, matcher.predict(pairs).tolist(), strict=True))
         return [max((each.weighed(scores[pair]) for each, pair in own), default=0.0) for own in found]
-
-    def _answers(self, asked: list[tuple[str, int, bool]]) -> list[Answer]:
-        faq, found = self.faq, dict[tuple[str, int, bool], Answer]()
-        for top, reasons in {each[1:] for each in asked}:
-            alike = [each for each in asked if each[1:] == (top, reasons)]
-            answers = faq.ask_many([each[0] for each in alike], top, reasons=reasons)
-            found |= dict(zip(alike, answers, strict=True))
-        return [found[each] for each in asked]
 
 
 def checked(text: str, *, may_be_empty: bool = True) -> str:
@@ -146,5 +111,5 @@ def whole_characters(text: str) -> str:
     return _HALF_A_CHARACTER.sub("\ufffd", text)
 
 
-def _cost(*texts: str) -> int:
+def cost_of(*texts: str) -> int:
     return sum(len(text) + _COST_OF_A_TEXT for text in texts)

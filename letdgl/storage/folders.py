@@ -24,11 +24,10 @@ class FolderFormat:
     noun: str
     index_name: str
     version: int
-    remedy: str
-    """How to mend a damaged folder."""
+    remedy: str  # how to mend a damaged folder
 
     def holds(self, folder: Path) -> bool:
-        """Whether we wrote this folder. The opening bytes tell even when the rest is cut off."""
+        """Tells whether we wrote this folder. The opening bytes tell even when the rest is cut off."""
         index = folder / self.index_name
         if not index.is_file():
             return False

@@ -57,7 +57,7 @@ def refuse_nested(table: Table, columns: Iterable[int]) -> None:
 
 
 def good_rows(table: Table, faults: list[str | None], *, skip: bool) -> list[int]:
-    """The indices of the rows with no fault. Bad rows stop the reading, unless they may be skipped."""
+    """Gives the indices of the rows with no fault. Bad rows stop the reading, unless they may be skipped."""
     bad = [row._replace(fault=fault) for row, fault in zip(table.rows, faults, strict=True) if fault]
     good = [index for index, fault in enumerate(faults) if not fault]
     if not bad:
@@ -83,3 +83,14 @@ def good_rows(table: Table, faults: list[str | None], *, skip: bool) -> list[int
             "If it is a header, or the wrong columns were taken, name the right ones with --columns."
         )
     raise LetdglError(" ".join(message))
+
+
+def checked_text(text: object, which: str, has_token: HasToken = None) -> str:
+    """Refuses what is no string, is too long or, if `has_token` is given, gives no token."""
+    if not isinstance(text, str):
+        raise LetdglError(f"{which} is {repr(text)[:80]}, not a string.")
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise LetdglError(f"{which} has {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}.")
+    if has_token and not has_token(text):
+        raise LetdglError(f"{which} is empty, or has only characters that give no token.")
+    return text

@@ -44,7 +44,7 @@ def find_header(table: Table, wanted: list[str], n_texts: int, contents: str) ->
 
 
 def _count_names(texts: list[str], n_texts: int, is_below_data: bool) -> int:
-    """How many known names this row has, or 0 if it is no header."""
+    """Gives how many known names this row has, or 0 if it is no header."""
     others = [text for text in texts if not is_known_name(text)]
     n_known = len(texts) - len(others)
     if is_below_data:
@@ -132,5 +132,5 @@ def _square(table: Table, n_texts: int) -> Table:
 
 
 def _filled_width(cells: list) -> int:
-    """The number of cells, not counting empty ones at the end."""
+    """Gives the number of cells, not counting empty ones at the end."""
     return next((at + 1 for at in reversed(range(len(cells))) if filled_texts([cells[at]])), 0)

@@ -14,7 +14,7 @@ _GRADE_REMEDY = "If these are grades, say from which one a pair matches with --m
 
 
 def _candidates(table: Table, texts: list[int]) -> list[int]:
-    """The columns that could be the label. Of several, only a name may choose one."""
+    """Gives the columns that could be the label. Of several, only a name may choose one."""
     others = texts + table.named(names.NEVER_LABEL)
     scores = table.named(names.SCORE)
     if table.named(names.PREDICTION):  # the score is a model's, as `predict` writes it

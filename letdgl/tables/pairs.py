@@ -1,6 +1,7 @@
 """The one reader of text pairs, behind every command and the Python API."""
 
 import logging
+import re
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -8,12 +9,23 @@ from letdgl.errors import LetdglError
 from letdgl.tables.bad_rows import HasToken, good_rows, text_fault
 from letdgl.tables.columns import PAIR_FLAG, split_columns_flag, text_column, two_text_columns
 from letdgl.tables.formats import column_names as names
-from letdgl.tables.formats.cells import Cell, Row, Table, cell_items, cell_text
-from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source
+from letdgl.tables.formats.cells import (
+    Cell,
+    Row,
+    Table,
+    cell_items,
+    cell_text,
+    filled_texts,
+    holds_label,
+    parse_label,
+)
+from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source, read_table
 from letdgl.tables.headers import open_table
 from letdgl.tables.labels import label_column, read_labels
 
 logger = logging.getLogger(__name__)
+
+_TOP_ROWS = 30
 
 
 class Pair(NamedTuple):
@@ -21,8 +33,7 @@ class Pair(NamedTuple):
     b: str
     target: float | None = None
     """What a model should learn to say: 0, 1, or a fraction between. None when unlabelled."""
-    row: int | None = None
-    """Which of its table's rows it came from, counting from 0 below the header."""
+    row: int | None = None  # which of its table's rows it came from, counting from 0 below the header
 
     @property
     def label(self) -> int | None:
@@ -34,7 +45,6 @@ class PairFile:
     """The pairs, and the table they came from, so that it can be written back with more columns."""
 
     pairs: list[Pair]
-    skipped: int
     header: list[str]
     rows: list[list[Cell]]  # bad rows included; each is as long as the header
 
@@ -81,7 +91,7 @@ def read_pairs(
     good = good_rows(table, faults, skip=options.skip_bad_rows)
     pairs = [Pair(cell_text(rows[at][a]), cell_text(rows[at][b]), targets[at], at) for at in good]
     roles = {a: "text_a", b: "text_b"} | ({} if column is None else {column: "label"})
-    return PairFile(pairs, len(rows) - len(pairs), table.names(roles), rows)
+    return PairFile(pairs, table.names(roles), rows)
 
 
 def _unfold_triplets(table: Table, has_token: HasToken) -> Table | None:
@@ -106,3 +116,30 @@ def _unfold_triplets(table: Table, has_token: HasToken) -> Table | None:
             rows.append(Row(place, pair, fault or text_fault(item, column, has_token)))
     header = names.distinct_names(["text_a", "text_b", "label", *(table.names({})[at] for at in others)])
     return replace(table, rows=rows, header=header)
+
+
+def holds_pairs(source: Source, options: ReadOptions = DEFAULT_OPTIONS) -> bool:
+    """Whether a table is plainly a pair file. Two texts are not enough, as a list may have its answers."""
+    if options.columns:
+        return bool(re.search("[,，]", options.columns))
+    table = read_table(source, options, n_texts=1, max_lines=_TOP_ROWS)
+    top = [filled_texts(row.cells) for row in table.rows[:_TOP_ROWS] if not row.fault]
+    if table.header is not None:
+        return _names_pairs(table)
+    if any(_names_pairs(replace(table, header=texts)) for texts in top):
+        return True
+    are_labelled = [len(texts) > 2 and _count_worded(texts) == 2 and holds_label(texts) for texts in top]
+    return 2 * sum(are_labelled) > len(top) and not any(map(names.is_known_name, top[0]))
+
+
+def _names_pairs(table: Table) -> bool:
+    def count(*patterns: re.Pattern[str]) -> int:
+        return sum(len(table.named(pattern)) for pattern in patterns)
+
+    if (count(names.FIRST_TEXT) and count(names.SECOND_TEXT)) or count(names.POSITIVE):
+        return True
+    return count(names.LABEL) == 1 and count(*names.UNNUMBERED_TEXTS) == 2 and not count(names.ANSWER)
+
+
+def _count_worded(texts: list[str]) -> int:
+    return sum(parse_label(text) is None and not text.isdecimal() for text in texts)

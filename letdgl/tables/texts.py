@@ -23,7 +23,7 @@ class TextFile:
 
     texts: list[str]
     text_rows: list[int]  # for each text, its index in `rows`
-    skipped: int
+    column: int
     header: list[str]
     rows: list[list[Cell]]  # bad rows included; each is as long as the header
 
@@ -31,7 +31,7 @@ class TextFile:
 def read_texts(
     source: Source, options: ReadOptions = DEFAULT_OPTIONS, *, has_token: HasToken = None
 ) -> TextFile:
-    """The texts as typed and in order, with their repeats."""
+    """Gives the texts as typed and in order, with their repeats."""
     table, given = open_table(source, options, TEXT_FLAG, n_texts=1, contents="texts")
     (column,) = given or [text_column(table)]
     logger.info("%s: texts from %s.", table.source, table.describe(column))
@@ -39,7 +39,7 @@ def read_texts(
     good = good_rows(table, faults, skip=options.skip_bad_rows)
     rows = [row.cells for row in table.rows]
     texts = [cell_text(rows[index][column]) for index in good]
-    return TextFile(texts, good, len(rows) - len(good), table.names({column: "text"}), rows)
+    return TextFile(texts, good, column, table.names({column: "text"}), rows)
 
 
 def column_of_texts(frame: "DataFrame") -> list[str]:
@@ -49,7 +49,7 @@ def column_of_texts(frame: "DataFrame") -> list[str]:
 
 
 def pairs_of_texts(frame: "DataFrame", has_token: HasToken = None) -> list[tuple[str, str]]:
-    """A frame's pairs, one for each of its rows. Labels are not read."""
+    """Gives a frame's pairs, one for each of its rows. Labels are not read."""
     table = read_frame(frame)
     if not table.rows:
         return []

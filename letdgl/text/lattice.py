@@ -25,8 +25,7 @@ _REMEMBERED_TEXTS = 2**15
 
 
 class Word(NamedTuple):
-    form: str
-    """Normalised, as it is looked up in the lexicon."""
+    form: str  # normalised, as it is looked up in the lexicon
     start: int
     end: int
     sources: int
@@ -38,13 +37,11 @@ class Lattice:
 
     text: str
     tokens: list[Token]
-    words: list[Word]
-    """In order of start, then of end."""
+    words: list[Word]  # in order of start, then of end
     token_in_word: list[Edge]
     precedes: list[Edge]
     reaches: list[Edge]
-    length: int
-    """The text's number of tokens, counting those that were cut off."""
+    length: int  # the text's number of tokens, counting those that were cut off
     truncated: bool
 
 
@@ -100,7 +97,7 @@ class LatticeBuilder:
                 yield offset + start, offset + stop, source_bit(USER)
 
     def _find_word_ends(self, chunk: str) -> bytes:
-        """For each character, the segmenters whose word ends with it: small enough to remember."""
+        """Gives, for each character, the segmenters whose word ends with it: small enough to remember."""
         ends = bytearray(len(chunk))
         for bit, (name, cut) in zip(self._bits, self._segmenters.items(), strict=True):
             words = [word for word in cut(chunk) if word]
@@ -114,7 +111,7 @@ class LatticeBuilder:
 def cut_lattice(
     text: str, normalised: str, tokens: list[Token], words: Iterable[SourcedSpan], *, keep: int, length: int
 ) -> Lattice:
-    """What a lattice of these tokens and words becomes when only `keep` tokens are read."""
+    """Gives what a lattice of these tokens and words becomes when only `keep` tokens are read."""
     visible, chars = _Visible(normalised, tokens), source_bit(CHARS)
     spans = [(*visible.span(start, end), sources) for start, end, sources in words]
     return visible.lattice(
@@ -176,7 +173,7 @@ class _Visible:
 
 
 def lattice_edges(spans: list[Span]) -> tuple[list[Edge], list[Edge]]:
-    """For sorted spans: the pairs one edge apart, and the pairs that any path joins."""
+    """Gives the pairs of sorted spans that are one edge apart, and those that any path joins."""
     starting_at: dict[int, list[int]] = {}
     reachable_from: dict[int, set[int]] = {}
     for index in reversed(range(len(spans))):
@@ -195,7 +192,7 @@ def _checked(text: str) -> str:
 
 
 def _chunks(text: str, positions: list[int]) -> list[Span]:
-    """The stretches between spaces. Each is segmented alone, so that no word spans a space."""
+    """Gives the stretches between spaces. Each is segmented alone, so that no word spans a space."""
     spaces = (position for position, character in enumerate(text) if character == " ")
     return list(pairwise(sorted({0, len(positions), *(bisect_left(positions, space) for space in spaces)})))
 

@@ -35,7 +35,7 @@ class CharNgrams:
 
     @cached_property
     def vectors(self) -> sparse.csr_array:
-        """Those of the fitted texts."""
+        """Gives those of the fitted texts."""
         return self.transform(self._texts)
 
     def commonest(self, count: int, *, at_least: int) -> "CharNgrams":
@@ -45,7 +45,7 @@ class CharNgrams:
         return self.over(np.union1d(self.vocabulary[kept], [_UNSEEN]), sublinear=self._sublinear)
 
     def columns(self, grams: np.ndarray) -> np.ndarray:
-        """Each n-gram's column. Those that none of the fitted texts has all get column 0."""
+        """Gives each n-gram's column. Those that none of the fitted texts has all get column 0."""
         columns = np.searchsorted(self.vocabulary, grams).clip(max=len(self.vocabulary) - 1)
         return columns * (self.vocabulary[columns] == grams)
 
@@ -61,11 +61,11 @@ class CharNgrams:
         )
 
     def cosines(self, texts: Sequence[str]) -> np.ndarray:
-        """Shape (texts, fitted texts)."""
+        """Gives the cosines in the shape (texts, fitted texts)."""
         return (self.vectors @ self.transform(texts).T).toarray().T
 
     def folded(self, width: int) -> np.ndarray:
-        """The fitted texts' vectors as dense ones, by a random sign and place for each n-gram."""
+        """Gives the fitted texts' vectors as dense ones, by a random sign and place for each n-gram."""
         random, size = np.random.default_rng(0), len(self._weights)
         places = (np.arange(size), random.integers(width, size=size))
         fold = sparse.csr_array((random.choice(np.array([-1, 1], np.float32), size), places), (size, width))
@@ -82,7 +82,7 @@ def ngrams(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _counted(owners: np.ndarray, grams: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each text's distinct n-grams, with how often it has them."""
+    """Gives each text's distinct n-grams, with how often it has them."""
     distinct, numbers = np.unique(grams, return_inverse=True)
     keys, counts = np.unique(owners * len(distinct) + numbers, return_counts=True)
     owners, numbers = np.divmod(keys, max(len(distinct), 1))

@@ -30,7 +30,7 @@ _NETWORK_FAULT = re.compile(r"connection broken by '(\w+)(?:.*\[Errno -?\d+\] ([
 
 
 def ensure_pkuseg_model(home: Path) -> Path:
-    """The model's folder under `home`, fetched if it is missing or damaged."""
+    """Gives the model's folder under `home`, fetched if it is missing or damaged."""
     folder = home / "pkuseg"
     if not _is_whole(folder):
         with locked(folder, wait=True):

@@ -17,7 +17,7 @@ from letdgl.errors import LetdglError, first_line
 from letdgl.storage.files import digest, file_digest
 from letdgl.storage.home import home
 from letdgl.text import pkuseg_model
-from letdgl.text.vocabulary import Source, Vocabulary
+from letdgl.text.vocabulary import Vocabulary, WordTable
 
 Cut = Callable[[str], list[str]]
 
@@ -94,12 +94,12 @@ def _unusable(name: str, cause: str) -> LetdglError:
 def _load_jieba() -> Cut:
     import jieba
 
-    def read() -> Source:
+    def read() -> WordTable:
         with io.TextIOWrapper(jieba.Tokenizer().get_dict_file(), encoding="utf-8") as dictionary:
             words, counts = zip(*(line.split(" ")[:2] for line in dictionary), strict=True)
         numbers = np.array(counts, np.int32)
         notes = {"total": int(numbers.sum()), "longest": max(map(len, words))}
-        return Source({word: row for row, word in enumerate(words)}, numbers, notes)
+        return WordTable({word: row for row, word in enumerate(words)}, numbers, notes)
 
     known = Vocabulary(f"jieba-{model_digest('jieba')}", read)
     longest = known.notes["longest"]

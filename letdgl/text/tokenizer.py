@@ -101,12 +101,12 @@ class Tokenizer:
         ]
 
     def is_stand_in(self, ids: np.ndarray) -> np.ndarray:
-        """Also true of the rare tokens themselves, which an encoder knows no better."""
+        """Marks the stand-ins, and the rare tokens themselves, which an encoder knows no better."""
         stand_ins = self._parts.get("stand_ins")
         return ids >= stand_ins["ids"][0] if stand_ins else np.zeros(len(ids), bool)
 
     def lacks(self, normalised: str) -> bool:
-        """Whether some of this text has no token of its own."""
+        """Tells whether some of this text has no token of its own."""
         unknown = self._parts.get("stand_ins", {}).get("unknown")
         return unknown in self._parts["encode"](normalised)[0]
 
@@ -118,17 +118,17 @@ class Tokenizer:
 
 
 def surely_has_token(text: str) -> bool:
-    """True of nearly every real text, whatever the tokenizer."""
+    """Is true of nearly every real text, whatever the tokenizer."""
     return _SURELY_A_TOKEN.search(text) is not None
 
 
 def has_visible_character(text: str) -> bool:
-    """What can be told of `has_token` before there is a tokenizer."""
+    """Tells as much of `has_token` as can be told before there is a tokenizer."""
     return bool(_INVISIBLE.sub("", text).strip())
 
 
 def visible_positions(normalised: str, tokens: list[Token]) -> list[int]:
-    """The positions of the characters that words are made of: those that give a token."""
+    """Gives the positions of the characters that words are made of: those that give a token."""
     covered = {position for _, start, end in tokens for position in range(start, end)}
     return sorted(covered.difference(match.start() for match in _INVISIBLE.finditer(normalised)))
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import tokenizers
 
-from letdgl.text.vocabulary import Source, Vocabulary
+from letdgl.text.vocabulary import Vocabulary, WordTable
 
 
 class Unigram:
@@ -23,7 +23,7 @@ class Unigram:
         self._normalizer, self._pre_tokenizer = steps.normalizer, steps.pre_tokenizer
 
     def encode(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
-        """The ids of the tokens, and their spans."""
+        """Gives the ids of the tokens, and their spans."""
         model, ids = self._model(list(dict.fromkeys([*self._always, *self._pieces_in(text)])))
         # As JSON, since the library's parser rounds scores in its own way, and that settles ties.
         narrow = tokenizers.Tokenizer.from_str(json.dumps(model))
@@ -41,22 +41,22 @@ class Unigram:
         ]
 
     def _model(self, pieces: list[str]) -> tuple[dict[str, Any], list[float]]:
-        """A model of these pieces, and their ids in the whole vocabulary."""
+        """Gives a model of these pieces, and their ids in the whole vocabulary."""
         ids, scores = self._pieces.values[[self._pieces.words[piece] for piece in pieces]].T.tolist()
         vocabulary = list(zip(pieces, scores, strict=True))
         return {"model": {"type": "Unigram", "unk_id": 0, "vocab": vocabulary}}, ids
 
 
-def unigram_pieces(parts: dict[str, Any]) -> Source:
+def unigram_pieces(parts: dict[str, Any]) -> WordTable:
     """A stored tokenizer's pieces, with the rest of it as notes. It has none if `Unigram` cannot run it."""
     backend = parts["backend"]
     if not _fits(backend):
-        return Source({}, np.zeros(0))
+        return WordTable({}, np.zeros(0))
     pieces, scores = zip(*backend["model"]["vocab"], strict=True)
     # An unknown character costs a fixed amount more than the rarest piece.
     always = [pieces[backend["model"]["unk_id"]], pieces[scores.index(min(scores))]]
     model = {"longest": max(map(len, pieces)), "always": always}
-    return Source(
+    return WordTable(
         {piece: id_ for id_, piece in enumerate(pieces)},
         np.array(list(enumerate(scores))),
         parts | {"backend": backend | {"model": model}},

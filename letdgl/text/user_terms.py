@@ -45,7 +45,7 @@ class TermFinder:
         self._lengths = sorted({len(term) for term in self._terms})
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
-        """Every occurrence, overlapping ones too, except inside a run of letters or of digits."""
+        """Gives every occurrence, overlapping ones too, except inside a run of letters or of digits."""
         for length in self._lengths:
             for start in range(len(text) - length + 1):
                 end = start + length
@@ -53,7 +53,7 @@ class TermFinder:
                     yield start, end
 
     def longest_spans(self, text: str) -> Iterator[tuple[int, int]]:
-        """In order, and without the occurrences that lie inside a longer one."""
+        """Yields the occurrences in order, without those that lie inside a longer one."""
         reached = 0
         for start, end in sorted(self.spans(text), key=lambda span: (span[0], -span[1])):
             if end > reached:

@@ -15,20 +15,18 @@ _LAYOUT = 1
 _LENGTH_BYTES = 8
 
 
-class Source(NamedTuple):
+class WordTable(NamedTuple):
     """What a vocabulary is made from."""
 
-    rows: Mapping[str, int]
-    """Each word's row of `values`."""
+    rows: Mapping[str, int]  # each word's row of `values`
     values: np.ndarray
-    notes: Any = None
-    """Anything else that is needed, as JSON can hold it."""
+    notes: Any = None  # anything else that is needed, as JSON can hold it
 
 
 class Vocabulary:
     """The numbers of a word are `values[words[word]]`."""
 
-    def __init__(self, name: str, read: Callable[[], Source]) -> None:
+    def __init__(self, name: str, read: Callable[[], WordTable]) -> None:
         """`read` is called once on a machine. `name` stands for all that its result depends on."""
         content = kept(f"vocabularies/{name}.{_LAYOUT}", lambda: _serialised(read()))
         header, words, values = _parts(content)
@@ -38,7 +36,7 @@ class Vocabulary:
         self.notes = described["notes"]
 
 
-def _serialised(source: Source) -> bytes:
+def _serialised(source: WordTable) -> bytes:
     words = marisa_trie.Trie(source.rows, num_tries=1)  # larger, and quicker to search
     rows = np.fromiter((source.rows[words.restore_key(id_)] for id_ in range(len(words))), np.int64)
     values = source.values[rows]

@@ -10,7 +10,7 @@ _MOST_OF_A_LABEL = 5000
 
 
 def balanced_rows(train: Corpus, dev: Corpus, seed: int) -> np.ndarray:
-    """As many matches as non-matches in each band of overlap. Dev's texts, not its labels, size the bands."""
+    """Draws as many matches as non-matches in each band of overlap. Dev's texts alone size the bands."""
     bands, labels = _bands(train), np.concatenate([table.labels for table in train.tables()])
     shares = np.bincount(_bands(dev), minlength=_BANDS) / len(dev)
     random, chosen = np.random.default_rng(seed), []

@@ -1,6 +1,5 @@
 """What `--resume` continues from."""
 
-import pickle
 import zipfile
 from pathlib import Path
 
@@ -55,16 +54,7 @@ def load_checkpoint(
         if optimizer:
             optimizer.load_state_dict(state["optimizer"])
         return Position.model_validate(state["position"])
-    except (
-        pickle.UnpicklingError,
-        zipfile.BadZipFile,
-        OSError,
-        RuntimeError,
-        EOFError,
-        LookupError,
-        TypeError,
-        ValueError,
-    ) as error:
+    except Exception as error:  # the archive, the pickle and the weights each raise their own
         raise LetdglError(
             f"{path} is damaged, or is not a checkpoint of this run. Start again with --overwrite."
         ) from error

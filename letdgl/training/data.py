@@ -1,7 +1,8 @@
 """The pairs that a training learns from and is judged on."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,17 +11,15 @@ import numpy as np
 from letdgl.cache.building import build_cache
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
-from letdgl.cache.inputs import open_data, split_sheet
+from letdgl.cache.inputs import PairReader, open_data
 from letdgl.config import Config
 from letdgl.errors import LetdglError
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.recipe import Recipe
 from letdgl.lexicon.corrections import Corrections
 from letdgl.models.registry import model_class
-from letdgl.models.scorer import Scorer
+from letdgl.runtime.saved import load_scorer, open_saved
 from letdgl.storage.files import digest
-from letdgl.tables.faq import is_faq_sheet
-from letdgl.tables.formats.reading import ReadOptions
 from letdgl.training.balancing import balanced_rows
 from letdgl.training.teacher import taught
 
@@ -31,32 +30,43 @@ class Data(NamedTuple):
     train: Corpus
     dev: Corpus
     digest: str
-    balanced_rows: np.ndarray | None
-    """Of `train`, for the balanced epoch. They hold no hard negatives."""
+    balanced_rows: np.ndarray | None  # Of `train`, for the balanced epoch. They hold no hard negatives.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sources:
+    """Where a training's pairs and their targets come from, and where its models run."""
+
+    train: Sequence[Path]
+    dev: Path | None = None
+    reader: PairReader = field(default_factory=PairReader)
+    teacher: Path | None = None
+    device: str = "auto"
+    precision: str = "auto"
 
 
 def load_data(
-    train: Sequence[Path],
-    dev: Path | None,
-    *,
-    config: Config,
-    recipe: Recipe,
-    options: ReadOptions,
-    corrections: Corrections,
-    teacher: Callable[[], Scorer] | None,
-    is_resumed: bool,
+    job: Sources, config: Config, recipe: Recipe, corrections: Corrections, *, is_resumed: bool
 ) -> Data:
+    train, dev, reader, teacher = (
+        job.train,
+        job.dev,
+        job.reader,
+        open_saved(job.teacher) if job.teacher else None,
+    )
     training, encoder = config.training, config.model.encoder
 
     def opened(data: Path, needs_labels: bool = True) -> Cache:
         return open_data(
-            data, recipe, whose="this training's", encoder=encoder, options=options, needs_labels=needs_labels
+            data, recipe, whose="this training's", encoder=encoder, reader=reader, needs_labels=needs_labels
         )
 
-    sheets = [data for data in train if not dev and not data.is_dir() and is_faq_sheet(data, options)]
-    caches = [opened(data, needs_labels=not (teacher and dev)) for data in train if data not in sheets]
+    files = [data for data in train if not dev and not data.is_dir()]
+    how = recipe.tokenizer.has_token, training.dev_fraction, training.seed
+    splits = {file: parts for file in files if (parts := reader.split(file, *how))}
+    caches = [opened(data, needs_labels=not (teacher and dev)) for data in train if data not in splits]
     positives = sum(cache.manifest.summary.positives for cache in caches)
-    if positives in (0, sum(map(len, caches))) and not (is_resumed or teacher or sheets):
+    if positives in (0, sum(map(len, caches))) and not (is_resumed or teacher or splits):
         raise LetdglError(
             f"Every training pair is labelled {int(positives > 0)}, so there is nothing to tell apart. "
             "Add pairs of the other kind or, if the wrong column was read, name the right one with --columns."
@@ -68,15 +78,8 @@ def load_data(
     elif caches:
         train_pairs, dev_pairs = train_pairs.split(training.dev_fraction, training.seed)
         log.info("No --dev: holding out %d pairs.", len(dev_pairs))
-    for sheet in sheets:
-        caches += split_sheet(
-            sheet,
-            recipe,
-            fraction=training.dev_fraction,
-            seed=training.seed,
-            encoder=encoder,
-            options=options,
-        )
+    for file, parts in splits.items():
+        caches += [build_cache(pairs, recipe, name=file.stem, encoder=encoder) for pairs in parts]
         train_pairs, dev_pairs = train_pairs + Corpus.of(caches[-2:-1]), dev_pairs + Corpus.of(caches[-1:])
     if training.metric in ("auc", "average_precision") and len(dev_pairs.distinct_labels()) < 2:
         raise LetdglError(
@@ -84,15 +87,14 @@ def load_data(
         )
 
     if teacher:
-        train_pairs = taught(train_pairs, recipe, teacher())
+        train_pairs = taught(
+            train_pairs, recipe, load_scorer(teacher, device=job.device, precision=job.precision)
+        )
     balanced = balanced_rows(train_pairs, dev_pairs, training.seed) if training.balanced_epoch else None
     made = model_class(config.model).hard_negatives(train_pairs, recipe, training)
-    if sheets:  # one edit can turn a wording into one that is held out
-        held = {
-            recipe.normalise(text)
-            for table in dev_pairs.tables()
-            for text in table.graphs.texts[table.members].flat
-        }
+    if splits:  # one edit can turn a wording into one that is held out
+        texts = (text for table in dev_pairs.tables() for text in table.graphs.texts[table.members].flat)
+        held = set(map(recipe.normalise, texts))
         made = [pair for pair in made if pair.b not in held]
     if made:
         caches.append(build_cache(made, recipe, name="hard-negatives", encoder=encoder))

@@ -16,7 +16,7 @@ from letdgl.models.aligned.model import Aligned
 from letdgl.models.aligned.rescaling import Terms, factors
 
 _BATCH_SIZE, _MOST_BATCHES = 32, 128
-# Chosen on the dev sets of LCQMC, OPPO and AFQMC, in all of which a difference matters less in longer texts.
+# Set by hand: on the dev sets of `python -m benchmarks.few_pairs`, a difference matters less in longer texts.
 _EXPECTED_SLOPES = (-1.0, 0.0, 0.0)
 _PRIOR_SPREADS = (0.5, 1.0, 0.04, 0.2, 0.2)
 """Of the link's log-slope, the intercept, and the slopes of the standardised features."""
@@ -30,7 +30,7 @@ class _Labelled(NamedTuple):
 
 
 def rescale(model: Aligned, train: Corpus, dev: Corpus, training: TrainingConfig) -> bool:
-    """Whether dev showed a gain, without which the model is left as it was."""
+    """Tells whether dev showed a gain, without which the model is left as it was."""
     fitted, judged = (_sample(model, corpus, training.seed) for corpus in (train, dev))
     base, labels = model.costs.base.item(), (judged.targets >= 0.5).numpy()
     held, weights = model.costs.rescaling.weights, _fit(fitted, base)
@@ -57,7 +57,7 @@ def _costs(terms: Terms, weights: Tensor) -> Tensor:
 
 
 def _fit(pairs: _Labelled, base: float) -> Tensor:
-    """A logistic regression on the log of the cost, whose odds are even where the cost equals the base."""
+    """Fits a logistic regression on the log of the cost, with even odds where it equals the base."""
     features = pairs.terms.features[:, 1:]
     means, spreads = features.mean(dim=0), features.std(dim=0, correction=0).clamp_min(0.1)
     priors = torch.tensor(_PRIOR_SPREADS)

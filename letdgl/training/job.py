@@ -3,8 +3,7 @@
 import logging
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
@@ -17,26 +16,16 @@ from letdgl.graph.recipe import Recipe
 from letdgl.lexicon.corrections import Corrections
 from letdgl.models.base import PairModel
 from letdgl.models.registry import UNTRAINED, make_config
+from letdgl.runtime import run as runs
 from letdgl.runtime.devices import Runtime
 from letdgl.runtime.memory import limit_shape_caches
-from letdgl.runtime.run import (
-    CHECKPOINT,
-    RUN_FORMAT,
-    WEIGHTS,
-    Run,
-    RunIndex,
-    fresh_model,
-    new_index,
-    save_untrained,
-    start_run,
-)
-from letdgl.runtime.saved import load_corrections, load_scorer, open_saved
+from letdgl.runtime.run import CHECKPOINT, RUN_FORMAT, WEIGHTS, Run, RunIndex
+from letdgl.runtime.saved import load_corrections
 from letdgl.storage.files import remove_partial_files
 from letdgl.storage.folders import locked
-from letdgl.tables.formats.reading import ReadOptions
 from letdgl.text.segmenters import unloading_segmenters
 from letdgl.training.checkpoint import load_checkpoint
-from letdgl.training.data import load_data
+from letdgl.training.data import Sources, load_data
 from letdgl.training.frozen import with_frozen_states
 from letdgl.training.loop import Loop
 from letdgl.training.world import join_world
@@ -49,20 +38,13 @@ _FREE_ON_RESUME = frozenset({"learning_rate", "encoder_learning_rate", "max_grad
 
 
 @dataclass(frozen=True, kw_only=True)
-class Job:
-    train: Sequence[Path]
+class Job(Sources):
     out: Path
-    dev: Path | None = None
-    settings: Sequence[Settings] = ()
-    """What the user set: the config file, then the flags."""
-    options: ReadOptions = field(default_factory=ReadOptions)
+    settings: Sequence[Settings] = ()  # what the user set: the config file, then the flags
     init_from: Path | None = None
-    teacher: Path | None = None
     words: Path | None = None
     resume: bool = False
     overwrite: bool = False
-    device: str = "auto"
-    precision: str = "auto"
     checkpoint_seconds: float = 600
 
 
@@ -83,25 +65,11 @@ def train(job: Job) -> RunIndex:
         earlier = Run(job.init_from) if job.init_from and not resumed else None
         config, recipe = _config_and_recipe(job, resumed, earlier)
         corrections = _corrections(job, config, recipe, resumed or earlier)
-        teacher = open_saved(job.teacher) if job.teacher else None
         with unloading_segmenters():
-            train_pairs, dev_pairs, data_digest, balanced_rows = load_data(
-                job.train,
-                job.dev,
-                config=config,
-                recipe=recipe,
-                options=job.options,
-                corrections=corrections,
-                teacher=partial(load_scorer, teacher, device=job.device, precision=job.precision)
-                if teacher
-                else None,
-                is_resumed=resumed is not None,
-            )
+            data = load_data(job, config, recipe, corrections, is_resumed=resumed is not None)
+        train_pairs, dev_pairs, data_digest, balanced_rows = data
         _warn_of_few_dev_pairs(len(dev_pairs), config, earlier)
-        if resumed and (recipe.digest, data_digest) != (
-            resumed.index.recipe_digest,
-            resumed.index.data_digest,
-        ):
+        if resumed and (recipe.digest != resumed.recipe.digest or data_digest != resumed.index.data_digest):
             what = recipe.differences(resumed.recipe) or "pairs"
             raise LetdglError(
                 f"Cannot resume {job.out}: its {what} differed. Use another --out, or --overwrite."
@@ -109,7 +77,7 @@ def train(job: Job) -> RunIndex:
 
         model = runtime.place(_model(config, recipe, resumed, earlier))
         model.corrections = corrections
-        index = new_index(model, config.training, data_digest)
+        index = runs.new_index(model, config.training, data_digest)
         if resumed:
             index = resumed.index.model_copy(
                 update={"training": index.training, "corrections": index.corrections}
@@ -138,7 +106,7 @@ def train(job: Job) -> RunIndex:
         if world.is_writer and resumed:
             remove_partial_files(job.out)
         elif world.is_writer:
-            start_run(job.out, index, model)
+            runs.start_run(job.out, index, model)
         if not resumed:
             loop.start(earlier.index.threshold if earlier else index.threshold)
         return loop.run()
@@ -151,14 +119,11 @@ def initialise(out: Path, settings: Sequence[Settings], *, overwrite: bool) -> N
     with locked(out, wait=False):
         if not overwrite and any((out / name).exists() for name in (WEIGHTS, CHECKPOINT)):
             raise LetdglError(f"{out} holds a run. Give another --out, or replace it with --overwrite.")
-        recipe = Recipe.make(
-            config.recipe, encoder=config.model.encoder, sememe_vectors=config.sememe_vectors
-        )
-        save_untrained(out, config, recipe)
+        runs.save_untrained(out, config, Recipe.of(config))
 
 
 def _run_to_resume(job: Job) -> Run | None:
-    """None when training starts at the first step, which must lose nothing unasked."""
+    """Gives None when training starts at the first step, which must lose nothing unasked."""
     if job.resume and job.overwrite:
         raise LetdglError("Give --resume or --overwrite, not both.")
     for flag, folder in (("--init-from", job.init_from), ("--teacher", job.teacher)):
@@ -213,12 +178,7 @@ def _config_and_recipe(job: Job, resumed: Run | None, earlier: Run | None) -> tu
         _require_same(earlier.index.model, model, free, f"start from {earlier.folder}")
     source = resumed or cache or earlier
     keeps_tokenizer = run is not None or (cache is not None and config.model.encoder == BILSTM)
-    return config, Recipe.make(
-        config.recipe,
-        encoder=None if keeps_tokenizer else config.model.encoder,
-        sememe_vectors=config.sememe_vectors,
-        base=source.recipe if source else None,
-    )
+    return config, Recipe.of(config, source.recipe if source else None, keeps_tokenizer=keeps_tokenizer)
 
 
 def _warn_of_few_dev_pairs(count: int, config: Config, earlier: Run | None) -> None:
@@ -252,4 +212,6 @@ def _model(config: Config, recipe: Recipe, resumed: Run | None, earlier: Run | N
     torch.manual_seed(config.training.seed)
     if resumed:
         return resumed.blank_model()
-    return earlier.load_model().continued(config.model, recipe) if earlier else fresh_model(config, recipe)
+    return (
+        earlier.load_model().continued(config.model, recipe) if earlier else runs.fresh_model(config, recipe)
+    )

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from torch.utils.tensorboard import SummaryWriter
@@ -61,7 +62,7 @@ class Loop:
         self._board: SummaryWriter | None = None
 
     def start(self, threshold: float) -> None:
-        """Before the first step of a new run. `threshold` is that of the weights as they are."""
+        """Readies a new run for its first step. `threshold` is that of the weights as they are."""
         if self._index.model.works_untrained:
             self._keep_fallback(threshold)
         if not self._index.starts_trained:
@@ -87,12 +88,8 @@ class Loop:
 
     def _keep_fallback(self, threshold: float) -> None:
         model, metric = self._model, self._config.metric
-        is_untrained = not self._index.starts_trained
-        if (
-            is_untrained
-            and isinstance(model, Aligned)
-            and rescale(model, self._train, self._dev, self._config)
-        ):
+        can_rescale = isinstance(model, Aligned) and not self._index.starts_trained
+        if can_rescale and rescale(cast(Aligned, model), self._train, self._dev, self._config):
             log.info("Rescaled the untrained model to these pairs, as dev shows a gain.")
             threshold = 0.5
         labels, scores = self._score_dev()
@@ -172,14 +169,8 @@ class Loop:
             best_epoch, threshold = record.epoch, self._threshold(labels, scores)
             if self._world.is_writer:
                 save_weights(self._folder, self._model, best_epoch, threshold)
-        history = [*position.history, record]
-        self._position = Position(
-            step=position.step,
-            history=history,
-            best_epoch=best_epoch,
-            threshold=threshold,
-            fallback=position.fallback,
-        )
+        results = {"history": [*position.history, record], "best_epoch": best_epoch, "threshold": threshold}
+        self._position = position.model_copy(update=results | {"pairs": 0, "loss_sum": 0.0, "seconds": 0.0})
         self._write_index(finished=False)
 
     def _score_dev(self) -> tuple[np.ndarray, np.ndarray]:

@@ -49,7 +49,7 @@ def test_a_killed_build_resumes_to_the_same_cache(
 
     log = cli(*command).ok().stderr
     assert ("Resuming" in log, "Building" in log) == (0 < finished_shards < 6, finished_shards < 6)
-    assert "Resuming" not in log or f"{finished_shards} of 6 shards" in log
+    assert (f"Resuming: {finished_shards} of 6 shards" in log) == (0 < finished_shards < 6)
     assert folder_content("cache") == undisturbed
     assert not Path(".cache.building").exists()
 

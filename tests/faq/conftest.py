@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from letdgl import Faq
-from tests.support.samples import DEMO, write_pairs
+from tests.support.samples import FAQ_DEMO, LIBRARY_FAQ, write_pairs
 
 
 @pytest.fixture(scope="session")
@@ -36,7 +36,7 @@ def faq_of(model):
 @pytest.fixture(scope="session")
 def _logged(tmp_path_factory, model):
     folder = tmp_path_factory.mktemp("indexes") / "logged"
-    Faq.build(DEMO / "faq.tsv", folder, run=model, log=DEMO / "log.tsv")
+    Faq.build(FAQ_DEMO / "faq.tsv", folder, run=model, log=FAQ_DEMO / "log.tsv")
     return folder
 
 
@@ -44,3 +44,10 @@ def _logged(tmp_path_factory, model):
 def logged(_logged):
     """The sample's FAQ with its log, in the folder index."""
     return Faq.load(shutil.copytree(_logged, "index"))
+
+
+@pytest.fixture(scope="session")
+def library_index(tmp_path_factory, cli, aligned_run):
+    folder = tmp_path_factory.mktemp("indexes") / "library"
+    cli("faq", "build", LIBRARY_FAQ, "--run", aligned_run, "--out", folder).ok()
+    return folder

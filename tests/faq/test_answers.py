@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,9 +9,12 @@ from scipy import sparse
 from scipy.special import expit
 
 from letdgl import Faq, LetdglError
-from letdgl.faq.scoring import ridge
-from letdgl.faq.scoring.similarity import Vectors
-from tests.support.samples import DEMO, INPUTS, write_pairs
+from letdgl_faq.index import Index
+from letdgl_faq.scoring import ridge
+from letdgl_faq.scoring.confidence import IS_RIGHT
+from letdgl_faq.scoring.ranking import rank
+from letdgl_faq.scoring.similarity import Vectors
+from tests.support.samples import FAQ_DEMO, INPUTS, ROOT, write_pairs
 from tests.support.strategies import odd_texts, questions
 
 WORDS = pd.DataFrame(
@@ -26,17 +32,17 @@ BRANCHES = pd.DataFrame(
 )
 
 
-@pytest.fixture(scope="module", params=[None, DEMO / "log.tsv"], ids=["plain", "logged"])
+@pytest.fixture(scope="module", params=[None, FAQ_DEMO / "log.tsv"], ids=["plain", "logged"])
 def shop(request, tmp_path_factory, model):
     out = tmp_path_factory.mktemp("shop") / "index"
-    return Faq.build(DEMO / "faq.tsv", out, run=model, log=request.param, words=WORDS)
+    return Faq.build(FAQ_DEMO / "faq.tsv", out, run=model, log=request.param, words=WORDS)
 
 
 @settings(max_examples=40)
 @given(query=questions | odd_texts)
 @example(query="发SF吗？ 发SF吗")
 @example(query="退款" * 400)
-def test_an_entrys_logit_is_a_base_and_a_term_a_word(shop, query):
+def test_a_reply_agrees_with_itself_and_its_spans_slice_the_typed_texts(shop, query):
     reply = shop.ask(query, top=7)
     results = reply["results"]
     assert (
@@ -49,12 +55,29 @@ def test_an_entrys_logit_is_a_base_and_a_term_a_word(shop, query):
     assert shop.ask(query, top=7, reasons=False)["verdict"] == reply["verdict"]
     assert len({each["entry"] for each in results}) == len(results) == 7 * any(map(str.isalnum, query))
     for each in results:
-        assert each["base"] + sum(word["term"] for word in each["words"]) == pytest.approx(
-            each["logit"], abs=1e-4
-        )
         assert each["score"] == pytest.approx(expit(each["logit"]), abs=1e-6)
         typed = {"query": query, "wording": each["wording"]}
         assert all(typed[word["side"]][word["start"] : word["end"]] == word["text"] for word in each["words"])
+
+
+@pytest.mark.parametrize("query", ["发票抬头写错了", "退的钱什么时候回来", "快递 3 天了还没到，急"])
+def test_the_querys_terms_are_what_its_value_adds_to_the_logit(model, query):
+    """The base is what the terms leave, so it is held against the logit of an entry with no value."""
+    faq = Faq.build(FAQ_DEMO / "faq.tsv", "index", run=model)
+    faq.threshold = 1  # so that no check holds an entry back
+    search = Index.load(Path("index")).search
+    (ranking,) = rank(search, list(search.encoder.encode([query], {}).values()), 3)
+    for result, candidate in zip(faq.ask(query)["results"], ranking.candidates, strict=False):
+        assert candidate.features.value > 0.01
+        assert result["base"] == pytest.approx(IS_RIGHT.logit(candidate.features._replace(value=0)), abs=0.02)
+        assert sum(word["term"] for word in result["words"]) > 0.2
+
+
+def test_the_facade_has_only_the_documented_members():
+    documented = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    assert [
+        name for name in vars(Faq) if name[0] != "_" and not re.search(rf"[`.]{name}[(`]", documented)
+    ] == []
 
 
 def test_the_words_that_put_the_winner_ahead_are_named(shop):
@@ -160,7 +183,7 @@ def test_a_value_is_kernel_ridge_without_the_rows_left_out(monkeypatch, most_row
 
 
 def test_a_huge_entry_does_not_crowd_out_the_others(faq_of):
-    entries = [tuple(row) for row in pd.read_csv(DEMO / "faq.tsv", sep="\t").to_numpy()]
+    entries = [tuple(row) for row in pd.read_csv(FAQ_DEMO / "faq.tsv", sep="\t").to_numpy()]
     queries = [question[1:] + "呢" for question, _ in entries]
     characters = sorted(set("".join(queries)))
     chat = [("".join(row), "闲聊") for row in np.random.default_rng(0).choice(characters, (600, 8))]

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from letdgl import Faq, LetdglError
-from letdgl.faq.encoding import TextEncoder
-from letdgl.faq.store import folder as store
+from letdgl_faq.encoding import TextEncoder
+from letdgl_faq.store import folder as store
 from tests.support.commands import finish, kill_at, start_child
 from tests.support.samples import LIBRARY_FAQ, folder_content, write_pairs
 
@@ -146,9 +146,9 @@ def test_entries_are_added_removed_and_saved(library_index, read_texts):
 @pytest.mark.parametrize(
     ("point", "entries"),
     [
-        (kill_at("letdgl.faq.store.folder.write_bytes", 2), 3),
+        (kill_at("letdgl_faq.store.folder.write_bytes", 2), 3),
         (kill_at("letdgl.storage.folders.write_text", 1), 3),
-        (kill_at("letdgl.faq.store.folder.remove_partial_files", 1), 8),
+        (kill_at("letdgl_faq.store.folder.remove_partial_files", 1), 8),
     ],
 )
 def test_a_killed_rebuild_leaves_a_whole_index(cli, library_index, trained_aligned_run, point, entries):
@@ -181,7 +181,7 @@ def test_a_refused_build_changes_nothing(cli, build, library_index, tiny_run):
     for flags, message in (
         (["--words", contradiction], "line 2"),
         (["--precision-target", 90], "such as 0.9"),
-        (["--run", tiny_run], "needs an aligned model"),
+        (["--run", tiny_run], "is no aligned model"),
         (["--segmenters", "chars"], "brings its own recipe"),
     ):
         assert message in build(ROWS, *flags).refusal()

@@ -8,6 +8,7 @@ import pytest
 
 from letdgl import Faq, LetdglError
 from letdgl.runtime.onnx.exported import Export
+from letdgl_faq.index import Index
 from tests.support.samples import ROOT, folder_content, write_pairs
 
 ROWS = [
@@ -166,7 +167,10 @@ def test_an_index_of_format_1_opens_with_its_edits_and_corrections_and_keeps_the
 def test_an_index_of_format_2_opens_whole():
     faq = Faq.load(shutil.copytree(FIXTURES / "index-2", "index"))
     assert answers() == dict(ROWS[1:3]) | {"怎么开发票": "在订单页申请"}
-    assert faq.decisions == {"我要退钱": 0, "有实体店吗": None} and faq.checked()["right"] == 1
+    assert (
+        faq.decisions == {"我要退钱": 0, "有实体店吗": None}
+        and [each.is_right for each in Index.load(Path("index")).outcomes()].count(True) == 1
+    )
     assert faq.ask("怎么申请退钱")["results"][0]["is_exact"] and faq.ask("我要退钱")["answer"] == "点退款按钮"
     assert len(faq.review(1000)) == 55
     assert Faq.build(write_pairs("faq.tsv", ROWS), "index").report["messages"] == 63 and len(answers()) == 3

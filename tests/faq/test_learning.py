@@ -8,9 +8,11 @@ import pandas as pd
 import pytest
 
 from letdgl import Faq, LetdglError
-from letdgl.faq.learning import log, review
-from letdgl.faq.scoring.ridge import RIDGE
-from tests.support.samples import DEMO, folder_content, write_pairs
+from letdgl_faq.learning import review
+from letdgl_faq.scoring.ridge import RIDGE
+from letdgl_faq.sheets import logs
+from letdgl_faq.store.log import Log
+from tests.support.samples import FAQ_DEMO, folder_content, write_pairs
 
 FREE_SHIPPING = "单笔订单满69元免运费，不满69元收6元。"
 PRIVATE = "我是张三丰13800138000，包邮吗"
@@ -43,14 +45,14 @@ def filled(decisions, name="review.xlsx"):
 )
 def test_a_log_is_read_as_people_export_it(name, content):
     Path(name).write_text(content, encoding="utf-8")
-    read = log.Log().with_file(log.read_messages(Path(name)))
+    read = Log().with_file(logs.read_messages(Path(name)))
     assert dict(zip(read.texts, read.counts, strict=True)) == {"包邮吗": 2, "转人工, 快点": 1}
 
 
 def test_the_log_outlasts_builds_takes_more_and_counts_no_row_twice(logged, model):
     def messages(*texts):
         given = pd.DataFrame({"message": texts}) if texts else None
-        return Faq.build(DEMO / "faq.tsv", "index", run=model, log=given).report["messages"]
+        return Faq.build(FAQ_DEMO / "faq.tsv", "index", run=model, log=given).report["messages"]
 
     assert [messages(), messages("甲乙"), messages("甲乙"), messages("甲乙", "丙丁")] == [63, 64, 64, 65]
     assert stat.S_IMODE(next(Path("index").glob("log-*")).stat().st_mode) == 0o600
@@ -58,9 +60,10 @@ def test_the_log_outlasts_builds_takes_more_and_counts_no_row_twice(logged, mode
 
 @pytest.mark.parametrize("limit", ["MAX_LOG_MESSAGES", "MAX_LOG_ROWS", "MAX_LOG_BYTES"])
 def test_a_log_past_a_limit_is_refused_before_anything_is_written(monkeypatch, faq_of, limit):
-    monkeypatch.setattr(log, limit, 10)
+    reader = "store.log" if limit == "MAX_LOG_MESSAGES" else "sheets.logs"
+    monkeypatch.setattr(f"letdgl_faq.{reader}.{limit}", 10)
     with pytest.raises(LetdglError, match=r"the most are|larger than a log may be"):
-        faq_of([("退款", "找客服")], log=DEMO / "log.tsv")
+        faq_of([("退款", "找客服")], log=FAQ_DEMO / "log.tsv")
     assert not Path("index").exists()
 
 
@@ -84,7 +87,7 @@ def test_a_filled_review_is_learnt_outlasts_a_rebuild_and_is_undone(cli, logged)
     assert "not learnt" in cli("faq", "review", "index", "--out", "review.xlsx").refusal()
     report = cli("faq", "learn", "index", "review.xlsx", "--json").json()
     assert (report["decided"], report["not_covered"], report["new_entries"]) == (3, 2, ["门店在人民路8号。"])
-    cli("faq", "build", DEMO / "faq.tsv", "--out", "index").ok()
+    cli("faq", "build", FAQ_DEMO / "faq.tsv", "--out", "index").ok()
     faq = Faq.load("index")
     replies = faq.ask_many(texts[:4])
     assert [each["answer"] for each in replies[::2]] == [suggested[0][1]["answer"], "门店在人民路8号。"]

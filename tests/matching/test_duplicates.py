@@ -11,9 +11,8 @@ import pytest
 from letdgl import Matcher
 from letdgl.errors import LetdglError
 from letdgl.matching import duplicates
-from letdgl.matching.texts import holds_pairs
 from letdgl.models.scorer import Scorer
-from letdgl.tables.pairs import read_pairs
+from letdgl.tables.pairs import holds_pairs, read_pairs
 from tests.support.samples import DEMO, write_pairs
 
 

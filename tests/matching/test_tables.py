@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from letdgl import Matcher
-from tests.support.samples import DEMO, INPUTS
+from tests.support.samples import DEMO, INPUTS, write_pairs
 
 
 def test_predict_keeps_other_columns_the_order_and_skipped_rows(cli, tiny_run):
@@ -46,23 +46,18 @@ def test_a_formula_stays_text_in_a_spreadsheet(cli, tiny_run):
 
 
 def test_rank_says_no_match_below_the_threshold(cli, tiny_run):
-    command = ["rank", tiny_run, "如何申请退款", DEMO / "faq.tsv", "--shortlist", 1, "--top", 1]
+    rows = write_pairs(
+        "list.tsv", [("question", "answer"), ("快递到哪了", "查物流"), ("怎么申请退款", "点退款")]
+    )
+    command = ["rank", tiny_run, "如何申请退款", rows, "--shortlist", 1, "--top", 1]
     found = cli(*command, "--threshold", 0, "--json").json()
     assert (
         found["is_match"]
         and found["results"][0]["text"] == "怎么申请退款"
-        and found["results"][0]["extra"]["answer"]
+        and found["results"][0]["extra"] == {"answer": "点退款"}
     )
     assert "no match" in cli(*command, "--threshold", 1).ok().stdout.lower()
     assert "no match" not in cli(*command, "--threshold", 0).ok().stdout.lower()
-
-
-def test_rank_gives_a_row_once_by_its_best_wording(cli, tiny_run):
-    command = ["rank", tiny_run, "读者卡不见了", INPUTS / "faq" / "similar-in-a-cell.csv", "--json"]
-    assert sorted(hit["corpus_id"] for hit in cli(*command).json()["results"]) == [0, 1, 2]
-    (hit,) = cli(*command, "--shortlist", 1, "--top", 1).json()["results"]
-    assert (hit["corpus_id"], hit["text"], hit["wording"]) == (0, "借书证丢了怎么办", "读者卡不见了")
-    assert hit["extra"]["答案"] == "请到一楼服务台补办。"
 
 
 def test_predict_writes_a_row_for_each_pair_of_a_triplet(cli, tiny_run):

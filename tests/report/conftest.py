@@ -16,27 +16,6 @@ def _plain_terminal(monkeypatch):
         monkeypatch.delenv(name, raising=False)
 
 
-@pytest.fixture
-def open_page(browser):
-    """Opens a file with the network off. Any error, dialog or request for something else fails the test."""
-    context = browser.new_context(offline=True, viewport={"width": 1200, "height": 900})
-    context.set_default_timeout(10_000)
-    faults = []
-
-    def open_(path):
-        address, page = Path(path).resolve().as_uri(), context.new_page()
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(error.message))
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda request: request.url == address or faults.append(request.url))
-        page.goto(address)
-        return page
-
-    yield open_
-    context.close()
-    assert not faults
-
-
 @pytest.fixture(scope="session")
 def cache(tiny_cache):
     return Cache(tiny_cache)

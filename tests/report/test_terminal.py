@@ -29,7 +29,7 @@ from tests.report.samples import (
     explanation_of,
     text_view,
 )
-from tests.support.samples import DEMO, ROOT, write_pairs
+from tests.support.samples import ROOT, write_pairs
 
 
 def squeezed(output):
@@ -226,7 +226,10 @@ def test_users_text_stays_text(strangers_cache, capsys, monkeypatch, has_colour)
 
 
 def test_rank_prints_a_real_answer(cli, tiny_run):
-    arguments = ("rank", tiny_run, "怎么申请退款", DEMO / "faq.tsv", "--top", 1)
+    rows = write_pairs(
+        "list.tsv", [("question", "answer"), ("快递到哪了", "查物流"), ("怎么申请退款", "点退款")]
+    )
+    arguments = ("rank", tiny_run, "怎么申请退款", rows, "--top", 1)
     (hit,) = cli(*arguments, "--json").json()["results"]
     output = cli(*arguments).ok().stdout
     assert all(part in output for part in (f"{hit['score']:.4f}", hit["text"], hit["extra"]["answer"]))

@@ -1,5 +1,4 @@
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,24 +8,15 @@ import pytest
 import torch
 from onnx import TensorProto, helper, numpy_helper
 
-from letdgl import Faq, Matcher
+from letdgl import Matcher
 from letdgl.runtime import devices
+from letdgl.runtime.exporting import write_export
 from letdgl.runtime.onnx import encoder, sessions, tracing
-from letdgl.runtime.onnx.exporting import write_export
 from letdgl.runtime.onnx.quantising import quantised
 from letdgl.tables.pairs import read_pairs
 from tests.support.samples import DEMO, INPUTS
 
 PAIRS = [pair[:2] for name in (DEMO / "dev.tsv", INPUTS / "hard-text.tsv") for pair in read_pairs(name).pairs]
-
-
-@pytest.fixture(scope="module")
-def exported(tmp_path_factory, cli, trained_aligned_run):
-    """An index, and its export."""
-    folder = tmp_path_factory.mktemp("exported")
-    cli("faq", "build", DEMO / "faq.tsv", "--run", trained_aligned_run, "--out", folder / "index").ok()
-    cli("export", folder / "index", "--out", folder / "export").ok()
-    return folder / "index", folder / "export"
 
 
 @pytest.mark.parametrize("run", ["tiny_run", "trained_aligned_run"])
@@ -72,8 +62,7 @@ def test_auto_takes_int8_where_it_is_quick(request, monkeypatch, caplog, run, is
 
 
 @pytest.mark.slow
-def test_an_export_gives_the_same_scores_reasons_and_answers(exported, trained_aligned_run):
-    export = exported[1]
+def test_an_export_gives_the_same_scores_and_reasons(trained_aligned_run):
     write_export(trained_aligned_run, Path("exact"), "fp32")
     original, copy = Matcher.load(trained_aligned_run, precision="fp32"), Matcher.load("exact")
     assert copy.threshold == original.threshold
@@ -81,32 +70,9 @@ def test_an_export_gives_the_same_scores_reasons_and_answers(exported, trained_a
     for pair in (("zzqx", "qqzx"), ("x", "x"), ("苹果", "苹果手机")):  # without senses, and of one word
         costs = [[word.cost for word in matcher.explain(*pair).a.words] for matcher in (original, copy)]
         assert costs[1] == pytest.approx(costs[0], abs=1e-4)
-    first, second = (
-        [each["logit"] for each in Faq.load(folder).ask("如何退款")["results"]] for folder in exported
-    )
-    assert second == pytest.approx(first, abs=0.1)
     assert str(Path(sys.prefix)).encode() not in b"".join(
-        path.read_bytes() for path in export.rglob("*.onnx")
+        path.read_bytes() for path in Path("exact").rglob("*.onnx")
     )
-
-
-@pytest.mark.slow
-def test_an_export_answers_and_is_rebuilt_without_torch(exported):
-    shutil.copytree(exported[1], "export")
-    code = f"""
-import sys
-from letdgl.cli import main
-import letdgl.serving.server
-for command in (["build", r"{DEMO / "faq.tsv"}", "--out", "export"], ["ask", "export", "怎么开发票"]):
-    sys.argv = ["letdgl", "faq", *command]
-    try:
-        main()
-    except SystemExit as end:
-        assert not end.code, end.code
-assert not {{"torch", "dgl", "transformers"}} & sys.modules.keys()
-"""
-    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
-    assert result.returncode == 0 and "电子发票" in result.stdout, result.stderr
 
 
 def test_onnx_runtime_keeps_no_telemetry(tmp_path):

@@ -10,9 +10,9 @@ import pytest
 from letdgl import Matcher
 from letdgl.errors import LetdglError
 from letdgl.models.registry import UNTRAINED, make_config
-from letdgl.runtime.onnx import untrained
+from letdgl.runtime import untrained
 from letdgl.runtime.onnx.exported import Export, QuantisedEmbeddings
-from letdgl.runtime.onnx.untrained import untrained_export
+from letdgl.runtime.untrained import untrained_export
 from tests.support.samples import DEMO, folder_content
 
 
@@ -42,7 +42,7 @@ def test_it_is_found_again_without_torch(config, tiny_encoder):
     code = f"""
 import sys
 from letdgl.models.registry import UNTRAINED, make_config
-from letdgl.runtime.onnx.untrained import untrained_export
+from letdgl.runtime.untrained import untrained_export
 print(untrained_export(make_config({settings(tiny_encoder)!r}, UNTRAINED), "int8"))
 assert not {{"torch", "dgl", "transformers"}} & sys.modules.keys()
 """

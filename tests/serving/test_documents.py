@@ -1,6 +1,6 @@
 import pytest
 
-from letdgl.serving.platforms.documents import readings
+from letdgl.serving.documents import likely_questions
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,7 @@ from letdgl.serving.platforms.documents import readings
     ],
 )
 def test_a_named_question_is_read_alone(document, questions):
-    assert {text for text, _ in readings(document, "退款")} == set(questions)
+    assert {text for text, _ in likely_questions(document, "退款")} == set(questions)
 
 
 @pytest.mark.parametrize(
@@ -34,7 +34,7 @@ def test_a_named_question_is_read_alone(document, questions):
     ],
 )
 def test_an_unnamed_question_is_among_the_readings(document, query, question):
-    assert question in [text for text, _ in readings(document, query)]
+    assert question in [text for text, _ in likely_questions(document, query)]
 
 
 @pytest.mark.parametrize(
@@ -47,4 +47,4 @@ def test_an_unnamed_question_is_among_the_readings(document, query, question):
     ],
 )
 def test_neither_a_part_of_a_question_nor_an_answer_passes_for_the_question(document, query):
-    assert query not in [text for text, _ in readings(document, query)]
+    assert query not in [text for text, _ in likely_questions(document, query)]

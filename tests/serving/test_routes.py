@@ -1,11 +1,8 @@
-import threading
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 import pytest
 
 from benchmarks.rerank import SHAPES
-from letdgl import Faq, Matcher
+from letdgl import Matcher
 from letdgl.limits import MAX_BODY_BYTES
 from tests.support.samples import write_pairs
 from tests.support.serving import wait_for
@@ -68,7 +65,6 @@ def test_what_dify_and_fastgpt_send(start, aligned_run, expected):
 
 
 def test_its_own_routes_give_what_python_does(start, aligned_run):
-    assert start().ask("卡不见了") == Faq.load("index").ask("卡不见了")
     client, matcher = start(aligned_run, precision="fp32").client, Matcher.load(aligned_run, precision="fp32")
     assert client.post("/score", json={"pairs": [["三楼", "五楼"]]}).json()["scores"] == [
         matcher.predict(("三楼", "五楼"))
@@ -77,7 +73,7 @@ def test_its_own_routes_give_what_python_does(start, aligned_run):
         client.post("/explain", json={"text_a": "三楼", "text_b": "五楼"}).json()["logit"]
         == matcher.explain("三楼", "五楼").logit
     )
-    assert {"/rerank", "/v2/rerank", "/faq/ask"} <= client.get("/openapi.json").json()["paths"].keys()
+    assert {"/rerank", "/v2/rerank", "/score"} <= client.get("/openapi.json").json()["paths"].keys()
     client.get("/no-such-page")
     metrics = client.get("/metrics").text
     assert (
@@ -86,10 +82,9 @@ def test_its_own_routes_give_what_python_does(start, aligned_run):
     )
 
 
-def test_the_papers_model_is_served_without_an_faq(start, tiny_run):
+def test_the_papers_model_is_served(start, tiny_run):
     client = start(tiny_run).client
     assert len(client.post("/rerank", json={"query": QUERY, "texts": DOCUMENTS}).json()) == 3
-    assert "no FAQ" in client.post("/faq/ask", json={"query": QUERY}).json()["error"]
 
 
 def test_bad_and_oversized_requests_are_refused_clearly(start):
@@ -137,32 +132,17 @@ def test_health_answers_head_without_a_key(start):
     assert start(key="secret").client.head("/health").status_code == 200
 
 
-def test_changes_are_picked_up_without_dropping_a_request(start, cli):
+def test_changed_corrections_are_picked_up_and_broken_ones_are_not(start):
     words = write_pairs("words.tsv", [("顺丰", "term")]).resolve()
-    running, statuses, stop = start(words=words), set(), threading.Event()
+    running = start(words=words)
 
-    def answer(query):
-        reply = running.client.post("/faq/ask", json={"query": query})
-        statuses.add(reply.status_code)
-        return reply.json()["answer"] if reply.json()["cause"] == "exact" else None
+    def is_same():
+        other, itself = running.post("/score", pairs=[["顺丰", "SF"], ["顺丰", "顺丰"]]).json()["scores"]
+        return other == pytest.approx(itself)
 
-    with ThreadPoolExecutor(1) as pool:
-        asking = pool.submit(lambda: [answer("书") for _ in iter(lambda: stop.wait(0.02), True)])
-        try:
-            cli(
-                "faq",
-                "build",
-                write_pairs("faq.tsv", [("question", "answer"), ("顺丰", "可以")]),
-                "--out",
-                "index",
-            ).ok()
-            wait_for(lambda: answer("顺丰") == "可以")
-            assert answer("SF") is None
-            write_pairs(words, [("顺丰", "same", "SF")])
-            wait_for(lambda: answer("SF") == "可以")
-            write_pairs(words, [("顺丰", "neither", "SF")])
-            wait_for(lambda: "letdgl_stale 1.0" in running.client.get("/metrics").text)
-            assert answer("SF") == "可以"
-        finally:
-            stop.set()
-    assert asking.result() and statuses == {200}
+    assert not is_same()
+    write_pairs(words, [("顺丰", "same", "SF")])
+    wait_for(is_same)
+    write_pairs(words, [("顺丰", "neither", "SF")])
+    wait_for(lambda: "letdgl_stale 1.0" in running.client.get("/metrics").text)
+    assert is_same()

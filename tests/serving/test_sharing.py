@@ -8,14 +8,15 @@ import pytest
 
 from letdgl import Matcher
 from letdgl.serving import guard, scheduler
-from tests.support.serving import CARD, wait_for
+from tests.support.serving import CARD, in_a_process, wait_for
 
 LONG = "怎么申请退款" * 100
+SHORT = "几点开门"
 
 
 @pytest.fixture
 def held(monkeypatch):
-    """The batches that reach the model. Each waits until `held.release` is set."""
+    """The batches that reach the model, but for one short pair. Each waits until `held.release` is set."""
 
     class Batches(list):
         release = threading.Event()
@@ -23,8 +24,9 @@ def held(monkeypatch):
     batches, predict = Batches(), Matcher.predict
 
     def waiting(self, pairs):
-        batches.append(pairs)
-        batches.release.wait(60)
+        if pairs != [(SHORT, SHORT)]:
+            batches.append(pairs)
+            batches.release.wait(60)
         return predict(self, pairs)
 
     monkeypatch.setattr(Matcher, "predict", waiting)
@@ -57,7 +59,7 @@ def test_a_question_does_not_wait_for_long_work_and_a_smaller_request_overtakes_
     with ThreadPoolExecutor(2) as pool:
         large = pool.submit(running.post, "/score", pairs=[[LONG, LONG]] * 10)
         wait_for(lambda: held)
-        assert running.ask(CARD)["is_match"]
+        assert running.post("/score", pairs=[[SHORT, SHORT]]).is_success
         pool.submit(running.post, "/score", pairs=[[CARD, LONG]])
         wait_for(lambda: running.service.scheduler.n_waiting == 11)
         held.release.set()
@@ -80,16 +82,18 @@ def test_large_bodies_cannot_fill_the_memory_nor_shut_out_a_question(start, held
     with ThreadPoolExecutor(1) as pool:
         first = pool.submit(running.post, "/rerank", **body)
         wait_for(lambda: held)
-        assert running.post("/rerank", **body).status_code == 429 and running.ask(CARD)["is_match"]
+        assert (
+            running.post("/rerank", **body).status_code == 429
+            and running.post("/score", pairs=[[SHORT, SHORT]]).is_success
+        )
         held.release.set()
     assert first.result().is_success and running.post("/rerank", **body).is_success
 
 
 @pytest.mark.slow
-def test_sigterm_stops_it_in_the_middle_of_large_requests(spawn):
-    running = spawn("index")
+def test_sigterm_stops_it_in_the_middle_of_large_requests(aligned_run):
     pairs = [[f"{number}{LONG}", f"{LONG}{number}"] for number in range(1000)]
-    with ThreadPoolExecutor(3) as pool:
+    with in_a_process(aligned_run) as running, ThreadPoolExecutor(3) as pool:
         replies = [pool.submit(running.post, "/score", pairs=pairs) for _ in range(3)]
         wait_for(lambda: "letdgl_waiting_texts 3000" in running.client.get("/metrics").text)
         running.process.terminate()

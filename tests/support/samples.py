@@ -8,6 +8,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 DEMO = ROOT / "letdgl" / "demo"
+FAQ_DEMO = ROOT / "letdgl_faq" / "demo"
 INPUTS = ROOT / "tests" / "fixtures" / "inputs"
 LIBRARY_FAQ = INPUTS / "faq" / "a-row-each.tsv"
 CLEAN = [
@@ -96,3 +97,15 @@ def write_sentence_encoder(folder, *, mode="mean", prompt=None, include_prompt=T
 
 def triples(pair_file):
     return [pair[:3] for pair in pair_file.pairs]
+
+
+def workbook(path, **sheets):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path

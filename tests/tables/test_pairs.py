@@ -88,7 +88,7 @@ def test_a_bad_row_is_named_or_skipped(caplog):
     with pytest.raises(LetdglError, match=r"one-bad-row.tsv: line 3 .*--skip-bad-rows"):
         read_pairs(INPUTS / "one-bad-row.tsv")
     file = read_pairs(INPUTS / "one-bad-row.tsv", ReadOptions(skip_bad_rows=True))
-    assert (triples(file), file.skipped, [pair.row for pair in file.pairs]) == (CLEAN, 1, [0, 1, 3, 4])
+    assert (triples(file), len(file.rows), [pair.row for pair in file.pairs]) == (CLEAN, 5, [0, 1, 3, 4])
     assert (file.header, file.rows[2]) == (["text_a", "text_b", "label"], ["只有一句话", "1", None])
     assert "Skipped 1 bad row" in caplog.text
 

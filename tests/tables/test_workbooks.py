@@ -8,21 +8,15 @@ import pytest
 import xlwt
 
 from letdgl.errors import LetdglError
-from letdgl.tables.faq import is_faq_sheet, read_faq
-from letdgl.tables.formats.reading import ReadOptions
+from letdgl.tables.formats.cells import cell_text
+from letdgl.tables.formats.reading import ReadOptions, read_table
 from letdgl.tables.formats.writing import write_table
 from letdgl.tables.pairs import read_pairs
-from tests.support.samples import CLEAN, triples
+from tests.support.samples import CLEAN, triples, workbook
 
 
-def workbook(path, **sheets):
-    book = openpyxl.Workbook()
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    book.save(path)
-    return path
+def cells(path):
+    return [list(map(cell_text, row.cells)) for row in read_table(path, ReadOptions(), n_texts=1).rows[1:]]
 
 
 def test_a_workbook_with_notes_and_a_title(tmp_path):
@@ -96,7 +90,7 @@ def test_cells_are_read_as_they_are_shown(name):
         old_sheet.write(at, 0, question)
         old_sheet.write(at, 1, value, xlwt.easyxf(num_format_str=code))
     (old if name.endswith(".xls") else new).save(name)
-    assert [entry.answer for entry in read_faq(name)] == [text for _, _, text in SHOWN]
+    assert [answer for _, answer in cells(name)] == [text for _, _, text in SHOWN]
 
 
 @pytest.mark.parametrize(("number", "text"), [(14, "2024/3/5"), (31, "2024年3月5日"), (58, "3月5日")])
@@ -107,7 +101,7 @@ def test_formats_that_chinese_excel_gives_by_number(number, text):
     with zipfile.ZipFile("a.xlsx") as saved, zipfile.ZipFile("faq.xlsx", "w") as changed:
         for name in saved.namelist():
             changed.writestr(name, saved.read(name).replace(b'numFmtId="9"', b'numFmtId="%d"' % number))
-    assert read_faq("faq.xlsx")[0].answer == text
+    assert cells("faq.xlsx")[0][1] == text
 
 
 def test_a_formatted_grade_counts_by_its_value_and_is_written_back_with_its_format():
@@ -130,19 +124,4 @@ def test_merged_cells_of_an_xls():
     sheet.write(0, 1, "答案")
     sheet.write_merge(1, 2, 1, 1, "八点")
     book.save("faq.xls")
-    entries = [(entry.wordings, entry.answer) for entry in read_faq("faq.xls")]
-    assert entries == [(("几点开门", "何时开馆"), "八点"), (("能借几本",), None)]
-
-
-def test_an_faq_takes_every_sheet_but_its_notes(caplog):
-    path = workbook(
-        "faq.xlsx",
-        说明=[["字段", "用途"], ["问题", "顾客的原话"], ["答案", "客服的回复"]],
-        游泳=[["序号", "问题", "答案"], [1, "泳帽在哪买", "请到一楼前台。"]],
-        会员=[["答案", "标准问"], ["请到一楼前台。", "在哪办卡"]],
-        待写=[["问题", "答案"]],
-    )
-    entries = [(entry.wordings, entry.extra["sheet"]) for entry in read_faq(path)]
-    assert entries == [(("泳帽在哪买",), "游泳"), (("在哪办卡",), "会员")]
-    assert "left out: 说明, 待写" in caplog.text and is_faq_sheet(path)
-    assert [entry.wordings for entry in read_faq(path, ReadOptions(sheet="会员"))] == [("在哪办卡",)]
+    assert cells("faq.xls") == [["几点开门", "八点"], ["何时开馆", "八点"], ["能借几本", ""]]

@@ -8,7 +8,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from letdgl.errors import LetdglError
-from letdgl.tables.faq import FaqEntry, read_faq, write_faq
 from letdgl.tables.formats.reading import ReadOptions, read_table
 from letdgl.tables.formats.writing import check_table_path, format_tsv, write_table
 from letdgl.tables.pairs import read_pairs
@@ -61,22 +60,6 @@ QUICK = settings(max_examples=40, suppress_health_check=[HealthCheck.function_sc
 def test_any_pairs_are_read_back_the_same(suffix, pairs):
     write_table(Path(f"pairs{suffix}"), ["text_a", "text_b", "label"], pairs)
     assert triples(read_pairs(f"pairs{suffix}")) == pairs
-
-
-ENTRY = st.builds(
-    FaqEntry,
-    st.lists(TRIMMED, min_size=1, max_size=3, unique=True).map(tuple),
-    st.sampled_from([None, "请到一楼服务台办理。"]) | TRIMMED.map(lambda text: text.replace("\r", "\n")),
-    st.fixed_dictionaries({"链接": st.just("") | ANY_TEXT}),
-)
-
-
-@FORMATS
-@QUICK
-@given(entries=st.lists(ENTRY, min_size=1, max_size=4, unique_by=lambda entry: entry.wordings[0]))
-def test_any_faq_is_read_back_the_same(suffix, entries):
-    write_faq(Path(f"faq{suffix}"), entries)
-    assert read_faq(f"faq{suffix}") == entries
 
 
 def test_the_guard_against_formulas_is_not_read_as_text():

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from letdgl.text.vocabulary import Source, Vocabulary
+from letdgl.text.vocabulary import Vocabulary, WordTable
 
-SOURCE = Source({"退款": 0, "退": 1, "ab": 2}, np.array([[7, 1], [8, 2], [9, 3]]), {"total": 24})
+SOURCE = WordTable({"退款": 0, "退": 1, "ab": 2}, np.array([[7, 1], [8, 2], [9, 3]]), {"total": 24})
 
 
 def content(vocabulary):

@@ -1,4 +1,3 @@
-import re
 import sys
 from pathlib import Path
 
@@ -11,14 +10,11 @@ from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
 from letdgl.models.aligned.hard_negatives import hard_negatives
 from letdgl.models.aligned.model import Aligned
-from letdgl.models.registry import UNTRAINED, make_config
 from letdgl.runtime.run import Run
-from letdgl.tables.formats.reading import ReadOptions
 from letdgl.training import loop
-from letdgl.training.data import load_data
 from letdgl.training.teacher import taught
 from tests.support.commands import finish, kill_at, start_child
-from tests.support.samples import DEMO, LIBRARY_FAQ, write_encoder, write_pairs
+from tests.support.samples import DEMO, write_encoder, write_pairs
 
 QUERY_WEIGHT = "encoder.transformer.encoder.layer.0.attention.self.query.weight"
 
@@ -96,13 +92,6 @@ def test_hard_negatives_are_of_four_kinds(cli, recipe_flags):
     assert made - {numbered} == {(*edit, 0) for edit in edits}
 
 
-def test_an_faq_sheet_trains(cli, recipe_flags):
-    result = cli(
-        "train", "--model", "aligned", "--train", LIBRARY_FAQ, *recipe_flags, "--epochs", 1, "--out", "run"
-    )
-    assert "is an FAQ sheet" in result.ok().stderr and Run(Path("run")).index.finished
-
-
 def test_a_teachers_scores_become_the_targets(tiny_run, tiny_cache, tiny_recipe):
     teacher, table = Run(tiny_run).load_model(), Cache(tiny_cache).table(0)
     (found,) = taught(Corpus.of([Cache(tiny_cache)]), tiny_recipe, teacher).tables()
@@ -144,40 +133,6 @@ def test_any_run_is_distilled_into_fewer_layers_on_unlabelled_pairs(cli, tiny_ru
     assert found["auc"] == pytest.approx(run.index.history[0].dev["auc"], abs=0.01)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_a_sheets_dev_pairs_hold_no_wording_that_is_trained_on(tiny_recipe, seed):
-    rows = [(f"{number}号怎么{verb}", f"答案{number}") for number in range(12) for verb in "退换买付查看"]
-    sheet = write_pairs(
-        "faq.tsv", [("问题", "答案"), *rows, *((f"{each}号怎么退", "别的") for each in range(3))]
-    )
-    data = load_data(
-        [sheet, DEMO / "dev.tsv"],
-        None,
-        config=make_config(UNTRAINED, {"training": {"seed": seed, "dev_fraction": 0.3}}),
-        recipe=tiny_recipe,
-        options=ReadOptions(),
-        corrections=tiny_recipe.corrections(),
-        teacher=None,
-        is_resumed=False,
-    )
-    train, dev = (
-        {
-            text
-            for table in part.tables()
-            for text in table.graphs.texts[table.members].ravel()
-            if re.match(r"\d+号", text)
-        }
-        for part in data[:2]
-    )
-    assert min(len(train), len(dev)) >= 20 and not train & dev
-    assert data.dev.distinct_labels() == {0, 1}
-
-
-def test_a_sheet_that_cannot_be_split_asks_for_dev(cli, recipe_flags):
-    sheet = write_pairs("faq.tsv", [("问题", "答案"), ("退款", "甲说"), ("退钱", "甲说"), ("发票", "乙说")])
-    assert "give --dev" in cli("train", "--train", sheet, *recipe_flags, "--out", "run").refusal()
-
-
 def test_a_run_keeps_its_corrections_and_hands_them_on(cli, command):
     words = write_pairs("words.tsv", [("快递", "same", "SF")])
     cli(*command, "--words", words, "--out", "run").ok()
@@ -190,9 +145,5 @@ def test_a_run_keeps_its_corrections_and_hands_them_on(cli, command):
         assert respelt == pytest.approx(itself)
     respelt, itself = Matcher.load("run", words=write_pairs("other.tsv", [("花呗", "term")])).predict(pairs)
     assert respelt < itself - 1e-3
-    cli("faq", "build", LIBRARY_FAQ, "--run", "export", "--out", "index").ok()
-    assert (
-        "Keeping the index's 1 corrections" in cli("faq", "build", LIBRARY_FAQ, "--out", "index").ok().stderr
-    )
     labelled = write_pairs("pairs.tsv", [(*pairs[0], 0), ("发快递吗", "发快递", 1)])
     assert cli("eval", "run", labelled, "--json").json()["auc"] == 0

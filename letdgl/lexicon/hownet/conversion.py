@@ -36,7 +36,7 @@ def hownet_entries(hownet: "HowNetDict") -> Iterator[Entry]:
 
 
 def _senses_by_word(hownet: "HowNetDict") -> tuple[_SensesByWord, _SensesByWord]:
-    """Of the Chinese words, and of the English ones."""
+    """Gives the senses of the Chinese words, and those of the English ones."""
     names = _sememe_names(hownet.get_all_sememes())
     chinese: _SensesByWord = defaultdict(set)
     english: _SensesByWord = defaultdict(set)
@@ -51,7 +51,7 @@ def _senses_by_word(hownet: "HowNetDict") -> tuple[_SensesByWord, _SensesByWord]
 
 
 def _sememe_names(sememes: "list[Sememe]") -> dict[str, str]:
-    """The plain Chinese name where it is unique, as users' lexicons and vector files have it."""
+    """Gives the plain Chinese name where it is unique, as users' lexicons and vector files have it."""
     bearers = Counter(sememe.zh for sememe in sememes)
     return {sememe.en_zh: sememe.zh if bearers[sememe.zh] == 1 else sememe.en_zh for sememe in sememes}
 

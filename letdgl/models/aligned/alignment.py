@@ -28,30 +28,20 @@ CONFLICT_COST = 6.0
 class AlignmentBatch(NamedTuple):
     """A use is a word of one text in one pair. Uses lie pair after pair, and text a before text b."""
 
-    members: Array
-    """(pairs, 2): rows of the texts that were read."""
-    words: Array
-    """Each use's row among the words that were read."""
-    pairs: Array
-    """Each use's pair."""
-    forms: Array
-    """A number that is equal for uses that are spelt alike."""
+    members: Array  # (pairs, 2): rows of the texts that were read
+    words: Array  # each use's row among the words that were read
+    pairs: Array  # each use's pair
+    forms: Array  # a number that is equal for uses that are spelt alike
     shares: Array
-    facts: Array
-    """(uses, len(WordFeatures._fields))."""
+    facts: Array  # (uses, len(WordFeatures._fields))
     conflicts: Array
     """1 where the user's corrections call it different from one opposite, or a cut hides a difference."""
     edges: EdgeLists
-    agreements: Array
-    """For each pair, 1 when its texts agree but for one word, or in all."""
-    cues: Array
-    """(pairs, len(Cues._fields)), of that word."""
-    blames: Array
-    """Each use's part in that word."""
-    starts: Array
-    """(pairs, 2): each text's first use."""
-    longest: int
-    """The most words in a text."""
+    agreements: Array  # for each pair, 1 when its texts agree but for one word, or in all
+    cues: Array  # (pairs, len(Cues._fields)), of that word
+    blames: Array  # each use's part in that word
+    starts: Array  # (pairs, 2): each text's first use
+    longest: int  # the most words in a text
 
 
 def alignment_batch(
@@ -92,7 +82,7 @@ def alignment_batch(
 
 
 def hides_a_difference(graphs: TextGraphs, own: int, other: int, read: TextFeatures, recipe: Recipe) -> bool:
-    """Whether text `own` was cut, and the other does not end in what was cut off."""
+    """Tells whether text `own` was cut, and the other does not end in what was cut off."""
     if not graphs.truncated[own]:
         return False
     unread, theirs = graphs.texts[own][len(read.text) :], graphs.texts[other]

@@ -13,13 +13,11 @@ from letdgl.graph.arrays import length_groups, ranges, starts_of
 from letdgl.graph.batching import Array, EncoderInput, LatticeBatch, as_indices, encoder_input, lattice_batch
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.texts import TextGraphs
-from letdgl.models.aligned import explanation
 from letdgl.models.aligned.alignment import AlignmentBatch, alignment_batch
 from letdgl.models.aligned.config import AlignedConfig
 from letdgl.models.aligned.words.features import TextFeatures, text_features
 from letdgl.models.aligned.words.reading import as_read
 from letdgl.models.aligned.words.replacements import Replaced, replaced_words
-from letdgl.models.explanation import Explanation
 from letdgl.models.scorer import SCORING_BATCH_SIZE, Scorer
 from letdgl.progress import Advance, no_progress
 
@@ -33,17 +31,14 @@ _WORD_PAIRS_AT_A_TIME = 30_000
 class TextStates(NamedTuple):
     """What the encoder made of one text or, one after another, of several."""
 
-    tokens: Array
-    """(tokens, 2, width): the mean of all layers, and the last."""
+    tokens: Array  # (tokens, 2, width): the mean of all layers, and the last
     vector: Array
 
 
 class Unread(NamedTuple):
-    groups: list[EncoderInput]
-    """Texts of like length."""
+    groups: list[EncoderInput]  # texts of like length
     tokens: Array
-    rows: Array
-    """Where each token and each text lies among those of all groups."""
+    rows: Array  # where each token and each text lies among those of all groups
 
 
 class AlignedTexts(NamedTuple):
@@ -60,12 +55,9 @@ class AlignedBatch(NamedTuple):
 
 class ModelOutput(NamedTuple):
     logits: Array
-    bases: Array
-    """For each pair."""
-    costs: Array
-    """For each use."""
-    alignment: Array
-    """For each edge of OPPOSITE."""
+    bases: Array  # for each pair
+    costs: Array  # for each use
+    alignment: Array  # for each edge of OPPOSITE
     sense_weights: Array
 
 
@@ -102,7 +94,7 @@ class BiEncoder(Scorer):
             rows = rows[size:]
 
     def batch_logits(self, pairs: PairTable) -> np.ndarray:
-        """Of pairs that are `prepared`."""
+        """The pairs must have been through `prepared`."""
         return self.score(self.arrays(pairs)).logits
 
     def text_vectors(self, graphs: TextGraphs) -> np.ndarray:
@@ -119,9 +111,6 @@ class BiEncoder(Scorer):
         vectors = np.stack([each.vector for each in states])
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
 
-    def explain(self, pair: PairTable, typed: tuple[str, str], threshold: float) -> Explanation:
-        return explanation.explain(self, pair, typed, threshold)
-
     def prepared(self, pairs: PairTable) -> PairTable:
         pairs = self.as_read(pairs)
         return replace(pairs, graphs=self.with_states(pairs.graphs))
@@ -130,18 +119,18 @@ class BiEncoder(Scorer):
         return as_read(pairs, self.recipe) if self.config.word_knowledge else pairs
 
     def compared(self, pairs: PairTable) -> tuple[list[TextFeatures], list[Replaced | None]]:
-        """What is known of each text, and the word that decides each pair."""
+        """Gives what is known of each text, and the word that decides each pair."""
         texts = text_features(pairs.graphs, self.recipe, word_knowledge=self.config.word_knowledge)
         if not self.config.word_knowledge:
             return texts, [None] * len(pairs)
-        return texts, replaced_words(pairs, texts, self.recipe.lexicon, self._kept_word_vectors)
+        return texts, replaced_words(pairs, texts, self.recipe.lexicon, self.kept_word_vectors)
 
     @cached_property
     def kept_words(self) -> dict[str, np.ndarray] | None:
-        """The vectors of recent words. It is None while the encoder learns."""
+        """Gives the vectors of recent words. It is None while the encoder learns."""
         return {}
 
-    def _kept_word_vectors(self, words: Sequence[str]) -> np.ndarray:
+    def kept_word_vectors(self, words: Sequence[str]) -> np.ndarray:
         kept = {} if self.kept_words is None else self.kept_words
         found = {word: vector for word in words if (vector := kept.get(word)) is not None}
         if new := [word for word in words if word not in found]:
@@ -188,7 +177,7 @@ class BiEncoder(Scorer):
         *,
         halved: bool = False,
     ) -> list[TextStates]:
-        """The states of texts whose token `ids` lie one after another."""
+        """Gives the states of texts whose token `ids` lie one after another."""
         found: dict[int, TextStates] = {}
         starts = starts_of(counts)
         for rows in _groups(counts):

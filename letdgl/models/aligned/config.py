@@ -23,6 +23,7 @@ class AlignedTrainingConfig(TrainingConfig):
 class AlignedConfig(GraphLayersConfig):
     model_class = "letdgl.models.aligned.model:Aligned"
     exported_class = "letdgl.models.aligned.exported:ExportedAligned"
+    explainer = "letdgl.models.aligned.explanation:explain"
     training_class = AlignedTrainingConfig
     is_bi_encoder = True
     works_untrained = True
@@ -36,7 +37,7 @@ class AlignedConfig(GraphLayersConfig):
     rounds: int = Field(default=1, ge=1)
     neighbours: Neighbours = "adjacent"
     word_knowledge: bool = True
-    """Whether values, negations, courtesy, slips and a replaced word are known for what they are."""
+    """Tells whether values, negations, courtesy, slips and a replaced word are known for what they are."""
 
     @model_validator(mode="after")
     def _encoder_is_pretrained(self) -> Self:

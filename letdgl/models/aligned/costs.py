@@ -20,7 +20,7 @@ from letdgl.models.layers.operators import feed_forward
 
 _MISTAKEN_COST = 3.5  # fixed, as corpora hold too few unknown characters to learn it from
 
-# The untrained model's constants, chosen on dev for the default encoder. `rescale` fits them to another.
+# Set by hand on dev for the default encoder: see `python -m benchmarks.aligned`. `rescale` adapts them.
 _BASE = 3.0
 _COSINE_SCALE = 24.0
 _UNTRAINED_BIAS = -5.0
@@ -28,11 +28,11 @@ _UNTRAINED_WEIGHTS = {"is_exchanged": 8.0, "has_other_number": 8.0, "has_lone_ne
 _VIEW_SHARPNESS = (6.0, 4.0, 1.0, 1.0)
 _SAME_FORM, _BOTH_ABSENT, _DISTANCE = 4.0, 3.0, -2.0
 _BLAME_OF_A_PRESENT_WORD = 0.03
-# A logistic regression on pairs that are one word apart: python -m benchmarks.words cross-validates it.
+# Set by hand, and not fitted: `python -m benchmarks.words` measures them beside a cross-validated fit.
 CUE_WEIGHTS = Cues(one=-0.55, log_odds=0.6, distance=0.0, is_marked=1.3, is_added=0.15, is_for_grammar=-0.8)
 GAP_WEIGHT, LEAST_GAP = 1.1, 0.3
 _GAP_OF_ONE_WORD = 5.0
-"""A gap is paid beyond this, whatever is known of the word."""
+"""A replaced word's cost takes the place of this much of the gap. The pair still pays any more than that."""
 
 # From the untrained constants the cosine explains all, and the costs sink before they learn anything.
 _LEARNING_SCALE, _LEARNING_BIAS, _LEARNING_SHARE_OF_WEIGHTS = 6.0, -2.0, 0.6
@@ -40,10 +40,8 @@ _STEPS_TO_LEARN_COSTS = 200
 
 
 class AlignedStates(NamedTuple):
-    texts: Tensor
-    """The encoder's vector for each text, of unit length."""
-    words: Tensor
-    """h."""
+    texts: Tensor  # the encoder's vector for each text, of unit length
+    words: Tensor  # h
     views: Tensor
     """(words, 3, encoder width), of unit length: a word in its context, by itself, and as its senses."""
     sense_weights: Tensor
@@ -176,7 +174,7 @@ def _spelling_cues(opposite: Relation, forms: Tensor, facts: WordFeatures) -> Te
 def _blames(
     shares: Tensor, similarity: Tensor, facts: WordFeatures, pairs: AlignmentBatch
 ) -> tuple[Tensor, Tensor, Tensor]:
-    """Each use's part of the gap, by its mismatch. For each pair, 1 if it has none, and its sum."""
+    """Shares each pair's gap out by mismatch. Also gives 1 for a pair with none, and each pair's sum."""
     mismatch = (
         shares * (1.01 - similarity) * (_BLAME_OF_A_PRESENT_WORD + facts.is_absent + facts.is_exchanged)
     )

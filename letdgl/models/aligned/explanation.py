@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from letdgl.graph import schema
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.views import TextView, view_text
-from letdgl.lexicon.corrections import Corrections, Reading
+from letdgl.lexicon.corrections import Corrections
 from letdgl.models.aligned.alignment import hides_a_difference
+from letdgl.models.aligned.bi_encoder import BiEncoder
 from letdgl.models.aligned.words.features import TextFeatures, WordFeatures, conflicts
 from letdgl.models.aligned.words.reading import Edits, edits_of
 from letdgl.models.aligned.words.reasons import COURTESY, SPELLING, Known, word_reasons
@@ -22,10 +23,8 @@ from letdgl.models.explanation import (
     without_sense,
 )
 from letdgl.models.scorer import probability
+from letdgl.text.editing import EditedText
 from letdgl.text.words.dictionary import Span
-
-if TYPE_CHECKING:
-    from letdgl.models.aligned.bi_encoder import BiEncoder
 
 _VARIANTS_AT_A_TIME = 16
 
@@ -37,16 +36,12 @@ class WordReason(WordExplanation):
     cost: float
     partner: int | None
     """An index into the other text's words, or None when this word has no counterpart there."""
-    sense: int | None
-    """The index into `senses` of the one that it took."""
-    correction: str | None
-    """What the user's corrections did: same, different or term."""
+    sense: int | None  # the index into `senses` of the one that it took
+    correction: str | None  # what the user's corrections did: same, different or term
     read_as: str | None
     """The word that it was read as: by a correction, as a slip, or as another spelling of its value."""
-    is_moved: bool
-    """It has changed places with another word."""
-    reason: str | None
-    """What was known of it, such as "开通 and 关闭: contrary sememes"."""
+    is_moved: bool  # it has changed places with another word
+    reason: str | None  # what was known of it, such as "开通 and 关闭: contrary sememes"
 
 
 @dataclass(frozen=True)
@@ -58,7 +53,7 @@ class AlignedExplanation(Explanation):
 
 
 def explain(
-    model: "BiEncoder", pair: PairTable, typed: tuple[str, str], threshold: float
+    model: BiEncoder, pair: PairTable, typed: tuple[str, str], threshold: float
 ) -> AlignedExplanation:
     """`pair` holds one pair, whose texts the corrections may have respelt."""
     corrected = pair.graphs.texts[pair.members[0]]
@@ -80,30 +75,28 @@ def explain(
         views = [view.without_senses() for view in views]
     facts = list(map(WordFeatures._make, batch.pairs.facts.tolist()))
     sides = (slice(n_first), slice(n_first, None))
-    known = [
-        word_reasons(
-            texts,
-            own,
-            facts[sides[own]],
-            replaced,
-            hides_a_difference(graphs, own, 1 - own, texts[own], model.recipe),
-        )
+    cuts = [hides_a_difference(graphs, own, 1 - own, texts[own], model.recipe) for own in (0, 1)]
+    known = [word_reasons(texts, own, facts[sides[own]], replaced, cuts[own]) for own in (0, 1)]
+    weights = _by_word(found.sense_weights.tolist(), views)
+    changes = _by_word([each - score for each in _scores_without_each_sense(model, pair)], views)
+    columns: Any = (
+        found.costs.tolist(),
+        batch.pairs.shares.tolist(),
+        facts,
+        known[0] + known[1],
+        weights,
+        changes,
+    )
+    both = [
+        _Side(views[own], texts[own], model.corrections, *(column[sides[own]] for column in columns))
         for own in (0, 1)
     ]
-    by_word = _ByWord(
-        costs=found.costs.tolist(),
-        shares=batch.pairs.shares.tolist(),
-        facts=facts,
-        known=known[0] + known[1],
-        sense_weights=_by_word(found.sense_weights.tolist(), views),
-        score_changes=_by_word([each - score for each in _scores_without_each_sense(model, pair)], views),
-    )
     a, b = (
-        _Side(views[own], texts[own], by_word.cut(sides[own]), model.corrections).against(
-            _Side(views[other], texts[other], by_word.cut(sides[other]), model.corrections),
+        both[own].against(
+            both[other],
             alignment[sides[own], sides[other]],
             typed[own],
-            Reading.of(corrected[own], edits[own]),
+            EditedText.of(corrected[own]).edited(edits[own]),
         )
         for own, other in ((0, 1), (1, 0))
     )
@@ -116,7 +109,11 @@ def explain(
 
 
 @dataclass(frozen=True)
-class _ByWord:
+class _Side:
+    view: TextView
+    spelling: TextFeatures
+    corrections: Corrections
+    # These have an item for each word.
     costs: list[float]
     shares: list[float]
     facts: list[WordFeatures]
@@ -124,20 +121,12 @@ class _ByWord:
     sense_weights: list[list[float]]
     score_changes: list[list[float]]
 
-    def cut(self, words: slice) -> "_ByWord":
-        return _ByWord(*(values[words] for values in vars(self).values()))
-
-
-@dataclass(frozen=True)
-class _Side:
-    view: TextView
-    spelling: TextFeatures
-    by_word: _ByWord
-    corrections: Corrections
-
-    def against(self, other: "_Side", alignment: np.ndarray, typed: str, reading: Reading) -> TextExplanation:
+    def against(
+        self, other: "_Side", alignment: np.ndarray, typed: str, reading: EditedText
+    ) -> TextExplanation:
         """`reading` is of the text as the corrections respelt it."""
         corrected, listed = self.corrections.read(typed), self.corrections.listed(self.spelling.text)
+        with_synonyms = self.corrections.with_synonyms
         rivals = conflicts(self.spelling, other.spelling, self.corrections)
 
         def as_typed(node: Any) -> dict[str, Any]:
@@ -146,27 +135,21 @@ class _Side:
 
         words: list[WordExplanation] = []
         for index, word in enumerate(self.view.words):
-            span, weights = (word.start, word.end), self.by_word.sense_weights[index]
-            known, is_respelt = self.by_word.known[index], reading.is_respelt(*span)
+            span, weights = (word.start, word.end), self.sense_weights[index]
+            known, is_respelt = self.known[index], reading.is_respelt(*span)
             is_corrected = corrected.is_respelt(*reading.typed_span(*span))
-            mark = (
-                None
-                if span not in listed
-                else "same"
-                if listed[span] in self.corrections.with_synonyms
-                else "term"
-            )
+            mark = ("same" if listed[span] in with_synonyms else "term") if span in listed else None
             words.append(
                 WordReason(
                     **as_typed(word),
                     sense_weights=weights,
-                    score_changes=self.by_word.score_changes[index],
-                    cost=self.by_word.costs[index],
+                    score_changes=self.score_changes[index],
+                    cost=self.costs[index],
                     partner=self._partner(index, other, alignment[index], rivals.get(index)),
                     sense=int(np.argmax(weights)) if weights else None,
                     correction="different" if index in rivals else mark,
                     read_as=word.text if is_respelt or is_corrected else None,
-                    is_moved=bool(self.by_word.facts[index].is_exchanged),
+                    is_moved=bool(self.facts[index].is_exchanged),
                     reason=known.reason if known else SPELLING if is_respelt else None,
                 )
             )
@@ -188,28 +171,26 @@ class _Side:
     def _partner(self, word: int, other: "_Side", alignment: np.ndarray, rival: str | None) -> int | None:
         if rival in other.spelling.forms:
             return other.spelling.forms.index(rival)
-        if (known := self.by_word.known[word]) and known.opposite:
+        if (known := self.known[word]) and known.opposite:
             start, end = known.opposite
             overlaps = [(min(end, q) - max(start, p), p - q) for p, q in other.spelling.spans]
             return overlaps.index(max(overlaps)) if start < end else None
         best = int(alignment.argmax())
         # A word that was only added would otherwise borrow one that has its own partner.
-        is_taken = (
-            other.by_word.facts[best].is_word_opposite and not self.by_word.facts[word].is_word_opposite
-        )
+        is_taken = other.facts[best].is_word_opposite and not self.facts[word].is_word_opposite
         shares_characters = not set(self.spelling.forms[word]).isdisjoint(other.spelling.forms[best])
         return None if is_taken and not shares_characters else best
 
     def _words_of_tokens(self) -> np.ndarray:
-        """(tokens, words): each token's words, by their shares."""
+        """Gives each token's words by their shares, in the shape (tokens, words)."""
         weights = np.zeros((len(self.view.tokens), len(self.view.words)))
         for index, word in enumerate(self.view.words):
-            weights[word.tokens, index] = self.by_word.shares[index]
+            weights[word.tokens, index] = self.shares[index]
         return weights / weights.sum(axis=1, keepdims=True)
 
 
-def _courtesy(corrected: Reading, edits: Edits) -> tuple[list[Span], list[Span]]:
-    """As typed: what was left out before the text, and what after it."""
+def _courtesy(corrected: EditedText, edits: Edits) -> tuple[list[Span], list[Span]]:
+    """Gives the typed spans that were left out before the text, and those after it."""
     spans = [corrected.typed_span(start, end) for start, end, word in edits if not word]
     return [span for span in spans if not span[0]], [span for span in spans if span[0]]
 
@@ -258,7 +239,7 @@ def _by_word(by_sense: list[float], views: list[TextView]) -> list[list[float]]:
     return [[next(values) for _ in word.senses] for view in views for word in view.words]
 
 
-def _scores_without_each_sense(model: "BiEncoder", pair: PairTable) -> list[float]:
+def _scores_without_each_sense(model: BiEncoder, pair: PairTable) -> list[float]:
     senses = range(pair.graphs.size(schema.SENSE) if model.config.senses else 0)
     scores: list[float] = []
     for start in senses[::_VARIANTS_AT_A_TIME]:  # a long pair has hundreds, which would take 500 MB together

@@ -26,7 +26,7 @@ _CONTRARY_SEMEMES = """
 
 
 def hard_negatives(corpus: Corpus, recipe: Recipe, *, count: int, seed: int) -> list[Pair]:
-    """Up to `count` pairs labelled 0, a quarter of them from each kind of edit."""
+    """Gives up to `count` pairs labelled 0, a quarter of them from each kind of edit."""
     chance = random.Random(seed)
     texts = _texts(corpus, recipe)
     chance.shuffle(texts)
@@ -51,7 +51,7 @@ def hard_negatives(corpus: Corpus, recipe: Recipe, *, count: int, seed: int) -> 
 
 
 def _texts(corpus: Corpus, recipe: Recipe) -> list[TextFeatures]:
-    """Each with only the words on which the segmenters agree."""
+    """Gives the corpus's texts, each with only the words on which the segmenters agree."""
     found: dict[str, TextFeatures] = {}
     for table in corpus.tables():
         graphs = table.graphs.take(np.flatnonzero(~table.graphs.truncated))
@@ -83,7 +83,7 @@ class _Editor:
                     self._negators[form].add(text.text[start - 1])
 
     def swaps(self, text: TextFeatures) -> Iterator[str]:
-        """Two words of one kind, on either side of what relates them."""
+        """Exchanges two words of one kind, on either side of what relates them."""
         for first, second in combinations(range(len(text.spans)), 2):
             (start, gap_start), (gap_end, end) = text.spans[first], text.spans[second]
             gap, one, other = text.text[gap_start:gap_end], text.forms[first], text.forms[second]
@@ -102,7 +102,7 @@ class _Editor:
                 yield from (_edited(text, (number.start(), number.start() + 1), digit) for digit in digits)
 
     def negations(self, text: TextFeatures) -> Iterator[str]:
-        """Before a word that the corpus negates elsewhere. "Is it not" asks the same as "is it"."""
+        """Negates a word that the corpus negates elsewhere. "Is it not" asks the same as "is it"."""
         if not NEGATION.search(text.text) and "吗" not in text.text:
             for span, form in zip(text.spans, text.forms, strict=True):
                 yield from (
@@ -110,7 +110,7 @@ class _Editor:
                 )
 
     def contraries(self, text: TextFeatures) -> Iterator[str]:
-        """The corpus's commonest word whose sense differs in one contrary sememe."""
+        """Puts in the corpus's commonest word whose sense differs in one contrary sememe."""
         for span, senses in zip(text.spans, text.senses, strict=True):
             for sememes in (self._sememes[sense] for sense in sorted(senses)):
                 for sememe in sorted(sememes & self._contrary.keys()):

@@ -17,13 +17,12 @@ class Terms(NamedTuple):
     features: Tensor
     is_marked: Tensor
     """1 for another number, a negation, or a word that likely changes the meaning. None gets cheaper."""
-    distance: Tensor
-    """The gap, or the replaced word's cost."""
+    distance: Tensor  # the gap, or the replaced word's cost
     fixed: Tensor
 
 
 def pair_features(n_words: Tensor, mismatch: Tensor, cosine: Tensor) -> Tensor:
-    """Richer ones did no better on 300 pairs."""
+    """Gives the logarithms of length, mismatch and distance. Richer features did no better on 300 pairs."""
     length, apart = n_words.clamp_max(_MOST_WORDS), (1 - cosine).clamp_min(0)
     logs = torch.stack([length, mismatch / n_words + _LEAST_MISMATCH, apart + _LEAST_DISTANCE], dim=1).log()
     return torch.cat([torch.ones_like(logs[:, :1]), logs], dim=1)

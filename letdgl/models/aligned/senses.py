@@ -40,7 +40,7 @@ class SenseChoice(nn.Module):
         self.gain = nn.Parameter(torch.tensor(0.1))
 
     def choose(self, relations: Relations, senses: SenseInput, contexts: Tensor) -> tuple[Tensor, Tensor]:
-        """Each sense's weight within its word, and each word's senses mixed by those weights."""
+        """Gives each sense's weight within its word, and each word's senses mixed by those weights."""
         of_word, in_set = relations[schema.SENSE_OF_WORD], relations[schema.MEMBER_IN_SET]
         if of_word.is_empty:
             return contexts.new_zeros(0, 1), torch.zeros_like(contexts)

@@ -15,7 +15,7 @@ Kernel = Literal["dgl", "torch"]
 
 
 def sum_by(groups: Tensor, values: Tensor, n_groups: int) -> Tensor:
-    """Not `index_add`, whose ONNX operator runs on several threads that race for a repeated index."""
+    """Sums by group. `index_add` would not do, as its ONNX threads race for a repeated index."""
     index = groups.view(-1, *[1] * (values.dim() - 1)).expand_as(values)
     return values.new_zeros(n_groups, *values.shape[1:]).scatter_add(0, index, values)
 
@@ -37,16 +37,16 @@ class Relation(ABC):
         return sum_by(self.receivers, torch.ones_like(self.receivers), self.n_receivers)
 
     def mean(self, values: Tensor) -> Tensor:
-        """Of each receiver's senders."""
+        """Gives the mean of each receiver's senders."""
         return self.weighted_sum(values, 1 / self.in_degrees.index_select(0, self.receivers).unsqueeze(-1))
 
     @abstractmethod
     def from_senders(self, values: Tensor) -> Tensor:
-        """Each edge's copy of its sender's value."""
+        """Gives each edge's copy of its sender's value."""
 
     @abstractmethod
     def dot(self, keys: Tensor, queries: Tensor) -> Tensor:
-        """Each edge's sender's key times its receiver's query, over the last axis, which is kept."""
+        """Gives each edge's sender's key times its receiver's query, over the last axis, which is kept."""
 
     @abstractmethod
     def softmax(self, scores: Tensor) -> Tensor:
@@ -54,7 +54,7 @@ class Relation(ABC):
 
     @abstractmethod
     def weighted_sum(self, values: Tensor, weights: Tensor) -> Tensor:
-        """Each receiver's sum of its senders' values times its edges' weights."""
+        """Gives each receiver's sum of its senders' values times its edges' weights."""
 
 
 class DglRelation(Relation):

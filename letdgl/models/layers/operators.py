@@ -23,7 +23,7 @@ def _feature_scorer(in_width: int, width: int) -> nn.Sequential:
 
 
 class MultiDimGAT(nn.Module):
-    """Attention of each receiver x over its senders y_j, with a weight for each feature.
+    """In the paper's MD-GAT, each receiver x attends to its senders y_j with a weight for each feature.
 
         a_j = (Wq x) · (Wk y_j) / sqrt(head width)      one number a head
         f_j = 15 tanh(W2 relu(W1 y_j + b1) / 15)        one number a feature
@@ -45,11 +45,17 @@ class MultiDimGAT(nn.Module):
         self.feature_scorer = _feature_scorer(in_width, out_width)
 
     def forward(self, graph: DGLGraph | Relation, senders: Tensor, receivers: Tensor) -> Tensor:
-        """`graph` has one edge type. (senders, in_width), (receivers, in_width) → (receivers, out_width)."""
+        """Gives each receiver a weighted mean of its senders' values, of shape (receivers, out_width).
+
+        Args:
+            graph: A graph of one edge type, whose edges run from senders to receivers.
+            senders: Their features, of shape (senders, in_width).
+            receivers: Their features, of shape (receivers, in_width).
+        """
         return self.over([as_relation(graph)], senders, receivers)[0]
 
     def over(self, relations: Sequence[Relation], senders: Tensor, receivers: Tensor) -> list[Tensor]:
-        """`forward` for several relations between the same nodes, projecting the nodes once."""
+        """Runs `forward` for several relations between the same nodes, projecting the nodes once."""
         keys, queries, exponentials = self._project(senders, receivers)
         values = self._by_head(self.value(senders))
         # (senders, heads, 2 × head width): numerator and denominator travel together
@@ -57,7 +63,7 @@ class MultiDimGAT(nn.Module):
         return [self._aggregate(relation, keys, queries, messages) for relation in relations]
 
     def weights(self, graph: DGLGraph | Relation, senders: Tensor, receivers: Tensor) -> Tensor:
-        """The attention of each edge, in the graph's order of edges: (edges, out_width)."""
+        """Gives the attention of each edge, in the graph's order of edges: (edges, out_width)."""
         relation = as_relation(graph)
         if relation.is_empty:
             return senders.new_zeros(0, self.n_heads * self.head_width)
@@ -86,20 +92,25 @@ class MultiDimGAT(nn.Module):
 
 
 class AttentivePool(nn.Module):
-    """out = Σ_j softmax_j(FFN(y_j)) ⊙ y_j over each receiver's senders, a softmax for each feature."""
+    """The paper's attentive pooling is Σ_j softmax_j(FFN(y_j)) ⊙ y_j, with a softmax for each feature."""
 
     def __init__(self, *, width: int) -> None:
         super().__init__()
         self.feature_scorer = _feature_scorer(width, width)
 
     def forward(self, graph: DGLGraph | Relation, senders: Tensor) -> Tensor:
-        """`graph` has one edge type. (senders, width) → (receivers, width), zeros without senders."""
+        """Pools each receiver's senders into the shape (receivers, width). A receiver with none gets zeros.
+
+        Args:
+            graph: A graph of one edge type, whose edges run from senders to receivers.
+            senders: Their features, of shape (senders, width).
+        """
         relation = as_relation(graph)
         if relation.is_empty:
             return senders.new_zeros(relation.n_receivers, senders.shape[1])
         return relation.weighted_sum(senders.float(), self.weights(relation, senders))
 
     def weights(self, graph: DGLGraph | Relation, senders: Tensor) -> Tensor:
-        """The attention of each edge, in the graph's order of edges: (edges, width)."""
+        """Gives the attention of each edge, in the graph's order of edges: (edges, width)."""
         relation = as_relation(graph)
         return relation.softmax(relation.from_senders(self.feature_scorer(senders).float()))

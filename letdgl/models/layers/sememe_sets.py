@@ -15,7 +15,7 @@ _MAX_NAME_TOKENS = 32
 
 
 class SememeSets(nn.Module):
-    """o_m = relu(MD-GAT(e_m, sememes of the same sense)), then g = Pool({o_m})."""
+    """Sememes attend to those of their sense, o_m = relu(MD-GAT(e_m, {e_n})), and then g = Pool({o_m})."""
 
     def __init__(
         self, *, n_sememes: int, sememe_width: int, width: int, n_heads: int, residual: bool
@@ -35,6 +35,6 @@ class SememeSets(nn.Module):
 
 
 def name_tokens(recipe: Recipe) -> list[list[int]]:
-    """The token ids of each sememe's Chinese name."""
+    """Gives the token ids of each sememe's Chinese name."""
     names = (recipe.normalise(chinese_name(name)) for name in recipe.lexicon.sememes)
     return [[token.id for token in recipe.tokenizer.tokenize(name)[:_MAX_NAME_TOKENS]] for name in names]

@@ -22,8 +22,7 @@ from letdgl.text.tokenizer import PairTemplate
 
 class TextBatch(NamedTuple):
     tokens: EncoderInput
-    lattices: LatticeBatch | None
-    """None for the encoder alone."""
+    lattices: LatticeBatch | None  # None for the encoder alone
 
 
 class LetBatch(NamedTuple):

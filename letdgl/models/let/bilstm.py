@@ -8,6 +8,8 @@ from letdgl.models.encoders import Encoded, Encoder, EncoderConfig
 
 
 class BiLstmEncoder(Encoder):
+    """A BiLSTM over token embeddings stands in for BERT. Its c_CLS is the mean of its outputs."""
+
     is_pretrained = False
 
     def __init__(self, *, vocabulary_size: int, width: int, dropout: float, apart: bool) -> None:
@@ -30,7 +32,7 @@ class BiLstmEncoder(Encoder):
         return Encoded(batch.at_tokens(states), states.sum(dim=1) / batch.mask.sum(dim=1, keepdim=True))
 
     def _read_apart(self, batch: EncoderInput) -> Encoded:
-        """A row a text, so that a phrase gets like states on either side."""
+        """Reads each text as a row of its own, so that a phrase gets like states on either side."""
         lengths = batch.text_lengths
         mask = torch.arange(int(lengths.max()), device=lengths.device) < lengths.unsqueeze(-1)
         ids = batch.ids.new_zeros(mask.shape).masked_scatter(mask, batch.at_tokens(batch.ids))
@@ -39,7 +41,7 @@ class BiLstmEncoder(Encoder):
         return Encoded(states[mask], sums / lengths.view(-1, 2).sum(dim=1, keepdim=True))
 
     def _read(self, embedded: Tensor, mask: Tensor) -> Tensor:
-        """(rows, length, width), with zeros at the padding."""
+        """Gives states of shape (rows, length, width), with zeros at the padding."""
         embedded = self.dropout(embedded)
         lengths = mask.sum(dim=1, keepdim=True)
         columns = torch.arange(embedded.shape[1], device=embedded.device)

@@ -8,8 +8,6 @@ from letdgl.models.let.config import LetConfig
 
 
 class Classifier(nn.Module):
-    """FFN([c_CLS, r_a, r_b, r_a ⊙ r_b, |r_a − r_b|]), or the same without one of its sources."""
-
     def __init__(self, config: LetConfig, *, encoder_width: int) -> None:
         super().__init__()
         self.uses_cls = config.uses_cls
@@ -19,6 +17,15 @@ class Classifier(nn.Module):
         self.layers = feed_forward(in_width, config.width, 1, dropout=config.dropout)
 
     def forward(self, pairs: Tensor, texts: Tensor | None = None) -> Tensor:
+        """Computes FFN([c_CLS, r_a, r_b, r_a ⊙ r_b, |r_a − r_b|]), the paper's relation classifier.
+
+        Args:
+            pairs: c_CLS, of shape (pairs, encoder width).
+            texts: r_a and r_b of each pair in turn, of shape (2 × pairs, width). The encoder alone has none.
+
+        Returns:
+            The logits, of shape (pairs,).
+        """
         if texts is not None:
             a, b = texts[0::2], texts[1::2]
             pairs = torch.cat([*[pairs] * self.uses_cls, a, b, a * b, (a - b).abs()], dim=-1)

@@ -20,6 +20,7 @@ _GRAPH_SETTINGS = (
 
 class LetConfig(GraphLayersConfig):
     model_class = "letdgl.models.let.model:Let"
+    explainer = "letdgl.models.let.explanation:explain"
     initial_settings = frozenset({"sememe_vectors", "sememe_width", "similarity_start"})
 
     kind: Literal["let"] = "let"

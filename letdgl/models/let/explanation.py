@@ -1,7 +1,6 @@
 """What the paper's model attended to, and what each sense is worth."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -22,16 +21,14 @@ from letdgl.models.explanation import (
     WordExplanation,
     without_sense,
 )
+from letdgl.models.let.model import Let
 from letdgl.progress import stop_if_abandoned
-
-if TYPE_CHECKING:
-    from letdgl.models.let.model import Let
 
 _VARIANTS_AT_A_TIME = 32
 
 
 @torch.no_grad()
-def explain(model: "Let", pair: PairTable, threshold: float) -> Explanation:
+def explain(model: Let, pair: PairTable, typed: tuple[str, str], threshold: float) -> Explanation:
     if model.config.encoder_alone:
         raise LetdglError("This run is the encoder alone: it has no words, senses or matching to explain.")
     texts, view = side_by_side(pair, model.recipe), view_pair(pair, model.recipe)
@@ -101,7 +98,7 @@ def _dense(edges: EdgeList, weights: Tensor) -> np.ndarray:
     return matrix.cpu().numpy()
 
 
-def _scores_without_each_sense(model: "Let", texts: TextGraphs, encoded: Encoded) -> np.ndarray:
+def _scores_without_each_sense(model: Let, texts: TextGraphs, encoded: Encoded) -> np.ndarray:
     """The encoder sees no senses, so its output serves every variant."""
     senses = range(texts.size(schema.SENSE) if model.config.senses else 0)
     scores: list[float] = []

@@ -28,6 +28,19 @@ class Matching(nn.Module):
             self.attention.key.weight.data.copy_(nn.init.orthogonal_(self.attention.query.weight))
 
     def forward(self, relations: Relations, tokens: Tensor, words: Tensor) -> Tensor:
+        """Compares the two texts token by token, as in the paper's sentence matching layer.
+
+        A token takes in its words, and attends to its own text and to the other with the same weights.
+        Cosines from several perspectives compare the two results, and each text's tokens are pooled.
+
+        Args:
+            relations: The batch's edges, by type.
+            tokens: The encoder's projected states, of shape (tokens, width).
+            words: The words after the graph transformer, of shape (words, width).
+
+        Returns:
+            r_a and r_b of each pair in turn, of shape (2 × pairs, width).
+        """
         # Before the attention, so that self and cross share a mask and the cosines get no noise of their own.
         tokens = self.dropout(self._with_words(relations, tokens, words))
         own, other = self.attention.over(
@@ -39,7 +52,7 @@ class Matching(nn.Module):
         return self.text_pool(relations[schema.TOKEN_IN_TEXT], compared)  # (2 × pairs, width)
 
     def weights(self, relations: Relations, tokens: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
-        """Each token's attention on its words, and on the other text's tokens."""
+        """Gives each token's attention on its words, and on the other text's tokens."""
         tokens = self._with_words(relations, tokens, words)
         return (
             self.word_pool.weights(relations[schema.WORD_CONTAINS_TOKEN], words),
@@ -50,7 +63,7 @@ class Matching(nn.Module):
         return self.norm(tokens + self.word_pool(relations[schema.WORD_CONTAINS_TOKEN], words))
 
     def _cosines(self, own: Tensor, other: Tensor) -> Tensor:
-        """cos(w_p ⊙ own, w_p ⊙ other) for each perspective p, as three products with w²."""
+        """Gives cos(w_p ⊙ own, w_p ⊙ other) for each perspective p, as three products with w²."""
         squares = self.perspectives.square().T  # (width, perspectives)
         squared_norms = (own.square() @ squares) * (other.square() @ squares)
         return (own * other) @ squares * squared_norms.clamp_min(_SMALLEST_SQUARED_NORM).rsqrt()

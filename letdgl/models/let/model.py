@@ -1,4 +1,4 @@
-"""The paper's model. Its encoder reads both texts at once, so its `read` takes pairs."""
+"""The paper's model, which puts its six stages together."""
 
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -15,12 +15,10 @@ from letdgl.graph.texts import TextGraphs
 from letdgl.lexicon.vectors import SememeVectors, read_vectors
 from letdgl.models.base import PairModel, moved
 from letdgl.models.encoders import Encoded, Encoder, EncoderConfig
-from letdgl.models.explanation import Explanation
 from letdgl.models.layers.dropout import quicken_dropout
 from letdgl.models.layers.kernels import relations_of
 from letdgl.models.layers.operators import AttentivePool
 from letdgl.models.layers.sememe_sets import SEMEME_ROWS
-from letdgl.models.let import explanation
 from letdgl.models.let.batching import LetBatch, TextBatch, let_batch
 from letdgl.models.let.bilstm import BiLstmEncoder
 from letdgl.models.let.classifier import Classifier
@@ -34,25 +32,26 @@ _UNREAD_DIFFERENCE = 20
 
 
 class LetStates(NamedTuple):
-    pairs: Tensor
-    """c_CLS."""
+    pairs: Tensor  # c_CLS
     tokens: Tensor
-    lattices: Lattices | None
-    """None for the encoder alone."""
+    lattices: Lattices | None  # None for the encoder alone
 
 
 class Attention(NamedTuple):
     """A weight for each edge of the batch, averaged over features."""
 
-    senses: Tensor
-    """On SENSE_OF_WORD, in the last round."""
-    words: Tensor
-    """On WORD_CONTAINS_TOKEN."""
-    cross: Tensor
-    """On OTHER_TEXT."""
+    senses: Tensor  # on SENSE_OF_WORD, in the last round
+    words: Tensor  # on WORD_CONTAINS_TOKEN
+    cross: Tensor  # on OTHER_TEXT
 
 
 class Let(PairModel):
+    """LET (Lyu et al., AAAI 2021) gives each pair a logit that its two texts mean the same.
+
+    `read` runs stages 1 to 4, and takes pairs, since the encoder reads both texts at once. `compare` runs
+    stages 5 and 6. docs/model.md has the equations.
+    """
+
     config: LetConfig
 
     def __init__(self, config: LetConfig, recipe: Recipe, encoder: Encoder) -> None:
@@ -69,9 +68,11 @@ class Let(PairModel):
         quicken_dropout(self)
 
     def read(self, texts: TextBatch) -> LetStates:
+        """Runs stage 1, in which the encoder gives each token a state, and then `read_encoded`."""
         return self.read_encoded(texts, self.encoder(texts.tokens))
 
     def read_encoded(self, texts: TextBatch, encoded: Encoded) -> LetStates:
+        """Runs stages 2 to 4. Stage 2 pools each word's tokens into a state, of shape (words, width)."""
         if texts.lattices is None:
             return LetStates(encoded.rows, encoded.tokens, None)
         relations = relations_of(texts.lattices.edges, self.kernel)
@@ -84,7 +85,7 @@ class Let(PairModel):
         return self.classifier(states.pairs, self.match(states, pairs))
 
     def match(self, states: LetStates, pairs: EdgeLists) -> Tensor | None:
-        """Stage 5: r_a and r_b of each pair in turn."""
+        """Runs stage 5, and gives r_a and r_b of each pair in turn, or None for the encoder alone."""
         if states.lattices is None:
             return None
         return self.matching(relations_of(pairs, self.kernel), states.tokens, states.lattices.words)
@@ -114,9 +115,6 @@ class Let(PairModel):
         """Two texts must not match because their difference was cut off."""
         return _UNREAD_DIFFERENCE * pairing.differs_past_the_cut(pairs, self.recipe).astype(np.float32)
 
-    def explain(self, pair: PairTable, typed: tuple[str, str], threshold: float) -> Explanation:
-        return explanation.explain(self, pair, threshold)
-
     @classmethod
     def fresh(cls, config: LetConfig, recipe: Recipe) -> Self:
         vectors = read_vectors(Path(config.sememe_vectors)) if config.sememe_vectors else None
@@ -142,7 +140,7 @@ class Let(PairModel):
         return super().continued(config.model_copy(update={"sememe_width": self.config.sememe_width}), recipe)
 
     def lexicon_weights(self, earlier: Self) -> dict[str, Tensor]:
-        """Sememe rows follow their names."""
+        """Gives each sememe the vector that it had in `earlier`, going by its name."""
         if self.sememe_embedding is None:
             return {}
         learned = SememeVectors(earlier.recipe.lexicon.sememes, earlier.state_dict()[SEMEME_ROWS].numpy())

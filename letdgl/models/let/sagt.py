@@ -14,12 +14,11 @@ from letdgl.models.let.config import LetConfig
 class Lattices(NamedTuple):
     words: Tensor
     senses: Tensor
-    choosers: Tensor
-    """The words as they were when they last attended to their senses."""
+    choosers: Tensor  # the words as they were when they last attended to their senses
 
 
 class Round(nn.Module):
-    """One round's own attention weights."""
+    """Each round has attention weights of its own, while the two GRUs serve all rounds."""
 
     def __init__(self, *, width: int) -> None:
         super().__init__()
@@ -48,6 +47,18 @@ class SaGT(nn.Module):
         self.update_word = nn.GRUCell(width, width) if config.gru else AddAndNorm(width=width)
 
     def forward(self, relations: Relations, words: Tensor, senses: Tensor) -> Lattices:
+        """Updates senses and words in turn, as in the paper's semantic-aware graph transformer.
+
+        In each round a sense attends to the words after and before its own, and then a word to its senses.
+
+        Args:
+            relations: The batch's edges, by type.
+            words: Each word's pooled tokens, of shape (words, width).
+            senses: Each sense's pooled sememes, of shape (senses, width).
+
+        Returns:
+            The words and senses after the last round, in the same shapes.
+        """
         for attention in self.rounds:
             assert isinstance(attention, Round)
             later = attention.from_later_words(relations[schema.FORWARD_WORD_TO_SENSE], words, senses)

@@ -25,7 +25,16 @@ class Senses(nn.Module):
             self.default = nn.Parameter(0.1 * torch.randn(1, config.width))
 
     def forward(self, relations: Relations, senses: SenseInput) -> Tensor:
+        """Embeds each sense from its sememes, as in the paper's word embedding module.
+
+        Args:
+            relations: The batch's edges, by type.
+            senses: The distinct sememe sets of the batch, and which of them each sense has.
+
+        Returns:
+            Each sense's first state, of shape (senses, width).
+        """
         states = [] if self.sets is None else [self.sets(relations, senses)]
         if self.default is not None:
             states.append(self.default)
-        return torch.cat(states).index_select(0, senses.sets)  # (senses, width)
+        return torch.cat(states).index_select(0, senses.sets)

@@ -35,7 +35,7 @@ class Frame(NamedTuple):
         return self.bottom - float(fraction) * (self.bottom - self.top)
 
     def points(self, fractions: Iterable[Point]) -> list[Point]:
-        """Less those that fall on the pixel of the one before."""
+        """Gives the points in pixels, without those that fall on the pixel of the one before."""
         pixels = [(round(self.x(x)), round(self.y(y))) for x, y in fractions]
         return [point for i, point in enumerate(pixels) if not i or point != pixels[i - 1]]
 
@@ -61,8 +61,7 @@ class Chart:
     bars: list[Bar] = field(default_factory=list)
     line: list[Point] = field(default_factory=list)
     dots: list[Point] = field(default_factory=list)
-    guide: list[Point] = field(default_factory=list)
-    """A dashed line to compare with."""
+    guide: list[Point] = field(default_factory=list)  # a dashed line to compare with
 
 
 def histogram(title: str, note: str, bins: dict[str, int]) -> Chart:

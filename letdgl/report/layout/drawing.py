@@ -7,7 +7,7 @@ from itertools import accumulate
 from rich.cells import cell_len
 
 from letdgl.graph.views import WordView
-from letdgl.report.layout.lattice import Column, Placement, Row, TextLattice, lay_out
+from letdgl.report.layout.lattice import Column, LatticeRow, Placement, TextLattice, lay_out
 from letdgl.text.segmenters import SOURCES
 
 SOURCE_COLOURS = dict(zip(SOURCES, ("#c2410c", "#047857", "#7c3aed", "#475569", "#be185d"), strict=True))
@@ -47,8 +47,7 @@ class DrawnRow:
     height: int
     characters: list[tuple[Box, Column]]
     words: list[tuple[Box, int, WordView]]
-    edges: list[tuple[str, int, int]]
-    """An SVG path, and the two words that it joins."""
+    edges: list[tuple[str, int, int]]  # an SVG path, and the two words that it joins
 
 
 def draw(text: TextLattice, width: int = PAGE_WIDTH) -> list[DrawnRow]:
@@ -63,7 +62,7 @@ def sources_of(texts: Iterable[TextLattice]) -> list[str]:
 
 
 def text_width(text: str, font_size: float) -> float:
-    """A generous estimate, as the reader's fonts are not known."""
+    """Gives a generous estimate, as the reader's fonts are not known."""
     return font_size * sum(map(_ems, text))
 
 
@@ -81,7 +80,7 @@ def _pitch(column: Column) -> int:
     return max(least, round(text_width(column.label, FONT_SIZE)) + 12 * column.is_read) + _GUTTER
 
 
-def _draw_row(row: Row, text: TextLattice) -> DrawnRow:
+def _draw_row(row: LatticeRow, text: TextLattice) -> DrawnRow:
     lefts = list(accumulate(map(_pitch, row.columns), initial=_MARGIN))
     floor = _TOP + row.n_lanes * _LANE_HEIGHT
     width = lefts[-1] - _GUTTER + _MARGIN
@@ -107,7 +106,7 @@ def _draw_row(row: Row, text: TextLattice) -> DrawnRow:
     )
 
 
-def _label(row: Row, placement: Placement) -> str:
+def _label(row: LatticeRow, placement: Placement) -> str:
     label = "".join(row.columns[i].label for i in placement.columns if row.columns[i].is_read)
     return "‹" * (not placement.starts_here) + label + "›" * (not placement.ends_here)
 

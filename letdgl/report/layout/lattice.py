@@ -45,14 +45,13 @@ class Placement:
 
     word: int
     columns: range
-    lane: int
-    """0 is next to the characters."""
+    lane: int  # 0 is next to the characters
     starts_here: bool
     ends_here: bool
 
 
 @dataclass(frozen=True)
-class Row:
+class LatticeRow:
     columns: list[Column]
     placements: list[Placement]
 
@@ -61,14 +60,14 @@ class Row:
         return max((placement.lane + 1 for placement in self.placements), default=0)
 
 
-def lay_out(text: TextLattice, *, width: float, measure: Callable[[Column], float]) -> list[Row]:
-    """Rows whose columns measure at most `width` together."""
+def lay_out(text: TextLattice, *, width: float, measure: Callable[[Column], float]) -> list[LatticeRow]:
+    """Gives rows whose columns measure at most `width` together."""
     rows = _wrap(_columns(text), text.words, width, measure)
-    return [Row(columns, _place(text.words, columns)) for columns in rows]
+    return [LatticeRow(columns, _place(text.words, columns)) for columns in rows]
 
 
 def piece_label(piece: str, cells: int = _COLUMN_CELLS) -> str:
-    """A short label that takes up room, even for a lone accent."""
+    """Gives a short label that takes up room, even for a lone accent."""
     label = clip(piece, cells)
     return label if cell_len(label[:1]) else _UNREAD + label
 

@@ -2,27 +2,25 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import precision_recall_curve
 
 from letdgl.cache.search import view_pairs
+from letdgl.evaluation.runs import Comparison, Evaluation
 from letdgl.report.layout.charts import Chart, accuracy_bars, curve
 from letdgl.report.layout.drawing import sources_of
 from letdgl.report.pages.rendering import write_rendered
 from letdgl.report.summaries.evaluation import changed_pairs, comparison_facts, figure_rows
-
-if TYPE_CHECKING:
-    from letdgl.evaluation.runs import Comparison, Evaluation
 
 _MISTAKES = 20
 _CHANGED_PAIRS = 20
 _GROUPS = 6
 
 
-def write_evaluation_page(path: Path, evaluation: "Evaluation", comparison: "Comparison | None") -> None:
+def write_evaluation_page(path: Path, evaluation: Evaluation, comparison: Comparison | None) -> None:
     labels, scores, figures = evaluation.labels, evaluation.scores, evaluation.figures()
     wrong = np.flatnonzero(~evaluation.is_right)
     worst = wrong[np.argsort(-np.abs(scores - labels)[wrong], kind="stable")][:_MISTAKES]

@@ -22,8 +22,7 @@ class _Entry:
     """A word's senses, placed from the entry's own top left corner."""
 
     word: str
-    senses: list[int]
-    """The y of each one's first line."""
+    senses: list[int]  # the y of each one's first line
     sememes: list[Box]
     n_left_out: int
     height: int

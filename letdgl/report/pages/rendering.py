@@ -18,8 +18,14 @@ if TYPE_CHECKING:
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
-def write_rendered(path: Path, template: str, **values: Any) -> None:
-    write_text(path, _environment().get_template(template).render(values))
+def write_rendered(path: Path, template: str | Path, **values: Any) -> None:
+    """Fills one of our templates, given by its name, or an application's own, given by its path."""
+    pages = _environment()
+    is_ours = isinstance(template, str)
+    found = (
+        pages.get_template(str(template)) if is_ours else pages.from_string(Path(template).read_text("utf-8"))
+    )
+    write_text(path, found.render(values))
 
 
 @cache

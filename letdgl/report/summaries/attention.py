@@ -1,9 +1,8 @@
 """An explanation's numbers in the order that they are shown, for the terminal and the page alike."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from letdgl.models.explanation import TextExplanation, WordExplanation
+from letdgl.models.explanation import TextExplanation, WordExplanation
 
 _NEARLY = 0.95
 
@@ -12,23 +11,21 @@ class WeighedSense(NamedTuple):
     sememes: list[str]
     weight: float
     change: float
-    leads: bool
-    """Whether it has its word's greatest weight, or so nearly that singling one out would mislead."""
+    leads: bool  # whether it has its word's greatest weight, or so nearly that singling one out would mislead
 
 
 class Leaning(NamedTuple):
     token: str
-    words: list[tuple[str, float]]
-    """With their weights, the one leaned on first."""
+    words: list[tuple[str, float]]  # with their weights, the one leaned on first
 
 
-def ranked_senses(word: "WordExplanation") -> list[WeighedSense]:
+def ranked_senses(word: WordExplanation) -> list[WeighedSense]:
     leads = [weight >= _NEARLY * max(word.sense_weights) for weight in word.sense_weights]
     senses = map(WeighedSense, word.senses, word.sense_weights, word.score_changes, leads)
     return sorted(senses, key=lambda sense: -sense.weight)
 
 
-def leanings(text: "TextExplanation") -> list[Leaning]:
+def leanings(text: TextExplanation) -> list[Leaning]:
     """Only of the tokens that had a choice."""
     found = []
     for token in text.tokens:

@@ -1,7 +1,8 @@
 """What a cache's summary says, for the terminal and the page alike."""
 
 from dataclasses import dataclass
-from itertools import accumulate
+
+import numpy as np
 
 from letdgl.cache.summary import Summary
 from letdgl.graph import schema
@@ -18,8 +19,7 @@ class Distribution:
     median: int
     p95: int
     most: int
-    bins: dict[str, int]
-    """Counts by range of values. The last range takes in the long tail."""
+    bins: dict[str, int]  # Counts by range of values. The last range takes in the long tail.
 
 
 def facts(summary: Summary, overlap: int | None = None) -> dict[str, str]:
@@ -50,12 +50,9 @@ def distributions(summary: Summary) -> list[Distribution]:
 
 def _describe(name: str, counts: dict[int, int]) -> Distribution:
     values, total = sorted(counts), sum(counts.values())
-    so_far = list(accumulate(counts[value] for value in values))
-
-    def percentile(rank: int) -> int:
-        return next(value for value, n in zip(values, so_far, strict=True) if 100 * n >= rank * total)
-
-    least, most, tail = values[0], values[-1], percentile(99)
+    weights = [counts[value] for value in values]
+    median, p95, tail = np.percentile(values, [50, 95, 99], weights=weights, method="inverted_cdf").tolist()
+    least, most = values[0], values[-1]
     step = (tail - least) // _MOST_BINS + 1
     starts = range(least, tail + 1, step)
     bins = {}
@@ -64,4 +61,4 @@ def _describe(name: str, counts: dict[int, int]) -> Distribution:
         label = f"{start}–{end}" if end > start else str(start)
         bins[label] = sum(n for value, n in counts.items() if start <= value <= end)
     mean = sum(value * n for value, n in counts.items()) / total
-    return Distribution(name, mean, least, percentile(50), percentile(95), most, bins)
+    return Distribution(name, mean, least, median, p95, most, bins)

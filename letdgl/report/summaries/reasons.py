@@ -1,12 +1,10 @@
 """An aligned explanation's words in the order that they are shown, for the terminal and the page alike."""
 
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from letdgl.models.aligned.explanation import AlignedExplanation
 from letdgl.models.aligned.words.reasons import SPELLING
-
-if TYPE_CHECKING:
-    from letdgl.models.aligned.explanation import AlignedExplanation
 
 NOTABLE_COST = 0.05
 _COSTLIEST = 8
@@ -21,7 +19,7 @@ class WordRow(NamedTuple):
     note: str
 
 
-def word_rows(explanation: "AlignedExplanation") -> list[WordRow]:
+def word_rows(explanation: AlignedExplanation) -> list[WordRow]:
     rows = []
     for side, own, other in (("A", explanation.a, explanation.b), ("B", explanation.b, explanation.a)):
         word: Any
@@ -32,7 +30,7 @@ def word_rows(explanation: "AlignedExplanation") -> list[WordRow]:
     return rows
 
 
-def costliest(explanation: "AlignedExplanation") -> tuple[list[WordRow], float]:
+def costliest(explanation: AlignedExplanation) -> tuple[list[WordRow], float]:
     """The words that made the difference, and what all the others cost together."""
     rows = sorted(word_rows(explanation), key=lambda row: -row.word.cost)
     count = min(sum(row.word.cost >= NOTABLE_COST for row in rows), _COSTLIEST)

@@ -53,10 +53,5 @@ def print_grid(
     console.print(table)
 
 
-def bar(fraction: float, cells: int = 10) -> Text:
-    filled = round(fraction * cells)
-    return Text.assemble(("█" * filled, ACCENT), ("·" * (cells - filled), "dim"))
-
-
 def _as_text(part: str | Text) -> Text:
     return plain(part) if isinstance(part, str) else part

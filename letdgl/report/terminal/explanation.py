@@ -1,36 +1,25 @@
 """An explanation in the terminal."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from letdgl.models.explanation import Explanation, TextExplanation
 from letdgl.report.layout.lattice import piece_label
 from letdgl.report.summaries.attention import leanings, ranked_senses
 from letdgl.report.summaries.safe_text import clip
 from letdgl.report.summaries.wording import ATTENTION_CAVEAT, TRUNCATED, signed
-from letdgl.report.terminal.console import (
-    ACCENT,
-    bar,
-    make_console,
-    plain,
-    print_grid,
-    print_heading,
-    print_line,
-)
-from letdgl.report.terminal.lattice import print_lattice, sense_text
-
-if TYPE_CHECKING:
-    from letdgl.models.explanation import Explanation, TextExplanation
+from letdgl.report.terminal.console import ACCENT, make_console, plain, print_grid, print_heading, print_line
+from letdgl.report.terminal.lattice import bar, print_lattice, sense_text
 
 _SHADES = " ░▒▓█"
 _TOKEN_CELLS = 8
 _HEAT_CELLS = 4
 
 
-def print_verdict(console: Console, explanation: "Explanation") -> None:
+def print_verdict(console: Console, explanation: Explanation) -> None:
     verdict = plain("match", "bold green") if explanation.is_match else plain("no match", "bold red")
     score = plain(f"Score {explanation.score:.4f}: ", "bold")
     print_line(console, score, verdict, f" (threshold {explanation.threshold:.4f})")
@@ -38,7 +27,7 @@ def print_verdict(console: Console, explanation: "Explanation") -> None:
         print_line(console, plain(f"Truncated. {TRUNCATED}", "yellow"))
 
 
-def print_attention(explanation: "Explanation") -> None:
+def print_attention(explanation: Explanation) -> None:
     console, a, b = make_console(), explanation.a, explanation.b
     print_verdict(console, explanation)
     for name, text in (("A", a), ("B", b)):
@@ -55,7 +44,7 @@ def print_attention(explanation: "Explanation") -> None:
     console.print(plain(ATTENTION_CAVEAT, "dim"))
 
 
-def _sense_rows(text: "TextExplanation") -> Iterator[list[str | Text]]:
+def _sense_rows(text: TextExplanation) -> Iterator[list[str | Text]]:
     for word in text.words:
         name = clip(word.text, 20)
         if not word.senses:
@@ -65,13 +54,13 @@ def _sense_rows(text: "TextExplanation") -> Iterator[list[str | Text]]:
             yield [plain("" if rank else name, ACCENT), f"{weight:.0%}", bar(weight), signed(change), sense]
 
 
-def _leaning_rows(text: "TextExplanation") -> Iterator[list[str | Text]]:
+def _leaning_rows(text: TextExplanation) -> Iterator[list[str | Text]]:
     for token, words in leanings(text):
         first, *others = (f"{clip(word, 20)} {weight:.0%}" for word, weight in words)
         yield [piece_label(token), plain(first, ACCENT), ", ".join(others)]
 
 
-def _print_heat_map(console: Console, rows_of: "TextExplanation", columns_of: "TextExplanation") -> None:
+def _print_heat_map(console: Console, rows_of: TextExplanation, columns_of: TextExplanation) -> None:
     row_names, names = ([piece_label(t.text, _TOKEN_CELLS) for t in x.tokens] for x in (rows_of, columns_of))
     margin, peak = max(map(cell_len, row_names)), max(map(max, rows_of.cross_attention))
     widths = [max(_HEAT_CELLS, cell_len(name) + 1) for name in names]

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from letdgl.graph.views import WordView
-from letdgl.report.layout.lattice import Column, Row, TextLattice, lay_out
+from letdgl.report.layout.lattice import Column, LatticeRow, TextLattice, lay_out
 from letdgl.report.terminal.console import ACCENT, plain, print_line
 
 _INDENT = "  "
@@ -34,7 +34,7 @@ def _cells(column: Column) -> int:
     return cell_len(column.label) + 2
 
 
-def _lane(row: Row, lane: int, words: Sequence[WordView]) -> Text:
+def _lane(row: LatticeRow, lane: int, words: Sequence[WordView]) -> Text:
     line, next_column = Text(), 0
     for placement in row.placements:
         if placement.lane == lane:
@@ -44,3 +44,8 @@ def _lane(row: Row, lane: int, words: Sequence[WordView]) -> Text:
             line.append(opening + labels + closing, ACCENT if words[placement.word].senses else "")
             next_column = placement.columns.stop
     return line
+
+
+def bar(fraction: float, cells: int = 10) -> Text:
+    filled = round(fraction * cells)
+    return Text.assemble(("█" * filled, ACCENT), ("·" * (cells - filled), "dim"))

@@ -1,31 +1,19 @@
 """An aligned explanation in the terminal."""
 
-from typing import TYPE_CHECKING
-
 from rich.text import Text
 
+from letdgl.models.aligned.explanation import AlignedExplanation
 from letdgl.report.summaries.reasons import NOTABLE_COST, WordRow, costliest, heat, heated_pieces, word_rows
 from letdgl.report.summaries.safe_text import clip
 from letdgl.report.summaries.wording import signed
-from letdgl.report.terminal.console import (
-    ACCENT,
-    bar,
-    make_console,
-    plain,
-    print_grid,
-    print_heading,
-    print_line,
-)
+from letdgl.report.terminal.console import ACCENT, make_console, plain, print_grid, print_heading, print_line
 from letdgl.report.terminal.explanation import print_verdict
-from letdgl.report.terminal.lattice import print_lattice, sense_text
-
-if TYPE_CHECKING:
-    from letdgl.models.aligned.explanation import AlignedExplanation
+from letdgl.report.terminal.lattice import bar, print_lattice, sense_text
 
 _WORD_CELLS = 20
 
 
-def print_reasons(explanation: "AlignedExplanation") -> None:
+def print_reasons(explanation: AlignedExplanation) -> None:
     console, texts = make_console(), {"A": explanation.a, "B": explanation.b}
     print_verdict(console, explanation)
     for side, text in texts.items():

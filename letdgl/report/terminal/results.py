@@ -68,16 +68,10 @@ def _print_comparison(console: Console, evaluation: "Evaluation", comparison: "C
     for title, total, largest in changed_pairs(evaluation, comparison, limit=_CHANGED_PAIRS):
         more = f"; the {len(largest)} that moved most" if len(largest) < total else ""
         print_heading(console, title, counted(total, "pair") + more)
-        rows: list[list[str | Text]] = [
-            [
-                str(index),
-                str(pair.label),
-                f"{ours:.3f}",
-                f"{theirs:.3f}",
-                _lines([f"A {clip(pair.a, 120)}", f"B {clip(pair.b, 120)}"]),
-            ]
-            for index, pair, ours, theirs in largest
-        ]
+        rows: list[list[str | Text]] = []
+        for index, pair, ours, theirs in largest:
+            texts = _lines([f"A {clip(pair.a, 120)}", f"B {clip(pair.b, 120)}"])
+            rows.append([str(index), str(pair.label), f"{ours:.3f}", f"{theirs:.3f}", texts])
         if rows:
             print_grid(console, rows, ["pair", "label", "this", "other", "texts"], align="rrrrl")
 
@@ -88,9 +82,7 @@ def _entry(hit: dict[str, Any]) -> Text:
         for name, value in hit["extra"].items()
         if value
     )
-    cut = [plain("Truncated: the model read only a part of this pair.", "yellow")] * hit.get(
-        "truncated", False
-    )
+    cut = [plain("Truncated: the model read only a part of this pair.", "yellow")] * ("truncated" in hit)
     text = plain(hit["text"], f"bold {ACCENT}" if hit["is_match"] else "bold")
     return Text("\n").join([text, *cut, *extras])
 

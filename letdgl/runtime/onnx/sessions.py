@@ -40,7 +40,7 @@ class LazySession:
 
 
 def has_quick_int8() -> bool:
-    """Whether int8 is known to be quicker than fp32 here. Every CPU with VNNI has AVX2 too."""
+    """Tells whether int8 is known to be quicker than fp32 here. Every CPU with VNNI has AVX2 too."""
     return "avx2" in _cpu_flags()
 
 

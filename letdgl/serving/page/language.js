@@ -15,6 +15,9 @@ export function t(name, ...values) {
   return typeof text === "function" ? text(...values) : text;
 }
 
+// An application adds its own texts, and may replace ours.
+export const addTexts = (more) => Object.keys(TEXTS).forEach((name) => Object.assign(TEXTS[name], more[name]));
+
 export function switchLanguage() {
   language = language === "zh" ? "en" : "zh";
   localStorage.setItem("letdgl-language", language);

@@ -63,7 +63,7 @@ class Table:
         return len(self.rows[0].cells)
 
     def names(self, defaults: dict[int, str]) -> list[str]:
-        """The header, with a name for each column that has none."""
+        """Gives the header, with a name for each column that has none."""
         header = enumerate(self.header or [""] * self.width)
         return [name if name.strip() else defaults.get(at, f"column_{at + 1}") for at, name in header]
 
@@ -86,12 +86,12 @@ def cell_value(cell: Cell) -> Cell:
 
 
 def is_nested(cell: Cell) -> bool:
-    """Whether the cell holds records of its own, as JSON may."""
+    """Tells whether the cell holds records of its own, as JSON may."""
     return any(isinstance(item, dict) for item in (cell if isinstance(cell, list) else [cell]))
 
 
 def cell_items(cell: Cell) -> list[Cell]:
-    """The filled items of a list, or else the cell alone."""
+    """Gives the filled items of a list, or else the cell alone."""
     # A list saved to a CSV or a workbook is spelled as JSON, or by pandas as Python.
     if isinstance(cell, str) and _WRITTEN_LIST.fullmatch(text := cell.strip()):
         try:
@@ -112,7 +112,7 @@ def filled_texts(cells: Iterable[Cell]) -> list[str]:
 
 
 def usual_width(widths: Iterable[int]) -> int:
-    """The commonest width, and the larger on a tie."""
+    """Gives the commonest width, and the larger on a tie."""
     counts = Counter(widths)
     return max(counts, key=lambda width: (counts[width], width), default=0)
 
@@ -138,6 +138,6 @@ def holds_label(texts: list[str]) -> bool:
 
 
 def shorten(text: str) -> str:
-    """A cell as a message quotes it: brief, on one line, and safe for a terminal."""
+    """Gives a cell as a message quotes it: brief, on one line, and safe for a terminal."""
     shown = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text[:30])
     return shown + "…" * (len(text) > 30)

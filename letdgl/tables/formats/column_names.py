@@ -87,7 +87,7 @@ def plain_name(name: str) -> str:
 
 
 def has_name(name: str, *patterns: re.Pattern[str]) -> bool:
-    """Whether a pattern fits the name, apart from a closing note in brackets."""
+    """Tells whether a pattern fits the name, apart from a closing note in brackets."""
     plain = plain_name(name)
     bare = re.split(r"[(\[【]", plain)[0] if plain.endswith((")", "]", "】")) else plain
     return any(pattern.fullmatch(bare) for pattern in patterns)

@@ -105,7 +105,7 @@ class _Splitter:
             index += n_lines
 
     def _unquote(self, index: int, bare: list[str]) -> tuple[list[str], int]:
-        """The cells of the row that starts at this line, and how many lines it takes."""
+        """Gives the cells of the row that starts at this line, and how many lines it takes."""
         reader = csv.reader(
             map(self.lines.__getitem__, range(index, len(self.lines))),
             delimiter=self.separator,
@@ -130,7 +130,7 @@ class _Splitter:
         return cells, reader.line_num
 
     def _swallows_rows(self, index: int, n_lines: int, n_cells: int) -> bool:
-        """Whether a cell of several lines is really whole rows between two stray quotes."""
+        """Tells whether a cell of several lines is really whole rows between two stray quotes."""
         split = [line.split(self.separator) for line in self.lines[index : index + n_lines]]
         width = min(n_cells, self.width or n_cells)
         whole = [cells for cells in split if len(cells) >= max(width, 2)]

@@ -40,7 +40,7 @@ class _Heading(NamedTuple):
 
 
 def read_marked_lines(source: str, lines: list[str]) -> Table | None:
-    """None unless the text opens with marked questions, and marks their answers."""
+    """Gives None unless the text opens with marked questions, and marks their answers."""
     marks = [(at, mark) for at, line in enumerate(lines) if (mark := _QUESTION_MARK.match(line))]
     if not marks or 2 * sum(bool(_ANSWER_MARK.search(line)) for line in lines) < len(marks):
         return None

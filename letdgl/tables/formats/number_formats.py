@@ -40,7 +40,7 @@ class Formatted:
 
 @lru_cache(maxsize=4096, typed=True)
 def as_shown(value: Any, format_id: int, number_format: str) -> Any:
-    """The value itself if that is what its cell shows, or else a `Formatted`."""
+    """Gives the value itself if that is what its cell shows, or else a `Formatted`."""
     number_format = _BUILT_IN.get(format_id, number_format)
     if isinstance(value, float):
         value = int(value) if value.is_integer() else float(f"{value:.15g}")  # Excel keeps 15 digits

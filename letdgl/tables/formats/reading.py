@@ -7,7 +7,7 @@ import re
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, TypeGuard
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 from letdgl.errors import LetdglError
 from letdgl.limits import MAX_JSON_DOCUMENT_BYTES
@@ -51,7 +51,8 @@ def is_frame(value: object) -> "TypeGuard[DataFrame]":
     return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
 
 
-def as_source(value: "str | os.PathLike[str] | DataFrame") -> Source:
+def as_source(value: Any) -> Any:
+    """Turns a path of any kind into a `Path`, and leaves a DataFrame or None as it is."""
     return Path(value).expanduser() if isinstance(value, str | os.PathLike) else value
 
 
@@ -67,7 +68,7 @@ def read_table(source: Source, options: ReadOptions, *, n_texts: int, max_lines:
 def read_tables(
     source: Source, options: ReadOptions, *, n_texts: int, max_lines: int | None = None
 ) -> list[Table]:
-    """As `read_table`, but a workbook gives a table for each of its sheets."""
+    """Reads as `read_table` does, but gives a table for each sheet of a workbook."""
     if not isinstance(source, str | Path):
         table = read_frame(source)
         return [replace(table, rows=[row for row in table.rows if any(map(is_filled, row.cells))])]
@@ -123,7 +124,7 @@ def _without_code_fence(lines: list[str]) -> list[str]:
 
 
 def _has_columns(table: Table, lines: list[str], suffix: str) -> bool:
-    """Whether this is a table and not a text a line. Excel saves tab-separated tables as .txt too."""
+    """Tells whether this is a table and not a text a line. Excel saves tab-separated tables as .txt too."""
     top = (filled_texts(row.cells) for row in table.rows[:5])
     if any(sum(map(is_known_name, texts)) > 1 for texts in top):
         return True

@@ -39,7 +39,7 @@ def read_json_lines(source: str, lines: list[str]) -> Table:
 
 
 def read_json_document(source: str, text: str) -> Table | None:
-    """None if more follows the first value: JSON Lines files are often named .json."""
+    """Gives None if more follows the first value, as JSON Lines files are often named .json."""
     try:
         document = _decode(text) if text.strip() else []
     except json.JSONDecodeError as error:

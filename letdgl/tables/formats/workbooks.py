@@ -34,7 +34,7 @@ class _Sheet(NamedTuple):
 
 
 def read_workbook(path: Path, wanted: str | None, min_columns: int) -> list[Table]:
-    """The wanted sheet, or else the visible sheets that hold a table, and at least one."""
+    """Gives the wanted sheet, or else the visible sheets that hold a table, and at least one."""
     with reading(path), path.open("rb") as file, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about styles and extensions, which we do not read
         try:

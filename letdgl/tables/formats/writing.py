@@ -53,7 +53,7 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]
 
 
 def format_tsv(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
-    """For stdout: every line ends in LF, and no apostrophes are added."""
+    """Formats a table for stdout, where every line ends in LF and no apostrophes are added."""
     return _format((header, *rows), "\t")
 
 
@@ -111,7 +111,7 @@ def _write_xlsx(path: Path, rows: list[list[Cell]]) -> None:
 
 
 def _sheet_value(cell: Cell) -> Cell:
-    """The cell itself if Excel has its type, or else its text."""
+    """Gives the cell itself if Excel has its type, or else its text."""
     cell = _plain_value(cell)
     is_number = isinstance(cell, float | Formatted) or (
         isinstance(cell, int) and abs(cell) < _EXCEL_WHOLE_NUMBERS
@@ -121,7 +121,7 @@ def _sheet_value(cell: Cell) -> Cell:
 
 
 def _plain_value(cell: Cell) -> Cell:
-    """A NumPy number as Python's, and NaN as an empty cell."""
+    """Gives a NumPy number as Python's, and NaN as an empty cell."""
     if getattr(cell, "shape", None) == ():
         cell = cell.item()
     return None if isinstance(cell, float) and not math.isfinite(cell) else cell

@@ -44,26 +44,26 @@ _NOT_A_NAME_FROM = 2000
 
 
 def question_kinds(words: str) -> set[str]:
-    """What the words ask for: why, when, where, how, amount, who, what or whether."""
+    """Gives what the words ask for: why, when, where, how, amount, who, what or whether."""
     return {str(found.lastgroup) for found in _QUESTIONS.finditer(words)}
 
 
 def without_grammar(words: str) -> str:
-    """What is left when particles, modal verbs, question words and the like are taken out."""
+    """Gives what is left when particles, modal verbs, question words and the like are taken out."""
     plain = _QUESTIONS.sub("的", words)
     kept = (plain[start:end] for start, end in likeliest_cut(plain)[1])
     return "".join(word for word in kept if not _GRAMMAR.fullmatch(word))
 
 
 def are_of_one_series(one: str, other: str) -> bool:
-    """As 甲 and 乙 are, or 东 and 西, or the letters of two models."""
+    """Tells whether two words are of one series, as 甲 and 乙 are, or the letters of two models."""
     if _CODE.fullmatch(one) and _CODE.fullmatch(other):
         return one != other
     return one != other and not _SERIES_OF.get(one, frozenset()).isdisjoint(_SERIES_OF.get(other, ()))
 
 
 def is_name(word: str) -> bool:
-    """Of a person, a place, a firm or a product, as far as the dictionary and the surnames tell."""
+    """Tells whether a word names a person, place, firm or product, by the dictionary and the surnames."""
     frequency, tag = look_up(word)
     if tag.startswith("nr"):
         return frequency < _NOT_A_NAME_FROM and (word[0] in SURNAMES or tag == "nrt")

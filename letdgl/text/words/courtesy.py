@@ -72,7 +72,7 @@ def courtesy_spans(normalised: str) -> list[Span]:
 
 
 def core_span(normalised: str) -> Span:
-    """Where the text lies between its courtesy, without the punctuation at either end."""
+    """Gives where the text lies between its courtesy, without the punctuation at either end."""
     start, end = 0, len(normalised)
     for p, q in courtesy_spans(normalised):
         start, end = (q, end) if p == 0 else (start, p)
@@ -80,12 +80,6 @@ def core_span(normalised: str) -> Span:
     end = start + len(core)
     start = end - len(core.lstrip(_PAUSES.replace(".", "")))  # .5 and .net begin with their dot
     return (start, end) if start < end else (0, len(normalised))
-
-
-def without_courtesy(normalised: str) -> str:
-    for start, end in reversed(courtesy_spans(normalised)):
-        normalised = normalised[:start] + normalised[end:]
-    return normalised
 
 
 def _end_of_opening(text: str) -> int:
@@ -165,7 +159,7 @@ def _closes(text: str, closing: re.Match[str], start: int, clause_start: int) ->
 
 
 def _stands_alone(text: str, position: int) -> bool:
-    """Not the end of a word, as in 毛呢 and 娃哈哈."""
+    """Tells whether a particle is a word, and not the end of one, as in 毛呢 and 娃哈哈."""
     ((start, _),) = words_over(text, position, position + 1)
     return start == position or look_up(text[start : position + 1]).tag in ("r", "y", "l")
 

@@ -28,8 +28,7 @@ _LINES_OF_ONE_INITIAL = re.compile(r"(.).*\n(?:\1.*\n){0,500}")
 
 class WordEntry(NamedTuple):
     frequency: int
-    tag: str
-    """The part of speech, such as n, v, or nr for a person's name."""
+    tag: str  # the part of speech, such as n, v, or nr for a person's name
 
 
 _UNLISTED = WordEntry(0, "")
@@ -51,7 +50,7 @@ def log_probability(frequency: float) -> float:
 
 
 def likeliest_cut(text: str) -> tuple[float, list[Span]]:
-    """The likeliest way to read a short text as dictionary words, after its log-probability."""
+    """Gives the likeliest way to read a short text as dictionary words, after its log-probability."""
     best = [(0.0, 0)]
     for end in range(1, len(text) + 1):
         options = []
@@ -67,7 +66,7 @@ def likeliest_cut(text: str) -> tuple[float, list[Span]]:
 
 
 def words_over(text: str, start: int, end: int) -> list[Span]:
-    """The dictionary words that a span's characters belong to, going by its near context."""
+    """Gives the dictionary words that a span's characters belong to, going by its near context."""
     offset = max(start - _LONGEST_WORD + 2, 0)
     _, spans = likeliest_cut(text[offset : end + _LONGEST_WORD - 2])
     return [(p + offset, q + offset) for p, q in spans if p + offset < end and start < q + offset]
@@ -75,7 +74,7 @@ def words_over(text: str, start: int, end: int) -> list[Span]:
 
 @lru_cache(2**14)
 def sounds(character: str) -> tuple[str, ...]:
-    """A character's pinyin as people type it, without tones."""
+    """Gives a character's pinyin as people type it, without tones."""
     toned = unicodedata.normalize("NFD", _pinyin().get(str(ord(character)), "")).replace("u\u0308", "v")
     plain = toned.encode("ascii", "ignore").decode()
     return tuple(dict.fromkeys(filter(None, plain.split(","))))[: 1 + _POLYPHONES.count(character)]

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, product
-from typing import NamedTuple
 
+from letdgl.text.editing import Edit
 from letdgl.text.words.classes import SURNAMES
 from letdgl.text.words.dictionary import likeliest_cut, log_probability, look_up, sounds, words_over
 from letdgl.text.words.values import values
@@ -26,13 +26,6 @@ _FUNCTION_WORDS = frozenset("的地得是了着过吗嘛么吧呢啊呀哦不没
 _RIVALS = ("买卖", "收售受授", "他她它", "时市室式", "男南", "进近禁", "到倒", "涨账")
 
 
-class Slip(NamedTuple):
-    start: int
-    end: int
-    word: str
-    """The known word that was meant."""
-
-
 class Homophones:
     """Finds the slips for some known words. Of known words that sound alike, the commonest is meant."""
 
@@ -50,19 +43,14 @@ class Homophones:
                     self._by_pinyin.setdefault("".join(spelling), word)
         self._beginnings = {each[:length] for each in self._by_sounds for length in range(1, len(each) + 1)}
 
-    def slips(self, normalised: str) -> list[Slip]:
-        """In order and apart. What makes sense as it stands is none, such as 眼镜 for 眼睛."""
+    def slips(self, normalised: str) -> list[Edit]:
+        """Gives the edits that mend the text's slips, in order. A real word, as 眼镜 for 眼睛, stays."""
         found = list(self._homophones(normalised))
         for run in _LATIN.finditer(normalised):
             found += self._pinyin(normalised, *run.span())
         return sorted(found)
 
-    def respell(self, normalised: str) -> str:
-        for start, end, word in reversed(self.slips(normalised)):
-            normalised = normalised[:start] + word + normalised[end:]
-        return normalised
-
-    def _homophones(self, text: str) -> Iterator[Slip]:
+    def _homophones(self, text: str) -> Iterator[Edit]:
         done = 0
         for start in range(len(text)):
             if start >= done:
@@ -74,8 +62,8 @@ class Homophones:
                         yield slip
                         break
 
-    def _sounding_alike(self, text: str, start: int) -> Iterator[Slip]:
-        """Shortest first. One character has too many homophones to tell a slip."""
+    def _sounding_alike(self, text: str, start: int) -> Iterator[Edit]:
+        """Yields the known words that sound so, shortest first. One character is too little to tell."""
         spellings: list[tuple[str, ...]] = [()]
         for end in range(start + 1, len(text) + 1):
             longer = ((*each, sound) for each in spellings for sound in sounds(text[end - 1]))
@@ -83,9 +71,9 @@ class Homophones:
             if not spellings:
                 return
             if end - start > 1:
-                yield from (Slip(start, end, self._by_sounds[s]) for s in spellings if s in self._by_sounds)
+                yield from (Edit(start, end, self._by_sounds[s]) for s in spellings if s in self._by_sounds)
 
-    def _is_slip(self, text: str, slip: Slip) -> bool:
+    def _is_slip(self, text: str, slip: Edit) -> bool:
         start, end, word = slip
         typed = text[start:end]
         if typed in self._known or look_up(typed).frequency >= _FREQUENCY_OF_A_REAL_WORD:
@@ -112,11 +100,11 @@ class Homophones:
         return gain > (_GAIN_IN_PLACE if self._is_in_place(before, word, after) else _GAIN_ELSEWHERE)
 
     def _is_in_place(self, before: str, word: str, after: str) -> bool:
-        """Whether the known texts have the word's ends beside these neighbours."""
+        """Tells whether the known texts have the word's ends beside these neighbours."""
         return {(before[-1:] or _EDGE) + word[0], word[-1] + (after[:1] or _EDGE)} <= self._bigrams
 
-    def _pinyin(self, text: str, start: int, end: int) -> Iterator[Slip]:
-        """The longest stretches of whole Latin words that spell known words, two characters or more."""
+    def _pinyin(self, text: str, start: int, end: int) -> Iterator[Edit]:
+        """Gives the longest stretches of whole Latin words that spell known words, two characters or more."""
         pieces = [
             (p + start, q + start) for p, q in (m.span() for m in re.finditer("[a-z]+", text[start:end]))
         ]
@@ -132,9 +120,9 @@ class Homophones:
                     yield from slips
                     break
 
-    def _spelt_from(self, text: str, first: int, end: int) -> dict[int, list[Slip]]:
-        """For each position that known words reach from `first`, the fewest that do."""
-        ways: dict[int, list[Slip]] = {first: []}
+    def _spelt_from(self, text: str, first: int, end: int) -> dict[int, list[Edit]]:
+        """Gives, for each position that known words reach from `first`, the fewest that do."""
+        ways: dict[int, list[Edit]] = {first: []}
         for position in range(first, end):
             if position not in ways:
                 continue
@@ -143,7 +131,7 @@ class Homophones:
                 word = self._by_pinyin.get(text[start:stop].replace(" ", "").replace("'", ""))
                 is_shorter = stop not in ways or len(ways[stop]) > len(ways[position]) + 1
                 if word and text[stop - 1].isalpha() and is_shorter:
-                    ways[stop] = [*ways[position], Slip(start, stop, word)]
+                    ways[stop] = [*ways[position], Edit(start, stop, word)]
         return ways
 
 

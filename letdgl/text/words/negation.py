@@ -23,7 +23,7 @@ _ADVERBS_BEFORE = "尚并从还暂毫绝请切"
 
 
 def negation_spans(normalised: str) -> list[Span]:
-    """The negating characters, in order."""
+    """Gives the negating characters, in order."""
     found = [match.span() for match in _NEGATOR.finditer(normalised)]
     if not found:
         return []
@@ -37,13 +37,8 @@ def negation_spans(normalised: str) -> list[Span]:
     return [span for span in found if span[0] not in exempt and _negates(normalised, span[0])]
 
 
-def is_negation(word: str) -> bool:
-    """Of a word by itself. `negation_spans` also sees a question that a segmenter has cut up."""
-    return bool(negation_spans(word))
-
-
 def _is_whole(text: str, start: int, end: int) -> bool:
-    """Not 没收 in 没收到, nor 要不 in 需要不同."""
+    """Tells whether a phrase is whole words, unlike 没收 in 没收到 and 要不 in 需要不同."""
     if text.startswith("没收到", start):
         return False
     words = words_over(text, start, end)

@@ -11,8 +11,7 @@ from letdgl.text.words.dictionary import NAME_TAGS, look_up, words_over
 class Value(NamedTuple):
     start: int
     end: int
-    key: str
-    """One spelling for all ways to write it: -5度 for 零下五度 and for -5℃."""
+    key: str  # one spelling for all ways to write it: -5度 for 零下五度 and for -5℃
 
 
 _PLAIN = str.maketrans("＋－−﹣＜＞＝％＃＊／．：（）￥＄⩽⩾≦≧", "+---<>=%#*/.:()¥$≤≥≤≥")
@@ -68,7 +67,7 @@ _SYMBOLS = _COMPARISONS | {"~": "-", "～": "-", "*": "×"}
 
 
 def values(normalised: str) -> list[Value]:
-    """In order. A numeral that is part of another word, as in 一下, 万一 and 四川, is none."""
+    """Finds the values in order. A numeral inside another word, as in 一下, 万一 and 四川, is none."""
     text = normalised.translate(_PLAIN)
     if not _MAY_HOLD_ONE.search(text):
         return []
@@ -83,7 +82,7 @@ def values(normalised: str) -> list[Value]:
 
 
 def are_alike(key: str, other: str) -> bool:
-    """Equal, or the same number where one of the two leaves its unit out."""
+    """Tells whether two values are equal, or the same number where one leaves its unit out."""
     if key == other:
         return True
     shorter, longer = sorted((key.removesuffix("个"), other.removesuffix("个")), key=len)
@@ -91,7 +90,7 @@ def are_alike(key: str, other: str) -> bool:
 
 
 def exact_key(normalised: str) -> str:
-    """Equal for texts that differ only in spaces, meaningless punctuation and how values are written."""
+    """Gives one key to texts that differ only in spaces, idle punctuation and how values are written."""
     pieces, done = [], 0
     for start, end, key in values(normalised):
         # The marks keep 3 1.5 apart from 31.5.
@@ -128,7 +127,7 @@ def _number(text: str, match: re.Match[str]) -> Value | None:
 
 
 def _is_unit(text: str, match: re.Match[str]) -> bool:
-    """Not when it starts another word, as 支 does in 6支付."""
+    """A character is no unit when it starts another word, as 支 does in 6支付."""
     start, end = match.span("unit")
     if end - start > 1 or end == len(text):
         return True
@@ -141,7 +140,7 @@ def _is_unit(text: str, match: re.Match[str]) -> bool:
 
 
 def _counts(text: str, numeral: tuple[int, int], end: int) -> bool:
-    """Whether a Chinese numeral stands for a number. With its unit, it reaches to `end`."""
+    """Tells whether a Chinese numeral stands for a number. With its unit, it reaches to `end`."""
     start, numeral_end = numeral
     if numeral_end - start > _LONGEST_NUMERAL:
         return True
@@ -167,7 +166,7 @@ def _counts(text: str, numeral: tuple[int, int], end: int) -> bool:
 
 
 def _amount(written: str, unit: str) -> str | None:
-    """The number in digits. None for characters that spell no number."""
+    """Gives the number in digits. None for characters that spell no number."""
     digits = written.replace(",", "").replace("点", ".").translate(_DIGIT_OF)
     if not digits.isascii():
         return _with_powers(written.replace(",", ""))

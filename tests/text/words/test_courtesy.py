@@ -2,7 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from letdgl.text.words.courtesy import courtesy_spans, without_courtesy
+from letdgl.text.editing import EditedText
+from letdgl.text.words.courtesy import courtesy_spans
+
+
+def without_courtesy(text):
+    return EditedText.of(text).edited((*span, "") for span in courtesy_spans(text)).text
 
 
 @pytest.mark.parametrize(

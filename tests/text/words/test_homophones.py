@@ -1,5 +1,6 @@
 import pytest
 
+from letdgl.text.editing import EditedText
 from letdgl.text.words.homophones import Homophones
 
 
@@ -16,7 +17,7 @@ from letdgl.text.words.homophones import Homophones
 )
 def test_a_slip_is_read_as_the_known_word(known, typed):
     meant = known.replace(" ", "")
-    assert Homophones(known.split(), [meant]).respell(typed) == meant
+    assert EditedText.of(typed).edited(Homophones(known.split(), [meant]).slips(typed)).text == meant
 
 
 @pytest.mark.parametrize(

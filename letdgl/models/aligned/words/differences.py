@@ -15,19 +15,16 @@ class Wording(NamedTuple):
     """A text without its spaces and meaningless punctuation."""
 
     text: str
-    positions: list[int]
-    """Of each character, in the whole text."""
-    cuts: set[int]
-    """Where its words begin and end."""
+    positions: list[int]  # of each character, in the whole text
+    cuts: set[int]  # where its words begin and end
 
     def span(self, start: int, end: int) -> Span:
-        """In the whole text."""
+        """Gives a stretch's span in the whole text."""
         return (self.positions[start], self.positions[end - 1] + 1) if start < end else (0, 0)
 
 
 class Difference(NamedTuple):
-    words: tuple[str, str]
-    """One is empty where the other was only added."""
+    words: tuple[str, str]  # one is empty where the other was only added
     spans: tuple[Span, Span]
 
     def unshared_spans(self) -> tuple[Span, Span]:
@@ -55,7 +52,7 @@ def wording(text: str, words: Sequence[SourcedSpan], values: Sequence[Value]) ->
 
 
 def differences(a: Wording, b: Wording) -> list[Difference]:
-    """In order."""
+    """Finds the stretches of whole words in which two texts differ, in order."""
     if a.text > b.text:  # so that ties break alike in either order
         return [Difference(words[::-1], spans[::-1]) for words, spans in differences(b, a)]
     found, done_a, done_b = [], 0, 0

@@ -3,26 +3,19 @@
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from operator import or_
-from typing import NamedTuple
 
 from letdgl.graph import schema
 from letdgl.graph.arrays import starts_of
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import TextGraphs
+from letdgl.text.editing import Edit
 from letdgl.text.lattice import Lattice, SourcedSpan, cut_lattice
 from letdgl.text.segmenters import CHARS, source_bit
 from letdgl.text.tokenizer import visible_positions
 
 
-class Edit(NamedTuple):
-    start: int
-    end: int
-    word: str
-    """What stands there afterwards, which may be nothing."""
-
-
 def sourced_words(graphs: TextGraphs) -> list[list[SourcedSpan]]:
-    """The words of each text."""
+    """Gives the words of each text."""
     columns = (graphs.nodes[schema.WORD][name].tolist() for name in schema.NODE_FEATURES[schema.WORD])
     words, counts = list(zip(*columns, strict=True)), graphs.count(schema.WORD)
     return [words[i : i + n] for i, n in zip(starts_of(counts).tolist(), counts.tolist(), strict=True)]

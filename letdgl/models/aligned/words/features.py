@@ -33,12 +33,10 @@ class WordFeatures(NamedTuple):
 
     is_absent: float
     is_word_opposite: float
-    is_settled: float
-    """It stands opposite itself, between the same neighbours."""
+    is_settled: float  # it stands opposite itself, between the same neighbours
     has_same_left: float
     has_same_right: float
-    is_exchanged: float
-    """It has changed places with another word, around what lies between them."""
+    is_exchanged: float  # it has changed places with another word, around what lies between them
     has_synonym: float
     share_opposite: float
     has_other_number: float
@@ -53,8 +51,7 @@ class WordFeatures(NamedTuple):
 
 @dataclass(frozen=True)
 class TextFeatures:
-    text: str
-    """Normalised, and as far as it was read."""
+    text: str  # normalised, and as far as it was read
     spans: list[tuple[int, int]]
     forms: list[str]
     senses: list[set[int]]
@@ -147,7 +144,7 @@ def lone_numbers(own: TextFeatures, other: TextFeatures) -> list[Value]:
 
 
 def exchanges(own: TextFeatures, other: TextFeatures) -> dict[int, str]:
-    """The words that have changed places with another, each with that other's form."""
+    """Gives the words that have changed places with another, each with that other's form."""
     found: dict[int, str] = {}
     for first, (start, gap_start) in enumerate(own.spans):
         for second in range(first + 1, len(own.spans)):
@@ -166,7 +163,7 @@ def exchanges(own: TextFeatures, other: TextFeatures) -> dict[int, str]:
 
 
 def conflicts(own: TextFeatures, other: TextFeatures, corrections: Corrections) -> dict[int, str]:
-    """The words that stand opposite one that the user calls different, each with that one's form."""
+    """Gives the words that stand opposite one that the user calls different, each with that one's form."""
     if not corrections.different:
         return {}
     ours, theirs = corrections.listed(own.text), set(corrections.listed(other.text).values())

@@ -11,7 +11,8 @@ from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import TextGraphs
 from letdgl.lexicon.lexicon import Lexicon
-from letdgl.models.aligned.words.editing import Edit, edited_lattice, edited_text, sourced_words
+from letdgl.models.aligned.words.editing import edited_lattice, edited_text, sourced_words
+from letdgl.text.editing import Edit
 from letdgl.text.lattice import SourcedSpan
 from letdgl.text.segmenters import USER, source_bit
 from letdgl.text.words.courtesy import core_span
@@ -40,7 +41,7 @@ def as_read(pairs: PairTable, recipe: Recipe) -> PairTable:
 
 
 def edits_of(pair: PairTable, recipe: Recipe) -> tuple[Edits, Edits]:
-    """What `as_read` does to each text of one pair."""
+    """Gives what `as_read` does to each text of one pair."""
     texts = _texts(pair.graphs, recipe)
     return _edits(*(texts[row] for row in pair.members[0]))
 
@@ -65,14 +66,14 @@ class _Text:
 
     @cached_property
     def spellings(self) -> dict[str, list[str]]:
-        """How it writes each of its values."""
+        """Gives how it writes each of its values."""
         found: dict[str, list[str]] = {}
         for start, end, key in values(self.core):
             found.setdefault(key, []).append(self.core[start:end])
         return found
 
     def with_courtesy(self, in_core: list[Edit]) -> Edits:
-        """All its edits. Of those that overlap, the earlier in the list holds."""
+        """Gives all its edits. Of those that overlap, the earlier in the list holds."""
         if not in_core:
             return tuple(self.courtesy)
         edits = list(self.courtesy)
@@ -128,7 +129,7 @@ def _slips(own: _Text, other: _Text) -> list[Edit]:
     # A rare word that both the lexicon and the dictionary have makes sense as it stands.
     typed = (own.core[start:end] for start, end, _ in slips)
     are_words = (word in own.lexicon.words and look_up(word).frequency for word in typed)
-    return [Edit(*slip) for slip, is_word in zip(slips, are_words, strict=True) if not is_word]
+    return [slip for slip, is_word in zip(slips, are_words, strict=True) if not is_word]
 
 
 def _may_hold_a_slip(own: _Text, other: _Text) -> bool:

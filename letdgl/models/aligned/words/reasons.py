@@ -24,7 +24,7 @@ def word_reasons(
     replaced: Replaced | None,
     is_cut: bool,
 ) -> list[Known | None]:
-    """For each word of `texts[side]`. `is_cut` says that its cut hides a difference."""
+    """Gives a reason for each word of `texts[side]`. `is_cut` says that its cut hides a difference."""
     own, other = texts[side], texts[1 - side]
     known: list[Known | None] = []
     for (start, end), fact in zip(own.spans, facts, strict=True):

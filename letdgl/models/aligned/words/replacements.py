@@ -8,7 +8,7 @@ import numpy as np
 
 from letdgl.graph.pairs import PairTable
 from letdgl.lexicon.lexicon import Lexicon
-from letdgl.lexicon.replacement import Evidence, differing, evidence, marks, weighed
+from letdgl.lexicon.replacement import WordRelation, differing, evidence, marks, weighed
 from letdgl.models.aligned.words.differences import Difference, Wording, differences, wording
 from letdgl.models.aligned.words.editing import sourced_words
 from letdgl.models.aligned.words.features import TextFeatures
@@ -28,16 +28,13 @@ class Cues(NamedTuple):
     one: float
     log_odds: float
     distance: float
-    is_marked: float
-    """They are contrary, of one series, other names or numbers, or one is negated."""
+    is_marked: float  # they are contrary, of one series, other names or numbers, or one is negated
     is_added: float
-    is_for_grammar: float
-    """It stands in the place of a particle or the like, and so is as good as added."""
+    is_for_grammar: float  # it stands in the place of a particle or the like, and so is as good as added
 
 
 class Replaced(NamedTuple):
-    difference: Difference | None
-    """None when only spaces and punctuation differ."""
+    difference: Difference | None  # None when only spaces and punctuation differ
     cues: Cues
     reason: str
 
@@ -49,7 +46,7 @@ _ALIKE = Replaced(None, NO_CUES, "")
 def replaced_words(
     pairs: PairTable, texts: Sequence[TextFeatures], lexicon: Lexicon, vectors_of: WordVectors
 ) -> list[Replaced | None]:
-    """For each pair, the word that decides. A free paraphrase has none."""
+    """Gives, for each pair, the word that decides. A free paraphrase has none."""
     words = sourced_words(pairs.graphs)
     wordings = [wording(text.text, own, text.numbers) for text, own in zip(texts, words, strict=True)]
     found = [_candidates(wordings[a], wordings[b], lexicon) for a, b in pairs.members.tolist()]
@@ -63,7 +60,7 @@ def replaced_words(
     ]
 
 
-def _candidates(a: Wording, b: Wording, lexicon: Lexicon) -> list[tuple[Difference, Evidence]] | None:
+def _candidates(a: Wording, b: Wording, lexicon: Lexicon) -> list[tuple[Difference, WordRelation]] | None:
     most = min((1 - _LEAST_AGREEMENT) * (len(a.text) + len(b.text)), _MOST_CHARACTERS)
     if not (a.text and b.text) or len(set(a.text) ^ set(b.text)) > most:
         return None
@@ -89,7 +86,7 @@ def _is_a_word(content: str) -> bool:
     return len(content) <= _LONGEST_WORD or content.isascii()
 
 
-def _weighed(difference: Difference, known: Evidence, vectors: dict[str, np.ndarray]) -> Replaced:
+def _weighed(difference: Difference, known: WordRelation, vectors: dict[str, np.ndarray]) -> Replaced:
     word, other = difference.words
     if word and other:
         known = known._replace(distance=float(np.clip(1 - vectors[word] @ vectors[other], 0, 1)))

@@ -1,1 +1,0 @@
-"""An FAQ index: building it, learning from it, asking it and changing it."""

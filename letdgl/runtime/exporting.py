@@ -1,0 +1,94 @@
+"""Writing a model as a folder that scores without torch."""
+
+import hashlib
+import logging
+from pathlib import Path
+
+import numpy as np
+
+from letdgl.errors import LetdglError
+from letdgl.models.base import PairModel
+from letdgl.runtime.onnx.encoder import converted_encoder
+from letdgl.runtime.onnx.exported import (
+    EMBEDDING_SCALES,
+    EMBEDDINGS,
+    ENCODERS,
+    EXPORT_FORMAT,
+    HEAD,
+    Export,
+    ExportIndex,
+    QuantisedEmbeddings,
+    export_precision,
+)
+from letdgl.runtime.onnx.kept import kept_model, source_digest
+from letdgl.runtime.onnx.tracing import embeddings_of, traced
+from letdgl.runtime.run import Run
+from letdgl.storage.files import compact_json, file_checksum, replacing, write_bytes
+from letdgl.storage.folders import locked, move_into_place, staging
+
+log = logging.getLogger(__name__)
+
+
+def export_run(source: Path, out: Path, precision: str = "auto") -> None:
+    """Exports a run into `out`, which may hold an earlier export and nothing else."""
+    EXPORT_FORMAT.check_writable(out)
+    with locked(out, wait=False), staging(out) as stage:
+        write_export(source, stage / "new", precision)
+        if EXPORT_FORMAT.holds(out):
+            ours = {*(path.name for path in (stage / "new").iterdir()), *Export(out).index.checksums}
+            if others := sorted(path.name for path in out.iterdir() if path.name not in ours):
+                raise LetdglError(f"{out} also holds {others[0]}, so it is left alone. Give another --out.")
+            out.resolve().replace(stage / "old")
+        move_into_place(stage / "new", out)
+
+
+def write_export(source: Path, folder: Path, precision: str = "auto") -> None:
+    """Export the run in `source`. `folder` is new, and the caller puts it in its place."""
+    precision = export_precision(precision)
+    if EXPORT_FORMAT.holds(source):
+        raise LetdglError("That model is exported already. Copy its folder instead.")
+    run = Run(source)
+    if run.index.model.exported_class is None:
+        raise LetdglError(
+            f"{source} is a {run.index.model.kind} model, and only an aligned one can be exported. "
+            f"`letdgl train --teacher {source}` distils it into one."
+        )
+    model = run.load_model()
+    write_model(model, folder, precision, threshold=run.index.threshold)
+
+
+def write_model(model: PairModel, folder: Path, precision: str, *, threshold: float) -> None:
+    """`precision` is fp32 or int8."""
+    encoder, precision = converted_encoder(model, precision)
+    write_bytes(folder / ENCODERS[precision], encoder)
+    write_bytes(folder / HEAD, _converted_head(model))
+    arrays = {EMBEDDINGS: embeddings_of(model)}
+    if precision == "int8":
+        quantised = QuantisedEmbeddings.of(arrays[EMBEDDINGS])
+        arrays = {EMBEDDINGS: quantised.rows, EMBEDDING_SCALES: quantised.scales}
+    for name, array in arrays.items():
+        with replacing(folder / name) as partial, partial.open("wb") as file:
+            np.save(file, array)
+    model.recipe.save(folder)
+    index = ExportIndex(
+        model=model.config,
+        recipe_digest=model.recipe.digest,
+        threshold=threshold,
+        checksums={name: file_checksum(folder / name) for name in (ENCODERS[precision], HEAD, *arrays)},
+        precision=precision,
+        corrections=model.corrections.rows,
+    )
+    EXPORT_FORMAT.write_index(folder, index)
+
+
+def _converted_head(model: PairModel) -> bytes:
+    def trace() -> bytes:
+        log.info("Converting the graph layers, which is done once.")
+        return traced(model, model.head(), n_open_axes=1)
+
+    settings = model.config.model_dump(exclude={"encoder"})
+    identity = hashlib.sha256(compact_json([source_digest(), settings, model.encoder.saved_config()]))
+    for name, weight in model.state_dict().items():
+        if not name.startswith("encoder."):
+            identity.update(weight.contiguous().numpy().data)
+    return kept_model(f"{identity.hexdigest()[:32]}.head", trace)

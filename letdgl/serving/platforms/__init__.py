@@ -1,1 +1,0 @@
-"""The protocols by which other platforms use the service."""

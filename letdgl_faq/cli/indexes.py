@@ -1,0 +1,148 @@
+"""The commands that make and use an FAQ index."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from letdgl.cli.flags import (
+    Html,
+    Json,
+    ReadFlags,
+    RecipeFlags,
+    RuntimeFlags,
+    WordsFile,
+    print_json,
+    with_groups,
+)
+from letdgl_faq.limits import MAX_FAQ_RESULTS
+
+log = logging.getLogger("letdgl.faq")
+IndexFolder = Annotated[
+    Path, Argument(metavar="INDEX", exists=True, help="A folder that faq build or export wrote.")
+]
+LogColumn = Annotated[
+    str | None, Option(metavar="COLUMN", help="The log's column of messages, by name or position from 1.")
+]
+
+
+@with_groups
+def build(
+    faq: Annotated[Path, Argument(exists=True, dir_okay=False, help="xlsx, CSV, TSV, JSON or a plain list.")],
+    *,
+    out: Annotated[
+        Path, Option(metavar="INDEX", help="The folder to write, or an index to bring up to date.")
+    ],
+    run: Annotated[
+        Path | None,
+        Option("--run", metavar="RUN", exists=True, help="An aligned run. Default: an untrained one."),
+    ] = None,
+    messages: Annotated[
+        Path | None,
+        Option("--log", metavar="MESSAGES", exists=True, dir_okay=False, help="Messages to learn from."),
+    ] = None,
+    log_column: LogColumn = None,
+    check: Annotated[
+        Path | None,
+        Option(metavar="QUERIES", exists=True, dir_okay=False, help="Test questions, asked at each change."),
+    ] = None,
+    precision_target: Annotated[
+        float | None, Option(help="The share of answers that should be right. Default: the index's, or 0.9.")
+    ] = None,
+    prefer_sheet: Annotated[
+        bool, Option("--prefer-sheet", help="Where the sheet contradicts an edit, take the sheet's side.")
+    ] = False,
+    words: WordsFile = None,
+    json: Json = False,
+    recipe: RecipeFlags,
+    reading: ReadFlags,
+    runtime: RuntimeFlags,
+) -> None:
+    """Turn an FAQ sheet into an index that answers.
+
+    By default it segments with jieba alone, and uses HowNet only if that has been fetched.
+    """
+    from letdgl_faq.building import Build, build_index
+    from letdgl_faq.report.terminal import print_build
+
+    job = Build(
+        faq=faq,
+        out=out,
+        settings=recipe.settings(),
+        options=reading.options(),
+        run=run,
+        words=words,
+        log=messages,
+        log_column=log_column,
+        check=check,
+        prefer_sheet=prefer_sheet,
+        precision_target=precision_target,
+        **vars(runtime),
+    )
+    (print_json if json else print_build)(build_index(job)[1])
+
+
+@with_groups
+def ask(
+    index: IndexFolder,
+    query: str,
+    *,
+    top: Annotated[int, Option(min=1, max=MAX_FAQ_RESULTS, help="How many entries to show.")] = 3,
+    words: WordsFile = None,
+    json: Json = False,
+    runtime: RuntimeFlags,
+) -> None:
+    """Answer a query, suggest entries for it, or say that the FAQ holds no answer."""
+    from letdgl_faq.faq import Faq
+    from letdgl_faq.report.terminal import print_answer
+
+    (print_json if json else print_answer)(Faq.load(index, words=words, **vars(runtime)).ask(query, top))
+
+
+@with_groups
+def evaluate(
+    index: IndexFolder,
+    queries: Annotated[
+        Path, Argument(exists=True, dir_okay=False, help="A query a row, with its right answer or none.")
+    ],
+    *,
+    against: Annotated[
+        Path | None,
+        Option(metavar="INDEX", exists=True, help="List what is mended and broken since this one."),
+    ] = None,
+    words: WordsFile = None,
+    json: Json = False,
+    html: Html = None,
+    reading: ReadFlags,
+    runtime: RuntimeFlags,
+) -> None:
+    """Measure an index on queries whose right answers are known."""
+    from letdgl_faq.index import Index
+    from letdgl_faq.measuring import measure
+    from letdgl_faq.report.page import write_faq_page
+    from letdgl_faq.report.terminal import print_faq_evaluation
+    from letdgl_faq.sheets.queries import read_queries
+
+    asked = read_queries(queries, reading.options())
+    other = Index.load(against, **vars(runtime)) if against else None
+    measured = measure(Index.load(index, words=words, **vars(runtime)), asked, other)
+    (print_json if json else print_faq_evaluation)(measured.figures)
+    if html:
+        write_faq_page(html, index, measured)
+        log.info("Wrote %s.", html)
+
+
+def sheet(
+    index: IndexFolder,
+    *,
+    out: Annotated[Path, Option(metavar="FILE", dir_okay=False, help="xlsx, CSV, TSV or JSON Lines.")],
+) -> None:
+    """Write the whole FAQ, with its edits and decisions, as a sheet that builds it again."""
+    from letdgl.tables.formats.writing import check_table_path
+    from letdgl_faq.snapshot import read_snapshot
+    from letdgl_faq.store.sheet import write_sheet
+
+    check_table_path(out)
+    write_sheet(out, read_snapshot(index).contents)
+    log.info("Wrote %s.", out)

@@ -1,0 +1,1 @@
+"""How well an FAQ answers: its own wordings, the keeper's test questions, and labelled queries."""

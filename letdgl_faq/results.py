@@ -1,0 +1,69 @@
+"""What an FAQ gives back. docs/faq.md and docs/faq-learning.md describe every key."""
+
+from typing import Final, Literal, NotRequired, TypedDict
+
+Verdict = Literal["answer", "suggest", "none"]
+ANSWER: Final = "answer"
+SUGGEST: Final = "suggest"
+NONE: Final = "none"
+SUGGESTIONS = 3
+
+
+class Lead(TypedDict):
+    text: str
+    lead: float
+
+
+class WordTerm(TypedDict):
+    side: str
+    text: str
+    start: int
+    end: int
+    term: float
+    is_corrected: bool
+
+
+class Suggestion(TypedDict):
+    entry: int
+    question: str
+    answer: str | None
+
+
+class Result(Suggestion):
+    """One entry's score for a query. The last four keys are there only when reasons were asked for."""
+
+    wording: str
+    extra: dict[str, str]
+    score: float
+    is_exact: bool
+    logit: NotRequired[float]
+    base: NotRequired[float]
+    words: NotRequired[list[WordTerm]]
+    behind_on: NotRequired[list[Lead]]
+
+
+class Answer(TypedDict):
+    query: str
+    verdict: Verdict
+    is_match: bool
+    answer: str | None
+    suggestions: list[Result]
+    reason: str
+    cause: str
+    difference: dict[str, str | None] | None
+    threshold: float
+    results: list[Result]
+
+
+class ReviewItem(TypedDict):
+    text: str
+    stands_for: int
+    suggestions: list[Suggestion]
+
+
+class Topic(TypedDict):
+    question: str
+    size: int
+    keywords: list[str]
+    examples: list[str]
+    rows: list[int]

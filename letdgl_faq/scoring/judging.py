@@ -1,0 +1,158 @@
+"""From a query's ranking to one of the three verdicts, and its cause."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from scipy.special import expit
+
+from letdgl_faq.results import ANSWER, NONE, SUGGEST, SUGGESTIONS, Verdict
+from letdgl_faq.scoring.confidence import IS_AMONG_THE_BEST, SUGGESTING_THRESHOLD
+from letdgl_faq.scoring.ranking import Candidate, Ranking
+from letdgl_faq.scoring.search_index import SearchIndex
+from letdgl_faq.scoring.words.shared_words import is_one_word_apart
+from letdgl_faq.scoring.words.word_check import Mismatch, differences
+
+CAUSES = {
+    "exact": "The FAQ has this very question.",
+    "sure": "One entry fits much better than any other.",
+    "differs": "The query has {query} where the entry has {entry}.",
+    "added": "The query has {query}, and the entry does not.",
+    "missing": "The entry has {entry}, and the query does not.",
+    "several": "The message holds more than one question.",
+    "shared": "More than one entry has this very question.",
+    "cut": "The message is too long to be read whole.",
+    "unsure": "No entry fits well enough to be sure.",
+    "empty": "The entry that fits has no answer yet.",
+    "not_covered": "Messages like this one were marked as not covered.",
+    "far": "No entry is close.",
+    "no_text": "The message has no letter or digit.",
+}
+_BELOW_THE_THRESHOLD = 0.05
+_LEAST_SHARE_OF_THE_BEST = 0.2
+_QUESTION_OF_ITS_OWN = 0.35
+"""A part of a message counts as a question of its own if its best entry scores this much."""
+
+
+class ScoredEntry(NamedTuple):
+    ranking: Ranking
+    candidate: Candidate
+    difference: Mismatch | None = None
+    doubt: float = 0.0  # the logit has lost this much because a check held the answer back
+
+    @property
+    def logit(self) -> float:
+        return self.candidate.logit - self.doubt
+
+    @property
+    def score(self) -> float:
+        return float(expit(self.logit))
+
+
+class Judgement(NamedTuple):
+    """A verdict, its key in `CAUSES`, the entries best first, and the positions of those to suggest."""
+
+    verdict: Verdict
+    cause: str
+    results: list[ScoredEntry]
+    suggested: Sequence[int] = ()
+
+
+def judge(index: SearchIndex, rankings: Sequence[Ranking], threshold: float) -> list[Judgement]:
+    """Gives each ranking its verdict. Words are checked only where it matters, as that runs the encoder."""
+    due = [row for row, each in enumerate(rankings) if _needs_check(index, each, threshold)]
+    found = differences([rankings[row].candidates[0].comparison for row in due], index.encoder)
+    difference_of = dict(zip(due, found, strict=True))
+    return [_judgement(index, each, difference_of.get(row), threshold) for row, each in enumerate(rankings)]
+
+
+def judge_several(
+    index: SearchIndex, whole: Judgement, parts: Sequence[Judgement], threshold: float
+) -> Judgement:
+    """Suggests an entry for each question of a message, if its `parts` ask for different entries."""
+    leading = {
+        part.results[0].candidate.entry: part.results[0]
+        for part in parts
+        if part.verdict != NONE and part.results[0].score >= _QUESTION_OF_ITS_OWN
+    }
+    if len(leading) < 2 or whole.cause in ("exact", "shared"):
+        return whole
+    others = [each for each in whole.results if each.candidate.entry not in leading]
+    results = [_held_back(each, threshold) for each in (*leading.values(), *others)]
+    # A later question often leaves out its subject, and then the whole message finds its entry.
+    offered = leading.keys() | {whole.results[position].candidate.entry for position in whole.suggested}
+    suggested = [at for at, each in enumerate(results[:SUGGESTIONS]) if each.candidate.entry in offered]
+    return Judgement(SUGGEST, "several", results, suggested)
+
+
+def _needs_check(index: SearchIndex, ranking: Ranking, threshold: float) -> bool:
+    """A near miss by one word is checked too, so that its reason names the word."""
+    if not ranking.candidates or (best := ranking.candidates[0]).is_exact:
+        return False
+    return float(expit(best.logit)) >= threshold or (
+        best.logit > 0 and is_one_word_apart(best.comparison, index.encoder)
+    )
+
+
+def _judgement(
+    index: SearchIndex, ranking: Ranking, difference: Mismatch | None, threshold: float
+) -> Judgement:
+    results = [ScoredEntry(ranking, each) for each in ranking.candidates]
+    if not results:
+        return Judgement(NONE, "not_covered" if ranking.is_not_covered else "far", results)
+    results[0] = best = results[0]._replace(difference=difference)
+    cause = _obstacle(index, ranking, difference)
+    is_sure = best.score >= threshold
+    if is_sure and cause is None:
+        return Judgement(ANSWER, "exact" if best.candidate.is_exact else "sure", results)
+    results = [_held_back(each, threshold) for each in results]
+    if cause in ("not_covered", "empty"):
+        return Judgement(NONE, cause, results)
+    is_near = is_sure or expit(IS_AMONG_THE_BEST.logit(best.candidate.features)) >= SUGGESTING_THRESHOLD
+    least = _LEAST_SHARE_OF_THE_BEST * best.candidate.features.value
+    suggested = [
+        position
+        for position, each in enumerate(ranking.candidates[:SUGGESTIONS])
+        if index.can_answer(each.entry)
+        and not each.opposed
+        and (each.is_exact or each.features.value >= least)
+    ]
+    if is_near and suggested:
+        return Judgement(
+            SUGGEST, cause if cause and (is_sure or difference) else "unsure", results, suggested
+        )
+    return Judgement(NONE, "far", results)
+
+
+def _obstacle(index: SearchIndex, ranking: Ranking, difference: Mismatch | None) -> str | None:
+    """Names what keeps the best entry from being the answer, whatever its score."""
+    best, *others = ranking.candidates
+    if ranking.is_not_covered:
+        return "not_covered"
+    if not index.can_answer(best.entry) and best.logit > 0:
+        return "empty"
+    if difference:
+        return (
+            "differs" if difference.query and difference.entry else "added" if difference.query else "missing"
+        )
+    if best.is_exact:
+        answer = index.entries[best.entry].answer
+        return (
+            "shared"
+            if any(each.is_exact and index.entries[each.entry].answer != answer for each in others)
+            else None
+        )
+    if not index.can_answer(best.entry):
+        return "unsure"
+    is_cut = any(
+        index.encoder.lattice(text.text).truncated for text in (ranking.query, best.comparison.wording)
+    )
+    return "cut" if is_cut else None
+
+
+def _held_back(scored: ScoredEntry, threshold: float) -> ScoredEntry:
+    """An entry that is not the answer scores below the threshold, and at most an even chance."""
+    if scored.score < threshold:
+        return scored
+    most = math.log(max(min(threshold, 0.5), 1e-9) / (1 - min(threshold, 0.5))) - _BELOW_THE_THRESHOLD
+    return scored._replace(doubt=scored.candidate.logit - most)

@@ -1,0 +1,1 @@
+"""The word check, which holds an answer back when a word differs."""

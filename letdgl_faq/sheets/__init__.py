@@ -1,0 +1,1 @@
+"""Reading FAQ sheets, logs and test questions as people keep them."""

@@ -1,0 +1,1 @@
+"""The FAQ over HTTP: its answers, the chat and knowledge routes, and the keeper's workbench."""

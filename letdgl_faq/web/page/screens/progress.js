@@ -1,0 +1,55 @@
+// Whether the bot is getting better, and the messages that it was asked.
+
+import { get, state } from "../api.js";
+import { change, notifyError } from "../keeper.js";
+import { button, card, el, fill, note } from "../dom.js";
+import { confirmed, searchable } from "../widgets.js";
+import { locale, t } from "../language.js";
+
+const VERDICTS = ["answer", "suggest", "none"];
+const DAYS_SHOWN = 31;
+const percent = (part, whole) => Math.round((100 * part) / whole);
+const tag = (verdict) => el(`span.tag.${verdict}`, t(`verdict_${verdict}`));
+
+export async function progressScreen(root) {
+  const { days, messages, checks } = await get(`keeper/progress?minutes_east=${-new Date().getTimezoneOffset()}`);
+
+  async function forget() {
+    if (!await confirmed(t("forget"), t("forgetText"), t("forget"))) return;
+    await change("keeper/messages", undefined, "DELETE").then(() => progressScreen(root)).catch(notifyError);
+  }
+
+  fill(root,
+    messages.length > 0 ? thenAndNow(messages) : card(el("h2", t("noMessages")), note(t(state.faq.keep_days ? "nothingToReviewText" : "logOff"))),
+    card(el("h2", t("checks")), checks ? el("p", t("checksResult", checks)) : note(t("noChecks"))),
+    days.length > 0 && card(el("h2", t("byDay")), el("div.bars", days.slice(-DAYS_SHOWN).reverse().map((day) => bar(day.day, day)))),
+    card(el("div.split", el("h2", t("latestMessages")), button(t("forget"), forget, { kind: "danger" })),
+      state.faq.keep_days && note(t("keptFor", state.faq.keep_days)), messages.length > 0 && messageList(messages)));
+}
+
+function thenAndNow(messages) {
+  const counted = (key) => Object.fromEntries(VERDICTS.map((verdict) => [verdict, messages.filter((each) => each[key] === verdict).length]));
+  const [then, now] = [counted("verdict"), counted("verdict_now")];
+  return card(el("p.reply", t("thenAndNow", percent(then.answer, messages.length), percent(now.answer, messages.length))),
+    note(t("thenAndNowText", messages.length)), el("div.bars", bar(t("then"), then), bar(t("now"), now)), el("p.legend", VERDICTS.map(tag)));
+}
+
+function bar(label, counts) {
+  const total = VERDICTS.reduce((sum, verdict) => sum + counts[verdict], 0);
+  const parts = VERDICTS.filter((verdict) => counts[verdict]).map((verdict) => {
+    const share = percent(counts[verdict], total);
+    const part = el(`span.${verdict}`, { title: `${t(`verdict_${verdict}`)} ${counts[verdict]}` }, share >= 15 && `${share}%`);
+    part.style.flexGrow = counts[verdict];
+    return part;
+  });
+  return [el("span", label), el("div.stack", parts), el("span.note", t("messages", total), counts.picked > 0 && t("picks", counts.picked))];
+}
+
+function messageList(messages) {
+  const when = (message) => new Date(1000 * message.time).toLocaleString(locale(), { dateStyle: "medium", timeStyle: "short" });
+  const row = (message) => el("li.split",
+    el("div", el("p.typed", message.text), note(when(message), message.picked ? ` · ${t("picked", message.picked)}` : message.verdict === "answer" && ` · ${message.nearest}`)),
+    tag(message.verdict));
+  const { input, list } = searchable({ label: t("searchMessages"), items: () => messages, texts: (each) => [each.text], row, step: 10 });
+  return [input, list];
+}

@@ -1,0 +1,103 @@
+export default {
+  // The frame
+  keyHint: "管理员密钥可以打开工作台；聊天客户端的密钥只能提问。",
+  faqTitle: "问答库工作台",
+  tab_ask: "试问", tab_review: "审核", tab_topics: "话题", tab_entries: "条目", tab_corrections: "词语纠正",
+  tab_replies: "回复话术", tab_progress: "效果",
+  saving: "保存中…", saved: "已保存", close: "关闭", cancel: "取消", save: "保存", add: "添加", edit: "编辑",
+  remove: "删除", undo: "撤销", skip: "跳过", refresh: "再看一次", noneYet: "暂时没有。", noneFound: "没有找到。",
+  showMore: (n) => `显示更多（还有 ${n} 条）`, downloadSheet: "下载表格", messages: (n) => `${n} 条消息`,
+
+  // Trying a question
+  ask: "提问", askPrompt: "像客户那样输入一个问题",
+  askIntro: (n) => `问答库共有 ${n} 个条目。`,
+  askIntroKeeper: (n) => `问答库共有 ${n} 个条目。在这里试问不会记入消息日志。`,
+  verdict_answer: "直接回答", verdict_suggest: "反问确认", verdict_none: "没有答案", fromEntry: (question) => `来自条目“${question}”`,
+  cause_exact: "问答库里正好有这个问题。",
+  cause_sure: "有一个条目明显比其他条目更符合。",
+  cause_differs: (words) => `消息说的是“${words.query}”，条目说的是“${words.entry}”。`,
+  cause_added: (words) => `消息里有“${words.query}”，条目里没有。`,
+  cause_missing: (words) => `条目里有“${words.entry}”，消息里没有。`,
+  cause_several: "这条消息里不止一个问题。",
+  cause_shared: "不止一个条目有这个问题。",
+  cause_cut: "消息太长，无法完整读取。",
+  cause_unsure: "没有哪个条目符合到可以确定的程度。",
+  cause_empty: "符合的条目还没有填写答案。",
+  cause_not_covered: "这类消息已被标为未涵盖。",
+  cause_far: "没有相近的条目。",
+  cause_no_text: "消息中没有文字或数字。",
+  teach: "教它正确答案", teachIfWrong: "如果答错了", itIs: (n) => `是第 ${n} 个`, learnt: "已学会，立即生效。",
+  side_query: "消息", side_wording: "条目中最接近的问法",
+  figuresLegend: (threshold) => `得分达到 ${threshold} 才会直接回答。绿色的词支持该条目，红色的词反对；橙框表示你的纠正起了作用。`,
+  behind: (words) => `落后于第一名的词：${words.join("，")}`,
+
+  // Reviewing
+  reading: (n) => `正在读取新消息，还剩 ${n} 条…`,
+  reviewPlace: (at, total, n) => `第 ${at} 条，共 ${total} 条 · 代表 ${n} 条消息`, whichEntry: "哪个条目能回答它？",
+  otherEntry: "其他条目", existingEntry: "已有条目", newEntry: "新条目", notCovered: "未涵盖",
+  roundDone: "这一轮审完了", roundDoneText: "下一轮会根据刚学到的内容重新挑选。", nextRound: "下一轮",
+  nothingToReview: "没有待审核的消息", nothingToReviewText: "聊天客户端发来客户消息后，会显示在这里。",
+  logOff: "服务启动时关闭了消息日志。",
+  decisions: (n) => `已做的决定（${n}）`, searchDecisions: "搜索已做的决定", replaceDecision: "替换原来的决定",
+  checksChanged: (fixed, broken) => `测试问题：${fixed} 个变对，${broken.length} 个变错。${broken.slice(0, 3).join(" / ")}`,
+  inExcel: "改用 Excel 审核", uploadSheet: "上传填好的表格",
+  sheetLearnt: (report) => `${report.decided} 条归入条目，${report.not_covered} 条未涵盖，新增 ${report.new_entries.length} 个条目。`,
+
+  // Topics
+  topicsIntro: "客户在问、问答库却没有涵盖的话题，按消息数排序。勾选同一个答案能回答的消息，一起处理。",
+  noTopics: "没有待处理的话题", noTopicsText: "日志里没有问答库未涵盖的成组问题。",
+  tickOne: "请至少勾选一条消息。",
+
+  // Entries
+  entries: (n) => `${n} 个条目`, wordings: (n) => `${n} 种问法`, searchEntries: "搜索问题和答案",
+  chooseEntry: "选择条目", addEntry: "添加条目", editEntry: "编辑条目",
+  question: "问题", answer: "答案", otherWordings: "其他问法（每行一个）", questionHint: "反问确认时，客户会看到这个问题。",
+  questionHintPrivate: "所有客户都可能看到这个问题，请用自己的话来写，不要带任何人的姓名或号码。",
+  editorKeys: "Ctrl+Enter 保存，Esc 取消。", removeEntry: "删除这个条目？",
+  removeEntryText: (question) => `“${question}”及其问法和相关决定都会被永久删除。`,
+
+  // Corrections
+  word: "词语", relation: "关系", otherWord: "另一个词", searchCorrections: "搜索纠正",
+  relation_same: "同义", relation_different: "不同", relation_term: "术语",
+  relationHint_same: "两个词会被当作同一个词，例如“顺丰”和“SF”。",
+  relationHint_different: "问其中一个词时，不会得到另一个词的答案，例如“房贷”和“车贷”。",
+  relationHint_term: "分词时保持完整，例如产品名称。",
+  trialCorrections: "服务启动时指定了 --words，当前以该文件为准。这里的修改会保存，不带该参数启动后生效。",
+
+  // Replies
+  repliesIntro: "聊天客户端通过聊天接口收到的就是这些话。", restoreDefault: "恢复默认",
+  replyFor_answer: "直接回答时", replyFor_suggest: "反问确认时", replyFor_none: "没有答案时",
+  replyHint_answer: "{answer} 代表条目的答案，{question} 代表条目的问题。",
+  replyHint_suggest: "{suggestions} 代表最多三个带序号的问题，客户回复序号即可选择。",
+  replyHint_none: "可以在这里告诉客户如何联系人工客服。",
+
+  // Progress
+  thenAndNow: (then, now) => `直接回答率：当时 ${then}%，现在 ${now}%`, then: "当时", now: "现在",
+  thenAndNowText: (n) => `最近 ${n} 条消息当时的结果，与现在重问一遍的结果。答得对不对，要看测试问题。`,
+  checks: "你的测试问题",
+  checksResult: (checks) => `共 ${checks.questions} 个，${checks.right} 个处理正确，${checks.wrong} 个答错。`,
+  noChecks: "还没有。用 letdgl faq build --check 存入后，每次决定都会告诉你哪些变对、哪些变错。",
+  byDay: "每日情况", picks: (n) => `，${n} 次点选`, picked: (question) => `客户选了“${question}”`, noMessages: "还没有消息",
+  latestMessages: "最近的消息", searchMessages: "搜索这些消息", keptFor: (days) => `消息保留 ${days} 天后自动删除。`,
+  forget: "删除日志", forgetText: "日志中的所有消息，以及构建时导入的消息，都会被永久删除。已做的决定会保留。",
+
+  // Errors, by the service's codes
+  error_asking_key: "这个密钥只能提问，请用管理员密钥登录。",
+  error_keeping_closed: "工作台未开启。启动服务时在 LETDGL_KEEPER_KEY 中设置密钥即可开启。",
+  error_read_only: "问答库所在的目录是只读的，无法修改。",
+  error_not_saved: "修改未能保存，问答库保持原样。磁盘可能已满。",
+  error_log_unavailable: "暂时无法访问消息日志。客户仍能正常得到回答。",
+  error_no_faq: "本服务只加载了模型，没有问答库。",
+  error_no_wording: "请填写问题，且每种问法都要有文字或数字。",
+  error_no_answer: "请填写答案。",
+  error_last_entry: "这是最后一个条目，问答库至少要有一个。",
+  error_entry_gone: "这个条目刚被别人删除或改写，本次没有做任何修改。",
+  error_entry_changed: "别人刚修改了这个条目，你的修改尚未保存。对方的版本见下方，再次保存会替换对方的答案。",
+  error_wording_taken: (error) => `“${error.wording}”已属于条目“${error.question}”，请直接编辑那个条目。`,
+  error_decided_otherwise: "已经有过不同的决定",
+  error_bad_word: (error) => `请填写词语，每个最多 ${error.limit} 个字符。`,
+  error_contradiction: "这与另一条纠正矛盾：两个词不能既同义又不同。",
+  error_no_slot: (error) => `这条话术必须包含 ${error.slot}。`,
+  error_reply_changed: "别人刚修改了这条话术，内容见下方。再次保存会替换它。",
+  error_bad_sheet: "无法理解这份表格，没有做任何修改。详情中列出了有问题的行。",
+};

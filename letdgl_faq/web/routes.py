@@ -1,0 +1,36 @@
+"""The FAQ's routes: its own two, and those of the chat, knowledge and keeper's protocols."""
+
+from typing import Any
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from letdgl_faq.web.chat import chat_routes
+from letdgl_faq.web.retrieval import retrieval_routes
+from letdgl_faq.web.service import AskRequest, FaqService
+from letdgl_faq.web.workbench.routes import keeper_routes
+from letdgl_faq.web.workbench.workbench import Workbench
+
+
+class PickRequest(BaseModel):
+    query: str = Field(description="The message that got the suggestions.")
+    question: str = Field(description="The `question` of the suggestion that was picked.")
+
+
+def faq_routes(service: FaqService) -> APIRouter:
+    router = APIRouter()
+    for routes in (retrieval_routes(service), chat_routes(service), keeper_routes(Workbench(service))):
+        router.include_router(routes)
+
+    @router.post("/faq/ask")
+    async def ask(request: AskRequest) -> Any:
+        """Gives the keys of `letdgl faq ask --json`."""
+        return await service.ask(request.query, request.top, reasons=True)
+
+    @router.post("/faq/pick")
+    async def pick(request: PickRequest) -> dict[str, Any]:
+        """Logs which suggestion a customer picked, and gives its entry."""
+        entry = service.pick(request.query, request.question)
+        return {"question": entry.wordings[0], "answer": entry.answer, "extra": dict(entry.extra)}
+
+    return router

@@ -1,0 +1,125 @@
+"""The library's service, with an index to answer from and a log of the messages."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import prometheus_client as prometheus
+from pydantic import BaseModel, Field
+from starlette.responses import Response
+
+from letdgl.matching.matcher import Matcher
+from letdgl.serving.refusals import Refusal
+from letdgl.serving.reloading import Watched, watched_run
+from letdgl.serving.scheduler import Lane
+from letdgl.serving.service import Service, checked, cost_of
+from letdgl.text.tokenizer import has_visible_character
+from letdgl_faq.index import Index
+from letdgl_faq.limits import MAX_FAQ_RESULTS
+from letdgl_faq.results import Answer
+from letdgl_faq.store.contents import Entry
+from letdgl_faq.store.folder import INDEX_FORMAT
+from letdgl_faq.store.message_log import LogUnavailable
+from letdgl_faq.web.recorder import Recorder
+from letdgl_faq.web.rights import KeeperRights
+
+_DIFY_WRONG_KEY = 1002
+
+
+class AskRequest(BaseModel):
+    query: str
+    top: int = Field(3, ge=1, le=MAX_FAQ_RESULTS)
+
+
+class FaqService(Service):
+    """Its folder may hold a run in the place of an index, and then the FAQ's routes say so."""
+
+    page_folders = (*Service.page_folders, Path(__file__).with_name("page"))
+
+    def __init__(self, folder: Path, rights: KeeperRights, recorder: Recorder | None, **how: Any) -> None:
+        """`how` holds the `words`, `device` and `precision` to load with."""
+        self.has_index, self.recorder = INDEX_FORMAT.holds(folder), recorder
+        super().__init__(folder, (_watched_index if self.has_index else watched_run)(folder, **how), rights)
+        self._questions = prometheus.Counter(
+            "letdgl_questions", "Asked of the FAQ.", ["answered", "verdict"], registry=self.registry
+        )
+        # A keeper's change must wait neither for a review nor for a database that is slow to fail.
+        self.edits, self.studies = Lane(), Lane()
+        self.jobs += [self.edits.work, self.studies.work]
+        if recorder:
+            self.jobs.append(recorder.work)
+            self.add_gauge("letdgl_log_failing", "1 while the log fails.", lambda: recorder.is_failing)
+            self.add_gauge("letdgl_log_lost", "Messages that were never logged.", lambda: recorder.n_lost)
+
+    @property
+    def index(self) -> Index:
+        if not self.has_index:
+            remedy = "Serve a folder that `letdgl faq build` wrote."
+            raise Refusal(404, "no_faq", f"This service holds a run and no FAQ. {remedy}")
+        return self.watched.current
+
+    @property
+    def matcher(self) -> Matcher:
+        return self.index.snapshot.encoder.model.matcher if self.has_index else super().matcher
+
+    def info(self) -> dict[str, Any]:
+        index = self.index if self.has_index else None
+        about = index and {"entries": len(index.contents.entries), "threshold": index.threshold}
+        return super().info() | {"faq": about}
+
+    def refuse(self, error: Exception, path: str) -> Response:
+        """OpenAI's clients read `error.message`, and Dify takes only 403 as a wrong key."""
+        is_log = isinstance(error, LogUnavailable)
+        refusal = Refusal(503, "log_unavailable", str(error)) if is_log else Refusal.of(error)
+        if path in ("/v1/chat/completions", "/v1/models"):
+            refusal.details["error"] = {
+                "message": refusal.message,
+                "type": refusal.kind,
+                "code": refusal.code,
+            }
+        if (path, refusal.status) == ("/retrieval", 401):
+            refusal.status = 403
+            refusal.details |= {"error_code": _DIFY_WRONG_KEY, "error_msg": refusal.message}
+        return refusal.response()
+
+    async def ask(self, query: str, top: int, *, reasons: bool = False) -> Answer:
+        """Answers a customer's question, and counts and logs it."""
+        (answer,) = await self.try_questions([query], top, reasons=reasons)
+        self._questions.labels(str(answer["is_match"]).lower(), answer["verdict"]).inc()
+        if self.recorder and has_visible_character(query):
+            self.recorder.note_answer(answer)
+        return answer
+
+    async def try_questions(self, queries: Sequence[str], top: int, *, reasons: bool = False) -> list[Answer]:
+        asked = [(checked(query), top, reasons) for query in queries]
+        costs = [cost_of(query) + top for query in queries]
+        return await self.scheduler.run(self._answers, asked, costs, n_texts=len(asked))
+
+    def pick(self, query: str, question: str) -> Entry:
+        """Logs which suggestion a customer chose for their `query`, and gives its entry."""
+        entry = next((each for each in self.index.contents.entries if each.wordings[0] == question), None)
+        if entry is None:
+            raise Refusal(404, "entry_gone", "No entry has this question.")
+        if self.recorder:
+            self.recorder.note_pick(checked(query), question)
+        return entry
+
+    def _answers(self, asked: list[tuple[str, int, bool]]) -> list[Answer]:
+        index, found = self.index, dict[tuple[str, int, bool], Answer]()
+        for top, reasons in {each[1:] for each in asked}:
+            alike = [each for each in asked if each[1:] == (top, reasons)]
+            answers = index.ask([each[0] for each in alike], top, reasons=reasons)
+            found |= dict(zip(alike, answers, strict=True))
+        return [found[each] for each in asked]
+
+
+def _watched_index(folder: Path, *, words: Path | None, device: str, precision: str) -> Watched[Index]:
+    def load(earlier: Index | None) -> Index:
+        if earlier and not words and earlier.is_latest():  # the change was this process's own
+            return earlier
+        index = Index.load(folder, words, device, precision, earlier)
+        # Asked once, so that no request waits for what the first one sets up.
+        index.ask(index.contents.entries[0].wordings[:1], 1, reasons=True)
+        return index
+
+    return Watched(load, [folder / INDEX_FORMAT.index_name, words])
