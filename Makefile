@@ -7,7 +7,7 @@ BIN = .venv/bin
 # A worker has one thread, and takes a test file at a time.
 WORKERS ?= 2
 
-.PHONY: install demo test test-slow lint
+.PHONY: install demo test test-slow test-gpu lint
 
 install: .venv/installed
 
@@ -20,6 +20,10 @@ test: install
 test-slow: install
 	$(BIN)/pytest -m slow
 
+test-gpu: install
+	$(BIN)/pip install --quiet --editable '.[benchmark]'
+	$(BIN)/python -m benchmarks.gpu $(GPU_FLAGS)
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -30,7 +34,9 @@ lint: install
 	@test -n "$(PYTHON)" || { echo "letdgl needs Python 3.11 or 3.12. Name one: make PYTHON=..."; exit 1; }
 	$(PYTHON) -m venv .venv
 # On Linux, plain torch is the CUDA build of several GB. pip's own sources are asked for the CPU build first.
-	if [ "$$(uname)" = Linux ] && ! nvidia-smi >/dev/null 2>&1; then \
+	if [ -n "$(TORCH_INDEX)" ]; then \
+		$(BIN)/pip install --quiet '$(TORCH)' --index-url $(TORCH_INDEX); \
+	elif [ "$$(uname)" = Linux ] && ! nvidia-smi >/dev/null 2>&1; then \
 		$(BIN)/pip install --quiet '$(TORCH)+cpu' \
 		|| $(BIN)/pip install --quiet '$(TORCH)' --index-url $(TORCH_CPU_INDEX); \
 	fi

@@ -9,22 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measuring import Setup, letdgl, report
+from benchmarks.shapes import SHAPES
 from letdgl.text.ngrams import CharNgrams
 from letdgl_faq.sheets.entries import read_faq
 from letdgl_faq.sheets.queries import read_queries
 from letdgl_faq.web.rights import KeeperRights
 from letdgl_faq.web.service import FaqService
 
-SHAPES = {
-    "FastGPT": "{q}\n{a}",
-    "Dify, xlsx": '"问题":"{q}";"答案":"{a}"',
-    "Dify, CSV": "question: {q};answer: {a}",
-    "MaxKB": "{q}{a}",
-    "FastGPT, id first": "{id}\n{q}\n{a}",
-    "Dify, xlsx, id first": '"序号":"{id}";"问题":"{q}";"答案":"{a}"',
-    "Dify, CSV, id first": "id: {id};question: {q};answer: {a}",
-    "MaxKB, id first": "{id}{q}{a}",
-}
 _QUERIES, _OWN_QUESTIONS, _RETRIEVED = 300, 100, 10
 Scores = Callable[[str, Sequence[int]], list[float]]
 """Of a query against these rows."""

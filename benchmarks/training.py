@@ -3,6 +3,7 @@
 import contextlib
 import io
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -38,10 +39,11 @@ def typical_batches(cache: Cache, batch_size: int, count: int) -> list[PairTable
 
 
 def our_side(
-    cache: Cache, config: Config, precision: str, batches: list[PairTable]
+    cache: Cache, config: Config, runtime: Runtime, batches: list[PairTable]
 ) -> Callable[[int], float]:
-    model = Runtime.choose("cpu", precision).place(fresh_model(config, cache.recipe))
-    stepper = Stepper(model, config.training, World(_CPU), total_steps=1000)
+    model = runtime.place(fresh_model(config, cache.recipe))
+    model.start_training(config.training)
+    stepper = Stepper(model, config.training, World(runtime.device), total_steps=1000)
 
     def steps(tables: list[PairTable]) -> None:
         for step, table in enumerate(tables):
@@ -52,7 +54,9 @@ def our_side(
     return lambda _: sum(map(len, batches)) / seconds_of(lambda: steps(batches))
 
 
-def peer_side(setup: Setup, cache: Cache, *, bf16: bool, grouped: bool) -> Callable[[int], float]:
+def peer_side(
+    work: Path, cache: Cache, *, bf16: bool, grouped: bool, device: str = "cpu"
+) -> Callable[[int], float]:
     """An epoch of its own trainer, which can group by length only through a sampler that it is given."""
     from datasets import Dataset
     from sentence_transformers.cross_encoder import (
@@ -70,17 +74,17 @@ def peer_side(setup: Setup, cache: Cache, *, bf16: bool, grouped: bool) -> Calla
 
     def rate(_: int) -> float:
         arguments = CrossEncoderTrainingArguments(
-            output_dir=str(setup.work / "peer"),
+            output_dir=str(work / "peer"),
             per_device_train_batch_size=BATCH_SIZE,
             num_train_epochs=1,
             batch_sampler=by_length if grouped else "batch_sampler",
             bf16=bf16,
-            use_cpu=True,
+            use_cpu=device == "cpu",
             save_strategy="no",
             report_to="none",
             disable_tqdm=True,
         )
-        model = CrossEncoder(DEFAULT_ENCODER, num_labels=1, device="cpu")
+        model = CrossEncoder(DEFAULT_ENCODER, num_labels=1, device=device)
         with contextlib.redirect_stdout(io.StringIO()):
             trainer = CrossEncoderTrainer(model=model, args=arguments, train_dataset=rows)
             return len(rows) / seconds_of(trainer.train)
@@ -98,9 +102,11 @@ def measure(setup: Setup) -> None:
         """Our rate, and the peer's at its defaults."""
         bf16 = precision == "bf16"
         sides = {
-            f"the peer, {precision}": peer_side(setup, cache, bf16=bf16, grouped=False),
-            f"the peer, grouping by length, {precision}": peer_side(setup, cache, bf16=bf16, grouped=True),
-            f"LET-BERT, {precision}": our_side(cache, make_config(), precision, epoch),
+            f"the peer, {precision}": peer_side(setup.work, cache, bf16=bf16, grouped=False),
+            f"the peer, grouping by length, {precision}": peer_side(
+                setup.work, cache, bf16=bf16, grouped=True
+            ),
+            f"LET-BERT, {precision}": our_side(cache, make_config(), Runtime.choose("cpu", precision), epoch),
         }
         plain, grouped, ours = in_turns(sides, setup.rounds, "pairs/s").values()
         report(f"training in {precision} / the peer's", ours / plain, at_least=at_least)
@@ -114,10 +120,10 @@ def measure(setup: Setup) -> None:
     else:
         print("  no native bf16 on this CPU, so its targets are not measured")
 
-    batches = typical_batches(cache, BATCH_SIZE, _STEPS)
+    batches, exact = typical_batches(cache, BATCH_SIZE, _STEPS), Runtime.choose("cpu", "fp32")
     sides = {
-        "LET-BERT": our_side(cache, make_config(), "fp32", batches),
-        "encoder alone": our_side(cache, make_config({"model": {"encoder_alone": True}}), "fp32", batches),
+        "LET-BERT": our_side(cache, make_config(), exact, batches),
+        "encoder alone": our_side(cache, make_config({"model": {"encoder_alone": True}}), exact, batches),
     }
     whole, alone = in_turns(sides, setup.rounds, "pairs/s").values()
     report("a LET-BERT step / an encoder-alone step", alone / whole, at_most=1.1)

@@ -3,6 +3,7 @@
 MAX_TEXT_CHARACTERS = 10_000
 MAX_WORD_CHARACTERS = 100  # in the corrections file
 MAX_LINE_BYTES = 1_000_000
+MAX_COLUMNS = 1000
 # A JSON document is often one long line, so it has a limit of its own.
 MAX_JSON_DOCUMENT_BYTES = 200_000_000
 MAX_SENSES_PER_WORD = 256

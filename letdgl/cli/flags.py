@@ -59,7 +59,7 @@ class RecipeFlags:
 
 @dataclass(frozen=True)
 class RuntimeFlags:
-    device: Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")] = "auto"
+    device: Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")] = "auto"
     precision: Annotated[str, Option(help="auto, fp32, bf16, or int8 for scoring.")] = "auto"
 
 

@@ -31,7 +31,7 @@ def fetch(
 
 @with_groups
 def build(
-    pairs: Annotated[Path, Argument(exists=True, dir_okay=False, help="TSV, CSV, JSONL, JSON or xlsx.")],
+    pairs: Annotated[Path, Argument(exists=True, dir_okay=False, help="TSV, CSV, JSON, xlsx or Parquet.")],
     *,
     out: Annotated[Path | None, Option(metavar="DIR", help="Default: a folder in graphs/.")] = None,
     workers: Annotated[int | None, Option(min=1, help="Default: one a core, up to 8.")] = None,

@@ -21,7 +21,7 @@ from letdgl.errors import LetdglError
 log = logging.getLogger(__name__)
 Threshold = Annotated[float | None, Option(min=0, max=1, help="Default: the run's, chosen on dev.")]
 TableFile = Annotated[
-    Path | None, Option(metavar="FILE", help=".csv, .tsv, .jsonl or .xlsx. Default: stdout.")
+    Path | None, Option(metavar="FILE", help=".csv, .tsv, .jsonl, .xlsx or .parquet. Default: stdout.")
 ]
 
 

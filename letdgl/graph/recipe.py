@@ -5,7 +5,7 @@ import json
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +56,11 @@ class Recipe:
         if base and "lexicon" not in given:
             lexicon = base.serialised_lexicon
         else:
-            lexicon = load_lexicon(config.lexicon, sememe_vectors, normalise).serialise()
+            load = partial(load_lexicon, config.lexicon, sememe_vectors, normalise)
+            lexicon = load().serialise()
+            # A stored recipe may hold these very files uncleaned, and naming them again must not change it.
+            if base and lexicon != base.serialised_lexicon == load(clean=False).serialise():
+                lexicon = base.serialised_lexicon
         if base and "segmenters" not in given:
             segmenters = base.segmenters
         else:

@@ -46,9 +46,12 @@ class Lexicon:
     def serialise(self) -> bytes:
         return compact_json(vars(self))
 
+    def senses(self, word: str) -> list[list[str]]:
+        """Gives each sense of a normalised word as its sememes' names."""
+        return [[self.sememes[i] for i in self.sememe_sets[sense]] for sense in self.words.get(word, ())]
+
     def entries(self) -> Iterator[Entry]:
-        for word, senses in sorted(self.words.items()):
-            yield word, [[self.sememes[i] for i in self.sememe_sets[sense]] for sense in senses]
+        return ((word, self.senses(word)) for word in sorted(self.words))
 
 
 def _check_size(word: str, size: int, limit: int, what: str) -> None:

@@ -150,8 +150,7 @@ def evidence(word: str, other: str, lexicon: Lexicon, cosine: float) -> WordRela
 
 
 def _senses(word: str, lexicon: Lexicon) -> list[Sense]:
-    sets = (lexicon.sememe_sets[sense] for sense in lexicon.words.get(word, ()))
-    return [frozenset(chinese_name(lexicon.sememes[i]) for i in ids) for ids in sets]
+    return [frozenset(map(chinese_name, sense)) for sense in lexicon.senses(word)]
 
 
 def _is_proper(senses: list[Sense]) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, PositiveInt, TypeAdapter, ValidationError
 
 from letdgl.errors import LetdglError
+from letdgl.lexicon.cleaning import cleaned
 from letdgl.lexicon.hownet.openhownet import ensure_hownet_file, has_hownet_file
 from letdgl.lexicon.lexicon import Entry, Lexicon
 from letdgl.lexicon.vectors import read_vectors
@@ -36,13 +37,18 @@ class _Line(BaseModel):
 
 
 def load_lexicon(
-    sources: Sequence[str], sememe_vectors: str | None = None, normalise: Normalise = fold
+    sources: Sequence[str],
+    sememe_vectors: str | None = None,
+    normalise: Normalise = fold,
+    *,
+    clean: bool = True,
 ) -> Lexicon:
-    """Gives the senses of all sources together. The vectors only name the indices of a sense_dict.json."""
+    """Joins the senses of all sources. The vectors only name the indices of a sense_dict.json."""
     names = read_vectors(Path(sememe_vectors)).names if sememe_vectors else None
     # Users' files come first, so that a typing mistake is told before a long download.
-    ordered = sorted(sources, key=lambda source: source == OPENHOWNET)
-    return Lexicon.of(chain.from_iterable(_entries(source, names) for source in ordered), normalise)
+    read = (_entries(source, names) for source in sorted(sources, key=lambda source: source == OPENHOWNET))
+    parts = (cleaned(entries, normalise) if clean else entries for entries in read)
+    return Lexicon.of(chain.from_iterable(parts), normalise)
 
 
 def fetched_lexicon() -> str:

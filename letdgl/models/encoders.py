@@ -128,8 +128,9 @@ def pretrained_encoder(config: ModelConfig, recipe: Recipe) -> Encoder:
     from transformers import AutoModel
 
     try:
+        # On a GPU, transformers would by default download native kernels from the hub, and run them.
         transformer, report = AutoModel.from_pretrained(
-            folder, trust_remote_code=False, dtype=torch.float32, output_loading_info=True
+            folder, trust_remote_code=False, use_kernels=False, dtype=torch.float32, output_loading_info=True
         )
         pooling = load_pooling(folder) if config.is_bi_encoder else None
     except Exception as error:  # each of the file formats raises its own

@@ -70,9 +70,8 @@ def load_pooling(folder: Path) -> Pooling:
 
     from sentence_transformers import SentenceTransformer
 
-    model = SentenceTransformer(
-        str(folder), device="cpu", local_files_only=True, model_kwargs={"dtype": torch.float32}
-    )
+    settings = {"dtype": torch.float32, "use_kernels": False}
+    model = SentenceTransformer(str(folder), device="cpu", local_files_only=True, model_kwargs=settings)
     kinds = [type(each).__name__ for each in model]
     if kinds[:2] != ["Transformer", "Pooling"] or not {*kinds[2:]} <= {"Dense", "Normalize", "Dropout"}:
         raise ValueError(

@@ -16,6 +16,7 @@ from letdgl.models.base import PairModel, moved
 from letdgl.models.encoders import PretrainedEncoder
 from letdgl.models.layers.kernels import Kernel
 from letdgl.resources import n_cores
+from letdgl.runtime.nvidia import why_unused
 from letdgl.runtime.onnx.encoder import OnnxEncoder
 from letdgl.runtime.onnx.sessions import has_quick_int8
 
@@ -60,9 +61,10 @@ class Runtime:
                 if self.precision == "int8":
                     raise LetdglError(f"{error} int8 needs that, so choose another --precision.") from error
                 log.warning("%s It runs in torch.", error)
-        if self.place(model).encoder.in_bf16:
-            # Autocast alone would convert these weights again for every batch.
-            for layer in model.encoder.modules():
+        encoder = self.place(model).encoder
+        if encoder.in_bf16 and isinstance(encoder, PretrainedEncoder):
+            # Autocast alone would convert these weights again for every batch. The pooling stays in fp32.
+            for layer in encoder.transformer.modules():
                 if isinstance(layer, torch.nn.Linear):
                     layer.bfloat16()
         return model
@@ -122,15 +124,31 @@ def dgl_runs_on(device: torch.device) -> bool:
 
 def _device(name: str) -> torch.device:
     if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    if name == "cuda":
-        name = f"cuda:{os.environ.get('LOCAL_RANK', 0)}"
+        return _best_device()
     try:
-        device = torch.device(name)
-        torch.zeros(1, device=device).item()
+        return _tried(name)
     except (RuntimeError, AssertionError, ImportError) as error:
+        advice = name.startswith("cuda") and why_unused()
         raise LetdglError(
-            f"Cannot use the device {name}: {first_line(error)[:120]}. "
-            "--device takes auto, cpu, cuda or cuda:N; a GPU needs a CUDA build of torch."
+            f"Cannot use the device {name}: {first_line(error)[:120].rstrip('.')}. "
+            + (advice or "--device takes auto, cpu, cuda, cuda:N or mps; cuda needs an NVIDIA GPU.")
         ) from error
+
+
+def _best_device() -> torch.device:
+    """Takes a GPU if there is one. One that is there and cannot be used is named, with the remedy."""
+    if reason := why_unused():
+        log.warning("Running on the CPU, and not on the GPU. %s", reason)
+    elif torch.cuda.is_available():
+        return _device("cuda")
+    elif torch.backends.mps.is_available():
+        if int(os.environ.get("WORLD_SIZE", 1)) == 1:
+            return _device("mps")
+        log.warning("Running on the CPU, as several processes cannot share Apple's GPU. Leave torchrun out.")
+    return torch.device("cpu")
+
+
+def _tried(name: str) -> torch.device:
+    device = torch.device(f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if name == "cuda" else name)
+    (torch.ones(1, device=device) + 1).item()
     return device

@@ -7,7 +7,15 @@ from letdgl.errors import LetdglError
 from letdgl.tables.bad_rows import require_rows
 from letdgl.tables.columns import split_columns_flag, wanted_columns
 from letdgl.tables.formats import column_names as names
-from letdgl.tables.formats.cells import Table, cell_text, filled_texts, holds_label, shorten, usual_width
+from letdgl.tables.formats.cells import (
+    Table,
+    cell_text,
+    check_shape,
+    filled_texts,
+    holds_label,
+    shorten,
+    usual_width,
+)
 from letdgl.tables.formats.column_names import has_name, is_known_name, plain_name
 from letdgl.tables.formats.reading import ReadOptions, Source, read_table
 
@@ -125,6 +133,8 @@ def _square(table: Table, n_texts: int) -> Table:
                 rows[index] = row._replace(fault=f"has {len(row.cells)} columns, not {width}")
             del row.cells[max(width, n_cells) :]
             full_width = max(full_width, n_cells)
+    widest = table.locate(max(rows, key=lambda row: len(row.cells))) if full_width > width else table.source
+    check_shape(widest, full_width, len(rows), sum(len(row.cells) for row in rows))
     for row in rows:
         row.cells.extend([None] * (full_width - len(row.cells)))
     header = table.header and table.header + [""] * (full_width - width)

@@ -15,7 +15,7 @@ MAX_TERM_CHARACTERS = 100
 # jieba's format is `term [frequency] [tag]`. A tag without a frequency must be one of jieba's own,
 # or the "max" of "Pro max" would be taken for one.
 _TAG = r"[a-z]|[abdmnrtv]g|a[dn]|v[dinq]|n[rstwz]|nrt|nrfg|mq|r[rz]|u[djlvz]|eng"
-_JIEBA_LINE = re.compile(rf"(.+?)(?:\s+\d+(?:\s+[A-Za-z]+)?|\s+(?:{_TAG}))?")
+_JIEBA_LINE = re.compile(rf"(.+?)(?<!\s)(?:\s+\d+(?:\s+[A-Za-z]+)?|\s+(?:{_TAG}))?")
 _LATIN_PAIR = re.compile("[a-z]{2}|[0-9]{2}")
 
 

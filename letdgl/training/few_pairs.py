@@ -40,7 +40,7 @@ def rescale(model: Aligned, train: Corpus, dev: Corpus, training: TrainingConfig
         and not ranks_better(labels, before, after)
     )
     if shows_gain:
-        held.copy_(weights)
+        held.copy_(weights.float())  # Apple's GPU takes no float64
     return shows_gain
 
 

@@ -13,6 +13,7 @@ from letdgl.cache.folder import Cache
 from letdgl.config import BILSTM, Config, Settings
 from letdgl.errors import LetdglError
 from letdgl.graph.recipe import Recipe
+from letdgl.lexicon.cleaning import is_placeholder
 from letdgl.lexicon.corrections import Corrections
 from letdgl.models.base import PairModel
 from letdgl.models.registry import UNTRAINED, make_config
@@ -64,6 +65,7 @@ def train(job: Job) -> RunIndex:
             return resumed.index
         earlier = Run(job.init_from) if job.init_from and not resumed else None
         config, recipe = _config_and_recipe(job, resumed, earlier)
+        _warn_of_placeholders(recipe)
         corrections = _corrections(job, config, recipe, resumed or earlier)
         with unloading_segmenters():
             data = load_data(job, config, recipe, corrections, is_resumed=resumed is not None)
@@ -190,6 +192,14 @@ def _warn_of_few_dev_pairs(count: int, config: Config, earlier: Run | None) -> N
     elif count < _FEW_DEV_PAIRS:
         was = f" That of {earlier.folder}, {earlier.index.threshold:.3f}, is not kept." if earlier else ""
         log.warning("The threshold will rest on only %d dev pairs; give more with --dev.%s", count, was)
+
+
+def _warn_of_placeholders(recipe: Recipe) -> None:
+    characters = (word for word in recipe.lexicon.words if len(word) == 1)
+    if any(is_placeholder(word, each) for word in characters for each in recipe.lexicon.senses(word)):
+        log.warning(
+            "This stored recipe holds HowNet's placeholder as a sense. A cache that is built anew has none."
+        )
 
 
 def _corrections(job: Job, config: Config, recipe: Recipe, run: Run | None) -> Corrections:

@@ -55,7 +55,7 @@ class Stepper:
         )
         loss = losses[: len(rows)].sum() / len(table)
         (loss * self._world.size).backward()  # DistributedDataParallel averages over ranks
-        norm = torch.nn.utils.clip_grad_norm_(self._parameters, self._config.max_gradient_norm, foreach=True)
+        norm = torch.nn.utils.clip_grad_norm_(self._parameters, self._config.max_gradient_norm)
         return float(self._world.sum(np.array([loss.item() if norm.isfinite() else np.nan]))[0])
 
     def start_second_stage(self, steps: range) -> None:

@@ -18,7 +18,8 @@ _BAR = re.compile(r"[|｜]")
 _BAR_OR_SEMICOLON = re.compile(r"[|｜;；]")
 _KEY = re.compile(r"[A-Za-z_ ]+")
 _HINT = re.compile("必填|选填|required|optional", re.IGNORECASE)
-_ANSWER_AFTER = re.compile(r"(?:[,，|｜;；:：?？\s]|--)\W*\w\w")
+_SEPARATOR = r"[,，|｜;；:：?？\s]|--"
+_ANSWER_AFTER = re.compile(rf"(?:{_SEPARATOR})(?:(?!{_SEPARATOR})\W)*\w\w")
 
 
 def wording_separators(table: Table, question: int, similar: list[int]) -> dict[int, re.Pattern[str]]:

@@ -82,14 +82,24 @@ def commit(stage: Path, manifest: IndexManifest) -> None:
     """Put the staged parts in use, and then clear the others away."""
     folder = stage.parent
     for part in stage.iterdir():
-        if part.is_dir():  # one of its name was left by a killed build, as the index does not use it
-            shutil.rmtree(folder / part.name, ignore_errors=True)
-        part.replace(folder / part.name)
+        _move_in(part, folder / part.name)
     INDEX_FORMAT.write_index(folder, manifest)
     remove_partial_files(folder)
     for part in folder.iterdir():
         if re.match(_PART, part.name) and part.name not in manifest.parts():
-            shutil.rmtree(part) if part.is_dir() else part.unlink()
+            # Windows deletes no file that a process has mapped, so an old model may wait for a later commit.
+            shutil.rmtree(part, ignore_errors=True) if part.is_dir() else part.unlink()
+
+
+def _move_in(part: Path, place: Path) -> None:
+    """An unused model of this name may be left. What cannot be deleted of it is the same, and stays."""
+    shutil.rmtree(place, ignore_errors=True)
+    if not place.is_dir():
+        part.replace(place)
+        return
+    for each in part.iterdir():
+        if each.is_dir() or not (place / each.name).exists():
+            _move_in(each, place / each.name)
 
 
 def read_consistently(folder: Path, open_parts: Callable[[], Opened]) -> Opened:

@@ -15,7 +15,7 @@ REQUIRED_SLOT = {"answer": "{answer}", "suggest": "{suggestions}"}
 _SLOT = re.compile(r"\{(answer|question|suggestions)\}")
 _LISTED = re.compile(r"([123])\. (.{1,500})")
 _MOST_LINES = 10
-_CHOICE = re.compile(r"\W*(?:选|第)?\s*([123１２３一二三①②③])\s*[个個条项号]?\W*")
+_CHOICE = re.compile(r"\W*+(?:选|第)?\s*+([123１２３一二三①②③])\s*+[个個条项号]?\W*")
 _CHOICES = "123１２３一二三①②③"
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -58,6 +59,27 @@ def test_a_rebuild_keeps_its_model_until_the_recipe_changes(cli, recipe_flags):
         for flags in (recipe_flags, recipe_flags, [], ["--segmenters", "jieba"])
     ]
     assert reads == [9, 0, 0, 9] and len(list(Path("index").glob("model-*"))) == 1
+
+
+def test_a_model_that_windows_would_not_delete_does_not_stop_a_rebuild(cli, recipe_flags, monkeypatch):
+    command, unlink = ["faq", "build", LIBRARY_FAQ, "--out", "index", *recipe_flags], os.unlink
+    cli(*command).ok()
+    first = logits("index")
+    mapped = {each.stat().st_ino for each in Path("index").glob("model-*/**/*.onnx*")}
+
+    def unless_mapped(path, *, dir_fd=None):
+        if os.stat(path, dir_fd=dir_fd).st_ino in mapped:
+            raise PermissionError(13, "The process cannot access the file", path)
+        unlink(path, dir_fd=dir_fd)
+
+    with monkeypatch.context() as windows:
+        windows.setattr(os, "unlink", unless_mapped)
+        cli(*command, "--segmenters", "jieba").ok()
+        assert len(list(Path("index").glob("model-*"))) == 2
+        cli(*command).ok()
+        assert logits("index") == pytest.approx(first, abs=1e-4)
+    cli(*command, "--segmenters", "jieba").ok()
+    assert len(list(Path("index").glob("model-*"))) == 1
 
 
 def test_misfiled_wordings_and_overlapping_entries_are_listed(build):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.rerank import SHAPES
+from benchmarks.shapes import SHAPES
 from letdgl import Matcher
 from letdgl.limits import MAX_BODY_BYTES
 from tests.support.samples import write_pairs

@@ -28,7 +28,7 @@ TEXTS = [
 ]
 
 
-@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".jsonl", ".XLSX"])
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".jsonl", ".XLSX", ".parquet"])
 def test_what_is_written_is_read(tmp_path, suffix):
     pairs = [(a, b, len(a) % 2) for a in TEXTS for b in TEXTS]
     path = tmp_path / "new" / f"scored{suffix}"

@@ -113,12 +113,16 @@ class TorchRelation(Relation):
 Relations = dict[EdgeType, Relation]
 
 
-def as_relation(graph: DGLGraph | Relation) -> Relation:
+def as_relation(graph: DGLGraph | Relation, device: torch.device) -> Relation:
+    """Takes DGL's kernel for a graph on the features' device, and else copies its edges to that device."""
     if isinstance(graph, Relation):
         return graph
     if len(graph.canonical_etypes) != 1:
         raise ValueError('The graph has several edge types. Choose one, as in graph["sense_of"].')
-    return DglRelation(graph)
+    if graph.device == device:
+        return DglRelation(graph)
+    senders, receivers = (each.to(device) for each in graph.edges())
+    return TorchRelation(senders, receivers, graph.num_dst_nodes())
 
 
 def relations_of(edges: EdgeLists, kernel: Kernel) -> Relations:

@@ -48,11 +48,11 @@ class MultiDimGAT(nn.Module):
         """Gives each receiver a weighted mean of its senders' values, of shape (receivers, out_width).
 
         Args:
-            graph: A graph of one edge type, whose edges run from senders to receivers.
+            graph: A graph of one edge type, from senders to receivers. It may stay on the CPU.
             senders: Their features, of shape (senders, in_width).
             receivers: Their features, of shape (receivers, in_width).
         """
-        return self.over([as_relation(graph)], senders, receivers)[0]
+        return self.over([as_relation(graph, senders.device)], senders, receivers)[0]
 
     def over(self, relations: Sequence[Relation], senders: Tensor, receivers: Tensor) -> list[Tensor]:
         """Runs `forward` for several relations between the same nodes, projecting the nodes once."""
@@ -64,7 +64,7 @@ class MultiDimGAT(nn.Module):
 
     def weights(self, graph: DGLGraph | Relation, senders: Tensor, receivers: Tensor) -> Tensor:
         """Gives the attention of each edge, in the graph's order of edges: (edges, out_width)."""
-        relation = as_relation(graph)
+        relation = as_relation(graph, senders.device)
         if relation.is_empty:
             return senders.new_zeros(0, self.n_heads * self.head_width)
         keys, queries, exponentials = self._project(senders, receivers)
@@ -102,15 +102,15 @@ class AttentivePool(nn.Module):
         """Pools each receiver's senders into the shape (receivers, width). A receiver with none gets zeros.
 
         Args:
-            graph: A graph of one edge type, whose edges run from senders to receivers.
+            graph: A graph of one edge type, from senders to receivers. It may stay on the CPU.
             senders: Their features, of shape (senders, width).
         """
-        relation = as_relation(graph)
+        relation = as_relation(graph, senders.device)
         if relation.is_empty:
             return senders.new_zeros(relation.n_receivers, senders.shape[1])
         return relation.weighted_sum(senders.float(), self.weights(relation, senders))
 
     def weights(self, graph: DGLGraph | Relation, senders: Tensor) -> Tensor:
         """Gives the attention of each edge, in the graph's order of edges: (edges, width)."""
-        relation = as_relation(graph)
+        relation = as_relation(graph, senders.device)
         return relation.softmax(relation.from_senders(self.feature_scorer(senders).float()))

@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from letdgl.errors import LetdglError
+from letdgl.limits import MAX_COLUMNS
 from letdgl.tables.formats.column_names import has_name, plain_name
 from letdgl.tables.formats.number_formats import Formatted
 
@@ -19,6 +21,7 @@ from letdgl.tables.formats.number_formats import Formatted
 Cell = Any
 
 _SAMPLE_ROWS = 1000
+_CELLS_OF_A_SMALL_TABLE, _MOST_PADDING = 1_000_000, 50
 _WRITTEN_LIST = re.compile(r"""\[\s*(["'].*["']\s*)?\]""", re.DOTALL)
 _LABEL_WORDS = {
     **dict.fromkeys(["true", "yes", "t", "y", "是", "对", "真", "相似", "匹配", "相同", "同义"], 1),
@@ -141,3 +144,21 @@ def shorten(text: str) -> str:
     """Gives a cell as a message quotes it: brief, on one line, and safe for a terminal."""
     shown = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text[:30])
     return shown + "…" * (len(text) > 30)
+
+
+def encodable(text: str) -> str:
+    """Spell out lone surrogates, which a skipped row may hold and UTF-8 cannot."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def check_shape(widest: str, width: int, n_rows: int = 0, n_cells: int = 0) -> None:
+    """Refuses a table whose `widest` row would make it too wide, or vastly larger than its `n_cells`."""
+    if width > MAX_COLUMNS:
+        cause = f"the limit is {MAX_COLUMNS:,}"
+    elif n_rows * width > max(_CELLS_OF_A_SMALL_TABLE, _MOST_PADDING * n_cells):
+        cause = f"most of the {n_rows:,} rows have far fewer"
+    else:
+        return
+    raise LetdglError(
+        f"{widest} has {width:,} columns, and {cause}. Remove those that are no part of the table."
+    )

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import count
 
 _STEM = (
     "(?:text|txt|sentence|sent|sen|s|question|ques|q|query|string|str|seq|title|input|x"
@@ -99,11 +100,12 @@ def is_known_name(name: str) -> bool:
 
 def distinct_names(header: list[str]) -> list[str]:
     """Number the repeats (`score`, `score_2`), so that the names can be keys."""
-    distinct: list[str] = []
+    taken, last_numbers, distinct = set(header), dict[str, int](), []
     for name in header:
-        candidate, number = name, 1
-        while candidate in distinct or (number > 1 and candidate in header):
-            number += 1
-            candidate = f"{name}_{number}"
-        distinct.append(candidate)
+        if name in last_numbers:
+            last_numbers[name] = next(n for n in count(last_numbers[name] + 1) if f"{name}_{n}" not in taken)
+            distinct.append(f"{name}_{last_numbers[name]}")
+        else:
+            last_numbers[name] = 1
+            distinct.append(name)
     return distinct

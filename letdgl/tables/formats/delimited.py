@@ -26,7 +26,7 @@ _SAMPLE_LINES = 100
 _NEEDS_QUOTES = re.compile('[",\t\r\n]')
 _ALL_QUOTED = re.compile(r'"(?:[^"]|"")*"(?:([,\t])"(?:[^"]|"")*")+\s*')
 _FORMULA_START = re.compile(r"'*\s*[=+\-@]")
-_PLAIN_NUMBER = re.compile(r"'*\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*")
+_PLAIN_NUMBER = re.compile(r"'*\s*[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?\s*")
 
 
 def needs_apostrophe(text: str) -> bool:

@@ -18,13 +18,14 @@ logger = logging.getLogger(__name__)
 QUESTION_WORD = re.compile(
     r"[?？吗嗎呢么麼怎几幾哪啥谁]|如何|为何|何时|多[少久长大远]|[是能可]否|([一-鿿])[不没]\1"
 )
-_NUMBERING = r"(?:\d+(?:\.\d+)*[.、．)）](?!\d)|\d+(?:\.\d+)+\s|[一二三四五六七八九十]+、)?\s*"
+_NUMBERING = r"(?:\d+(?:\.\d+)*[.、．)）](?!\d)|\d+(?:\.\d+)+\s|[一二三四五六七八九十]+、)?\s*+"
 _QUESTION_MARK = re.compile(
-    rf"\s*{_NUMBERING}(?:Q|Question|问|問|问题|問題)\s*(?:\d*\s*[:：]|\d+[.、])\s*", re.I
+    rf"\s*+{_NUMBERING}(?:Q|Question|问|問|问题|問題)\s*+(?:\d*\s*[:：]|\d+[.、])\s*", re.I
 )
 _ANSWER_MARK = re.compile(
     r"(?:^|(?<=[\s?？]))(?:\*\*)?(?:A|Answer|答|答案|回答)\d*(?:\*\*)?\s*[:：](?:\*\*(?=\s))?", re.I
 )
+_ENDS_IN_A_QUESTION = re.compile(r"[?？吗][^\w?？\n]*$", re.MULTILINE)
 _BELOW_HEADINGS = 7
 
 
@@ -62,7 +63,7 @@ def read_markdown(source: str, lines: list[str]) -> Table:
     if rows and not any(heading.asks for heading in headings):
         return Table(source, "line", rows)
     table = _tabulate(source, lines, headings)
-    n_with_questions = sum(bool(re.search(r"[?？吗]\W*$", row.cells[1], re.MULTILINE)) for row in table.rows)
+    n_with_questions = sum(bool(_ENDS_IN_A_QUESTION.search(row.cells[1])) for row in table.rows)
     is_unread = not table.rows and any(map(str.strip, lines))
     if is_unread or (2 * n_with_questions > len(table.rows) and not any(each.asks for each in headings)):
         raise LetdglError(
@@ -130,4 +131,6 @@ def _question_and_answer(heading: str, below: str) -> tuple[str, str]:
     answer = ("".join(same_line).rstrip() + "\n" + below).strip()
     if mark := _ANSWER_MARK.match(answer):
         answer = answer[mark.end() :].replace("**", "", mark[0].count("**") % 2)
-    return question.strip(), re.sub(r"\n\s*(?:-{3,}|\*{3,})$", "", answer).strip()
+    above, line_break, last_line = answer.rpartition("\n")
+    ends_in_a_rule = line_break and re.fullmatch(r"-{3,}|\*{3,}", last_line.strip())
+    return question.strip(), (above if ends_in_a_rule else answer).strip()

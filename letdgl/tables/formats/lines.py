@@ -16,7 +16,7 @@ from letdgl.limits import MAX_LINE_BYTES
 logger = logging.getLogger(__name__)
 
 BOM = "\ufeff"
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "big5"]
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp950"]  # the last is Big5 as Windows writes it
 
 
 def read_lines(

@@ -16,6 +16,7 @@ from letdgl.tables.formats.column_names import is_known_name
 from letdgl.tables.formats.delimited import read_delimited
 from letdgl.tables.formats.documents import read_markdown, read_marked_lines
 from letdgl.tables.formats.lines import BOM, bounded_lines, open_text, reading
+from letdgl.tables.formats.parquet import read_parquet
 from letdgl.tables.formats.records import read_json_document, read_json_lines
 from letdgl.tables.formats.workbooks import read_workbook
 
@@ -29,7 +30,7 @@ Source: TypeAlias = "str | Path | DataFrame"
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".et")
 _PLAIN_TEXT = ("", ".txt", ".tsv", ".log")
 _OTHER_FORMATS = re.compile(
-    r"\.(xlsb|ods|numbers|parquet|arrow|pkl|db|sql|docx?|wps|rtf|pptx?|pdf|zip|gz|rar|7z|ya?ml|toml|xml|html?)"
+    r"\.(xlsb|ods|numbers|arrow|pkl|db|sql|docx?|wps|rtf|pptx?|pdf|zip|gz|rar|7z|ya?ml|toml|xml|html?)"
 )
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
 
@@ -75,6 +76,8 @@ def read_tables(
     path = Path(source)
     if path.suffix.lower() in _WORKBOOKS:
         return read_workbook(path, options.sheet, n_texts)
+    if path.suffix.lower() == ".parquet":
+        return [read_parquet(path, max_lines)]
     if _OTHER_FORMATS.fullmatch(path.suffix.lower()):
         raise _not_read(path)
     return [_read_text(path, options, n_texts, max_lines)]

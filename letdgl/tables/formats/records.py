@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from letdgl.errors import LetdglError, first_line
-from letdgl.tables.formats.cells import Row, Table, is_filled
+from letdgl.tables.formats.cells import Row, Table, check_shape, is_filled
 from letdgl.tables.formats.column_names import is_known_name
 
 
@@ -86,6 +86,8 @@ def _find_records(source: str, document: Any) -> list[Any]:
 
 def _tabulate(source: str, unit: str, records: list[tuple[int, Any]], faults: dict[int, str]) -> Table:
     keys = list(dict.fromkeys(key for _, record in records if isinstance(record, dict) for key in record))
+    n_cells = sum(len(record) for _, record in records if isinstance(record, dict))
+    check_shape(f"{source}: the table of all its records' keys", len(keys), len(records), n_cells)
     rows = []
     for number, record in records:
         fault = faults.get(number)

@@ -6,13 +6,15 @@ import re
 import warnings
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from functools import partial
+from operator import is_not
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, cast
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from letdgl.errors import LetdglError, first_line
-from letdgl.tables.formats.cells import Cell, Row, Table, is_filled
+from letdgl.tables.formats.cells import Cell, Row, Table, check_shape, is_filled
 from letdgl.tables.formats.lines import reading
 from letdgl.tables.formats.number_formats import as_shown
 
@@ -63,6 +65,7 @@ def read_workbook(path: Path, wanted: str | None, min_columns: int) -> list[Tabl
 
 def _xlsx_sheets(file: BinaryIO) -> list[_Sheet]:
     import openpyxl
+    from openpyxl.cell.read_only import EMPTY_CELL
 
     def shown(cell: Any) -> Cell:
         if isinstance(cell.value, str):
@@ -72,7 +75,8 @@ def _xlsx_sheets(file: BinaryIO) -> list[_Sheet]:
     def rows(sheet: Any) -> Iterator[dict[int, Cell]]:
         sheet.reset_dimensions()  # some writers declare too few rows, and the rest would be lost
         for cells in sheet.iter_rows():
-            yield {at: shown(cell) for at, cell in enumerate(cells) if cell.value is not None}
+            stored = filter(partial(is_not, EMPTY_CELL), cells)  # a row is padded up to its last styled cell
+            yield {cell.column - 1: shown(cell) for cell in stored if cell.value is not None}
 
     return [
         _Sheet(sheet.title, sheet.sheet_state == "visible", rows(sheet), _merged_ranges(file, sheet.title))
@@ -125,7 +129,9 @@ def _rows(path: Path, sheet: _Sheet) -> list[Row]:
             )
             break
         width = column + 1
-    kept = (number for number, cells in filled.items() if min(cells) < width)
+    kept = [number for number, cells in filled.items() if min(cells) < width]
+    widest = next((number for number in kept if width - 1 in filled[number]), 0)
+    check_shape(f"{path}: row {widest}", width, len(kept), sum(map(len, filled.values())))
     return [Row(number, [filled[number].get(index) for index in range(width)]) for number in kept]
 
 
@@ -144,8 +150,8 @@ def _fill_merged_cells(rows: list[Row], ranges: Iterable[tuple[int, int, int]]) 
     numbers = [cast(int, row.place) for row in rows]
     for column, top, bottom in ranges:
         first = bisect_left(numbers, top)
-        for index in range(first + 1, bisect_right(numbers, bottom)):
-            if numbers[first] == top and column < len(rows[first].cells):
+        if numbers[first : first + 1] == [top] and column < len(rows[first].cells):
+            for index in range(first + 1, bisect_right(numbers, bottom)):
                 rows[index].cells[column] = rows[first].cells[column]
                 rows[index] = rows[index]._replace(merged=(*rows[index].merged, column))
     return rows

@@ -12,14 +12,15 @@ from typing import Any
 
 from letdgl.errors import LetdglError
 from letdgl.storage.files import replacing, write_text
-from letdgl.tables.formats.cells import Cell, cell_text
+from letdgl.tables.formats.cells import Cell, cell_text, encodable
 from letdgl.tables.formats.column_names import distinct_names
 from letdgl.tables.formats.delimited import needs_apostrophe
 from letdgl.tables.formats.lines import BOM
 from letdgl.tables.formats.number_formats import Formatted
+from letdgl.tables.formats.parquet import write_parquet
 from letdgl.tables.formats.workbooks import MAX_SHEET_ROWS
 
-_SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx")
+_SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx", ".parquet")
 _SPLITS_A_ROW = re.compile(f"[\t\r\n{BOM}]")
 # XML cannot hold these, so Excel writes them as _x000D_ and the like. openpyxl leaves that to us.
 _TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -41,6 +42,8 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]
     suffix = path.suffix.lower()
     if suffix == ".xlsx":
         _write_xlsx(path, [[_sheet_value(cell) for cell in row] for row in (header, *rows)])
+    elif suffix == ".parquet":
+        write_parquet(path, distinct_names(list(header)), [list(map(_plain_value, row)) for row in rows])
     elif suffix == ".jsonl":
         write_text(path, _format_jsonl(header, rows))
     else:
@@ -65,7 +68,7 @@ def _format(rows: Iterable[Sequence[Cell]], separator: str, *, quotes_all: bool 
         # Written with CRLF, because the csv module quotes only the line breaks that it uses itself.
         csv.writer(line, delimiter=separator, quoting=quoting).writerow(map(cell_text, row))
         lines.append(line.getvalue().removesuffix("\r\n") + "\n")
-    return _encodable("".join(lines))
+    return encodable("".join(lines))
 
 
 def _guarded(cell: Cell) -> str:
@@ -76,7 +79,7 @@ def _guarded(cell: Cell) -> str:
 def _format_jsonl(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
     keys = distinct_names(list(header))
     records = (dict(zip(keys, map(_plain_value, row), strict=False)) for row in rows)
-    return _encodable(
+    return encodable(
         "".join(json.dumps(record, ensure_ascii=False, default=str) + "\n" for record in records)
     )
 
@@ -117,7 +120,7 @@ def _sheet_value(cell: Cell) -> Cell:
         isinstance(cell, int) and abs(cell) < _EXCEL_WHOLE_NUMBERS
     )
     is_time = isinstance(cell, datetime.date | datetime.time) and not getattr(cell, "tzinfo", None)
-    return cell if cell is None or is_number or is_time else _encodable(cell_text(cell))
+    return cell if cell is None or is_number or is_time else encodable(cell_text(cell))
 
 
 def _plain_value(cell: Cell) -> Cell:
@@ -125,8 +128,3 @@ def _plain_value(cell: Cell) -> Cell:
     if getattr(cell, "shape", None) == ():
         cell = cell.item()
     return None if isinstance(cell, float) and not math.isfinite(cell) else cell
-
-
-def _encodable(text: str) -> str:
-    """Spell out lone surrogates, which a skipped row may hold and UTF-8 cannot."""
-    return text.encode(errors="backslashreplace").decode()

@@ -46,7 +46,7 @@ _FILLER = f"{_ADDRESS}|那个|那么|就是|嗯+|呃+|额|哦+|喂|哎|唉|好�
 _OPENING = re.compile(f"(?:(?P<greeting>{_GREETING}|{_APOLOGY}|{_THANKS})|{_PRESENT}|{_LEAD_IN}){_SOFT}?")
 _CLOSING = re.compile(f"(?:{_THANKS}|(?:麻烦|辛苦|打扰){_YOU}?了|{_PLEA}){_SOFT}?$")
 _CLAUSE = re.compile(f"(?:{_FILLER}|{_PLEA}){_SOFT}?")
-_PARTICLE = re.compile("(?<=\\w\\w)[啊呀哈啦哦哟呢嘞]+$")
+_PARTICLE = re.compile("(?<=\\w\\w)[啊呀哈啦哦哟呢嘞]{1,20}$")
 _PAUSES = " ,，.。!！?？~～、;；:：…"
 _PAUSE = re.compile(f"[{_PAUSES}]*")
 _TO_A_PAUSE = re.compile(f"[^{_PAUSES}]*")

@@ -38,6 +38,11 @@ def test_samples_need_no_flag(name):
     assert contents(FORMATS / name) == GYM
 
 
+def test_big5_as_windows_writes_it():
+    questions = [question for (question,), _ in contents(FORMATS / "windows-big5.csv")]
+    assert questions == ["可以用恒生銀行的卡付款嗎", "發票在哪裏開", "幾點開門", "停車要收費嗎"]
+
+
 def test_the_markdown_sample():
     first = (GYM[0][0], "- 每天7点到21点，周一上午清洁。\n- 如有疑问请联系工作人员。")
     assert contents(FORMATS / "faq.md") == [first, *GYM[1:]]
