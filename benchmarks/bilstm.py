@@ -12,6 +12,7 @@ from letdgl.models.layers.kernels import relations_of
 from letdgl.models.let.batching import let_batch
 from letdgl.models.let.config import LetConfig
 from letdgl.models.registry import make_config
+from letdgl.runtime.devices import Runtime
 
 CONFIG = Path(__file__).parents[1] / "configs" / "bilstm.toml"
 _PAIRS_A_ROUND = 2000
@@ -32,7 +33,10 @@ def measure(setup: Setup) -> None:
 
     sides = {
         "steps": our_side(
-            cache, config, "fp32", typical_batches(cache, batch_size, _PAIRS_A_ROUND // batch_size)
+            cache,
+            config,
+            Runtime.choose("cpu", "fp32"),
+            typical_batches(cache, batch_size, _PAIRS_A_ROUND // batch_size),
         ),
         "batching alone": lambda _: len(cache) / seconds_of(batch_an_epoch),
     }

@@ -44,7 +44,7 @@ def main(
         )
     print(torch.cuda.get_device_name() if gpu.device.type == "cuda" else "Apple's GPU", torch.__version__)
     with tempfile.TemporaryDirectory() as folder:
-        work, results = Path(folder), []
+        work, results = Path(folder), list[bool]()
         for name, settings in MODELS.items():
             letdgl("build", pairs, "--model", name, "--lexicon", lexicon, "--out", work / name)
             print(f"\n{name}")
