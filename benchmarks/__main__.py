@@ -14,6 +14,7 @@ _PARTS = {
     "build": "commands:measure_build",
     "epoch": "commands:measure_epoch",
     "waiting": "commands:measure_waiting",
+    "explorer": "explorer:measure",
     "asking": "asking:measure",
     "faq": "scale:measure_faq",
     "log": "scale:measure_log",

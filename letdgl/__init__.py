@@ -12,7 +12,7 @@ from letdgl.errors import LetdglError
 from letdgl.resources import limit_threads
 
 if TYPE_CHECKING:
-    from letdgl.cache.dataset import GraphDataset, collate
+    from letdgl.dataset import GraphDataset, collate
     from letdgl.graph.heterographs import GraphBuilder
     from letdgl.matching.matcher import Matcher
     from letdgl.models.layers.operators import AttentivePool, MultiDimGAT
@@ -34,10 +34,10 @@ _MODULES = {
     "AttentivePool": "letdgl.models.layers.operators",
     "Faq": "letdgl_faq.faq",
     "GraphBuilder": "letdgl.graph.heterographs",
-    "GraphDataset": "letdgl.cache.dataset",
+    "GraphDataset": "letdgl.dataset",
     "Matcher": "letdgl.matching.matcher",
     "MultiDimGAT": "letdgl.models.layers.operators",
-    "collate": "letdgl.cache.dataset",
+    "collate": "letdgl.dataset",
 }
 
 

@@ -4,13 +4,16 @@ import numpy as np
 
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
+from letdgl.graph.schema import WORD
+from letdgl.graph.texts import is_disputed
 
 
 def labels_and_slices(cache: Cache) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """Nearly every pair holds some such word, so each slice is followed by the pairs that hold most."""
     columns = []
     for table in Corpus.of([cache]).tables():
-        marks = (table.graphs.senses_per_word() > 1, table.graphs.is_disputed(list(cache.recipe.segmenters)))
+        disputed = is_disputed(table.graphs.nodes[WORD]["sources"], list(cache.recipe.segmenters))
+        marks = (table.graphs.senses_per_word() > 1, disputed)
         columns.append((table.labels, *map(table.share_of_words, marks)))
     labels, ambiguous, disputed = map(np.concatenate, zip(*columns, strict=True))
     return labels, {

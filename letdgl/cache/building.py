@@ -38,7 +38,7 @@ class _Receipt(BaseModel):
     """Marks a finished shard of an unfinished build."""
 
     record: ShardRecord
-    tally: Tally
+    counts: Tally
 
 
 def build_cache(
@@ -108,14 +108,14 @@ class _Build:
         for shard in range(len(self._shards)):
             receipt = self._receipt(shard)
             records.append(receipt.record)
-            add_tally(total, receipt.tally)
+            add_tally(total, receipt.counts)
         self._recipe.save(self.folder)
         manifest = Manifest(
             input_digest=input_digest,
             recipe_digest=self._recipe.digest,
             encoder=encoder,
             recipe=self._recipe.describe(),
-            summary=summarise(total, self._pairs, self._recipe.normalise),
+            summary=summarise(total, self._pairs, self._recipe),
             shards=records,
         )
         CACHE_FORMAT.write_index(self.folder, manifest)
@@ -130,7 +130,7 @@ class _Build:
         graph_digest = file_digest(self.folder / graph_file(shard))
         receipt = _Receipt(
             record=ShardRecord(pairs=len(pairs), graph_digest=graph_digest, texts_digest=digest(texts)),
-            tally=tally(table, self._recipe),
+            counts=tally(table, self._recipe),
         )
         write_text(self._receipts / f"{shard}.json", receipt.model_dump_json())
 

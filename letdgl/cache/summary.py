@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
+from letdgl.cache import repeats
+from letdgl.cache.word_counts import WordFigures, tally_words, word_figures
 from letdgl.graph import schema
 from letdgl.graph.pairing import merged, side_by_side
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
+from letdgl.graph.texts import is_disputed
 from letdgl.tables.pairs import Pair
 from letdgl.text.normalise import Normalise
-
-_COMMONEST_WORDS = 50
 
 
 class Summary(BaseModel):
@@ -23,7 +24,7 @@ class Summary(BaseModel):
     negatives: int
     unlabelled: int
     truncated: int
-    duplicates: int  # pairs that repeat an earlier one, once normalised and in either order
+    duplicates: int  # pairs that repeat an earlier one, but for order, normalisation and punctuation
     conflicts: int  # distinct pairs that are labelled both 0 and 1
     nodes: dict[str, int]
     edges: dict[str, int]
@@ -32,34 +33,30 @@ class Summary(BaseModel):
     disagreeing_texts: int  # Texts that the segmenters do not all split alike. A pair has two texts.
     distributions: dict[str, dict[int, int]]  # for each measure, how often each value occurs
     words_without_senses: list[tuple[str, int]]
+    # A cache of an earlier release was stored without these.
+    rows_in_conflict: int | None = None
+    shared_characters_accuracy: float | None = None  # also None without labels
+    words: WordFigures | None = None
 
 
 Tally = dict[str, dict[str, int]]
 """Counts by group and key, which add up across shards."""
 
 
-def pair_key(pair: Pair, normalise: Normalise) -> tuple[str, str]:
-    a, b = normalise(pair.a).strip(), normalise(pair.b).strip()
-    return (a, b) if a <= b else (b, a)
-
-
 def tally(pairs: PairTable, recipe: Recipe) -> Tally:
     """Counts the pairs as `inspect` shows them, so a text counts once for each pair that it is in."""
     table = side_by_side(pairs, recipe)
     graphs, n_senses, text_of_word = merged(table), table.senses_per_word(), table.owner(schema.WORD)
-    texts = [recipe.normalise(text) for text in table.texts]
-    words = table.nodes[schema.WORD]
-    unknown = (column[n_senses == 0].tolist() for column in (text_of_word, words["start"], words["end"]))
-    return {
+    disputed = is_disputed(table.nodes[schema.WORD]["sources"], list(recipe.segmenters))
+    return tally_words(table, recipe) | {
         "totals": {
             "truncated": int(table.truncated.reshape(-1, 2).any(axis=1).sum()),
             "words_with_senses": int((n_senses > 0).sum()),
             "words_with_several_senses": int((n_senses > 1).sum()),
-            "disagreeing_texts": len(np.unique(text_of_word[table.is_disputed(list(recipe.segmenters))])),
+            "disagreeing_texts": len(np.unique(text_of_word[disputed])),
         },
         "nodes": {kind: graphs.size(kind) for kind in schema.NODE_FEATURES},
         "edges": {kind[1]: table.edges[kind].shape[1] for kind in schema.EDGE_TYPES},
-        "unknown": Counter(texts[text][start:end] for text, start, end in zip(*unknown, strict=True)),
         "tokens_per_text": _histogram(table.count(schema.TOKEN)),
         "words_per_text": _histogram(table.count(schema.WORD)),
         "senses_per_word": _histogram(n_senses),
@@ -72,20 +69,15 @@ def add_tally(total: dict[str, Counter[str]], part: Tally) -> None:
         total.setdefault(group, Counter()).update(counts)
 
 
-def summarise(total: dict[str, Counter[str]], pairs: Sequence[Pair], normalise: Normalise) -> Summary:
+def summarise(total: dict[str, Counter[str]], pairs: Sequence[Pair], recipe: Recipe) -> Summary:
     labels = Counter(pair.label for pair in pairs)
-    keys = np.fromiter((hash(pair_key(pair, normalise)) for pair in pairs), np.int64, len(pairs))
-    is_positive = np.fromiter((pair.label == 1 for pair in pairs), bool, len(pairs))
-    # Punctuation is in no lexicon, and would crowd out the words worth adding to one.
-    unknown = [(word, n) for word, n in total["unknown"].items() if any(map(str.isalnum, word))]
-    totals: dict[str, Any] = dict(total["totals"])
+    words, unknown = word_figures(total, recipe)
+    totals: dict[str, Any] = dict(total["totals"]) | text_figures(pairs, recipe.normalise)
     return Summary(
         pairs=len(pairs),
         positives=labels[1],
         negatives=labels[0],
         unlabelled=labels[None],
-        duplicates=len(keys) - len(np.unique(keys)),
-        conflicts=len(np.intersect1d(keys[is_positive], keys[~is_positive])),
         nodes=dict(total["nodes"]),
         edges=dict(total["edges"]),
         distributions={
@@ -93,9 +85,23 @@ def summarise(total: dict[str, Counter[str]], pairs: Sequence[Pair], normalise: 
             for measure, counts in total.items()
             if "_per_" in measure
         },
-        words_without_senses=sorted(unknown, key=lambda item: (-item[1], item[0]))[:_COMMONEST_WORDS],
+        words_without_senses=unknown,
+        words=words,
         **totals,
     )
+
+
+def text_figures(pairs: Sequence[Pair], normalise: Normalise) -> dict[str, Any]:
+    """Gives the part of a summary that needs no graph."""
+    keys, labels = repeats.pair_keys(pairs, normalise), repeats.labels_of(pairs)
+    in_conflict = repeats.is_in_conflict(keys, labels)
+    accuracy = repeats.accuracy_of_best_cut(repeats.shared_characters(pairs), labels)
+    return {
+        "duplicates": len(keys) - len(np.unique(keys)),
+        "conflicts": len(np.unique(keys[in_conflict])),
+        "rows_in_conflict": int(in_conflict.sum()),
+        "shared_characters_accuracy": accuracy if {*labels.tolist()} == {0, 1} else None,
+    }
 
 
 def _histogram(values: np.ndarray) -> dict[str, int]:

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 
 import typer
 
-from letdgl.cli import duplicates, graphs, models, serve, training
+from letdgl.cli import duplicates, graphs, inspecting, models, serve, training
 from letdgl.cli.application import Application
 from letdgl.errors import LetdglError
 
@@ -18,7 +18,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "demo": training.demo,
     "fetch": graphs.fetch,
     "build": graphs.build,
-    "inspect": graphs.inspect,
+    "inspect": inspecting.inspect,
     "init": training.init,
     "train": training.train,
     "eval": models.evaluate,

@@ -36,26 +36,33 @@ def evaluate(
     against: Annotated[
         Path | None, Option(metavar="RUN", help="Compare with this run, pair by pair.")
     ] = None,
+    by: Annotated[
+        str | None, Option(metavar="COLUMN", help="Also measure each value of this column.")
+    ] = None,
     words: WordsFile = None,
     reading: ReadFlags,
     runtime: RuntimeFlags,
 ) -> None:
     """Measure a run on labelled pairs."""
     from letdgl.evaluation import runs as evaluation
+    from letdgl.evaluation.groups import groups_by
     from letdgl.report.pages import evaluation as evaluation_page
     from letdgl.report.terminal import results as terminal_results
     from letdgl.runtime.saved import open_saved
 
     ours, other = open_saved(run), open_saved(against) if against else None
     reader = context.obj.pair_reader(reading.options())
-    result = evaluation.evaluate(ours, data, reader, words=words, **vars(runtime))
+    groups = groups_by(by, data, reading.options(), ours.recipe.tokenizer.has_token) if by else {}
+    result = evaluation.evaluate(ours, data, reader, words=words, explains=bool(html), **vars(runtime))
+    by_value = {value: result.figures(rows) for value, rows in groups.items()}
     comparison = evaluation.compare(result, other, **vars(runtime)) if other else None
     if json:
-        print_json(result.figures() | ({"against": comparison.figures()} if comparison else {}))
+        more = {"against": comparison and comparison.figures(), "by": by_value}
+        print_json(result.figures() | {key: value for key, value in more.items() if value})
     else:
-        terminal_results.print_evaluation(result, comparison)
+        terminal_results.print_evaluation(result, comparison, by_value)
     if html:
-        evaluation_page.write_evaluation_page(html, result, comparison)
+        evaluation_page.write_evaluation_page(html, result, comparison, by_value)
         log.info("Wrote %s.", html)
 
 

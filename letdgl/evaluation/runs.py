@@ -1,6 +1,6 @@
 """A run's scores on a labelled cache, and how two runs compare on the same pairs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +14,13 @@ from letdgl.evaluation.metrics import decision_figures, figures
 from letdgl.graph import schema
 from letdgl.graph.assembly import Assembler
 from letdgl.lexicon.corrections import Corrections
+from letdgl.models.explanation import Explanation
 from letdgl.models.scorer import Scorer
 from letdgl.progress import progress
 from letdgl.runtime.saved import Saved, Words, corrections_of
 
 _BOOTSTRAP_SAMPLES = 10_000
+EXPLAINED_MISTAKES = 10  # of each kind
 
 
 @dataclass(frozen=True)
@@ -32,15 +34,23 @@ class Evaluation:
     scores: np.ndarray
     lengths: np.ndarray  # tokens of both texts
     coverage: np.ndarray  # the share of the pair's words that have a sense
+    explanations: dict[int, Explanation] = field(default_factory=dict)  # of the worst mistakes
 
     @property
     def is_right(self) -> np.ndarray:
         """Deciding at 0.5."""
         return (self.scores >= 0.5) == self.labels
 
-    def figures(self) -> dict[str, Any]:
-        tuned = {"threshold": self.threshold} | decision_figures(self.labels, self.scores, self.threshold)
-        return {"pairs": len(self.labels)} | figures(self.labels, self.scores) | {"tuned": tuned}
+    def figures(self, rows: np.ndarray | slice = slice(None)) -> dict[str, Any]:
+        labels, scores = self.labels[rows], self.scores[rows]
+        tuned = {"threshold": self.threshold} | decision_figures(labels, scores, self.threshold)
+        return {"pairs": len(labels)} | figures(labels, scores) | {"tuned": tuned}
+
+    def worst(self, count: int) -> np.ndarray:
+        """Gives the surest false matches and the surest misses, at most `count` of each."""
+        wrong = np.flatnonzero(~self.is_right)
+        wrong = wrong[np.argsort(-np.abs(self.scores - self.labels)[wrong], kind="stable")]
+        return np.concatenate([wrong[self.labels[wrong] == label][:count] for label in (0, 1)])
 
 
 @dataclass(frozen=True)
@@ -63,13 +73,23 @@ class Comparison:
 
 
 def evaluate(
-    run: Saved, data: Path, reader: PairReader, *, device: str, precision: str, words: Words = None
+    run: Saved,
+    data: Path,
+    reader: PairReader,
+    *,
+    device: str,
+    precision: str,
+    words: Words = None,
+    explains: bool = False,
 ) -> Evaluation:
+    """With `explains`, the worst mistakes are explained too."""
     corrections = corrections_of(run, words)
     cache = open_data(
         data, run.recipe, whose=f"that of {run.folder}", encoder=run.index.model.encoder, reader=reader
     )
-    return _evaluate(run, cache, run.scorer(device, precision), corrections)
+    model = run.scorer(device, precision)
+    result = _evaluate(run, cache, model, corrections)
+    return _with_explanations(result, model) if explains and model.config.explainer else result
 
 
 def compare(ours: Evaluation, other_run: Saved, *, device: str, precision: str) -> Comparison:
@@ -98,15 +118,31 @@ def paired_interval(gains: np.ndarray) -> tuple[float, float]:
 
 
 def _evaluate(run: Saved, cache: Cache, model: Scorer, corrections: Corrections) -> Evaluation:
-    corpus = Corpus.of([cache])
     model.corrections = corrections
-    if corrections:
-        corpus = corpus.mapped(Assembler(run.recipe, corrections).corrected)
     columns = []
     with progress("Scoring", len(cache)) as advance:
-        for table in corpus.tables():
+        for table in _as_corrected(cache, model).tables():
             coverage = table.share_of_words(table.graphs.senses_per_word() > 0)
             scores = model.probabilities(table, advance=advance)
             columns.append((table.labels, scores, table.count(schema.TOKEN), coverage))
     labels, scores, lengths, coverage = map(np.concatenate, zip(*columns, strict=True))
     return Evaluation(run.folder, cache, run.index.threshold, labels, scores, lengths, coverage)
+
+
+def _with_explanations(evaluation: Evaluation, model: Scorer) -> Evaluation:
+    rows, pairs = np.sort(evaluation.worst(EXPLAINED_MISTAKES)), list(evaluation.cache.pairs())
+    tables = _as_corrected(evaluation.cache, model).take(rows).tables()
+    each_alone = (table.take([at]) for table in tables for at in range(len(table)))
+    explanations = {}
+    with progress("Explaining", len(rows)) as advance:
+        for row, pair in zip(rows.tolist(), each_alone, strict=True):
+            explanations[row] = model.explain(pair, pairs[row][:2], evaluation.threshold)
+            advance(1)
+    return replace(evaluation, explanations=explanations)
+
+
+def _as_corrected(cache: Cache, model: Scorer) -> Corpus:
+    corpus = Corpus.of([cache])
+    return (
+        corpus.mapped(Assembler(model.recipe, model.corrections).corrected) if model.corrections else corpus
+    )

@@ -61,12 +61,6 @@ class Graphs:
     def senses_per_word(self) -> np.ndarray:
         return np.bincount(self.edges[schema.SENSE_OF_WORD][1], minlength=self.size(schema.WORD))
 
-    def is_disputed(self, segmenters: Sequence[str]) -> np.ndarray:
-        """Tells for each word whether only some of the segmenters give it."""
-        everyone = sum(source_bit(name) for name in segmenters if name != CHARS)
-        given_by = self.nodes[schema.WORD]["sources"] & everyone
-        return (given_by != 0) & (given_by != everyone)
-
     def regrouped(self, token_owner: np.ndarray, word_owner: np.ndarray, n_graphs: int) -> "Graphs":
         """Parts the same nodes into other graphs. The senses of one graph share their sememe nodes."""
         sense_owner = word_owner[self.edges[schema.SENSE_OF_WORD][1]]
@@ -162,6 +156,13 @@ class TextGraphs(Graphs):
             },
             **{name: np.concatenate([getattr(part, name) for part in parts]) for name in _BY_TEXT},
         )
+
+
+def is_disputed(sources: np.ndarray, segmenters: Sequence[str]) -> np.ndarray:
+    """Tells for each word, by its sources, whether only some of the segmenters give it."""
+    everyone = sum(source_bit(name) for name in segmenters if name != CHARS)
+    given_by = sources & everyone
+    return (given_by != 0) & (given_by != everyone)
 
 
 _BY_TEXT = ("counts", "texts", "lengths", "truncated", "states")

@@ -48,7 +48,10 @@ class Lexicon:
 
     def senses(self, word: str) -> list[list[str]]:
         """Gives each sense of a normalised word as its sememes' names."""
-        return [[self.sememes[i] for i in self.sememe_sets[sense]] for sense in self.words.get(word, ())]
+        return list(map(self.sememes_of, self.words.get(word, ())))
+
+    def sememes_of(self, sense: int) -> list[str]:
+        return [self.sememes[i] for i in self.sememe_sets[sense]]
 
     def entries(self) -> Iterator[Entry]:
         return ((word, self.senses(word)) for word in sorted(self.words))

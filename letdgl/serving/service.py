@@ -11,6 +11,7 @@ from starlette.responses import Response
 
 from letdgl.limits import MAX_DOCUMENTS, MAX_TEXT_CHARACTERS
 from letdgl.matching.matcher import Matcher
+from letdgl.report.pages.rendering import SHARED
 from letdgl.serving.documents import likely_questions
 from letdgl.serving.refusals import Refusal
 from letdgl.serving.reloading import Watched
@@ -31,7 +32,7 @@ BoundedList = Annotated[list[Item], Field(max_length=MAX_DOCUMENTS, fail_fast=Tr
 class Service:
     """Serves a run. An application's service is a subclass, which adds its own parts."""
 
-    page_folders: Sequence[Path] = (Path(__file__).with_name("page"),)
+    page_folders: Sequence[Path] = (SHARED, Path(__file__).with_name("page"))
 
     def __init__(self, folder: Path, watched: Watched[Any], rights: Rights) -> None:
         self.folder, self.watched, self.rights = folder, watched, rights

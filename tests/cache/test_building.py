@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from letdgl.cache import building
 from letdgl.cache.folder import Cache
-from letdgl.cache.search import view_pairs
 from letdgl.graph.backend import dgl
 from letdgl.graph.views import view_pair
+from letdgl.inspection.search import view_pairs
 from letdgl.tables.pairs import Pair
 from tests.support.samples import DEMO, INPUTS, folder_content, write_encoder, write_pairs
 from tests.support.strategies import odd_texts

@@ -117,7 +117,7 @@ def test_the_guides_commands_run(cli):
 @pytest.mark.usefixtures("_in_the_demo")
 def test_the_python_examples_run():
     names = {}
-    for block in blocks("docs/api.md", "python"):
+    for block in blocks("docs/api.md", "python") + blocks("docs/inspect.md", "python"):
         exec(block, names)
     assert names["messages"].shape == names["words"].shape
 

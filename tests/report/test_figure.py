@@ -3,7 +3,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from letdgl.cache.folder import Cache
-from letdgl.cache.search import view_pairs
+from letdgl.inspection.search import view_pairs
 from letdgl.report.pages.figure import write_figure
 from tests.report.geometry import drawing_faults
 from tests.report.samples import HOSTILE_PAIR, HOSTILE_SHOWN, HOTEL, PAIR, text_view

@@ -63,7 +63,7 @@ def test_words_lie_over_their_characters_and_never_on_each_other(cuts, width):
 
 
 def test_each_edge_runs_from_its_word_to_the_next():
-    (row,) = draw(HOTEL)
+    (row,) = draw(HOTEL, width=1000)
     boxes = {index: box for box, index, _ in row.words}
     assert [(earlier, later) for _, earlier, later in row.edges] == HOTEL.edges
     for path, earlier, later in row.edges:

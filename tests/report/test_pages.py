@@ -3,41 +3,24 @@ from pathlib import Path
 
 import pytest
 
-from letdgl.cache.search import view_pairs
-from letdgl.report.pages.cache import write_cache_page
+from letdgl.inspection.search import view_pairs
 from letdgl.report.pages.evaluation import write_evaluation_page
 from letdgl.report.pages.explanation import write_explanation_page
-from tests.report.geometry import drawing_faults
+from tests.report.geometry import faults_at_both_widths
+from tests.report.reading import chart, follow, ready, shown_pairs, texts, word
 from tests.report.samples import (
     APPLE,
     HOSTILE,
-    HOSTILE_PAIR,
     HOSTILE_SHOWN,
     HOSTILE_TEXT,
     HOTEL,
-    PAIR,
     compared_runs,
     evaluation_of,
     explanation_of,
 )
+from tests.support.samples import write_pairs
 
 PAGE = Path("page.html")
-
-
-def texts(scope, selector):
-    return [" ".join(text.split()) for text in scope.locator(selector).all_inner_texts()]
-
-
-def shown_pairs(page):
-    return page.locator(".pair:not([hidden])").evaluate_all("pairs => pairs.map(pair => +pair.id.slice(5))")
-
-
-def word(page, text):
-    return page.get_by_role("button", name=text, exact=True).first
-
-
-def chart(page, title):
-    return page.get_by_role("img", name=title, exact=True)
 
 
 def plotted(figure):
@@ -63,79 +46,17 @@ def assert_markup_stayed_text(page):
     assert PAGE.read_text(encoding="utf-8").replace("\n", "").isprintable()
 
 
-def test_a_click_or_enter_opens_a_words_senses(open_page, cache):
-    write_cache_page(PAGE, cache, [PAIR], n_chosen=1, find=None)
+def test_a_click_or_enter_opens_a_words_senses_and_lights_its_edges(open_page):
+    write_explanation_page(PAGE, explanation_of(HOTEL, APPLE))
     page = open_page(PAGE)
     assert texts(page, ".panel") == []
     word(page, "和").click()
     assert texts(page, ".panel p") == ["和 2 senses · from jieba, thulac · characters 3:4"]
-    assert texts(page, ".panel li") == ["功能词", "和谐 关系"]
     assert page.locator(".edge.lit").count() == 3
     word(page, "人和宾馆").press("Enter")
     assert texts(page, ".panel") == ["人和宾馆 no senses · from pkuseg · characters 2:6"]
     word(page, "人和宾馆").click()
     assert page.locator(".panel, .edge.lit, [aria-expanded=true]").count() == 0
-
-
-def test_the_cache_page_summarises_and_searches(open_page, cli, cache):
-    cli("inspect", cache.folder, "--html", PAGE, "--limit", 30).ok()
-    page, pairs = open_page(PAGE), list(cache.pairs())
-    assert texts(page, "#held")[0].startswith(
-        "This page holds 30 of the cache's 60 pairs. --find TEXT and --limit"
-    )
-    assert texts(page, ".headline")[:2] == [
-        "60 pairs",
-        f"{sum(p.label for p in pairs) / 60:.1%} are positive",
-    ]
-    bars = chart(page, "Tokens per text").locator("rect").all()
-    counts = [int(bar.text_content().split(": ")[1]) for bar in bars]
-    heights = [float(bar.get_attribute("height")) for bar in bars]
-    assert sum(counts) == 120
-    assert [120 * height / sum(heights) for height in heights] == pytest.approx(counts, abs=0.05)
-    assert drawing_faults(page) == []
-
-    for wanted in ("怎么", pairs[29].b, "no such text"):
-        page.fill("#search", wanted)
-        expected = [i for i, pair in enumerate(pairs[:30]) if wanted in pair.a or wanted in pair.b]
-        assert shown_pairs(page) == expected
-        assert texts(page, "#found") == [f"{len(expected)} of 30 pairs"]
-    page.fill("#search", "")
-    assert shown_pairs(page) == list(range(30))
-
-
-def test_the_cache_page_says_what_find_chose(open_page, cli, hard_cache):
-    for find, held in (
-        ("什么", "holds 1 of the 2 pairs with “什么”, out of 7"),
-        ("无", "holds 0 of the 0 pairs"),
-    ):
-        cli("inspect", hard_cache.folder, "--html", PAGE, "--find", find, "--limit", 1).ok()
-        assert held in texts(open_page(PAGE), "#held")[0]
-
-
-def test_hard_texts_are_whole_searchable_and_drawn_cleanly(open_page, hard_cache):
-    write_cache_page(PAGE, hard_cache, view_pairs(hard_cache, range(7)), n_chosen=7, find=None)
-    source = PAGE.read_text(encoding="utf-8")
-    assert "&lt;script&gt;alert(1)&lt;/script&gt;" in source
-    assert "한국어\u200b“怎么说”……" in source
-    page = open_page(PAGE)
-    typed = [text for pair in hard_cache.pairs() for text in (pair.a, pair.b)]
-    assert page.locator(".text").all_text_contents()[:12] == typed[:12]
-    assert texts(page, "#pair-5 .warning") == ["truncated"]
-    assert drawing_faults(page) == []
-    page.set_viewport_size({"width": 400, "height": 800})
-    assert drawing_faults(page) == []
-    page.fill("#search", "iphone6s")
-    assert shown_pairs(page) == [1]
-
-
-def test_markup_stays_text_in_the_cache_page(open_page, strangers_cache):
-    write_cache_page(PAGE, strangers_cache, [HOSTILE_PAIR], n_chosen=1, find=HOSTILE)
-    page = open_page(PAGE)
-    word(page, "好").click()
-    assert page.title() == "Cache <i>[red]:smile: · letdgl"
-    assert texts(page, ".panel li") == [HOSTILE_SHOWN, "<b>"]
-    assert texts(page, "#held bdi") == [HOSTILE_SHOWN]
-    assert_markup_stayed_text(page)
 
 
 def test_the_explanation_page(open_page):
@@ -153,7 +74,7 @@ def test_the_explanation_page(open_page):
     assert texts(page, ".panel .chosen .sememes") == ["水果"]
     page.fill("#search", "国都")
     assert texts(page, ".entry:visible .name") == ["北京"]
-    assert drawing_faults(page) == []
+    assert faults_at_both_widths(page) == []
 
 
 def test_senses_that_nearly_tie_are_highlighted_alike(open_page):
@@ -171,7 +92,7 @@ def test_markup_stays_text_in_the_explanation_page(open_page):
     page = open_page(PAGE)
     word(page, "好").click()
     assert_markup_stayed_text(page)
-    assert drawing_faults(page) == []
+    assert faults_at_both_widths(page) == []
 
 
 def test_the_evaluation_page(open_page, cache):
@@ -195,9 +116,18 @@ def test_the_evaluation_page(open_page, cache):
     fixed, broken = page.locator(".changes").all()
     assert texts(fixed, "td:first-child") == ["1", "0"]
     assert texts(broken, "tr")[1:] == [f"3 A {pairs[3].a} B {pairs[3].b} {pairs[3].label} 0.050 0.800"]
-    assert shown_pairs(page) == [3, 7, 2]
-    assert texts(page, ".pair .bad") == ["scored 0.0500", "scored 0.7000", "scored 0.4000"]
-    assert drawing_faults(page) == []
+    assert faults_at_both_widths(page) == []
+    assert follow(ready(page), page.locator("#confusion a").first) == [7]
+    page.select_option("[name=only]", "misses")
+    page.wait_for_selector("#pair-3")
+    assert shown_pairs(page) == [3, 2]
+    assert follow(page, page.get_by_role("link", name="Mistakes", exact=True)) == [3, 7, 2]
+    assert texts(page, ".pair .bad") == [
+        "a miss, scored 0.0500",
+        "a false match, scored 0.7000",
+        "a miss, scored 0.4000",
+    ]
+    assert faults_at_both_widths(page) == []
 
     page.fill("#search", pairs[2].a)
     assert shown_pairs(page) == [2]
@@ -212,12 +142,12 @@ def test_the_evaluation_page(open_page, cache):
 )
 def test_the_evaluation_page_needs_no_mistake_or_second_label(open_page, cache, labels, scores, confusion):
     write_evaluation_page(PAGE, evaluation_of(cache, labels, scores), None)
-    page = open_page(PAGE)
+    page = ready(open_page(PAGE))
     content = page.locator("main").inner_text()
     assert texts(page, "#confusion strong") == list(confusion)
     assert ("There are no mistakes." in content) == (confusion[1:3] == "00")
     assert ("need pairs of both labels" in content) == (len(set(labels)) == 1)
-    assert drawing_faults(page) == []
+    assert faults_at_both_widths(page) == []
 
 
 def test_markup_stays_text_in_the_evaluation_page(open_page, hard_cache):
@@ -228,7 +158,7 @@ def test_markup_stays_text_in_the_evaluation_page(open_page, hard_cache):
     assert texts(page, ".changes bdi")[0] == "<script>alert(1)</script>"
     assert HOSTILE_SHOWN in page.title()
     assert page.locator("img, main script").count() == 0
-    assert drawing_faults(page) == []
+    assert faults_at_both_widths(page) == []
 
 
 def test_a_real_runs_pages_agree_with_its_json(open_page, cli, tiny_run, tiny_cache):
@@ -243,3 +173,32 @@ def test_a_real_runs_pages_agree_with_its_json(open_page, cli, tiny_run, tiny_ca
     page = open_page(PAGE)
     assert texts(page, ".headline")[0] == f"{figures['accuracy']:.2%} accuracy"
     assert texts(page, ".changes .note") == ["0 pairs.", "0 pairs."]
+
+
+def test_every_mistake_is_held_and_the_surest_have_the_reason_that_explain_gives(open_page, cli, aligned_run):
+    rows = [("三楼几点关门", "五楼几点关门", 1), *((f"第{n}个苹果", f"第{n}个苹果", 0) for n in range(25))]
+    cli("eval", aligned_run, write_pairs("wrong.tsv", rows), "--html", PAGE).ok()
+    page = ready(open_page(PAGE))
+    follow(page, page.locator("#confusion a").first)
+    assert texts(page, "#found") == ["25 of 26 mistakes"] and page.locator(".why").count() == 10
+    page.go_back()
+    assert follow(page, page.locator("#confusion a").last) == [0]
+    explained = cli("explain", aligned_run, *rows[0][:2], "--json").json()
+    dearest = max((*explained["a"]["words"], *explained["b"]["words"]), key=lambda each: each["cost"])
+    assert (
+        f"costs {dearest['cost']:.2f}" in texts(page, ".why li")[1]
+        and "another number" in texts(page, ".why")[0]
+    )
+
+
+def test_figures_by_a_column_are_those_of_its_rows_alone(open_page, cli, tiny_run, cache):
+    rows = [(*pair[:2], pair.label, "app" if at % 3 else "<i>web") for at, pair in enumerate(cache.pairs())]
+    write_pairs("all.tsv", [("text_a", "text_b", "label", "Source"), ("", "坏行", 1, "web"), *rows])
+    command = ["eval", tiny_run, "all.tsv", "--skip-bad-rows", "--by"]
+    by = cli(*command, "source", "--json", "--html", PAGE).json()["by"]
+    alone = cli("eval", tiny_run, write_pairs("web.tsv", [row[:3] for row in rows[::3]]), "--json").json()
+    assert list(by) == ["app", "<i>web"] and by["<i>web"] == alone
+    assert texts(open_page(PAGE), "#by tr")[2].startswith(f"<i>web 20 {alone['accuracy']:.1%}")
+    assert "<i>web" in cli(*command, 4).ok().stdout
+    assert "Its columns are text_a, text_b, label, Source" in cli(*command, "topic").refusal()
+    assert "Give its pair file" in cli("eval", tiny_run, cache.folder, "--by", "label").refusal()

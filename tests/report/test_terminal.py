@@ -6,8 +6,9 @@ from dataclasses import replace
 import pytest
 from rich.cells import cell_len
 
-from letdgl.cache.search import view_pairs
-from letdgl.report.summaries.cache import distributions
+from letdgl.inspection.findings import Findings
+from letdgl.inspection.search import view_pairs
+from letdgl.report.summaries.distributions import distributions
 from letdgl.report.terminal.cache import print_pairs, print_summary
 from letdgl.report.terminal.results import (
     print_evaluation,
@@ -57,13 +58,13 @@ def test_the_summary_counts_right_without_a_shard(cli, recipe_flags, tmp_path):
         "Labels 1 positive (25.0%), 3 negative (75.0%)",
         "Truncated 0 pairs (0.0%)",
         "Duplicates 1 pair (25.0%)",
-        "Conflicting labels 1 pair",
+        "Conflicting labels 1 pair, in 2 rows",
         "Lexicon coverage 62.5% of words have a sense, 50.0% several",
         "Segmenters disagree on 0 texts (0.0%)",
     ]
     assert lines[8].startswith("Nodes token 22, word 8, sense 9, ")
     expected = {"Overlap 4 pairs (100.0%) also in the other cache", "Tokens per text 2.8 2 2 4 4 █ ▅"}
-    assert expected | {"zzqx×3", "max_tokens 128"} <= set(lines)
+    assert expected | {"zzqx×3J", "max_tokens 128"} <= set(lines)
 
 
 def test_a_distributions_last_bin_takes_its_tail(cache):
@@ -213,7 +214,7 @@ def test_users_text_stays_text(strangers_cache, capsys, monkeypatch, has_colour)
     if has_colour:
         monkeypatch.setenv("FORCE_COLOR", "1")
     for show, times in (
-        (lambda: print_summary(strangers_cache, overlap=1), 4),
+        (lambda: print_summary(Findings(strangers_cache, strangers_cache.manifest.summary, overlap=1)), 4),
         (lambda: print_pairs([HOSTILE_PAIR], n_chosen=1), 2),
         (lambda: print_explanation(explanation_of(HOSTILE_TEXT, APPLE)), 2),
         (lambda: print_evaluation(*compared_runs(strangers_cache, HOSTILE, HOSTILE)), 2),

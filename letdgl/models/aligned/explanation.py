@@ -173,7 +173,8 @@ class _Side:
             return other.spelling.forms.index(rival)
         if (known := self.known[word]) and known.opposite:
             start, end = known.opposite
-            overlaps = [(min(end, q) - max(start, p), p - q) for p, q in other.spelling.spans]
+            spans = zip(other.spelling.spans, alignment.tolist(), strict=True)
+            overlaps = [(min(end, q) - max(start, p), p - q, weight) for (p, q), weight in spans]
             return overlaps.index(max(overlaps)) if start < end else None
         best = int(alignment.argmax())
         # A word that was only added would otherwise borrow one that has its own partner.

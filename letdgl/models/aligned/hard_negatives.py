@@ -9,6 +9,8 @@ import numpy as np
 
 from letdgl.cache.corpus import Corpus
 from letdgl.graph.recipe import Recipe
+from letdgl.graph.schema import WORD
+from letdgl.graph.texts import is_disputed
 from letdgl.lexicon.lexicon import chinese_name
 from letdgl.models.aligned.words.features import NEGATION, NUMBER, SYMMETRIC, TextFeatures, text_features
 from letdgl.tables.pairs import Pair
@@ -55,9 +57,9 @@ def _texts(corpus: Corpus, recipe: Recipe) -> list[TextFeatures]:
     found: dict[str, TextFeatures] = {}
     for table in corpus.tables():
         graphs = table.graphs.take(np.flatnonzero(~table.graphs.truncated))
-        is_disputed = iter(graphs.is_disputed(list(recipe.segmenters)).tolist())
+        disputed = iter(is_disputed(graphs.nodes[WORD]["sources"], list(recipe.segmenters)).tolist())
         for text in text_features(graphs, recipe):
-            kept = [index for index in range(len(text.spans)) if not next(is_disputed)]
+            kept = [index for index in range(len(text.spans)) if not next(disputed)]
             by_word = (text.spans, text.forms, text.senses, text.unknown)
             found[text.text] = TextFeatures(text.text, *([each[index] for index in kept] for each in by_word))  # type: ignore[arg-type]
         if len(found) >= _TEXTS_TO_EDIT:

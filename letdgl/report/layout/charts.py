@@ -1,7 +1,7 @@
 """Bar charts and curves in pixels. `templates/chart.svg` turns them into shapes."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -47,6 +47,7 @@ class Bar(NamedTuple):
     tooltip: str
     above: str = ""
     below: str = ""
+    view: str = ""  # the address of its pairs
 
 
 @dataclass(frozen=True)
@@ -64,13 +65,19 @@ class Chart:
     guide: list[Point] = field(default_factory=list)  # a dashed line to compare with
 
 
-def histogram(title: str, note: str, bins: dict[str, int]) -> Chart:
+def histogram(title: str, note: str, bins: dict[str, int], view: Callable[[str], str]) -> Chart:
     frame, total, n_bins = Frame(240, 160, left=42, top=10, below=22), sum(bins.values()), len(bins)
     step = next(step for step in (0.02, 0.05, 0.1, 0.25) if max(bins.values()) / total <= 4 * step)
     n_steps = math.ceil(max(bins.values()) / total / step)
     slot = (frame.right - frame.left) / n_bins
     bars = [
-        Bar(frame.x((i + 0.08) / n_bins), frame.y(n / total / step / n_steps), 0.84 * slot, f"{label}: {n:,}")
+        Bar(
+            frame.x((i + 0.08) / n_bins),
+            frame.y(n / total / step / n_steps),
+            0.84 * slot,
+            f"{label}: {n:,}",
+            view=view(label),
+        )
         for i, (label, n) in enumerate(bins.items())
     ]
     starts = [label.partition("–")[0] for label in bins]
@@ -84,7 +91,7 @@ def histogram(title: str, note: str, bins: dict[str, int]) -> Chart:
 
 def accuracy_bars(title: str, note: str, groups: Sequence[tuple[str, int, float]]) -> Chart:
     """Each group is its name, its number of pairs and its accuracy."""
-    frame = Frame(520, 240)
+    frame = Frame(520, 240, left=56, top=24)
     width = min(64, 0.7 * (frame.right - frame.left) / len(groups))
     x_ticks = [(frame.x((i + 0.5) / len(groups)), name) for i, (name, _, _) in enumerate(groups)]
     bars = [
@@ -111,7 +118,7 @@ def curve(
     guide: Iterable[Point],
 ) -> Chart:
     """Both axes run from 0 to 1."""
-    frame = Frame(520, 280, left=52, top=10)
+    frame = Frame(520, 280, left=68, top=14, below=50)
     x_ticks, y_ticks = ([(place(q), f"{q:g}") for q in _QUARTERS] for place in (frame.x, frame.y))
     line, dots, guide = map(frame.points, (line, dots, guide))
     return Chart(title, note, frame, x_ticks, y_ticks, *axes, line=line, dots=dots, guide=guide)

@@ -1,4 +1,4 @@
-"""A lattice in pixels, for the pages and the figure. `templates/lattice.svg` turns it into shapes."""
+"""A lattice in pixels, for the figure. `templates/lattice.svg` turns it into shapes."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,7 +15,6 @@ FONTS = "'Noto Sans CJK SC','Source Han Sans SC','PingFang SC','Microsoft YaHei'
 FONT_SIZE = 17
 WORD_HEIGHT = 40
 CHARACTER_HEIGHT = 30
-PAGE_WIDTH = 1080
 
 _LANE_HEIGHT = 54
 _LEAST_WIDTH = 38
@@ -50,7 +49,7 @@ class DrawnRow:
     edges: list[tuple[str, int, int]]  # an SVG path, and the two words that it joins
 
 
-def draw(text: TextLattice, width: int = PAGE_WIDTH) -> list[DrawnRow]:
+def draw(text: TextLattice, width: int) -> list[DrawnRow]:
     return [
         _draw_row(row, text) for row in lay_out(text, width=width - 2 * _MARGIN + _GUTTER, measure=_pitch)
     ]

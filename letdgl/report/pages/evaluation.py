@@ -8,23 +8,25 @@ import numpy as np
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import precision_recall_curve
 
-from letdgl.cache.search import view_pairs
 from letdgl.evaluation.runs import Comparison, Evaluation
+from letdgl.inspection.survey import Survey
 from letdgl.report.layout.charts import Chart, accuracy_bars, curve
-from letdgl.report.layout.drawing import sources_of
-from letdgl.report.pages.rendering import write_rendered
-from letdgl.report.summaries.evaluation import changed_pairs, comparison_facts, figure_rows
+from letdgl.report.pages.packing import Additions, Column, held_rows, pack, sources_in
+from letdgl.report.pages.rendering import lattice_data, write_rendered
+from letdgl.report.summaries.evaluation import changed_pairs, comparison_facts, figure_rows, group_rows
+from letdgl.report.summaries.why import why
 
-_MISTAKES = 20
 _CHANGED_PAIRS = 20
 _GROUPS = 6
 
 
-def write_evaluation_page(path: Path, evaluation: Evaluation, comparison: Comparison | None) -> None:
+def write_evaluation_page(
+    path: Path, evaluation: Evaluation, comparison: Comparison | None, by_value: dict[str, Any] | None = None
+) -> None:
     labels, scores, figures = evaluation.labels, evaluation.scores, evaluation.figures()
     wrong = np.flatnonzero(~evaluation.is_right)
-    worst = wrong[np.argsort(-np.abs(scores - labels)[wrong], kind="stable")][:_MISTAKES]
-    mistakes = view_pairs(evaluation.cache, worst.tolist())
+    survey = Survey(evaluation.cache)
+    held = held_rows(survey, wrong)
     # A row for each label, and a column for each decision.
     confusion = np.bincount(2 * labels.astype(int) + (scores >= 0.5), minlength=4).reshape(2, 2)
     by_length = _grouped(evaluation.lengths, evaluation.is_right, str)
@@ -43,11 +45,31 @@ def write_evaluation_page(path: Path, evaluation: Evaluation, comparison: Compar
             accuracy_bars("Accuracy by lexicon coverage", "The pair's words that have a sense.", by_coverage),
         ],
         n_mistakes=len(wrong),
-        mistakes=mistakes,
-        sources=sources_of(text for view in mistakes for text in (view.a, view.b)),
+        n_held=len(held),
+        tab="Mistakes",
+        sources=sources_in(survey),
+        packed=pack(survey, held, _additions(evaluation)),
+        groups=by_value and group_rows(by_value),
         comparison=comparison,
         comparison_facts=comparison and comparison_facts(evaluation, comparison),
         changes=comparison and changed_pairs(evaluation, comparison, limit=_CHANGED_PAIRS),
+    )
+
+
+def _additions(evaluation: Evaluation) -> Additions:
+    labels, scores = evaluation.labels, evaluation.scores
+    return Additions(
+        noun="mistake",
+        marks={
+            "false_matches": Column("False matches", labels == 0),
+            "misses": Column("Misses", labels == 1),
+        },
+        order=Column("The surest first", -np.abs(scores - labels)),
+        scores=scores,
+        explained={
+            row: {"why": why(each), "a": lattice_data(each.a), "b": lattice_data(each.b)}
+            for row, each in evaluation.explanations.items()
+        },
     )
 
 

@@ -6,22 +6,20 @@ from letdgl.models.explanation import Explanation
 from letdgl.report.layout.drawing import sources_of
 from letdgl.report.pages.rendering import write_rendered
 from letdgl.report.summaries import reasons
-from letdgl.report.summaries.attention import leanings, ranked_senses
+from letdgl.report.summaries.attention import decisive_senses, leanings, ranked_senses
 
 _DECISIVE_SENSES = 6
 
 
 def write_explanation_page(path: Path, explanation: Explanation) -> None:
     texts = {"A": explanation.a, "B": explanation.b}
-    words = [(name, word) for name, text in texts.items() for word in text.words]
-    senses = [(name, word.text, sense) for name, word in words for sense in ranked_senses(word)]
     write_rendered(
         path,
         {"costs": "reasons.html", "attention": "explanation.html"}[explanation.shown_as],
         explanation=explanation,
         texts=texts,
         sources=sources_of(texts.values()),
-        decisive=sorted(senses, key=lambda item: -abs(item[2].change))[:_DECISIVE_SENSES],
+        decisive=decisive_senses(explanation)[:_DECISIVE_SENSES],
         ranked_senses=ranked_senses,
         leanings=leanings,
         reasons=reasons,

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from letdgl.graph.views import PairView
 from letdgl.report.layout.drawing import Box, DrawnRow, draw, sources_of, text_width
-from letdgl.report.pages.rendering import write_rendered
+from letdgl.report.pages.rendering import rendered
 from letdgl.report.summaries.safe_text import clip, visible
+from letdgl.storage.files import write_text
 
 _WIDEST_ROW, _NARROWEST = 950, 640
 _MARGIN, _INDENT = 20, 44
@@ -28,7 +29,28 @@ class _Entry:
     height: int
 
 
+@dataclass(frozen=True, repr=False)
+class Figure:
+    """A pair's two lattices. A notebook draws it, and `svg` is its source."""
+
+    view: PairView
+
+    @property
+    def svg(self) -> str:
+        return _draw(self.view)
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+    def __repr__(self) -> str:
+        return f"<Figure of pair {self.view.index}>"
+
+
 def write_figure(path: Path, view: PairView) -> None:
+    write_text(path, _draw(view))
+
+
+def _draw(view: PairView) -> str:
     rows: list[tuple[str, int, DrawnRow]] = []
     y = _MARGIN - 8
     for name, text in (("A", view.a), ("B", view.b)):
@@ -46,8 +68,7 @@ def write_figure(path: Path, view: PairView) -> None:
     placed = [
         (_MARGIN + c * entry_width, y + 48 + top, entry) for c, top, entry in _stack(entries, n_columns)
     ]
-    write_rendered(
-        path,
+    return rendered(
         "figure.svg",
         view=view,
         width=width,

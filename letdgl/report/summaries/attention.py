@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from letdgl.models.explanation import TextExplanation, WordExplanation
+from letdgl.models.explanation import Explanation, TextExplanation, WordExplanation
 
 _NEARLY = 0.95
 
@@ -23,6 +23,15 @@ def ranked_senses(word: WordExplanation) -> list[WeighedSense]:
     leads = [weight >= _NEARLY * max(word.sense_weights) for weight in word.sense_weights]
     senses = map(WeighedSense, word.senses, word.sense_weights, word.score_changes, leads)
     return sorted(senses, key=lambda sense: -sense.weight)
+
+
+def decisive_senses(explanation: Explanation) -> list[tuple[str, str, WeighedSense]]:
+    """Gives each sense with its side and its word, those whose removal changes the score most first."""
+    sides = (("A", explanation.a), ("B", explanation.b))
+    senses = [
+        (side, word.text, each) for side, text in sides for word in text.words for each in ranked_senses(word)
+    ]
+    return sorted(senses, key=lambda item: -abs(item[2].change))
 
 
 def leanings(text: TextExplanation) -> list[Leaning]:

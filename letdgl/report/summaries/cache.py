@@ -1,64 +1,201 @@
-"""What a cache's summary says, for the terminal and the page alike."""
+"""What a cache's summary says, for the terminal and the page alike. Each count links to its pairs."""
 
-from dataclasses import dataclass
-
-import numpy as np
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+from urllib.parse import urlencode
 
 from letdgl.cache.summary import Summary
+from letdgl.cache.word_counts import WordFigures
 from letdgl.graph import schema
-from letdgl.report.summaries.wording import counted, share
+from letdgl.inspection.changes import Changes
+from letdgl.inspection.findings import Findings
+from letdgl.report.summaries.safe_text import clip
+from letdgl.report.summaries.wording import counted, percent, share
+from letdgl.text.segmenters import SOURCES
 
-_MOST_BINS = 20
-
-
-@dataclass(frozen=True)
-class Distribution:
-    name: str
-    mean: float
-    least: int
-    median: int
-    p95: int
-    most: int
-    bins: dict[str, int]  # Counts by range of values. The last range takes in the long tail.
+NEEDS_RECOUNT = (
+    "This cache was built before the segmenters' figures were stored. --recount reads its shards for them."
+)
+_WORDS_IN_A_CELL = 12
 
 
-def facts(summary: Summary, overlap: int | None = None) -> dict[str, str]:
+class Link(NamedTuple):
+    text: str
+    view: str = ""  # the explorer's address for its pairs
+    note: str = ""
+
+
+Phrase = list[Link]
+
+
+class Section(NamedTuple):
+    """A table of phrases. Without a header, each row is a name and its value."""
+
+    title: str
+    rows: list[list[Phrase]]
+    header: tuple[str, ...] = ()
+    note: str = ""
+
+
+def view(**settings: object) -> str:
+    return "#" + urlencode(settings or {"page": 1}, errors="replace")
+
+
+def named(lines: dict[str, Phrase]) -> list[list[Phrase]]:
+    return [[_said(name), value] for name, value in lines.items()]
+
+
+def facts(summary: Summary, overlap: int | None = None) -> dict[str, Phrase]:
     pairs, words = summary.pairs, summary.nodes.get(schema.WORD, 0)
-    labels = {"positive": summary.positives, "negative": summary.negatives, "unlabelled": summary.unlabelled}
+    labels = {"1": (summary.positives, "positive"), "0": (summary.negatives, "negative")}
+    labels["none"] = summary.unlabelled, "unlabelled"
+
+    def of_pairs(n: int, only: str, more: str = "") -> Phrase:
+        return [Link(f"{counted(n, 'pair')} ({share(n, pairs)}){more}", view(only=only))]
+
+    disputed = summary.disagreeing_texts
+    rows = f", in {summary.rows_in_conflict:,} rows" if summary.rows_in_conflict else ""
     lines = {
-        "Pairs": f"{pairs:,}",
-        "Labels": ", ".join(f"{n:,} {name} ({share(n, pairs)})" for name, n in labels.items() if n),
-        "Truncated": f"{counted(summary.truncated, 'pair')} ({share(summary.truncated, pairs)})",
-        "Duplicates": f"{counted(summary.duplicates, 'pair')} ({share(summary.duplicates, pairs)})",
-        "Conflicting labels": counted(summary.conflicts, "pair"),
-        "Lexicon coverage": f"{share(summary.words_with_senses, words)} of words have a sense, "
-        f"{share(summary.words_with_several_senses, words)} several",
-        "Segmenters disagree": f"on {counted(summary.disagreeing_texts, 'text')} "
-        f"({share(summary.disagreeing_texts, 2 * pairs)})",
-        "Nodes": ", ".join(f"{kind} {n:,}" for kind, n in summary.nodes.items()),
-        "Edges": ", ".join(f"{kind} {n:,}" for kind, n in summary.edges.items()),
+        "Pairs": [Link(f"{pairs:,}", view())],
+        "Labels": [
+            Link(f"{n:,} {name} ({share(n, pairs)})", view(label=key))
+            for key, (n, name) in labels.items()
+            if n
+        ],
+        "Truncated": of_pairs(summary.truncated, "truncated"),
+        "Duplicates": of_pairs(summary.duplicates, "duplicates"),
+        "Conflicting labels": [Link(counted(summary.conflicts, "pair") + rows, view(only="conflicts"))],
+        "Lexicon coverage": [
+            Link(f"{share(summary.words_with_senses, words)} of words have a sense", view(sort="coverage")),
+            Link(f"{share(summary.words_with_several_senses, words)} several", view(senses_per_word="2-")),
+        ],
+        "Segmenters disagree": [
+            Link(
+                f"on {counted(disputed, 'text')} ({share(disputed, 2 * pairs)})",
+                view(only="disputed", sort="disagreement"),
+            )
+        ],
+        "Nodes": [Link(f"{kind} {n:,}", view(sort="length")) for kind, n in summary.nodes.items()],
+        "Edges": [Link(f"{kind} {n:,}", view(sort="length")) for kind, n in summary.edges.items()],
     }
+    if found := summary.words:
+        known = share(found.distinct_with_senses, found.distinct)
+        lines["Distinct words"] = [
+            Link(f"{found.distinct:,}, of which {known} have a sense", view(sort="coverage"))
+        ]
+    if summary.shared_characters_accuracy is not None:
+        guess = share(max(summary.positives, summary.negatives), pairs)
+        told = f"tell {percent(summary.shared_characters_accuracy)} of labels, and a guess {guess}"
+        lines["Shared characters"] = [Link(told, view(sort="shared"))]
     if overlap is not None:
-        lines["Overlap"] = f"{counted(overlap, 'pair')} ({share(overlap, pairs)}) also in the other cache"
+        lines["Overlap"] = of_pairs(overlap, "overlap", " also in the other cache")
     return lines
 
 
-def distributions(summary: Summary) -> list[Distribution]:
-    measures = ((name, {v: n for v, n in c.items() if n > 0}) for name, c in summary.distributions.items())
-    return [_describe(name.replace("_", " ").capitalize(), counts) for name, counts in measures if counts]
+def word_sections(summary: Summary, most_words: int | None = None) -> Iterator[Section]:
+    found = summary.words
+    if found and found.segmenters:
+        yield _segmenters(found)
+    if found and found.agreement:
+        yield Section("Where two segmenters differ", named(_differences(summary)))
+    unknown = [
+        Link(clip(word, 30), view(word=word), f"×{n:,} {_givers(found, word, n)}".strip())
+        for word, n in summary.words_without_senses[:most_words]
+    ]
+    note = (
+        "Those that most segmenters give come first. A letter is a source that gave half of the uses or more."
+    )
+    yield Section(
+        "Commonest words without senses", [[unknown or _said("none")]], note=note if found else NEEDS_RECOUNT
+    )
 
 
-def _describe(name: str, counts: dict[int, int]) -> Distribution:
-    values, total = sorted(counts), sum(counts.values())
-    weights = [counts[value] for value in values]
-    median, p95, tail = np.percentile(values, [50, 95, 99], weights=weights, method="inverted_cdf").tolist()
-    least, most = values[0], values[-1]
-    step = (tail - least) // _MOST_BINS + 1
-    starts = range(least, tail + 1, step)
-    bins = {}
-    for start in starts:
-        end = most if start == starts[-1] else start + step - 1
-        label = f"{start}–{end}" if end > start else str(start)
-        bins[label] = sum(n for value, n in counts.items() if start <= value <= end)
-    mean = sum(value * n for value, n in counts.items()) / total
-    return Distribution(name, mean, least, median, p95, most, bins)
+def comparison_sections(findings: Findings) -> Iterator[Section]:
+    other, changes = findings.other, findings.changes
+    if not other or not changes:
+        return
+    header = "", "here", "there"
+    ours, theirs = findings.cache.manifest.recipe, other.cache.manifest.recipe
+    rows = [
+        [_said(part), _said(value), _said(theirs.get(part, ""))]
+        for part, value in ours.items()
+        if value != theirs.get(part)
+    ]
+    note = f"“There” is {other.cache.folder}. " + (
+        "These parts differ." if rows else "The recipes are the same."
+    )
+    yield Section("Recipes compared", rows, header, note)
+    here, there = _all_facts(findings.summary), _all_facts(other.summary)
+    rows = [
+        [_said(name), here.get(name, []), [Link(each.text) for each in there.get(name, [])]]
+        for name in here | there
+    ]
+    yield Section("Figures compared", rows, header)
+    yield from _changes(changes)
+
+
+def _all_facts(summary: Summary) -> dict[str, Phrase]:
+    return facts(summary) | {f"{two} differ on": texts for two, texts in _differences(summary).items()}
+
+
+def _differences(summary: Summary) -> dict[str, Phrase]:
+    n_texts, lines = 2 * summary.pairs, {}
+    for each in summary.words.agreement if summary.words else ():
+        n, address = n_texts - each.texts, view(differ=",".join(each.segmenters))
+        lines[" and ".join(each.segmenters)] = [Link(f"{counted(n, 'text')} ({share(n, n_texts)})", address)]
+    return lines
+
+
+def _changes(changes: Changes) -> Iterator[Section]:
+    def of_texts(n: int) -> Phrase:
+        return [Link(f"{n:,} ({share(n, changes.texts_in_both)})", view(only="changed"))]
+
+    lines = {"Distinct texts": _said(f"{changes.texts_in_both:,}")}
+    if changes.texts_in_both:
+        lines |= {
+            "With other words": of_texts(changes.texts_with_other_words),
+            "With other senses": of_texts(changes.texts_with_other_senses),
+            "Words only here": _words(changes.words_only_here, "word", only="changed"),
+            "Words only there": _words(changes.words_only_there, "find", only="changed"),
+        }
+    yield Section("Texts in both", named(lines))
+    if changes.senses:
+        rows = [
+            [_words([(word, uses)], "word"), _senses(only_here), _senses(only_there)]
+            for word, uses, only_here, only_there in changes.senses
+        ]
+        yield Section("Commonest words with other senses", rows, ("word", "only here", "only there"))
+
+
+def _segmenters(found: WordFigures) -> Section:
+    rows = [
+        [
+            _said(name),
+            [Link(f"{each.words:,}", view())],
+            [Link(share(each.words_with_senses, each.words), view(sort="coverage"))],
+            [Link(f"{each.words_of_its_own:,}", view(segmenter=name))],
+            _words(each.commonest_of_its_own[:_WORDS_IN_A_CELL], "word", segmenter=name),
+        ][: 5 if found.agreement else 3]
+        for name, each in found.segmenters.items()
+    ]
+    header = "", "words", "with a sense", "only it gives", "the commonest of those"
+    return Section("Segmenters", rows, header[: len(rows[0])])
+
+
+def _givers(found: WordFigures | None, word: str, n_uses: int) -> str:
+    counts = found.given_by.get(word, {}) if found else {}
+    least = min(n_uses / 2, max(counts.values(), default=0))
+    return "".join(name[0].upper() for name in SOURCES if name in counts and counts[name] >= least)
+
+
+def _words(counts: Iterable[tuple[str, int]], key: str, **settings: str) -> Phrase:
+    links = [Link(clip(word, 30), view(**{key: word}, **settings), f"×{n:,}") for word, n in counts]
+    return links or _said("none")
+
+
+def _senses(senses: Iterable[Iterable[str]]) -> Phrase:
+    return [Link("{" + ",".join(sememes) + "}") for sememes in senses]
+
+
+def _said(text: str) -> Phrase:
+    return [Link(text)]

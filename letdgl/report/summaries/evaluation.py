@@ -1,7 +1,9 @@
 """What an evaluation says, for the terminal and the page alike."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from letdgl.report.summaries.safe_text import clip
 from letdgl.report.summaries.wording import percent, signed
 from letdgl.tables.pairs import Pair
 
@@ -31,6 +33,16 @@ def figure_rows(figures: dict[str, Any]) -> list[tuple[str, str, str]]:
         (name, percent(figures[key], 2), percent(figures["tuned"][key], 2) if key in figures["tuned"] else "")
         for key, name in (_DECISION_FIGURES | _RANKING_FIGURES).items()
     ]
+
+
+def group_rows(by_value: Mapping[str, dict[str, Any]]) -> tuple[list[str], list[list[str]]]:
+    """Gives a header, and a row of figures at 0.5 for each value of a column."""
+    names = {"accuracy": "Accuracy", "f1": "F1", "auc": "AUC"}
+    rows = [
+        [clip(value, 40) or "(empty)", f"{own['pairs']:,}", *(percent(own[key]) for key in names)]
+        for value, own in by_value.items()
+    ]
+    return ["Value", "Pairs", *names.values()], rows
 
 
 def comparison_facts(evaluation: "Evaluation", comparison: "Comparison") -> dict[str, str]:

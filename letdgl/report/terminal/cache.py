@@ -1,45 +1,60 @@
 """A cache's summary and its pairs, in the terminal."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 
+from rich.console import Console
 from rich.text import Text
 
-from letdgl.cache.folder import Cache
 from letdgl.graph.views import PairView, WordView
-from letdgl.report.summaries.cache import Distribution, distributions, facts
+from letdgl.inspection.findings import Findings
+from letdgl.report.summaries.cache import Phrase, Section, comparison_sections, facts, word_sections
+from letdgl.report.summaries.distributions import Distribution, distributions
 from letdgl.report.summaries.safe_text import clip
 from letdgl.report.summaries.wording import TRUNCATED, label_name
 from letdgl.report.terminal.console import ACCENT, make_console, plain, print_grid, print_heading, print_line
 from letdgl.report.terminal.lattice import print_lattice, sense_text
 
 _WORDS_WITHOUT_SENSES = 20
+_NOTES = {
+    "duplicate_of": "It repeats pair {}.",
+    "overlap_with": "It is pair {} of the other cache.",
+    "disagreement": "The segmenters disagree on {:.0%} of its words.",
+    "coverage": "{:.0%} of its words have a sense.",
+    "length": "It has {} tokens.",
+}
 _HEIGHTS = " ▁▂▃▄▅▆▇█"
 
 
-def print_summary(cache: Cache, *, overlap: int | None) -> None:
-    console, summary = make_console(), cache.manifest.summary
-    print_line(console, plain(f"Cache {cache.folder}", "bold"))
-    print_grid(console, facts(summary, overlap).items())
+def print_summary(findings: Findings) -> None:
+    console, summary = make_console(), findings.summary
+    print_line(console, plain(f"Cache {findings.cache.folder}", "bold"))
+    print_grid(console, [(name, _phrase(value)) for name, value in facts(summary, findings.overlap).items()])
 
     print_heading(console, "Distributions")
     header = ["", "mean", "min", "median", "95%", "max", "shape"]
     print_grid(console, map(_distribution_row, distributions(summary)), header, align="lrrrrrl")
-
-    print_heading(console, "Commonest words without senses")
-    words = summary.words_without_senses[:_WORDS_WITHOUT_SENSES]
-    counts = Text("  ").join(Text.assemble(clip(word, 30), (f"×{n:,}", "dim")) for word, n in words)
-    console.print(counts or "none")
+    for section in word_sections(summary, _WORDS_WITHOUT_SENSES):
+        _print_section(console, section)
 
     print_heading(console, "Recipe")
-    print_grid(console, cache.manifest.recipe.items())
+    print_grid(console, findings.cache.manifest.recipe.items())
+    for section in comparison_sections(findings):
+        _print_section(console, section)
+    if summary.conflicts or summary.duplicates or summary.truncated or findings.overlap:
+        console.print("\n--only conflicts, duplicates, truncated or overlap shows those pairs.", style="dim")
 
 
-def print_pairs(views: list[PairView], *, n_chosen: int) -> None:
+def print_pairs(views: list[PairView], *, n_chosen: int, notes: Sequence[dict[str, Any]] = ()) -> None:
+    """`notes` says, for each pair, what made it come up."""
     console = make_console()
-    for view in views:
-        if view is not views[0]:
+    for at, view in enumerate(views):
+        if at:
             console.print()
         console.rule(plain(f"Pair {view.index}, {label_name(view.label)}", "bold"), align="left", style="dim")
+        for name, value in notes[at].items() if notes else ():
+            if value is not None:
+                print_line(console, plain(_NOTES[name].format(value), "yellow"))
         if view.truncated:
             print_line(console, plain(f"Truncated. {TRUNCATED}", "yellow"))
         for name, text in (("A", view.a), ("B", view.b)):
@@ -50,6 +65,18 @@ def print_pairs(views: list[PairView], *, n_chosen: int) -> None:
         console.print("No pair was found.")
     elif len(views) < n_chosen:
         console.print(f"\nShowing {len(views):,} of {n_chosen:,} pairs. --limit N shows more.")
+
+
+def _print_section(console: Console, section: Section) -> None:
+    print_heading(console, section.title, section.note)
+    if section.rows:
+        rows = [list(map(_phrase, row)) for row in section.rows]
+        print_grid(console, rows, section.header, align="l" * len(rows[0]))
+
+
+def _phrase(phrase: Phrase) -> Text:
+    parts = (plain(link.text) + plain(link.note.replace(" ", ""), "dim") for link in phrase)
+    return Text("  " if any(link.note for link in phrase) else ", ").join(parts)
 
 
 def _distribution_row(shape: Distribution) -> list[str | Text]:

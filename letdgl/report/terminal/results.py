@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from letdgl.models.explanation import Explanation
-from letdgl.report.summaries.evaluation import changed_pairs, comparison_facts, figure_rows
+from letdgl.report.summaries.evaluation import changed_pairs, comparison_facts, figure_rows, group_rows
 from letdgl.report.summaries.safe_text import clip, visible
 from letdgl.report.summaries.wording import counted
 from letdgl.report.terminal.console import ACCENT, make_console, plain, print_grid, print_heading, print_line
@@ -24,13 +24,19 @@ _CHANGED_PAIRS = 5
 _PRINTERS: dict[str, Callable[[Any], None]] = {"attention": print_attention, "costs": print_reasons}
 
 
-def print_evaluation(evaluation: "Evaluation", comparison: "Comparison | None") -> None:
+def print_evaluation(
+    evaluation: "Evaluation", comparison: "Comparison | None", by_value: dict[str, Any] | None = None
+) -> None:
     console, figures = make_console(), evaluation.figures()
     print_line(console, plain(str(evaluation.run), "bold"), f" on {counted(figures['pairs'], 'pair')}")
     header = ["", "at 0.5", f"tuned, at {evaluation.threshold:.4f}"]
     print_grid(console, figure_rows(figures), header, align="lrr")
     if figures["auc"] is None:
         console.print("AUC and average precision need pairs of both labels.")
+    if by_value:
+        header, rows = group_rows(by_value)
+        print_heading(console, "By value", "at 0.5")
+        print_grid(console, rows, header, align="l" + "r" * (len(header) - 1))
     if comparison:
         _print_comparison(console, evaluation, comparison)
 

@@ -1,3 +1,12 @@
+// The service gives its reasons in English.
+const REASONS = {
+  "another number": "数字不同", "a negation": "有否定", "contrary sememes": "义原相反", "another of a series": "是同一系列中的另一个",
+  "another name": "名称不同", "another question": "问的是另一件事", "other sememes": "义原不同", "another meaning": "意思不同",
+  "only grammar": "只是语法差别", "the same sense": "义项相同", "the same sound": "读音相同", "one holds the other": "一个包含另一个",
+  "shared sememes": "有共同的义原", "the same value": "数值相同", "close in meaning": "意思相近", "an added word": "多了一个词",
+  courtesy: "客套话", "another spelling": "另一种写法", "the texts differ past the cut": "区别在截断之后",
+};
+
 export default {
   runTitle: "比较两句话", otherLanguage: "English", signOut: "退出",
   tab_compare: "比较", tab_signIn: "登录",
@@ -7,14 +16,23 @@ export default {
   showFigures: "得分及其由来",
   sum: (base, logit) => `整体得 ${base}，加上各词后 logit 为 ${logit}，经 sigmoid 即为得分。`,
   side_a: "第一句", side_b: "第二句", compare: "比较", same: "意思相同", different: "意思不同",
-  noTellingWord: "没有哪个词足以把两句话区分开。", sameAsAWhole: "模型认为两句话整体上意思相近。",
+  noTellingWord: "没有哪个词足以把两句话区分开。",
   differentAsAWhole: "模型认为两句话整体上意思不同。", truncated: "文本太长，模型只读了开头部分。",
   wordsDiffer: (word, other) => `最大的区别在于“${word}”和“${other}”。`,
   wordAlone: (word) => `最大的区别在于“${word}”，另一句里没有对应的词。`,
   wordMoved: (word) => `最大的区别在于“${word}”换了位置。`,
+  pastTheCut: "模型读到的部分完全相同，区别在截断之后。",
+  known: (reason) => REASONS[reason] ?? reason, because: (reason) => `原因：${reason}。`, readAs: (word, other) => `“${word}”被读作“${other}”。`,
+  senseMoves: (word, sememes, change) => `影响最大的是“${word}”的义项 {${sememes}}：去掉它，得分变化 ${change}。`,
+  noTellingSense: (most) => `任何义项对得分的影响都不超过 ${most}，结论来自两句话的整体。`,
+  noSenseAtAll: "没有一个词有义项，得分只来自字和词本身。",
+  decisive: "对得分影响最大的义项", decisiveLegend: "每个变化都是去掉该义项后重新打分测得的。",
+  ifRemoved: (change) => `去掉后 ${change}`, unread: (n) => `… 还有 ${n} 个字`,
+  attention: "交叉注意力", reads_a: "第一句读第二句", reads_b: "第二句读第一句",
+  attentionLegend: "每一行是一个字对另一句话的注意力（百分比）。它说明模型看了哪里，并不说明结论的原因。",
   lattices: "词格", senseLegend: "上下重叠的词是不同的切分方式。点击词语可查看义项。",
   costLegend: "上下重叠的词是不同的切分方式。颜色越红，造成的区别越大。点击词语可查看义项。",
-  senses: (n) => `${n} 个义项`, noSenses: "词典里没有它的义项。", cutBy: (names) => `切分来源：${names.join("、")}`,
+  noSenses: "词典里没有它的义项。", cutBy: (names) => `切分来源：${names.join("、")}`,
   partner: (word) => `对应“${word}”`, cost: (cost) => `代价 ${cost}`,
   scoreAgainst: (score, threshold) => `得分 ${score}，达到 ${threshold} 才算意思相同。`,
   error_refused: "操作没有成功。",

@@ -1,38 +1,20 @@
-"use strict";
+// Draws what a report holds as data, and searches its rows.
 
-// A click on a word opens its senses under its row, and a second click closes them.
-function toggleWord(word) {
-  const lattice = word.closest(".lattice");
-  const index = word.dataset.word;
-  const opens = word.getAttribute("aria-expanded") === "false";
-  lattice.querySelector(".panel")?.remove();
-  for (const other of lattice.querySelectorAll(".word")) {
-    other.setAttribute("aria-expanded", opens && other.dataset.word === index);
-  }
-  for (const edge of lattice.querySelectorAll(".edge")) {
-    edge.classList.toggle("lit", opens && edge.dataset.words.split(" ").includes(index));
-  }
-  if (opens) {
-    word.closest("svg").after(lattice.querySelectorAll("template")[index].content.cloneNode(true));
-  }
+import { heatMap } from "./attention.js";
+import { lattice } from "./lattice.js";
+
+for (const place of document.querySelectorAll("[data-lattice]")) {
+  const { words, edges, unread } = JSON.parse(place.dataset.lattice);
+  const panel = (_, index) => place.querySelectorAll("template")[index].content.cloneNode(true);
+  place.append(lattice(words, { edges, unread, panel, describe: (word) => ({ term: -(word.cost ?? 0) }) }));
 }
 
-document.addEventListener("click", (event) => {
-  const word = event.target.closest(".word");
-  if (word) toggleWord(word);
-});
-
-document.addEventListener("keydown", (event) => {
-  if (event.target.matches(".word") && ["Enter", " "].includes(event.key)) {
-    event.preventDefault();
-    toggleWord(event.target);
-  }
-});
+for (const place of document.querySelectorAll("[data-attention]")) place.append(heatMap(...JSON.parse(place.dataset.attention)));
 
 // Like --find, the search ignores case and the width of letters.
 const fold = (text) => text.normalize("NFKC").toLowerCase();
 
-document.getElementById("search")?.addEventListener("input", (event) => {
+document.querySelector(".toolbar:not(.explorer) input")?.addEventListener("input", (event) => {
   const wanted = fold(event.target.value).trim();
   const items = [...document.querySelectorAll(".searched")];
   for (const item of items) {

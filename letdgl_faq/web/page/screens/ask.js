@@ -12,14 +12,17 @@ let last = null;
 export function askScreen(root) {
   const input = el("input", { type: "text", placeholder: t("askPrompt"), ariaLabel: t("askPrompt"), autocomplete: "off", value: last?.query ?? "" });
   const outcome = el("div", { ariaLive: "polite" });
+  let request = null;
 
+  // Only the latest question's reply is drawn, however late an earlier one's comes.
   async function ask(query) {
-    try {
-      last = await post(state.faq ? "keeper/ask" : "faq/ask", { query, top: 4 });
-      draw();
-    } catch (error) {
-      fill(outcome, problem(error));
-    }
+    const own = (request = post(state.faq ? "keeper/ask" : "faq/ask", { query, top: 4 }).catch((error) => error));
+    fill(outcome, note(t("loading")));
+    const reply = await own;
+    if (own !== request) return;
+    if (reply instanceof Error) return fill(outcome, problem(reply));
+    last = reply;
+    draw();
   }
 
   function draw() {
@@ -27,7 +30,7 @@ export function askScreen(root) {
     fill(outcome, verdict(last), teaches && teaching(last, () => ask(last.query)), last.results.length > 0 && figures(last));
   }
 
-  fill(root, form(() => input.value.trim() && ask(input.value), el("div.line", input, el("button.main", t("ask")))), outcome);
+  fill(root, form(() => { if (input.value.trim()) ask(input.value); }, el("div.line", input, el("button.main", t("ask")))), outcome);
   if (last) draw();
   else fill(outcome, note(t(state.faq ? "askIntroKeeper" : "askIntro", state.faq?.entries.length ?? state.info.faq.entries)));
   input.focus();
@@ -59,7 +62,7 @@ function teaching(answer, askAgain) {
 function figures(answer) {
   const entries = answer.results.map((result, rank) => {
     const describe = (word) => ({ term: word.term, caption: signed(word.term), isCorrected: word.is_corrected });
-    const sides = ["query", "wording"].map((side) => [note(t(`side_${side}`)), lattice(result.words.filter((word) => word.side === side), describe)]);
+    const sides = ["query", "wording"].map((side) => [note(t(`side_${side}`)), lattice(result.words.filter((word) => word.side === side), { describe })]);
     return el("details.entry", { open: rank === 0 },
       el("summary", el("bdi", result.question), el("span.score", result.score.toFixed(2))),
       el("p.typed", result.answer), sides,

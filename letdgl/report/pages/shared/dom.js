@@ -3,6 +3,13 @@
 export const byId = (id) => document.getElementById(id);
 export const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
+// Characters that act instead of showing, such as those that turn the direction of writing, are spelled out.
+export const visible = (text) => text.replace(/[\0-\x1f\x7f-\x9f\u2028\u2029\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]/gu, (character) => {
+  const code = character.codePointAt(0).toString(16);
+  return code.length > 2 ? `\\u${code.padStart(4, "0")}` : `\\x${code.padStart(2, "0")}`;
+});
+export const clipped = (text, most) => visible([...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text);
+
 // el("p.note", { title: "…" }, "text", child): the properties may be left out, and so may any child.
 export function el(name, ...rest) {
   const [tag, ...classes] = name.split(".");

@@ -4,13 +4,23 @@ import os
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING, overload
 
+import numpy as np
 import torch
 
 from letdgl.cache.folder import Cache
 from letdgl.graph.backend import DGLDataset, DGLGraph, dgl
 from letdgl.graph.heterographs import pair_graph
 from letdgl.graph.pairs import PairTable
+from letdgl.inspection.search import view_pairs
+from letdgl.inspection.survey import Survey
+from letdgl.report.pages.figure import Figure
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Item = tuple[DGLGraph, int]
 
 # About 400 MB, which holds all of LCQMC: shuffled access then reads each shard once.
 _SHARDS_IN_MEMORY = 128
@@ -26,6 +36,7 @@ class GraphDataset(DGLDataset):
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._cache = Cache(Path(path))
         self._table = lru_cache(_SHARDS_IN_MEMORY)(self._read_table)
+        self._survey = Survey(self._cache)
         super().__init__(name=Path(path).name, raw_dir=str(path), save_dir=str(path))
 
     def process(self) -> None:
@@ -47,10 +58,46 @@ class GraphDataset(DGLDataset):
         shard, row = self._locate(index)
         return self._cache.shard_pairs(shard)[row][:2]
 
+    @property
+    def labels(self) -> np.ndarray:
+        """Gives each pair's label, as its item has it."""
+        return self._survey.labels.copy()
+
+    def pairs(self, overlap: "GraphDataset | str | os.PathLike[str] | None" = None) -> "DataFrame":
+        """Gives a row for each pair, with the columns of `inspect --out`. `overlap` is another cache."""
+        from pandas import DataFrame
+
+        survey = self._survey
+        if overlap is not None:
+            survey = survey.against(
+                overlap._cache if isinstance(overlap, GraphDataset) else Cache(Path(overlap))
+            )
+        frame = DataFrame(survey.pair_table(np.arange(len(self)))).set_index("pair")
+        return frame.astype(
+            {name: "Int64" for name in ("label", "duplicate_of", "overlap_with") if name in frame}
+        )
+
+    def words(self) -> "DataFrame":
+        """Gives a row for each distinct word, the commonest first, with who gave it and its senses."""
+        from pandas import DataFrame
+
+        frame = DataFrame(self._survey.word_table())
+        return frame.sort_values(["count", "word"], ascending=[False, True], ignore_index=True)
+
+    def show(self, index: int) -> Figure:
+        """Gives the pair's two lattices as a figure, which a notebook draws."""
+        return Figure(*view_pairs(self._cache, [range(len(self))[index]]))
+
     def __len__(self) -> int:
         return len(self._cache)
 
-    def __getitem__(self, index: int) -> tuple[DGLGraph, int]:
+    @overload
+    def __getitem__(self, index: int) -> Item: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Item]: ...
+    def __getitem__(self, index: int | slice) -> Item | list[Item]:
+        if isinstance(index, slice):
+            return [self[each] for each in range(len(self))[index]]
         shard, row = self._locate(index)
         table = self._table(shard).take([row])
         return pair_graph(table, self._cache.recipe), int(table.labels[0])
@@ -66,7 +113,7 @@ class GraphDataset(DGLDataset):
         return self._cache.table(shard)
 
 
-def collate(items: Sequence[tuple[DGLGraph, int]]) -> tuple[DGLGraph, torch.Tensor]:
+def collate(items: Sequence[Item]) -> tuple[DGLGraph, torch.Tensor]:
     """Joins a dataset's items into one batched heterograph, with float labels of shape (items,)."""
     graphs, labels = zip(*items, strict=True)
     return dgl.batch(graphs), torch.tensor(labels, dtype=torch.float32)

@@ -1,0 +1,119 @@
+"""How often a cache has each word, who gave it, and what that says of the segmenters and the lexicon."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import BaseModel
+
+from letdgl.graph import schema
+from letdgl.graph.recipe import Recipe
+from letdgl.graph.texts import TextGraphs, is_disputed
+from letdgl.text.segmenters import CHARS, USER, source_bit, source_names
+
+COMMONEST_WORDS = 50
+
+
+class SegmenterFigures(BaseModel):
+    words: int
+    words_with_senses: int
+    words_of_its_own: int  # those that no other segmenter gives
+    commonest_of_its_own: list[tuple[str, int]]
+
+
+class Agreement(BaseModel):
+    segmenters: tuple[str, str]
+    texts: int  # those that both split alike
+
+
+class WordFigures(BaseModel):
+    distinct: int
+    distinct_with_senses: int
+    segmenters: dict[str, SegmenterFigures]
+    agreement: list[Agreement]
+    given_by: dict[str, dict[str, int]]  # for each listed word without senses, its uses by each source
+
+
+class _Uses(NamedTuple):
+    word: str
+    sources: int
+    has_senses: bool
+    n: int
+
+
+def segmenters_of(recipe: Recipe) -> list[str]:
+    """Gives those that can disagree. `chars` only adds each token."""
+    return [name for name in recipe.segmenters if name != CHARS]
+
+
+def word_forms(texts: TextGraphs, recipe: Recipe) -> list[str]:
+    """Gives each word node's normalised text."""
+    normalised, words = list(map(recipe.normalise, texts.texts)), texts.nodes[schema.WORD]
+    columns = (each.tolist() for each in (texts.owner(schema.WORD), words["start"], words["end"]))
+    return [normalised[text][start:end] for text, start, end in zip(*columns, strict=True)]
+
+
+def tally_words(texts: TextGraphs, recipe: Recipe) -> dict[str, dict[str, int]]:
+    """Gives counts that add up across shards, under keys that JSON can hold."""
+    sources, has_senses = texts.nodes[schema.WORD]["sources"], (texts.senses_per_word() > 0).astype(int)
+    uses = Counter(zip(sources.tolist(), has_senses.tolist(), word_forms(texts, recipe), strict=True))
+    owner = texts.owner(schema.WORD)
+    return {
+        "words": {"{} {} {}".format(*key): n for key, n in uses.items()},
+        "alike": {
+            " ".join(two): len(texts) - len(np.unique(owner[is_disputed(sources, two)]))
+            for two in combinations(segmenters_of(recipe), 2)
+        },
+    }
+
+
+def word_figures(
+    total: Mapping[str, Mapping[str, int]], recipe: Recipe
+) -> tuple[WordFigures, list[tuple[str, int]]]:
+    """Gives the figures, and the words that a lexicon lacks most, with how often each occurs."""
+    keys = ((key.split(" ", 2), n) for key, n in total["words"].items())
+    uses = [_Uses(word, int(sources), has_senses == "1", n) for (sources, has_senses, word), n in keys]
+    names = segmenters_of(recipe)
+    unknown = _most_wanted([each for each in uses if not each.has_senses], names)
+    given_by: dict[str, Counter[str]] = {word: Counter() for word, _ in unknown}
+    for each in uses:
+        if each.word in given_by:
+            given_by[each.word].update(dict.fromkeys(source_names(each.sources), each.n))
+    figures = WordFigures(
+        distinct=len({each.word for each in uses}),
+        distinct_with_senses=len({each.word for each in uses if each.has_senses}),
+        segmenters={name: _segmenter_figures(name, names, uses) for name in names},
+        agreement=[
+            Agreement(segmenters=two, texts=total["alike"][" ".join(two)]) for two in combinations(names, 2)
+        ],
+        given_by={word: dict(counts.most_common()) for word, counts in given_by.items()},
+    )
+    return figures, unknown
+
+
+def _most_wanted(uses: list[_Uses], segmenters: Sequence[str]) -> list[tuple[str, int]]:
+    """A fragment comes from one segmenter's slip, so the words that most of them give come first."""
+    everyone, counts, agreed = sum(map(source_bit, segmenters)), Counter[str](), Counter[str]()
+    for each in uses:
+        if any(map(str.isalnum, each.word)):  # punctuation is in no lexicon
+            is_agreed = 2 * (each.sources & everyone).bit_count() > len(segmenters)
+            counts[each.word] += each.n
+            agreed[each.word] += each.n * bool(is_agreed or each.sources & source_bit(USER))
+    order = sorted(counts, key=lambda word: (2 * agreed[word] < counts[word], -counts[word], word))
+    return [(word, counts[word]) for word in order[:COMMONEST_WORDS]]
+
+
+def _segmenter_figures(name: str, segmenters: Sequence[str], uses: list[_Uses]) -> SegmenterFigures:
+    bit, everyone, own = source_bit(name), sum(map(source_bit, segmenters)), Counter[str]()
+    given = [each for each in uses if each.sources & bit]
+    for each in given:
+        if each.sources & everyone == bit != everyone:
+            own[each.word] += each.n
+    return SegmenterFigures(
+        words=sum(each.n for each in given),
+        words_with_senses=sum(each.n for each in given if each.has_senses),
+        words_of_its_own=own.total(),
+        commonest_of_its_own=sorted(own.items(), key=lambda item: (-item[1], item[0]))[:COMMONEST_WORDS],
+    )

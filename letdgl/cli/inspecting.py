@@ -1,0 +1,105 @@
+"""The command that shows a cache."""
+
+import logging
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, BadParameter, Option
+
+from letdgl.cli.flags import Html, Json, print_json
+from letdgl.cli.models import check_outputs, put_table
+
+log = logging.getLogger(__name__)
+_PAIRS_IN_TERMINAL = 5
+
+
+def inspect(
+    folder: Annotated[Path, Argument(metavar="CACHE")],
+    *,
+    pair: Annotated[int | None, Option(metavar="N", help="One pair, counting from 0.")] = None,
+    find: Annotated[str | None, Option(metavar="TEXT", help="The pairs that hold this text.")] = None,
+    only: Annotated[
+        Literal["conflicts", "duplicates", "truncated", "overlap"] | None,
+        Option(help="The pairs behind this count of the summary."),
+    ] = None,
+    sort: Annotated[
+        Literal["disagreement", "coverage", "length"] | None,
+        Option(help="The most disputed, least covered or longest pairs first."),
+    ] = None,
+    limit: Annotated[
+        int | None, Option(min=1, help=f"The most pairs. Default: {_PAIRS_IN_TERMINAL}, and all in a file.")
+    ] = None,
+    overlap: Annotated[Path | None, Option(metavar="CACHE", help="Look for each pair in this cache.")] = None,
+    compare: Annotated[Path | None, Option(metavar="CACHE", help="Show how this cache differs.")] = None,
+    json: Json = False,
+    html: Html = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write the pairs as a table.")] = None,
+    svg: Annotated[
+        Path | None, Option(metavar="FILE", dir_okay=False, help="Write one pair's figure.")
+    ] = None,
+    verify: Annotated[bool, Option("--verify", help="Check every shard, and fail on damage.")] = False,
+    recount: Annotated[
+        bool, Option("--recount", help="Read an earlier release's shards for all figures.")
+    ] = False,
+) -> None:
+    """Show a cache's summary, or its pairs' lattices. Needs nothing but the cache."""
+    searches = find is not None or bool(only or sort)
+    shows_pairs = searches or pair is not None
+    if pair is not None and searches:
+        raise BadParameter("--pair names one pair, so it goes without --find, --only and --sort.")
+    if only == "overlap" and not overlap:
+        raise BadParameter("--only overlap needs the other cache: give --overlap CACHE.")
+    if compare and shows_pairs:
+        raise BadParameter(
+            "--compare belongs to the summary, so it goes without --pair, --find, --only and --sort."
+        )
+    if svg and not shows_pairs:
+        raise BadParameter("--svg draws one pair. Choose it with --pair or --find.")
+    check_outputs({"--out": out}, [])
+
+    import numpy as np
+
+    from letdgl.cache.folder import Cache
+    from letdgl.inspection.findings import Findings
+    from letdgl.inspection.search import Search, view_pairs
+    from letdgl.inspection.survey import Survey
+    from letdgl.report.pages.cache import write_cache_page
+    from letdgl.report.pages.figure import write_figure
+    from letdgl.report.terminal import cache as terminal
+
+    cache, search = Cache(folder), Search(find, only, sort)
+    if verify:
+        cache.verify()
+        log.info("All %d shards match their checksums.", cache.n_shards)
+    if pair is not None:
+        cache.locate(pair)
+    survey = Survey(cache, Cache(overlap) if overlap else None)
+    rows = search.rows(survey) if pair is None else np.array([pair])
+    if svg and not len(rows):
+        raise BadParameter("no pair was found, so --svg has nothing to draw.")
+    if html or not shows_pairs:
+        findings = Findings.of(
+            survey, Cache(compare) if compare else None, reads_shards=recount or bool(html)
+        )
+    views = view_pairs(cache, rows[: limit or _PAIRS_IN_TERMINAL].tolist()) if shows_pairs else []
+    notes = [search.notes(survey, view.index) for view in views]
+
+    if html:
+        write_cache_page(html, survey, findings, rows[:limit], search if shows_pairs else None)
+    if out:
+        columns = survey.pair_table(rows[:limit])
+        put_table(out, list(columns), list(map(list, zip(*columns.values(), strict=True))))
+    if svg:
+        write_figure(svg, views[0])
+        log.info("Wrote %s, of pair %d.", svg, views[0].index)
+
+    if json and shows_pairs:
+        shown = [asdict(view) | known for view, known in zip(views, notes, strict=True)]
+        print_json({"matches": len(rows), "pairs": shown} if searches else shown[0])
+    elif json:
+        print_json(findings.figures())
+    elif shows_pairs:
+        terminal.print_pairs(views, n_chosen=len(rows), notes=notes)
+    else:
+        terminal.print_summary(findings)

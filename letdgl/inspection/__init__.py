@@ -1,0 +1,1 @@
+"""Looking into a cache: finding its pairs, counting its words, and comparing it with another."""

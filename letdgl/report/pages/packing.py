@@ -1,0 +1,138 @@
+"""Pairs and their lattices, packed for the explorer. `store.js` unpacks each part under its name."""
+
+import base64
+import gzip
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from letdgl.graph import schema
+from letdgl.inspection.lattices import Lattices, read_lattices
+from letdgl.inspection.survey import Survey
+from letdgl.lexicon.lexicon import Lexicon
+from letdgl.limits import MAX_PAGE_PAIRS, MAX_PAGE_WORDS
+from letdgl.report.summaries.wording import label_name
+from letdgl.text.normalise import normalise
+from letdgl.text.segmenters import SOURCES, USER, source_bit
+
+# Whitespace, Latin letters, full-width forms and Chinese characters: all that is folded, besides case.
+_FOLDED_RANGES = ((0x09, 0x250), (0x3000, 0xA000), (0xFF10, 0xFF5B))
+
+
+class Column(NamedTuple):
+    title: str
+    values: np.ndarray  # with an item for each pair of the cache
+
+
+@dataclass(frozen=True)
+class Additions:
+    """What one kind of page adds to the explorer."""
+
+    noun: str = "pair"
+    opening: str = "#summary"  # the view that an address without one shows
+    marks: Mapping[str, Column] = field(default_factory=dict)
+    order: Column | None = None  # the least first, in the place of the input's order
+    scores: np.ndarray | None = None
+    explained: Mapping[int, Any] = field(default_factory=dict)
+
+
+def held_rows(survey: Survey, rows: np.ndarray) -> np.ndarray:
+    """Gives these pairs in rising order or, if a page cannot hold them, a random sample of them."""
+    words_a_pair = max(survey.cache.manifest.summary.nodes.get(schema.WORD, 0), 1) / len(survey.cache)
+    most = min(MAX_PAGE_PAIRS, int(MAX_PAGE_WORDS / words_a_pair))
+    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False) if len(rows) > most else rows)
+
+
+def sources_in(survey: Survey) -> list[str]:
+    recipe = survey.cache.recipe
+    return [*recipe.segmenters, *[USER] * bool(recipe.user_terms)]
+
+
+def pack(survey: Survey, rows: np.ndarray, additions: Additions) -> dict[str, tuple[str, str]]:
+    """Gives each part's type and its bytes, gzipped and in base64. `rows` come from `held_rows`."""
+    lattices = survey.lattices if len(rows) == len(survey.cache) else read_lattices(survey.cache, rows)
+    marks = {
+        **additions.marks,
+        "conflicts": Column("Conflicting labels", survey.conflict),
+        "duplicates": Column("Duplicates", survey.duplicate),
+        **({"overlap": Column("Also in the other cache", survey.overlap)} if survey.other else {}),
+    }
+    held = {name: Column(title, values[rows]) for name, (title, values) in marks.items()}
+    held["truncated"] = Column("Truncated", lattices.truncated)
+    first = additions.order
+    orders = {
+        **({"first": Column(first.title, first.values[rows])} if first else {}),
+        "number": Column("In the input's order", rows),
+        "disagreement": Column("Most disputed first", -lattices.disagreement),
+        "coverage": Column("Least covered first", lattices.coverage),
+        "length": Column("Longest first", -lattices.length),
+        "shared": Column("Most shared characters first", -survey.shared_characters[rows]),
+    }
+    labels, label = np.unique(survey.labels[rows], return_inverse=True)
+    parts = _lattice_parts(lattices, survey.cache.recipe.lexicon) | {
+        "number": rows.astype(np.uint32),
+        "label": label.astype(np.uint16),
+        "labels": [
+            ("none", label_name(None)) if each < 0 else (str(each), label_name(each)) for each in labels
+        ],
+        "first_occurrence": survey.first_occurrence[rows].astype(np.uint32),
+        "marks": {name: f"{title} ({values.sum():,})" for name, (title, values) in held.items()}
+        | {"disputed": "The segmenters disagree"},
+        "orders": {name: column.title for name, column in orders.items()},
+        "default_order": next(iter(orders)),
+        "folding": _folding(),
+        "noun": additions.noun,
+        "opening": additions.opening,
+        "explained": additions.explained,
+    }
+    parts |= {f"mark:{name}": column.values.astype(np.uint8) for name, column in held.items()}
+    parts |= {
+        f"order:{name}": each.values.astype(np.float32) for name, each in orders.items() if name != "number"
+    }
+    if survey.other:
+        parts["overlap_with"] = np.ma.filled(survey.overlap_with[rows], -1).astype(np.int32)
+    if additions.scores is not None:
+        parts["score"] = additions.scores[rows].astype(np.float32)
+    return {name: _packed(part) for name, part in parts.items()}
+
+
+def _lattice_parts(lattices: Lattices, lexicon: Lexicon) -> dict[str, Any]:
+    used = dict.fromkeys(sense for _, senses in lattices.vocabulary for sense in senses)
+    place = {sense: at for at, sense in enumerate(used)}
+    return {
+        "texts": lattices.texts,
+        "vocabulary": [(word, [place[sense] for sense in senses]) for word, senses in lattices.vocabulary],
+        "senses": [lexicon.sememe_sets[sense] for sense in used],
+        "sememes": lexicon.sememes,
+        "segmenters": lattices.segmenters,
+        "source_bits": {name: source_bit(name) for name in SOURCES},
+        "members": lattices.members.astype(np.uint32),
+        "n_nodes": lattices.n_nodes.astype(np.uint32),
+        "n_words": lattices.n_words.astype(np.uint16),
+        "n_tokens": lattices.n_tokens.astype(np.uint16),
+        "is_cut": lattices.is_cut.astype(np.uint8),
+        "word": lattices.word.astype(np.uint32),
+        "sources": lattices.sources.astype(np.uint8),
+        "start": lattices.start.astype(np.uint16),
+        # Differences are nearly always the same few numbers, and so compress well. A gap of 0 is no edge.
+        "length": (lattices.end - lattices.start).astype(np.uint16),
+        "gap": (lattices.next_start - lattices.end + 1).clip(min=0).astype(np.uint16),
+    }
+
+
+def _folding() -> dict[str, str]:
+    """Gives what `--find` reads each character as, so that the page finds either script too."""
+    letters = [chr(code) for ends in _FOLDED_RANGES for code in range(*ends)]
+    folded = normalise(" ".join(letters))[::2]
+    return {letter: other for letter, other in zip(letters, folded, strict=True) if letter.lower() != other}
+
+
+def _packed(part: Any) -> tuple[str, str]:
+    if isinstance(part, np.ndarray):
+        kind, content = part.dtype.name, part.tobytes()
+    else:
+        kind, content = "json", json.dumps(part, ensure_ascii=False).encode(errors="backslashreplace")
+    return kind, base64.b64encode(gzip.compress(content, compresslevel=5, mtime=0)).decode()
