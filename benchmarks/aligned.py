@@ -11,13 +11,13 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.senses import right_senses
 from letdgl import Matcher
-from letdgl.evaluation.metrics import best_threshold
 from letdgl.graph import schema
 from letdgl.graph.assembly import Assembler
 from letdgl.models.aligned.bi_encoder import BiEncoder
 from letdgl.models.aligned.words.features import text_features
 from letdgl.runtime.saved import load_corrections, open_saved
 from letdgl.tables.pairs import Pair, read_pairs
+from letdgl.tasks.metrics import best_threshold
 
 _PARTS = "lcqmc/dev,oppo/dev,senses,reasons,corrections"
 _CORRECTIONS = 50

@@ -9,10 +9,10 @@ import torch
 import typer
 
 from letdgl.config import read_settings
-from letdgl.evaluation.metrics import best_threshold, figures
 from letdgl.models.registry import make_config
 from letdgl.runtime.devices import has_native_bf16
 from letdgl.tables.pairs import Pair, read_pairs
+from letdgl.tasks.metrics import best_threshold, figures
 
 _TUNED = Path(__file__).parents[1] / "configs" / "aligned-tuned.toml"
 

@@ -15,13 +15,13 @@ from benchmarks.experiments.tables import markdown
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.inputs import PairReader, open_data
 from letdgl.errors import LetdglError
-from letdgl.evaluation.metrics import figures
 from letdgl.graph.arrays import length_groups
 from letdgl.graph.schema import SENSE_OF_WORD, TOKEN
 from letdgl.models.let.model import Let
 from letdgl.models.scorer import SCORING_BATCH_SIZE
 from letdgl.runtime.devices import Runtime
 from letdgl.runtime.run import Run
+from letdgl.tasks.metrics import figures
 
 NOTHING = "nothing"
 

@@ -9,6 +9,8 @@ from typing import Any, ClassVar, Literal, TypeVar, get_args
 from pydantic import BaseModel, ConfigDict, Field, SerializeAsAny, ValidationError, field_validator
 
 from letdgl.errors import LetdglError
+from letdgl.tasks.kinds import StoredTask
+from letdgl.tasks.match import MATCH
 
 BILSTM = "bilstm"
 DEFAULT_ENCODER = "google-bert/bert-base-chinese"
@@ -16,7 +18,7 @@ DEFAULT_ENCODER = "google-bert/bert-base-chinese"
 PRECISIONS = ("auto", "fp32", "bf16", "int8")
 
 SegmenterName = Literal["jieba", "pkuseg", "thulac", "chars"]
-Metric = Literal["accuracy", "f1", "auc", "average_precision"]
+Metric = Literal["accuracy", "f1", "auc", "average_precision", "macro_f1", "spearman", "pearson"]
 Settings = Mapping[str, Mapping[str, Any]]
 """Values by section and key, as in a config file."""
 
@@ -78,6 +80,8 @@ class ModelConfig(Section):
     training_class: ClassVar[type[TrainingConfig]] = TrainingConfig
     is_bi_encoder: ClassVar[bool] = False
     """A bi-encoder reads each text by itself, as corrections and an FAQ need."""
+    takes_any_task: ClassVar[bool] = False
+    """Otherwise it only tells which pairs match."""
     works_untrained: ClassVar[bool] = False
     """Training then has a model to fall back on, which an epoch must beat on dev."""
     initial_settings: ClassVar[frozenset[str]] = frozenset()
@@ -86,6 +90,7 @@ class ModelConfig(Section):
     """Those that may change when training goes on from another run's weights."""
 
     kind: str
+    task: StoredTask = MATCH
     encoder: str = Field(default=DEFAULT_ENCODER, min_length=1)
     encoder_layers: int | None = Field(default=None, ge=1)
 

@@ -16,11 +16,12 @@ from letdgl.graph.pairs import PairTable
 from letdgl.inspection.search import view_pairs
 from letdgl.inspection.survey import Survey
 from letdgl.report.pages.figure import Figure
+from letdgl.tasks.base import Task
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-Item = tuple[DGLGraph, int]
+Item = tuple[DGLGraph, int | float]
 
 # About 400 MB, which holds all of LCQMC: shuffled access then reads each shard once.
 _SHARDS_IN_MEMORY = 128
@@ -31,6 +32,7 @@ class GraphDataset(DGLDataset):
 
     Item i is `(graph, label)` for the input's pair i. The graph holds both texts' tokens, word lattices,
     senses and sememes, which are the paper's inputs. The label is 0 or 1, or -1 for an unlabelled pair.
+    For a task of grades it is the grade, and for one of classes an index into `task.classes`.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -59,6 +61,11 @@ class GraphDataset(DGLDataset):
         return self._cache.shard_pairs(shard)[row][:2]
 
     @property
+    def task(self) -> Task:
+        """It has a `name`, and a task of classes has their names as `classes`."""
+        return self._cache.task
+
+    @property
     def labels(self) -> np.ndarray:
         """Gives each pair's label, as its item has it."""
         return self._survey.labels.copy()
@@ -73,9 +80,8 @@ class GraphDataset(DGLDataset):
                 overlap._cache if isinstance(overlap, GraphDataset) else Cache(Path(overlap))
             )
         frame = DataFrame(survey.pair_table(np.arange(len(self)))).set_index("pair")
-        return frame.astype(
-            {name: "Int64" for name in ("label", "duplicate_of", "overlap_with") if name in frame}
-        )
+        numbered = ["duplicate_of", "overlap_with", *["label"] * self.task.tells_matches]
+        return frame.astype({name: "Int64" for name in numbered if name in frame})
 
     def words(self) -> "DataFrame":
         """Gives a row for each distinct word, the commonest first, with who gave it and its senses."""
@@ -100,7 +106,7 @@ class GraphDataset(DGLDataset):
             return [self[each] for each in range(len(self))[index]]
         shard, row = self._locate(index)
         table = self._table(shard).take([row])
-        return pair_graph(table, self._cache.recipe), int(table.labels[0])
+        return pair_graph(table, self._cache.recipe), self._cache.task.labels(table.targets).item()
 
     def __reduce__(self) -> tuple[type, tuple[Path]]:
         """Spawned loader workers reopen the cache, instead of being sent its shards."""

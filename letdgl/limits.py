@@ -4,6 +4,7 @@ MAX_TEXT_CHARACTERS = 10_000
 MAX_WORD_CHARACTERS = 100  # in the corrections file
 MAX_LINE_BYTES = 1_000_000
 MAX_COLUMNS = 1000
+MAX_CLASSES = 100
 MAX_PAGE_PAIRS, MAX_PAGE_WORDS = 500_000, 10_000_000  # beyond these, the explorer holds a sample
 # A JSON document is often one long line, so it has a limit of its own.
 MAX_JSON_DOCUMENT_BYTES = 200_000_000

@@ -6,8 +6,7 @@ from statistics import mean, stdev
 import numpy as np
 
 from benchmarks.experiments.running import Outcome
-from letdgl.evaluation.metrics import decision_figures, figures
-from letdgl.evaluation.runs import paired_interval
+from letdgl.tasks.metrics import decision_figures, figures, paired_interval
 
 Outcomes = Mapping[str, Sequence[Outcome]]
 _FIGURES = {"Accuracy": "accuracy", "F1": "f1", "Average precision": "average_precision"}

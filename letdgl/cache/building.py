@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import cast
 
 from pydantic import BaseModel, ValidationError
 
@@ -27,6 +28,9 @@ from letdgl.storage.files import (
 )
 from letdgl.storage.folders import locked
 from letdgl.tables.pairs import Pair
+from letdgl.tasks.base import Task
+from letdgl.tasks.kinds import StoredTask
+from letdgl.tasks.match import MATCH
 
 log = logging.getLogger(__name__)
 
@@ -47,11 +51,12 @@ def build_cache(
     *,
     name: str,
     encoder: str,
+    task: Task = MATCH,
     out: Path | None = None,
     workers: int | None = None,
 ) -> Cache:
     """Gives the cache of these pairs: the one at `out` if it is fresh and whole, or else a new one."""
-    input_digest = _input_digest(pairs)
+    input_digest = _input_digest(pairs, task)
     identity = digest(f"{input_digest}{recipe.digest}".encode())[:10]
     out = out or DEFAULT_PARENT / f"{name}-{identity}"
     CACHE_FORMAT.check_writable(out)
@@ -62,7 +67,7 @@ def build_cache(
         else:
             for other_build in set(workshop.glob("build-*")) - {workshop / f"build-{identity}"}:
                 shutil.rmtree(other_build)
-            build = _Build(workshop / f"build-{identity}", pairs, recipe)
+            build = _Build(workshop / f"build-{identity}", pairs, recipe, task)
             build.write_shards(workers or default_workers())
             build.write_manifest(input_digest, encoder)
             _publish(build.folder, out.resolve(), workshop / "replaced")
@@ -73,7 +78,8 @@ def build_cache(
 
 
 class _Build:
-    def __init__(self, workshop: Path, pairs: Sequence[Pair], recipe: Recipe) -> None:
+    def __init__(self, workshop: Path, pairs: Sequence[Pair], recipe: Recipe, task: Task) -> None:
+        self._task = task
         self.folder = workshop / "cache"
         self._receipts = workshop / "receipts"
         self._pairs = pairs
@@ -115,7 +121,8 @@ class _Build:
             recipe_digest=self._recipe.digest,
             encoder=encoder,
             recipe=self._recipe.describe(),
-            summary=summarise(total, self._pairs, self._recipe),
+            task=cast(StoredTask, self._task),
+            summary=summarise(total, self._pairs, self._recipe, self._task),
             shards=records,
         )
         CACHE_FORMAT.write_index(self.folder, manifest)
@@ -125,7 +132,7 @@ class _Build:
 
         pairs = self._shards[shard]
         texts = _serialise(pairs)
-        write_shard(self.folder / graph_file(shard), table)
+        write_shard(self.folder / graph_file(shard), table, self._task)
         write_bytes(self.folder / texts_file(shard), texts)
         graph_digest = file_digest(self.folder / graph_file(shard))
         receipt = _Receipt(
@@ -150,9 +157,9 @@ def _serialise(pairs: Sequence[Pair]) -> bytes:
     return compact_json(pairs)
 
 
-def _input_digest(pairs: Sequence[Pair]) -> str:
+def _input_digest(pairs: Sequence[Pair], task: Task) -> str:
     """Hashes the pairs as read, so that the digest follows the reading flags and not the file's form."""
-    hasher = hashlib.sha256()
+    hasher = hashlib.sha256(b"" if task == MATCH else task.model_dump_json().encode())
     for start in range(0, len(pairs), SHARD_PAIRS):
         hasher.update(compact_json([pair[:3] for pair in pairs[start : start + SHARD_PAIRS]])[1:-1] + b",")
     return hasher.hexdigest()

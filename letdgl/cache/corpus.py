@@ -11,6 +11,7 @@ from letdgl.errors import LetdglError
 from letdgl.graph.arrays import starts_of
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.schema import TOKEN
+from letdgl.tasks.base import Task
 
 _SHARDS_IN_MEMORY = 10
 # Sorting within pools removes nearly all padding, and still gives other batches every epoch.
@@ -37,14 +38,14 @@ class Corpus:
         self._parts = [part for part in parts if len(part.rows)]
 
     @classmethod
-    def of(cls, caches: Sequence[Cache]) -> "Corpus":
-        return cls(
-            [
-                _Part(cache, shard, np.arange(record.pairs, dtype=np.int32))
-                for cache in caches
-                for shard, record in enumerate(cache.manifest.shards)
-            ]
-        )
+    def of(cls, caches: Sequence[Cache], task: Task | None = None) -> "Corpus":
+        """With a `task`, the targets are as it numbers them, and otherwise as each cache does."""
+        parts = []
+        for cache in caches:
+            changes = (_adopting(task, cache.task),) if task and task != cache.task else ()
+            rows = (np.arange(record.pairs, dtype=np.int32) for record in cache.manifest.shards)
+            parts += [_Part(cache, shard, own, changes) for shard, own in enumerate(rows)]
+        return cls(parts)
 
     def __len__(self) -> int:
         return sum(len(part.rows) for part in self._parts)
@@ -76,8 +77,8 @@ class Corpus:
         """Gives all pairs in the input's order, a few shards at a time."""
         return map(_load, _windows(self._parts, at_most_shards))
 
-    def distinct_labels(self) -> set[int]:
-        return {label for table in self.tables() for label in np.unique(table.labels).tolist()}
+    def distinct_labels(self) -> set[float]:
+        return {target for table in self.tables() for target in np.unique(table.targets).tolist()}
 
     def n_batches(self, batch_size: int) -> int:
         return ceil(len(self) / batch_size)
@@ -116,3 +117,8 @@ def _windows(parts: Sequence[_Part], size: int = _SHARDS_IN_MEMORY) -> list[Sequ
 
 def _load(window: Sequence[_Part]) -> PairTable:
     return PairTable.join([part.table() for part in window])
+
+
+def _adopting(task: Task, theirs: Task) -> Callable[[PairTable], PairTable]:
+    task.adopt(np.zeros(0), theirs)  # a class that it lacks is told now, and not after an epoch
+    return lambda table: replace(table, targets=task.adopt(table.targets, theirs))

@@ -16,11 +16,14 @@ from letdgl.graph.recipe import Recipe
 from letdgl.storage.files import file_digest
 from letdgl.storage.folders import FolderFormat
 from letdgl.tables.pairs import Pair
+from letdgl.tasks.base import Task
+from letdgl.tasks.kinds import StoredTask
+from letdgl.tasks.match import MATCH
 
 CACHE_FORMAT = FolderFormat(
     noun="cache",
     index_name="manifest.json",
-    version=2,
+    version=3,
     remedy="Rebuild it: run the `letdgl build` command that made it again, with the same --out.",
 )
 
@@ -42,6 +45,7 @@ class Manifest(BaseModel):
     recipe_digest: str
     encoder: str  # What `train` uses when it is not told. Any encoder of the same vocabulary fits.
     recipe: dict[str, str]  # For people. The recipe itself is in recipe/.
+    task: StoredTask = MATCH  # formats 1 and 2 have none
     summary: Summary
     shards: list[ShardRecord] = Field(min_length=1)
 
@@ -68,6 +72,10 @@ class Cache:
     @property
     def n_shards(self) -> int:
         return len(self.manifest.shards)
+
+    @property
+    def task(self) -> Task:
+        return self.manifest.task
 
     @cached_property
     def recipe(self) -> Recipe:

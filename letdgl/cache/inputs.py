@@ -1,8 +1,9 @@
 """From what a user names on the command line to a cache."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache as once
 from pathlib import Path
+from typing import Self
 
 from letdgl.cache.building import build_cache
 from letdgl.cache.folder import CACHE_FORMAT, Cache
@@ -12,7 +13,8 @@ from letdgl.graph.recipe import Recipe
 from letdgl.storage.folders import locked
 from letdgl.tables.bad_rows import HasToken
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions
-from letdgl.tables.pairs import Pair, read_pairs
+from letdgl.tables.pairs import Pair, PairFile, read_pairs
+from letdgl.tasks.base import Task
 from letdgl.text.tokenizer import surely_has_token
 
 
@@ -22,8 +24,13 @@ class PairReader:
 
     options: ReadOptions = DEFAULT_OPTIONS
 
-    def read(self, path: Path, has_token: HasToken) -> list[Pair]:
-        return read_pairs(path, self.options, has_token=has_token).pairs
+    def read(self, path: Path, has_token: HasToken) -> PairFile:
+        return read_pairs(path, self.options, has_token=has_token)
+
+    def for_task(self, task: Task, whose: str) -> Self:
+        if self.options.task not in (None, task.name):
+            raise LetdglError(f"{whose} task is {task.name}, so leave out --task {self.options.task}.")
+        return replace(self, options=replace(self.options, task=task.name))
 
     def split(self, path: Path, has_token: HasToken, fraction: float, seed: int) -> list[list[Pair]]:
         """Gives training pairs and dev pairs, for a file whose pairs must not be held out at random."""
@@ -43,8 +50,12 @@ def build_file(
     def has_token(text: str) -> bool:
         return surely_has_token(text) or recipe().tokenizer.has_token(text)
 
-    pairs = read_pairs(source, options, has_token=has_token).pairs
-    built = build_cache(pairs, recipe(), name=source.stem, encoder=encoder, out=out, workers=workers)
+    file = read_pairs(
+        source, replace(options, task=options.task or config.model.task.name), has_token=has_token
+    )
+    built = build_cache(
+        file.pairs, recipe(), name=source.stem, encoder=encoder, task=file.task, out=out, workers=workers
+    )
     _set_default_encoder(built, encoder)
     return built
 
@@ -62,13 +73,15 @@ def open_data(
 ) -> Cache:
     """Opens a cache, which must have this recipe, or builds one from a file with it."""
     if not data.is_dir():
-        pairs = reader.read(data, recipe.tokenizer.has_token)
-        if needs_labels and any(pair.target is None for pair in pairs):
+        file = reader.read(data, recipe.tokenizer.has_token)
+        if needs_labels and any(pair.target is None for pair in file.pairs):
             raise _no_labels(data)
-        return build_cache(pairs, recipe, name=data.stem, encoder=encoder)
+        return build_cache(file.pairs, recipe, name=data.stem, encoder=encoder, task=file.task)
     cache = Cache(data)
     if needs_labels and cache.manifest.summary.unlabelled:
         raise _no_labels(data)
+    if (task := reader.options.task or "match") != cache.task.name:
+        raise LetdglError(f"The task of the cache {data} is {cache.task.name}, and here the task is {task}.")
     cache.require_recipe(recipe, whose)
     cache.verify()
     return cache
@@ -77,5 +90,6 @@ def open_data(
 def _no_labels(data: Path) -> LetdglError:
     return LetdglError(
         f"The pairs in {data} have no labels, which training and evaluation need. "
+        "If they have classes or grades, say so with --task. "
         "`letdgl init` makes a model that works without them."
     )

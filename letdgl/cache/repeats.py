@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from letdgl.graph.schema import NO_LABEL
 from letdgl.tables.pairs import Pair
+from letdgl.tasks.base import Task
 from letdgl.text.normalise import Normalise
 
 _MARKS = re.compile(r"[\W_]+")
@@ -27,8 +27,8 @@ def first_with_key(keys: np.ndarray, among: np.ndarray) -> np.ndarray:
     return np.where(distinct[places] == keys, first[places], -1)
 
 
-def labels_of(pairs: Sequence[Pair]) -> np.ndarray:
-    return np.array([NO_LABEL if pair.label is None else pair.label for pair in pairs], np.int64)
+def labels_of(pairs: Sequence[Pair], task: Task) -> np.ndarray:
+    return task.labels(np.array([pair.target for pair in pairs], np.float32))
 
 
 def is_in_conflict(keys: np.ndarray, labels: np.ndarray) -> np.ndarray:

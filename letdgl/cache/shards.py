@@ -15,6 +15,8 @@ from letdgl.graph.pairs import PairTable
 from letdgl.graph.texts import TextGraphs
 from letdgl.storage.files import replacing
 from letdgl.tables.pairs import Pair
+from letdgl.tasks.base import Task
+from letdgl.tasks.match import MATCH
 
 _HEADER_USED, _HEADER_BYTES = 32, 4096
 _TRAILER = struct.Struct("<QQQ")  # the number of graphs, each one's offset, and the size of those two
@@ -43,8 +45,10 @@ def read_shard(path: Path, pairs: Sequence[Pair]) -> PairTable:
     return PairTable.of(pairs, graphs, members)
 
 
-def write_shard(path: Path, table: PairTable) -> None:
-    arrays = table.graphs.to_arrays() | {"members": table.members.astype(np.int32), "labels": table.labels}
+def write_shard(path: Path, table: PairTable, task: Task = MATCH) -> None:
+    labels = task.labels(table.targets)
+    labels = labels if labels.dtype.kind == "f" else labels.astype(np.int8)
+    arrays = table.graphs.to_arrays() | {"members": table.members.astype(np.int32), "labels": labels}
     # A saved batch forgets its boundaries, so `counts` lies beside it.
     beside = {name: arrays[name] for name in ("counts", "lengths", "truncated", "members", "labels")}
     with replacing(path) as partial:

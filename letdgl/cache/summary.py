@@ -15,17 +15,18 @@ from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import is_disputed
 from letdgl.tables.pairs import Pair
+from letdgl.tasks.base import Task
 from letdgl.text.normalise import Normalise
 
 
 class Summary(BaseModel):
     pairs: int
-    positives: int
+    positives: int  # this and the next are 0 unless the task is to match
     negatives: int
     unlabelled: int
     truncated: int
     duplicates: int  # pairs that repeat an earlier one, but for order, normalisation and punctuation
-    conflicts: int  # distinct pairs that are labelled both 0 and 1
+    conflicts: int  # distinct pairs that have two labels
     nodes: dict[str, int]
     edges: dict[str, int]
     words_with_senses: int
@@ -34,8 +35,9 @@ class Summary(BaseModel):
     distributions: dict[str, dict[int, int]]  # for each measure, how often each value occurs
     words_without_senses: list[tuple[str, int]]
     # A cache of an earlier release was stored without these.
+    labels: dict[str, int] = {}  # how many pairs have each
     rows_in_conflict: int | None = None
-    shared_characters_accuracy: float | None = None  # also None without labels
+    shared_characters_accuracy: float | None = None  # also None without matches
     words: WordFigures | None = None
 
 
@@ -69,10 +71,10 @@ def add_tally(total: dict[str, Counter[str]], part: Tally) -> None:
         total.setdefault(group, Counter()).update(counts)
 
 
-def summarise(total: dict[str, Counter[str]], pairs: Sequence[Pair], recipe: Recipe) -> Summary:
-    labels = Counter(pair.label for pair in pairs)
+def summarise(total: dict[str, Counter[str]], pairs: Sequence[Pair], recipe: Recipe, task: Task) -> Summary:
+    labels = Counter(pair.label for pair in pairs if task.tells_matches)
     words, unknown = word_figures(total, recipe)
-    totals: dict[str, Any] = dict(total["totals"]) | text_figures(pairs, recipe.normalise)
+    totals: dict[str, Any] = dict(total["totals"]) | text_figures(pairs, recipe.normalise, task)
     return Summary(
         pairs=len(pairs),
         positives=labels[1],
@@ -91,16 +93,20 @@ def summarise(total: dict[str, Counter[str]], pairs: Sequence[Pair], recipe: Rec
     )
 
 
-def text_figures(pairs: Sequence[Pair], normalise: Normalise) -> dict[str, Any]:
+def text_figures(pairs: Sequence[Pair], normalise: Normalise, task: Task) -> dict[str, Any]:
     """Gives the part of a summary that needs no graph."""
-    keys, labels = repeats.pair_keys(pairs, normalise), repeats.labels_of(pairs)
+    keys, labels = repeats.pair_keys(pairs, normalise), repeats.labels_of(pairs, task)
+    targets = Counter(pair.target for pair in pairs if pair.target is not None)
     in_conflict = repeats.is_in_conflict(keys, labels)
     accuracy = repeats.accuracy_of_best_cut(repeats.shared_characters(pairs), labels)
     return {
+        "labels": {str(task.as_written(target)): n for target, n in sorted(targets.items())},
         "duplicates": len(keys) - len(np.unique(keys)),
         "conflicts": len(np.unique(keys[in_conflict])),
         "rows_in_conflict": int(in_conflict.sum()),
-        "shared_characters_accuracy": accuracy if {*labels.tolist()} == {0, 1} else None,
+        "shared_characters_accuracy": accuracy
+        if task.tells_matches and {*labels.tolist()} == {0, 1}
+        else None,
     }
 
 

@@ -45,6 +45,7 @@ def duplicates(
     from letdgl.runtime.saved import open_saved
 
     saved, options = open_saved(run), reading.options()
+    saved.index.model.task.require_matches("Finding duplicates")
     file, old = RowFile.read(texts, options, saved.recipe.tokenizer), None
     if against:
         options = replace(

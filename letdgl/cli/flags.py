@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -105,6 +105,11 @@ class ReadFlags:
     skip_bad_rows: Annotated[bool, Option("--skip-bad-rows", help="Leave bad rows out, and go on.")] = False
     match_from: Annotated[
         float | None, Option(metavar="GRADE", help="For graded pairs: the lowest grade that is a match.")
+    ] = None
+
+    task: Annotated[
+        Literal["match", "classes", "grades"] | None,
+        Option(help="What the labels are. Default: match, or that of the run or cache."),
     ] = None
 
     def options(self) -> "ReadOptions":

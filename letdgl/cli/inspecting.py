@@ -100,6 +100,6 @@ def inspect(
     elif json:
         print_json(findings.figures())
     elif shows_pairs:
-        terminal.print_pairs(views, n_chosen=len(rows), notes=notes)
+        terminal.print_pairs(views, n_chosen=len(rows), task=cache.task, notes=notes)
     else:
         terminal.print_summary(findings)

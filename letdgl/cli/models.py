@@ -51,8 +51,8 @@ def evaluate(
     from letdgl.runtime.saved import open_saved
 
     ours, other = open_saved(run), open_saved(against) if against else None
-    reader = context.obj.pair_reader(reading.options())
-    groups = groups_by(by, data, reading.options(), ours.recipe.tokenizer.has_token) if by else {}
+    reader = context.obj.pair_reader(reading.options()).for_task(ours.index.model.task, "This run's")
+    groups = groups_by(by, data, reader.options, ours.recipe.tokenizer.has_token) if by else {}
     result = evaluation.evaluate(ours, data, reader, words=words, explains=bool(html), **vars(runtime))
     by_value = {value: result.figures(rows) for value, rows in groups.items()}
     comparison = evaluation.compare(result, other, **vars(runtime)) if other else None
@@ -110,6 +110,7 @@ def rank(
     from letdgl.runtime.saved import open_saved
 
     saved = open_saved(run)
+    saved.index.model.task.require_matches("Ranking")
     rows = context.obj.read_list(candidates, reading.options(), saved.recipe.tokenizer.has_token)
     matcher = matcher_of(saved, words=words, threshold=threshold, **vars(runtime))
     (print_json if json else print_ranking)(ranked(matcher, query, rows, top, shortlist))

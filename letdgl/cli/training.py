@@ -23,7 +23,9 @@ class TrainingFlags:
     learning_rate: float | None = None
     encoder_learning_rate: Annotated[float | None, Option(help="For a pretrained encoder.")] = None
     positive_weight: Annotated[float | None, Option(help="Of positive pairs in the loss.")] = None
-    metric: Annotated[str | None, Option(help="On dev: accuracy, f1, auc or average_precision.")] = None
+    metric: Annotated[
+        str | None, Option(help="On dev: accuracy, f1, auc, average_precision; macro_f1; spearman, pearson.")
+    ] = None
     patience: Annotated[int | None, Option(help="Stop after this many epochs without a gain.")] = None
     dev_fraction: Annotated[float | None, Option(help="Held out when there is no --dev.")] = None
     balanced_epoch: Annotated[
@@ -70,7 +72,7 @@ def train(
 
     settings = [
         *recipe.settings(model),
-        {"training": vars(training), "model": {"encoder_layers": encoder_layers}},
+        {"training": vars(training), "model": {"encoder_layers": encoder_layers, "task": reading.task}},
     ]
     if teacher:
         settings.insert(0, UNTRAINED)
@@ -99,7 +101,7 @@ def train(
     kept = "No epoch showed a gain on dev. Kept the model from before them"
     if index.best_epoch:
         kept = f"Kept epoch {index.best_epoch} of {len(index.history)}"
-    log.info("%s, with the threshold %.3f.", kept, index.threshold)
+    log.info("%s%s.", kept, f", with the threshold {index.threshold:.3f}" * index.model.task.tells_matches)
     if log.isEnabledFor(logging.INFO):  # of several processes, only the first speaks
         print(out)
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import stats
 
 from letdgl.config import Metric
-from letdgl.evaluation.metrics import cut_quality
+from letdgl.tasks.metrics import cut_quality
 
 _CONFIDENCE = 0.95
 _BOOTSTRAP_SAMPLES = 2000

@@ -10,7 +10,7 @@ from letdgl.cache.building import build_cache
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
 from letdgl.cache.inputs import PairReader, open_data
-from letdgl.evaluation.metrics import decision_figures, figures
+from letdgl.errors import LetdglError
 from letdgl.graph import schema
 from letdgl.graph.assembly import Assembler
 from letdgl.lexicon.corrections import Corrections
@@ -18,9 +18,10 @@ from letdgl.models.explanation import Explanation
 from letdgl.models.scorer import Scorer
 from letdgl.progress import progress
 from letdgl.runtime.saved import Saved, Words, corrections_of
+from letdgl.tasks.base import Task
+from letdgl.tasks.match import MATCH
 
-_BOOTSTRAP_SAMPLES = 10_000
-EXPLAINED_MISTAKES = 10  # of each kind
+EXPLAINED_MISTAKES = 20
 
 
 @dataclass(frozen=True)
@@ -35,36 +36,37 @@ class Evaluation:
     lengths: np.ndarray  # tokens of both texts
     coverage: np.ndarray  # the share of the pair's words that have a sense
     explanations: dict[int, Explanation] = field(default_factory=dict)  # of the worst mistakes
+    task: Task = MATCH
 
     @property
     def is_right(self) -> np.ndarray:
-        """Deciding at 0.5."""
-        return (self.scores >= 0.5) == self.labels
+        return self.task.is_right(self.labels, self.scores)
 
     def figures(self, rows: np.ndarray | slice = slice(None)) -> dict[str, Any]:
         labels, scores = self.labels[rows], self.scores[rows]
-        tuned = {"threshold": self.threshold} | decision_figures(labels, scores, self.threshold)
-        return {"pairs": len(labels)} | figures(labels, scores) | {"tuned": tuned}
+        tuned = self.task.tuned_figures(labels, scores, self.threshold)
+        return {"pairs": len(labels)} | self.task.figures(labels, scores) | tuned
 
     def worst(self, count: int) -> np.ndarray:
-        """Gives the surest false matches and the surest misses, at most `count` of each."""
-        wrong = np.flatnonzero(~self.is_right)
-        wrong = wrong[np.argsort(-np.abs(self.scores - self.labels)[wrong], kind="stable")]
-        return np.concatenate([wrong[self.labels[wrong] == label][:count] for label in (0, 1)])
+        """Gives about so many of the worst mistakes, equally many of each kind."""
+        order = np.argsort(-self.task.errors(self.labels, self.scores), kind="stable")
+        kinds = self.task.mistakes(self.labels, self.scores).values()
+        return np.concatenate([order[is_kind[order]][: max(count // len(kinds), 1)] for is_kind in kinds])
 
 
 @dataclass(frozen=True)
 class Comparison:
     other: Evaluation
-    difference: float  # our accuracy less the other run's
+    difference: float  # our first metric, such as accuracy, less the other run's
     interval: tuple[float, float]  # 95%, by the paired bootstrap
     fixed: list[int]  # the pairs that only we get right
     broken: list[int]  # the pairs that only the other run gets right
 
     def figures(self) -> dict[str, Any]:
+        metric = self.other.task.metrics[0]
         return {
             "run": str(self.other.run),
-            "accuracy": float(self.other.is_right.mean()),
+            metric: self.other.figures()[metric],
             "difference": self.difference,
             "interval": self.interval,
             "fixed": self.fixed,
@@ -83,7 +85,7 @@ def evaluate(
     explains: bool = False,
 ) -> Evaluation:
     """With `explains`, the worst mistakes are explained too."""
-    corrections = corrections_of(run, words)
+    corrections, reader = corrections_of(run, words), reader.for_task(run.index.model.task, "This run's")
     cache = open_data(
         data, run.recipe, whose=f"that of {run.folder}", encoder=run.index.model.encoder, reader=reader
     )
@@ -94,39 +96,36 @@ def evaluate(
 
 def compare(ours: Evaluation, other_run: Saved, *, device: str, precision: str) -> Comparison:
     """The other run reads the same pairs through its own recipe and corrections."""
-    cache = ours.cache
+    cache, theirs = ours.cache, other_run.index.model.task
+    if (theirs.name, theirs.n_outputs) != (ours.task.name, ours.task.n_outputs):
+        raise LetdglError(f"{other_run.folder} was trained for another task, so it cannot be compared.")
     if cache.manifest.recipe_digest != other_run.recipe.digest:
         pairs = list(cache.pairs())
-        cache = build_cache(pairs, other_run.recipe, name="against", encoder=other_run.index.model.encoder)
+        cache = build_cache(
+            pairs, other_run.recipe, name="against", encoder=other_run.index.model.encoder, task=cache.task
+        )
     other = _evaluate(other_run, cache, other_run.scorer(device, precision), corrections_of(other_run))
     gains = ours.is_right.astype(int) - other.is_right
+    difference, interval = ours.task.difference(ours.labels, [ours.scores], [other.scores])
     return Comparison(
         other=other,
-        difference=float(gains.mean()),
-        interval=paired_interval(gains),
+        difference=difference,
+        interval=interval,
         fixed=np.flatnonzero(gains > 0).tolist(),
         broken=np.flatnonzero(gains < 0).tolist(),
     )
 
 
-def paired_interval(gains: np.ndarray) -> tuple[float, float]:
-    """The 95% bootstrap interval of the mean. Gains take few values, so a resample is a multinomial draw."""
-    values, counts = np.unique(gains, return_counts=True)
-    draws = np.random.default_rng(0).multinomial(len(gains), counts / len(gains), _BOOTSTRAP_SAMPLES)
-    low, high = np.quantile(draws @ values / len(gains), [0.025, 0.975])
-    return float(low), float(high)
-
-
 def _evaluate(run: Saved, cache: Cache, model: Scorer, corrections: Corrections) -> Evaluation:
     model.corrections = corrections
-    columns = []
+    columns, task = [], model.config.task
     with progress("Scoring", len(cache)) as advance:
         for table in _as_corrected(cache, model).tables():
             coverage = table.share_of_words(table.graphs.senses_per_word() > 0)
             scores = model.probabilities(table, advance=advance)
-            columns.append((table.labels, scores, table.count(schema.TOKEN), coverage))
+            columns.append((task.labels(table.targets), scores, table.count(schema.TOKEN), coverage))
     labels, scores, lengths, coverage = map(np.concatenate, zip(*columns, strict=True))
-    return Evaluation(run.folder, cache, run.index.threshold, labels, scores, lengths, coverage)
+    return Evaluation(run.folder, cache, run.index.threshold, labels, scores, lengths, coverage, task=task)
 
 
 def _with_explanations(evaluation: Evaluation, model: Scorer) -> Evaluation:
@@ -142,7 +141,7 @@ def _with_explanations(evaluation: Evaluation, model: Scorer) -> Evaluation:
 
 
 def _as_corrected(cache: Cache, model: Scorer) -> Corpus:
-    corpus = Corpus.of([cache])
+    corpus = Corpus.of([cache], model.config.task)
     return (
         corpus.mapped(Assembler(model.recipe, model.corrections).corrected) if model.corrections else corpus
     )

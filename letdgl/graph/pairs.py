@@ -10,9 +10,10 @@ import numpy as np
 
 from letdgl.graph.arrays import starts_of
 from letdgl.graph.recipe import Recipe
-from letdgl.graph.schema import NO_LABEL, WORD, EdgeType
+from letdgl.graph.schema import WORD, EdgeType
 from letdgl.graph.texts import TextGraphs
 from letdgl.tables.pairs import Pair
+from letdgl.tasks.match import MATCH
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +26,7 @@ Assemble = Callable[[Sequence[Sequence[str]]], Iterable[TextGraphs]]
 class PairTable:
     graphs: TextGraphs
     members: np.ndarray  # shape (pairs, 2): rows of `graphs`
-    targets: np.ndarray  # from 0 to 1, and NaN when unlabelled
+    targets: np.ndarray  # as the task numbers its labels, and NaN when unlabelled
     rows: np.ndarray  # where each pair stood in the user's table
 
     @classmethod
@@ -43,8 +44,8 @@ class PairTable:
 
     @property
     def labels(self) -> np.ndarray:
-        """Each label is 0 or 1, or -1 for an unlabelled pair."""
-        return np.where(np.isnan(self.targets), NO_LABEL, self.targets >= 0.5).astype(np.int8)
+        """Each label is 0 or 1, or -1 for an unlabelled pair, where the task is to match."""
+        return MATCH.labels(self.targets)
 
     def count(self, kind: str | EdgeType) -> np.ndarray:
         """Gives how many nodes or edges of this type each pair's two texts have."""

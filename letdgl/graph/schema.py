@@ -23,7 +23,6 @@ NODE_FEATURES = {
 EDGE_TYPES = (TOKEN_IN_WORD, WORD_PRECEDES_WORD, WORD_REACHES_WORD, SENSE_OF_WORD, SEMEME_IN_SENSE)
 COUNTED: tuple[str | EdgeType, ...] = (*NODE_FEATURES, *EDGE_TYPES)
 """The columns of a shard's `counts`, which has a row a text."""
-NO_LABEL = -1
 
 # Derived when batching. A sememe set is a distinct sense, and a member is one sememe in one set.
 TEXT = "text"

@@ -10,6 +10,8 @@ from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import TextGraphs
 from letdgl.lexicon.lexicon import Lexicon
+from letdgl.tasks.base import Label, Task
+from letdgl.tasks.match import MATCH
 from letdgl.text.segmenters import source_names
 
 
@@ -44,17 +46,17 @@ class TextView:
 @dataclass(frozen=True)
 class PairView:
     index: int
-    label: int | None
+    label: Label
     truncated: bool
     a: TextView
     b: TextView
 
 
-def view_pair(pair: PairTable, recipe: Recipe, index: int = 0) -> PairView:
+def view_pair(pair: PairTable, recipe: Recipe, index: int = 0, task: Task = MATCH) -> PairView:
     """Gives the one pair of a table, as the paper's model reads it."""
-    texts, label = side_by_side(pair, recipe), int(pair.labels[0])
+    texts, label = side_by_side(pair, recipe), task.as_written(pair.targets[0])
     a, b = (view_text(texts.take([side]), recipe.lexicon) for side in (0, 1))
-    return PairView(index, None if label == schema.NO_LABEL else label, bool(texts.truncated.any()), a, b)
+    return PairView(index, label, bool(texts.truncated.any()), a, b)
 
 
 def view_text(graph: TextGraphs, lexicon: Lexicon) -> TextView:

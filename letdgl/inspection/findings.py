@@ -27,7 +27,10 @@ class Findings:
         return cls(survey.cache, survey.summary(reads_shards=True), overlap, other, changes)
 
     def figures(self) -> dict[str, Any]:
-        found = self.summary.model_dump() | {"recipe": self.cache.manifest.recipe}
+        found = self.summary.model_dump() | {
+            "task": self.cache.task.name,
+            "recipe": self.cache.manifest.recipe,
+        }
         if self.overlap is not None:
             found["overlap"] = self.overlap
         if self.other and self.changes:

@@ -56,5 +56,5 @@ def view_pairs(cache: Cache, indices: Iterable[int]) -> list[PairView]:
         table = cache.table(shard)
         for _, row in places:
             index = cache.shard_starts[shard] + row
-            views[index] = view_pair(table.take([row]), cache.recipe, index)
+            views[index] = view_pair(table.take([row]), cache.recipe, index, cache.task)
     return [views[index] for index in indices]

@@ -48,11 +48,13 @@ class Survey:
         if stored.words:
             return stored
         if not reads_shards:
-            return stored.model_copy(update=text_figures(self.pairs, self.cache.recipe.normalise))
+            return stored.model_copy(
+                update=text_figures(self.pairs, self.cache.recipe.normalise, self.cache.task)
+            )
         total: dict[str, Counter[str]] = {}
         for shard in range(self.cache.n_shards):
             add_tally(total, tally(self.cache.table(shard), self.cache.recipe))
-        return summarise(total, self.pairs, self.cache.recipe)
+        return summarise(total, self.pairs, self.cache.recipe, self.cache.task)
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -64,7 +66,7 @@ class Survey:
 
     @cached_property
     def labels(self) -> np.ndarray:
-        return repeats.labels_of(self.pairs)
+        return repeats.labels_of(self.pairs, self.cache.task)
 
     @cached_property
     def first_occurrence(self) -> np.ndarray:
@@ -119,7 +121,7 @@ class Survey:
             "pair": rows.tolist(),
             "text_a": [pair.a for pair in pairs],
             "text_b": [pair.b for pair in pairs],
-            "label": [pair.label for pair in pairs],
+            "label": [self.cache.task.as_written(pair.target) for pair in pairs],
         }
         names = PAIR_COLUMNS + OVERLAP_COLUMNS * bool(self.other)
         return own | {name: getattr(self, name)[rows].tolist() for name in names}

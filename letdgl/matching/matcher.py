@@ -12,7 +12,7 @@ from letdgl.errors import LetdglError
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.pairs import warn_of_truncation
 from letdgl.models.explanation import Explanation
-from letdgl.models.scorer import SCORING_BATCH_SIZE, Scorer, probability
+from letdgl.models.scorer import SCORING_BATCH_SIZE, Scorer
 from letdgl.progress import progress
 from letdgl.runtime.saved import Saved, Words, load_scorer, open_saved
 from letdgl.tables.bad_rows import checked_text
@@ -41,6 +41,8 @@ class Matcher:
         self._tfidf = lru_cache(maxsize=1)(lambda texts: CharNgrams(list(map(self._as_read, texts))))
         self.threshold = threshold
         """A pair is a match if its score reaches this, which was chosen on dev."""
+        self.task = model.config.task
+        """It has a `name`, and a task of classes has their names as `classes`."""
 
     @classmethod
     def load(
@@ -68,8 +70,9 @@ class Matcher:
     ) -> Any:
         """Gives the probability that each pair means the same, as a float32 array. One pair gives one number.
 
+        For a task of grades it gives grades, and for one of classes a row of probabilities for each pair.
         `inputs` is a list of pairs, one pair, a DataFrame, or the path of a pair file.
-        As in CrossEncoder, `apply_softmax` does nothing to a model of one output.
+        `apply_softmax` is CrossEncoder's, and changes nothing here.
         """
         pairs, is_single = self._pairs(inputs)
         scores, _ = self._score(pairs, batch_size, bool(show_progress_bar), activation_fn, device)
@@ -105,6 +108,7 @@ class Matcher:
         A hit of which the model read only a part also has `"truncated"`.
         With `shortlist`, only that many documents are scored: those most like the query in characters.
         """
+        self.task.require_matches("Ranking")
         if isinstance(documents, str):
             raise LetdglError("`documents` is a list of texts, not one text.")
         if (top_k is not None and top_k < 0) or (shortlist is not None and shortlist < 1):
@@ -169,6 +173,7 @@ class Matcher:
         """Gives the search behind `duplicates` and `deduplicate`, for rows that are already checked."""
         from letdgl.matching.duplicates import DuplicateSearch
 
+        self.task.require_matches("Finding duplicates")
         return DuplicateSearch(self._model, self._assembler, self.threshold, shown)
 
     def _rows(self, rows: Any, name: str) -> list[tuple[str, ...]]:
@@ -200,7 +205,7 @@ class Matcher:
         if batch_size < 1:
             raise LetdglError("`batch_size` is 1 or more.")
         parts = [pairs[start : start + _PAIRS_IN_MEMORY] for start in range(0, len(pairs), _PAIRS_IN_MEMORY)]
-        logits, cuts = [np.zeros(0, np.float32)], [np.zeros(0, bool)]
+        logits, cuts = [self._model.no_logits(0)], [np.zeros(0, bool)]
         with progress("Scoring", len(pairs), shown=shows_progress) as advance:
             for table in self._assembler.tables(parts):
                 cuts.append(self._model.is_truncated(table))
@@ -208,7 +213,7 @@ class Matcher:
         truncated = np.concatenate(cuts)
         warn_of_truncation(int(truncated.sum()), len(pairs), self._model.recipe)
         if activation is None:
-            return probability(np.concatenate(logits)), truncated
+            return self.task.scores(np.concatenate(logits)), truncated
         return activation(_tensor(np.concatenate(logits))).detach().numpy(), truncated
 
     def _pairs(self, inputs: Any) -> tuple[list[Pair], bool]:

@@ -19,21 +19,24 @@ def read_rows(source: Path, options: ReadOptions, tokenizer: Tokenizer) -> PairF
     """Gives a pair file's table, or a cache's pairs as one."""
     if not source.is_dir():
         return read_pairs(source, options, has_token=tokenizer.has_token, labels=False)
-    pairs = [pair._replace(row=row) for row, pair in enumerate(Cache(source).pairs())]
-    return PairFile(pairs, ["text_a", "text_b", "label"], [list(pair[:3]) for pair in pairs])
+    cache = Cache(source)
+    pairs = [pair._replace(row=row) for row, pair in enumerate(cache.pairs())]
+    rows = [[pair.a, pair.b, cache.task.as_written(pair.target)] for pair in pairs]
+    return PairFile(pairs, ["text_a", "text_b", "label"], rows, cache.task)
 
 
 def scored_table(matcher: Matcher, file: PairFile) -> tuple[list[str], list[list[Cell]]]:
-    """Adds two columns to the user's table, and a third if a pair was cut. Skipped rows leave them empty."""
+    """Adds the task's columns to the table, and one if a pair was cut. Skipped rows leave them empty."""
     scores, cuts = matcher.scores_and_cuts([pair[:2] for pair in file.pairs], show_progress_bar=True)
-    added = ["score", "prediction", "truncated"][: 3 if cuts.any() else 2]
+    added = matcher.task.columns(scores, matcher.threshold)
+    if cuts.any():
+        added["truncated"] = cuts.astype(int).tolist()
     results: dict[int | None, list[Cell]] = {
-        pair.row: [round(score, 6), int(score >= matcher.threshold), int(is_cut)]
-        for pair, score, is_cut in zip(file.pairs, scores.tolist(), cuts, strict=True)
+        pair.row: [round(cell, 6) if isinstance(cell, float) else cell for cell in cells]
+        for pair, *cells in zip(file.pairs, *added.values(), strict=True)
     }
     header = [*file.header, *distinct_names([*file.header, *added])[-len(added) :]]
-    rows = enumerate(file.rows)
-    return header, [[*cells, *results.get(row, [None] * 3)[: len(added)]] for row, cells in rows]
+    return header, [[*cells, *results.get(row, [None] * len(added))] for row, cells in enumerate(file.rows)]
 
 
 class ListRow(NamedTuple):

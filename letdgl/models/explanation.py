@@ -1,6 +1,6 @@
 """What an explanation holds, whichever model gave it."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -38,14 +38,20 @@ class Explanation:
     shown_as: ClassVar[str] = "attention"  # which of the reports suits it
 
     score: float
-    threshold: float
-    is_match: bool
+    threshold: float | None  # this and the next are None unless the task is to match
+    is_match: bool | None
     truncated: bool
     a: TextExplanation
     b: TextExplanation
+    prediction: str | float | None = field(default=None, kw_only=True)  # a class or a grade
+    probabilities: dict[str, float] | None = field(default=None, kw_only=True)  # of each class
+
+    @property
+    def verdict(self) -> str:
+        return str(self.prediction) if self.is_match is None else "match" if self.is_match else "no match"
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return {key: value for key, value in asdict(self).items() if value is not None}
 
 
 def without_sense(texts: TextGraphs, sense: int) -> TextGraphs:

@@ -40,13 +40,14 @@ def make_config(*layers: Settings, inherited: Settings | None = None) -> Config:
     schema = config_class(kind)
     brought = _merged(schema.encoder_defaults(merged["model"].get("encoder")))
     merged = _merged(brought, merged)
+    model = validated(schema, "model", _own_settings("model", merged["model"], kind))
+    training = {"metric": model.task.metrics[0]} | _own_settings("training", merged["training"], kind)
     config = Config(
         recipe=validated(RecipeConfig, "recipe", merged["recipe"]),
-        model=validated(schema, "model", _own_settings("model", merged["model"], kind)),
-        training=validated(
-            schema.training_class, "training", _own_settings("training", merged["training"], kind)
-        ),
+        model=model,
+        training=validated(schema.training_class, "training", training),
     )
+    _check_task(config)
     for key, reason in config.model.ignored().items():
         default = schema.model_fields[key].default
         if given["model"].get(key, default) not in (default, brought["model"].get(key, default)):
@@ -55,6 +56,22 @@ def make_config(*layers: Settings, inherited: Settings | None = None) -> Config:
     if schema.is_bi_encoder and "sememe_vectors" in given["model"] and not has_sense_dict:
         raise _ignored("model", "sememe_vectors", "this model needs it only for --lexicon sense_dict.json")
     return config
+
+
+def _check_task(config: Config) -> None:
+    task, training = config.model.task, config.training
+    needs = {
+        f"The {config.model.kind} model": not config.model.takes_any_task,
+        "--balanced-epoch": training.balanced_epoch,
+        "--positive-weight": training.positive_weight != 1,
+    }
+    for what in filter(needs.get, needs):
+        task.require_matches(what)
+    if training.metric not in task.metrics:
+        raise LetdglError(
+            f"Bad setting: training.metric: the task {task.name} takes {', '.join(task.metrics)}, "
+            f"not {training.metric!r}."
+        )
 
 
 def _merged(*layers: Settings) -> dict[str, dict[str, Any]]:

@@ -41,19 +41,25 @@ class Scorer(ABC):
         self, pairs: PairTable, *, batch_size: int = SCORING_BATCH_SIZE, advance: Advance = no_progress
     ) -> np.ndarray:
         """Gives the logits of any number of pairs, in their order."""
-        logits = np.zeros(len(pairs), np.float32)
+        logits = self.no_logits(len(pairs))
         for rows in self.batches(pairs, batch_size):
             stop_if_abandoned()
             logits[rows] = self.batch_logits(pairs.take(rows))
             advance(len(rows))
         return logits
 
+    def no_logits(self, n_pairs: int) -> np.ndarray:
+        """Gives zeros in the shape of so many pairs' logits."""
+        n_outputs = self.config.task.n_outputs
+        return np.zeros((n_pairs, n_outputs) if n_outputs > 1 else n_pairs, np.float32)
+
     def batches(self, pairs: PairTable, batch_size: int) -> Iterable[np.ndarray]:
         """Gives the rows of each batch."""
         return length_groups(pairs.count(TOKEN), max_rows=batch_size)
 
     def probabilities(self, pairs: PairTable, *, advance: Advance = no_progress) -> np.ndarray:
-        return probability(self.logits(pairs, advance=advance))
+        """Gives the task's scores, which for grades are grades."""
+        return self.config.task.scores(self.logits(pairs, advance=advance))
 
     def is_truncated(self, pairs: PairTable) -> np.ndarray:
         """Gives, for each pair, whether the model reads only a part of it."""
@@ -85,7 +91,3 @@ class Scorer(ABC):
         model = copy(self)
         model.corrections = corrections
         return model
-
-
-def probability(logits: np.ndarray | float) -> np.ndarray:
-    return np.exp(-np.logaddexp(0, -np.asarray(logits, np.float64))).astype(np.float32)

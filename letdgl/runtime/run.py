@@ -24,7 +24,7 @@ from letdgl.tables.corrections import CorrectionRow
 log = logging.getLogger(__name__)
 
 RUN_FORMAT = FolderFormat(
-    noun="run", index_name="run.json", version=3, remedy="Copy it again, or train it again."
+    noun="run", index_name="run.json", version=4, remedy="Copy it again, or train it again."
 )
 WEIGHTS = "model.safetensors"
 ENCODER_CONFIG = "encoder.json"

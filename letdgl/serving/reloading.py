@@ -51,6 +51,7 @@ class Watched(Generic[Loaded]):
 def watched_run(folder: Path, *, words: Path | None, device: str, precision: str) -> Watched[Matcher]:
     """Loads a run or an export once, and its corrections whenever they change."""
     saved = open_saved(folder)
+    saved.index.model.task.require_matches("The service")
     model, threshold = saved.scorer(device, precision), saved.index.threshold
     return Watched(
         lambda _: Matcher(model.with_corrections(corrections_of(saved, words)), threshold), [words]

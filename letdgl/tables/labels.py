@@ -1,16 +1,38 @@
-"""Which column holds the labels, and what its grades mean."""
+"""Which column holds the labels, and what they mean."""
 
+from collections import Counter
+from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
+from typing import NamedTuple
 
 from letdgl.errors import LetdglError
+from letdgl.limits import MAX_CLASSES
 from letdgl.tables.columns import PAIR_FLAG, Kind, column_kind, undecided
 from letdgl.tables.formats import column_names as names
 from letdgl.tables.formats.cells import Table, cell_text, cell_value, parse_label, parse_number, shorten
+from letdgl.tables.formats.reading import ReadOptions
+from letdgl.tasks.base import Task
+from letdgl.tasks.classes import Classes
+from letdgl.tasks.grades import Grades
+from letdgl.tasks.match import MATCH
 
-_HIGHEST_GRADE = 10
+_HIGHEST_GRADE = 10  # of a column that has no name to say what it is
+_LARGEST_GRADE = 1e6
 _SHARE_OF_TYPOS = 0.01  # more stray numbers than this among the labels are grades
-_GRADE_REMEDY = "If these are grades, say from which one a pair matches with --match-from GRADE"
+_GRADE_REMEDY = (
+    "If these are grades, add --task grades, or say from which one a pair matches with --match-from GRADE"
+)
+_CLASS_REMEDY = "If these are classes, add --task classes"
+_NO_LABEL = ("", "-")
+
+
+class Labels(NamedTuple):
+    """`targets` and `faults` have an item for each row."""
+
+    task: Task
+    targets: Sequence[float | None]
+    faults: list[str | None]
 
 
 def _candidates(table: Table, texts: list[int]) -> list[int]:
@@ -39,9 +61,13 @@ def _candidates(table: Table, texts: list[int]) -> list[int]:
     )
 
 
-def label_column(table: Table, texts: list[int], match_from: float | None) -> int | None:
+def label_column(table: Table, texts: list[int], options: ReadOptions) -> int | None:
     found = _candidates(table, texts)
-    if table.header and match_from is None and not any(_is_meant_as_label(table, index) for index in found):
+    if not found and options.task == "classes":
+        others = (at for at in range(table.width) if at not in texts + table.named(names.NEVER_LABEL))
+        found = [at for at in others if Kind.NUMBER != column_kind(table, at) != Kind.EMPTY]
+    is_expected = options.match_from is not None or options.task in ("classes", "grades")
+    if table.header and not is_expected and not any(_is_meant_as_label(table, index) for index in found):
         return None
     if len(found) > 1:
         raise undecided(table, f"whether the label is {' or '.join(map(table.describe, found))}", PAIR_FLAG)
@@ -55,35 +81,88 @@ def _is_meant_as_label(table: Table, index: int) -> bool:
     return index in table.named(names.LABEL, names.LABEL_LIKE) or column_kind(table, index) == Kind.LABEL
 
 
-def read_labels(
-    table: Table, column: int | None, match_from: float | None
-) -> tuple[list[int | None], list[str | None]]:
-    """Give each row's label, and each row's fault."""
+def read_labels(table: Table, column: int | None, options: ReadOptions) -> Labels:
+    task, match_from = options.task or "match", options.match_from
+    if match_from is not None and task != "match":
+        raise LetdglError(f"--match-from turns grades into matches, so it goes without --task {task}.")
     if column is None:
-        return [None] * len(table.rows), [None] * len(table.rows)
+        return Labels(MATCH, [None] * len(table.rows), [None] * len(table.rows))
     typed = ["" if row.fault else cell_text(cell_value(row.cells[column])).strip() for row in table.rows]
-    grades = {text: number for text in set(typed) if (number := parse_number(text)) is not None}
-    if match_from is None:
-        labels = {text: parse_label(text) for text in set(typed)}
-        graded = [at for at, text in enumerate(typed) if labels[text] is None and grades.get(text, 0) > 0]
-        # Skipping the other grades as bad rows would leave grade 1 as a match.
-        if len(graded) > _SHARE_OF_TYPOS * len(typed):
-            raise LetdglError(
-                f"{table.locate(table.rows[graded[0]])} has label {shorten(typed[graded[0]])}, but labels "
-                f"are 0 or 1. {_GRADE_REMEDY}. "
-                f"They run from {min(grades.values()):g} to {max(grades.values()):g}."
-            )
+    numbers = {text: number for text in set(typed) if (number := parse_number(text)) is not None}
+    found: Task = MATCH
+    if task == "classes":
+        found, targets = _classes(table, column, typed, numbers)
+    elif task == "grades":
+        targets = {text: number for text, number in numbers.items() if abs(number) < _LARGEST_GRADE}
+        found = Grades(
+            lowest=min(targets.values(), default=None), highest=max(targets.values(), default=None)
+        )
     else:
-        labels = {text: int(grade >= match_from) for text, grade in grades.items()}
-        if not any(labels.values()):
-            raise LetdglError(
-                f"{table.source}: no grade in {table.describe(column)} reaches --match-from {match_from:g}."
-            )
+        targets = (
+            _matches(table, typed, numbers)
+            if match_from is None
+            else _cut(table, column, numbers, match_from)
+        )
 
     def fault(text: str) -> str:
-        if not text:
+        if text in _NO_LABEL:
             return f"has no label in column {column + 1}, though other rows have one"
-        expected = "labels are 0 or 1" if match_from is None else "--match-from needs a number"
-        return f"has label {shorten(text)}, but {expected}" + f". {_GRADE_REMEDY}" * (text in grades)
+        if task == "grades" or match_from is not None:
+            flag = "--task grades" if task == "grades" else "--match-from"
+            return f"has label {shorten(text)}, but {flag} needs a number"
+        return f"has label {shorten(text)}, but labels are 0 or 1" + f". {_GRADE_REMEDY}" * (text in numbers)
 
-    return list(map(labels.get, typed)), [fault(text) if labels.get(text) is None else None for text in typed]
+    return Labels(
+        found, list(map(targets.get, typed)), [None if text in targets else fault(text) for text in typed]
+    )
+
+
+def _matches(table: Table, typed: list[str], numbers: dict[str, float]) -> dict[str, float]:
+    """Skipping the other grades or classes as bad rows would leave a task that nobody meant."""
+    labels: dict[str, float] = {
+        text: label for text in set(typed) if (label := parse_label(text)) is not None
+    }
+    others = [at for at, text in enumerate(typed) if text not in labels and text not in _NO_LABEL]
+    graded = [at for at in others if numbers.get(typed[at], 0) > 0]
+    named = [at for at in others if typed[at] not in numbers]
+    if len(graded) > _SHARE_OF_TYPOS * len(typed):
+        at, remedy = (
+            graded[0],
+            f"{_GRADE_REMEDY}. They run from {min(numbers.values()):g} to {max(numbers.values()):g}",
+        )
+        remedy += f". {_CLASS_REMEDY}"
+    elif 2 * len(named) > len(typed):
+        at, remedy = named[0], _CLASS_REMEDY
+    else:
+        return labels
+    raise LetdglError(
+        f"{table.locate(table.rows[at])} has label {shorten(typed[at])}, but labels are 0 or 1. {remedy}."
+    )
+
+
+def _cut(table: Table, column: int, numbers: dict[str, float], match_from: float) -> dict[str, float]:
+    labels: dict[str, float] = {text: int(grade >= match_from) for text, grade in numbers.items()}
+    if not any(labels.values()):
+        raise LetdglError(
+            f"{table.source}: no grade in {table.describe(column)} reaches --match-from {match_from:g}."
+        )
+    return labels
+
+
+def _classes(
+    table: Table, column: int, typed: list[str], numbers: dict[str, float]
+) -> tuple[Task, dict[str, float]]:
+    """A class is named by its commonest spelling, and 1.0 is the class 1."""
+    counts = Counter(text for text in typed if text not in _NO_LABEL)
+    spelt = {text: f"{numbers[text]:g}" if text in numbers else text for text, _ in counts.most_common()}
+    commonest = {name.casefold(): name for name in reversed(spelt.values())}
+    if len(commonest) > MAX_CLASSES:
+        raise LetdglError(
+            f"{table.source}: {table.describe(column)} has {len(commonest):,} values, and a task has at most "
+            f"{MAX_CLASSES} classes. If it is the wrong column, name the right one with {PAIR_FLAG}."
+        )
+    classes = sorted(commonest.values())
+    targets: dict[str, float] = {
+        text: classes.index(commonest[name.casefold()]) for text, name in spelt.items()
+    }
+    return Classes(classes=tuple(classes)), targets

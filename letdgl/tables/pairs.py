@@ -22,6 +22,8 @@ from letdgl.tables.formats.cells import (
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source, read_table
 from letdgl.tables.headers import open_table
 from letdgl.tables.labels import label_column, read_labels
+from letdgl.tasks.base import Task
+from letdgl.tasks.match import MATCH
 
 logger = logging.getLogger(__name__)
 
@@ -32,11 +34,12 @@ class Pair(NamedTuple):
     a: str
     b: str
     target: float | None = None
-    """What a model should learn to say: 0, 1, or a fraction between. None when unlabelled."""
+    """What a model should learn to say: its label as its task numbers it. None when unlabelled."""
     row: int | None = None  # which of its table's rows it came from, counting from 0 below the header
 
     @property
     def label(self) -> int | None:
+        """Gives 0 or 1, where the task is to match."""
         return None if self.target is None else int(self.target >= 0.5)
 
 
@@ -47,6 +50,7 @@ class PairFile:
     pairs: list[Pair]
     header: list[str]
     rows: list[list[Cell]]  # bad rows included; each is as long as the header
+    task: Task = MATCH
 
 
 def read_pairs(
@@ -64,25 +68,26 @@ def read_pairs(
     if not labels and options.columns:  # the label's column need not be there
         options = replace(options, columns=",".join(split_columns_flag(options.columns, PAIR_FLAG)[:2]))
     table, given = open_table(source, options, PAIR_FLAG, n_texts=2, contents="pairs")
-    match_from = options.match_from
     if not given and (unfolded := _unfold_triplets(table, has_token)):
-        table, given, match_from = unfolded, [0, 1, 2], None
+        table, given, options = unfolded, [0, 1, 2], replace(options, match_from=None)
     a, b = given[:2] or two_text_columns(table)
     column = None
     if labels:
-        column = next(iter(given[2:]), None) if given else label_column(table, [a, b], match_from)
+        column = next(iter(given[2:]), None) if given else label_column(table, [a, b], options)
     if column is not None and not table.sample(column):
         column = None
-    if column is None and labels and match_from is not None:
+    if column is None and labels and options.match_from is not None:
         raise LetdglError(
             f"{table.source} has no column of grades for --match-from. Name it with {PAIR_FLAG}."
         )
+    if column is None and labels and options.task not in (None, "match"):
+        raise LetdglError(f"{table.source} has no column of {options.task}. Name it with {PAIR_FLAG}.")
     labelling = "no labels" if column is None else f"labels from {table.describe(column)}"
     logger.info(
         "%s: texts from %s and %s, %s.", table.source, table.describe(a), table.describe(b), labelling
     )
 
-    targets, label_faults = read_labels(table, column, match_from)
+    task, targets, label_faults = read_labels(table, column, options)
     faults = [
         row.fault or text_fault(row.cells[a], a, has_token) or text_fault(row.cells[b], b, has_token) or fault
         for row, fault in zip(table.rows, label_faults, strict=True)
@@ -91,7 +96,7 @@ def read_pairs(
     good = good_rows(table, faults, skip=options.skip_bad_rows)
     pairs = [Pair(cell_text(rows[at][a]), cell_text(rows[at][b]), targets[at], at) for at in good]
     roles = {a: "text_a", b: "text_b"} | ({} if column is None else {column: "label"})
-    return PairFile(pairs, table.names(roles), rows)
+    return PairFile(pairs, table.names(roles), rows, task)
 
 
 def _unfold_triplets(table: Table, has_token: HasToken) -> Table | None:

@@ -20,6 +20,7 @@ from letdgl.lexicon.corrections import Corrections
 from letdgl.models.registry import model_class
 from letdgl.runtime.saved import load_scorer, open_saved
 from letdgl.storage.files import digest
+from letdgl.tasks.base import Task
 from letdgl.training.balancing import balanced_rows
 from letdgl.training.teacher import taught
 
@@ -29,6 +30,7 @@ log = logging.getLogger(__name__)
 class Data(NamedTuple):
     train: Corpus
     dev: Corpus
+    task: Task
     digest: str
     balanced_rows: np.ndarray | None  # Of `train`, for the balanced epoch. They hold no hard negatives.
 
@@ -40,6 +42,7 @@ class Sources:
     train: Sequence[Path]
     dev: Path | None = None
     reader: PairReader = field(default_factory=PairReader)
+    init_from: Path | None = None
     teacher: Path | None = None
     device: str = "auto"
     precision: str = "auto"
@@ -51,7 +54,7 @@ def load_data(
     train, dev, reader, teacher = (
         job.train,
         job.dev,
-        job.reader,
+        job.reader.for_task(config.model.task, "This training's"),
         open_saved(job.teacher) if job.teacher else None,
     )
     training, encoder = config.training, config.model.encoder
@@ -65,23 +68,32 @@ def load_data(
     how = recipe.tokenizer.has_token, training.dev_fraction, training.seed
     splits = {file: parts for file in files if (parts := reader.split(file, *how))}
     caches = [opened(data, needs_labels=not (teacher and dev)) for data in train if data not in splits]
-    positives = sum(cache.manifest.summary.positives for cache in caches)
-    if positives in (0, sum(map(len, caches))) and not (is_resumed or teacher or splits):
+    task: Task = config.model.task
+    if teacher:
+        for each in (task, teacher.index.model.task):
+            each.require_matches("--teacher")
+    labels = {cache.task.as_written(pair.target) for cache in caches for pair in cache.pairs()}
+    if len(labels) < 2 and not (is_resumed or teacher or splits):
         raise LetdglError(
-            f"Every training pair is labelled {int(positives > 0)}, so there is nothing to tell apart. "
+            f"Every training pair is labelled {labels.pop()}, so there is nothing to tell apart. "
             "Add pairs of the other kind or, if the wrong column was read, name the right one with --columns."
         )
-    train_pairs, dev_pairs = Corpus.of(caches), Corpus.of([])
+    if not (is_resumed or job.init_from):
+        task = task.joined([cache.task for cache in caches])
+    train_pairs, dev_pairs = Corpus.of(caches, task), Corpus.of([])
     if dev:
         caches.append(opened(dev))
-        dev_pairs = Corpus.of(caches[-1:])
+        dev_pairs = Corpus.of(caches[-1:], task)
     elif caches:
         train_pairs, dev_pairs = train_pairs.split(training.dev_fraction, training.seed)
         log.info("No --dev: holding out %d pairs.", len(dev_pairs))
     for file, parts in splits.items():
         caches += [build_cache(pairs, recipe, name=file.stem, encoder=encoder) for pairs in parts]
         train_pairs, dev_pairs = train_pairs + Corpus.of(caches[-2:-1]), dev_pairs + Corpus.of(caches[-1:])
-    if training.metric in ("auc", "average_precision") and len(dev_pairs.distinct_labels()) < 2:
+    if (
+        training.metric in ("auc", "average_precision", "spearman", "pearson")
+        and len(dev_pairs.distinct_labels()) < 2
+    ):
         raise LetdglError(
             f"The dev pairs all have one label, so no {training.metric}. Choose another --metric."
         )
@@ -106,4 +118,4 @@ def load_data(
         corrected = Assembler(recipe, corrections).corrected
         train_pairs, dev_pairs = train_pairs.mapped(corrected), dev_pairs.mapped(corrected)
         identity += [repr(row[:3]) for row in corrections.rows]
-    return Data(train_pairs, dev_pairs, digest(" ".join(identity).encode()), balanced)
+    return Data(train_pairs, dev_pairs, task, digest(" ".join(identity).encode()), balanced)

@@ -42,7 +42,6 @@ _FREE_ON_RESUME = frozenset({"learning_rate", "encoder_learning_rate", "max_grad
 class Job(Sources):
     out: Path
     settings: Sequence[Settings] = ()  # what the user set: the config file, then the flags
-    init_from: Path | None = None
     words: Path | None = None
     resume: bool = False
     overwrite: bool = False
@@ -69,7 +68,8 @@ def train(job: Job) -> RunIndex:
         corrections = _corrections(job, config, recipe, resumed or earlier)
         with unloading_segmenters():
             data = load_data(job, config, recipe, corrections, is_resumed=resumed is not None)
-        train_pairs, dev_pairs, data_digest, balanced_rows = data
+        train_pairs, dev_pairs, task, data_digest, balanced_rows = data
+        config = config.model_copy(update={"model": config.model.model_copy(update={"task": task})})
         _warn_of_few_dev_pairs(len(dev_pairs), config, earlier)
         if resumed and (recipe.digest != resumed.recipe.digest or data_digest != resumed.index.data_digest):
             what = recipe.differences(resumed.recipe) or "pairs"
@@ -167,8 +167,11 @@ def _config_and_recipe(job: Job, resumed: Run | None, earlier: Run | None) -> tu
     elif earlier:
         inherited = earlier.index.model_dump(include={"model"})
     elif cache:
-        inherited = {"model": {"encoder": cache.manifest.encoder}}
-    config = make_config(*job.settings, inherited=inherited)
+        inherited = {"model": {"encoder": cache.manifest.encoder, "task": cache.task.name}}
+    settings = [*job.settings, {"model": {"task": job.reader.options.task}}]
+    config = make_config(*settings, inherited=inherited)
+    if run and config.model.task.name == run.index.model.task.name:  # the name alone says no classes or scale
+        config = make_config(*settings, {"model": {"task": run.index.model.task}}, inherited=inherited)
     model = config.model
     if cache and not run and model.encoder != type(model).model_fields["encoder"].default:
         log.info("The encoder is %s, and not this model's default.", model.encoder)
@@ -189,7 +192,7 @@ def _warn_of_few_dev_pairs(count: int, config: Config, earlier: Run | None) -> N
             "Only a gain on dev changes the model, and %d pairs can hardly show one; give more with --dev.",
             count,
         )
-    elif count < _FEW_DEV_PAIRS:
+    elif count < _FEW_DEV_PAIRS and config.model.task.tells_matches:
         was = f" That of {earlier.folder}, {earlier.index.threshold:.3f}, is not kept." if earlier else ""
         log.warning("The threshold will rest on only %d dev pairs; give more with --dev.%s", count, was)
 

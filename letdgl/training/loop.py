@@ -15,12 +15,12 @@ from torch.utils.tensorboard import SummaryWriter
 from letdgl.cache.corpus import Corpus
 from letdgl.errors import LetdglError
 from letdgl.evaluation.gains import decides_better, ranks_better
-from letdgl.evaluation.metrics import ABOUT_POSITIVES, best_threshold, figures
 from letdgl.models.aligned.model import Aligned
 from letdgl.models.base import PairModel
 from letdgl.progress import progress
 from letdgl.runtime.memory import release_free_memory
 from letdgl.runtime.run import CHECKPOINT, LOGS, RUN_FORMAT, EpochRecord, RunIndex, save_weights
+from letdgl.tasks.metrics import ABOUT_POSITIVES
 from letdgl.training.checkpoint import Position, load_checkpoint, save_checkpoint
 from letdgl.training.few_pairs import rescale
 from letdgl.training.step import Stepper
@@ -46,6 +46,7 @@ class Loop:
         self._model = model
         self._index = index
         self._config = index.training
+        self._task = index.model.task
         self._folder = folder
         self._train = train
         self._dev = dev
@@ -93,7 +94,7 @@ class Loop:
             log.info("Rescaled the untrained model to these pairs, as dev shows a gain.")
             threshold = 0.5
         labels, scores = self._score_dev()
-        chosen, found = self._threshold(labels, scores), figures(labels, scores)
+        chosen, found = self._threshold(labels, scores), self._task.figures(labels, scores)
         # A lower one also lets other numbers and contrary words match, so it takes asking for recall.
         may_move = chosen > threshold or metric in ABOUT_POSITIVES
         if may_move and decides_better(labels, scores >= chosen, scores >= threshold, metric):
@@ -106,7 +107,9 @@ class Loop:
         self._write_index(finished=False)
 
     def _threshold(self, labels: np.ndarray, scores: np.ndarray) -> float:
-        return min(best_threshold(labels, scores, self._config.metric), self._model.highest_threshold())
+        return min(
+            self._task.best_threshold(labels, scores, self._config.metric), self._model.highest_threshold()
+        )
 
     def _is_done(self) -> bool:
         if self._balanced is None:
@@ -157,7 +160,7 @@ class Loop:
             epoch=len(position.history) + 1,
             loss=position.loss_sum / position.pairs,
             pairs_per_second=position.pairs / position.seconds,
-            dev=figures(labels, scores),
+            dev=self._task.figures(labels, scores),
             is_balanced=self._has_had_its_epochs(),
         )
         value = record.dev[metric] or 0.0
@@ -178,10 +181,10 @@ class Loop:
         with progress("Dev", len(self._dev)) as advance:
             for table in self._dev.tables():
                 rows = self._world.share(len(table))
-                own = np.zeros(len(table), np.float32)
+                own = self._model.no_logits(len(table))
                 own[rows] = self._model.probabilities(table.take(rows), advance=self._interruptible(advance))
                 advance(len(table) - len(rows))
-                labels.append(table.labels)
+                labels.append(self._task.labels(table.targets))
                 scores.append(self._world.sum(own))
         return np.concatenate(labels), np.concatenate(scores)
 

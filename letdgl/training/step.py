@@ -2,7 +2,6 @@
 
 import numpy as np
 import torch
-from torch.nn.functional import binary_cross_entropy_with_logits
 
 from letdgl.config import TrainingConfig
 from letdgl.graph.pairs import PairTable
@@ -49,9 +48,8 @@ class Stepper:
         self._model.train()
         self.optimizer.zero_grad()
         logits = self._synchronised(self._model.batch(own))
-        positive_weight = logits.new_tensor(self._config.positive_weight)
-        losses = binary_cross_entropy_with_logits(
-            logits, logits.new_tensor(own.targets), pos_weight=positive_weight, reduction="none"
+        losses = self._model.config.task.losses(
+            logits, logits.new_tensor(own.targets), self._config.positive_weight
         )
         loss = losses[: len(rows)].sum() / len(table)
         (loss * self._world.size).backward()  # DistributedDataParallel averages over ranks

@@ -10,7 +10,7 @@ import numpy as np
 from letdgl.cache.inputs import PairReader
 from letdgl.errors import LetdglError
 from letdgl.tables.bad_rows import HasToken
-from letdgl.tables.pairs import Pair
+from letdgl.tables.pairs import Pair, PairFile
 from letdgl.text.ngrams import CharNgrams
 from letdgl.text.normalise import normalise
 from letdgl_faq.sheets.entries import FaqEntry, is_faq_sheet, read_faq
@@ -24,20 +24,23 @@ _LOOK_ALIKES = 50
 class SheetPairReader(PairReader):
     """Reads a pair file as the library does, and makes pairs from an FAQ sheet."""
 
-    def read(self, path: Path, has_token: HasToken) -> list[Pair]:
-        if not is_faq_sheet(path, self.options):
+    def read(self, path: Path, has_token: HasToken) -> PairFile:
+        if not self._is_sheet(path):
             return super().read(path, has_token)
         pairs = faq_pairs(read_faq(path, self.options, has_token=has_token))
         log.info("%s is an FAQ sheet: %d pairs are made from its wordings.", path, len(pairs))
-        return pairs
+        return PairFile(pairs, [], [])
 
     def split(self, path: Path, has_token: HasToken, fraction: float, seed: int) -> list[list[Pair]]:
-        if not is_faq_sheet(path, self.options):
+        if not self._is_sheet(path):
             return []
         entries = read_faq(path, self.options, has_token=has_token)
         parts = list(map(faq_pairs, split_wordings(entries, fraction, seed)))
         log.info("%s is an FAQ sheet: it makes %d training pairs and %d for dev.", path, *map(len, parts))
         return parts
+
+    def _is_sheet(self, path: Path) -> bool:
+        return self.options.task in (None, "match") and is_faq_sheet(path, self.options)
 
 
 def faq_pairs(entries: Sequence[FaqEntry]) -> list[Pair]:

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from letdgl.evaluation.metrics import best_threshold, decision_figures, figures
-from letdgl.evaluation.runs import paired_interval
+from letdgl.tasks.metrics import best_threshold, decision_figures, figures, paired_interval
 
 
 def test_figures_of_a_small_case():

@@ -123,9 +123,9 @@ def test_the_evaluation_page(open_page, cache):
     assert shown_pairs(page) == [3, 2]
     assert follow(page, page.get_by_role("link", name="Mistakes", exact=True)) == [3, 7, 2]
     assert texts(page, ".pair .bad") == [
-        "a miss, scored 0.0500",
-        "a false match, scored 0.7000",
-        "a miss, scored 0.4000",
+        "scored 0.0500",
+        "scored 0.7000",
+        "scored 0.4000",
     ]
     assert faults_at_both_widths(page) == []
 

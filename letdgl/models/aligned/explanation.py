@@ -22,7 +22,7 @@ from letdgl.models.explanation import (
     WordExplanation,
     without_sense,
 )
-from letdgl.models.scorer import probability
+from letdgl.tasks.metrics import probability
 from letdgl.text.editing import EditedText
 from letdgl.text.words.dictionary import Span
 

@@ -1,4 +1,4 @@
-"""Stage 6: one logit a pair."""
+"""Stage 6: a pair's logit, or one for each class."""
 
 import torch
 from torch import Tensor, nn
@@ -14,7 +14,7 @@ class Classifier(nn.Module):
         in_width = (encoder_width if config.uses_cls else 0) + (
             0 if config.encoder_alone else 4 * config.width
         )
-        self.layers = feed_forward(in_width, config.width, 1, dropout=config.dropout)
+        self.layers = feed_forward(in_width, config.width, config.task.n_outputs, dropout=config.dropout)
 
     def forward(self, pairs: Tensor, texts: Tensor | None = None) -> Tensor:
         """Computes FFN([c_CLS, r_a, r_b, r_a ⊙ r_b, |r_a − r_b|]), the paper's relation classifier.
@@ -24,7 +24,7 @@ class Classifier(nn.Module):
             texts: r_a and r_b of each pair in turn, of shape (2 × pairs, width). The encoder alone has none.
 
         Returns:
-            The logits, of shape (pairs,).
+            The logits, of shape (pairs,), or (pairs, classes) for a task of classes.
         """
         if texts is not None:
             a, b = texts[0::2], texts[1::2]

@@ -21,6 +21,7 @@ _GRAPH_SETTINGS = (
 class LetConfig(GraphLayersConfig):
     model_class = "letdgl.models.let.model:Let"
     explainer = "letdgl.models.let.explanation:explain"
+    takes_any_task = True
     initial_settings = frozenset({"sememe_vectors", "sememe_width", "similarity_start"})
 
     kind: Literal["let"] = "let"

@@ -1,6 +1,7 @@
 """What the paper's model attended to, and what each sense is worth."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -35,20 +36,21 @@ def explain(model: Let, pair: PairTable, typed: tuple[str, str], threshold: floa
     batch = model.batch_side_by_side(texts)
     encoded = model.encoder(batch.texts.tokens)
     states = model.read_encoded(batch.texts, encoded)
-    logit, attention = model.compare(states, batch.pairs), model.attention(states, batch)
-    score = (logit - float(model.unread_costs(pair)[0])).sigmoid().item()
+    logits, attention = model.compare(states, batch.pairs).cpu().numpy(), model.attention(states, batch)
+    task = model.config.task
+    whole, variants = task.scores(logits)[0], task.scores(_logits_without_each_sense(model, texts, encoded))
     assert batch.texts.lattices is not None
     weights = _Weights(
         senses=_dense(batch.texts.lattices.edges[schema.SENSE_OF_WORD], attention.senses),
         words=_dense(batch.pairs[schema.WORD_CONTAINS_TOKEN], attention.words),
         cross=_dense(batch.pairs[schema.OTHER_TEXT], attention.cross),
-        changes=_scores_without_each_sense(model, texts, encoded) - logit.sigmoid().item(),
+        changes=task.watched(variants, whole) - task.watched(whole, whole),
     )
     a, b = (text if model.config.senses else text.without_senses() for text in (view.a, view.b))
+    verdict: dict[str, Any] = {"threshold": None, "is_match": None}
+    verdict |= task.verdict(task.scores(model.less_unread(logits, pair))[0], threshold)
     return Explanation(
-        score=score,
-        threshold=threshold,
-        is_match=score >= threshold,
+        **verdict,
         truncated=view.truncated,
         a=weights.of_text(a, before=None, other_tokens=slice(len(a.tokens), None)),
         b=weights.of_text(b, before=a, other_tokens=slice(len(a.tokens))),
@@ -98,14 +100,14 @@ def _dense(edges: EdgeList, weights: Tensor) -> np.ndarray:
     return matrix.cpu().numpy()
 
 
-def _scores_without_each_sense(model: Let, texts: TextGraphs, encoded: Encoded) -> np.ndarray:
+def _logits_without_each_sense(model: Let, texts: TextGraphs, encoded: Encoded) -> np.ndarray:
     """The encoder sees no senses, so its output serves every variant."""
     senses = range(texts.size(schema.SENSE) if model.config.senses else 0)
-    scores: list[float] = []
+    logits = [model.no_logits(0)]
     for start in senses[::_VARIANTS_AT_A_TIME]:
         stop_if_abandoned()
         variants = [without_sense(texts, sense) for sense in senses[start : start + _VARIANTS_AT_A_TIME]]
         batch = model.batch_side_by_side(TextGraphs.join(variants))
         repeated = Encoded(encoded.tokens.repeat(len(variants), 1), encoded.rows.repeat(len(variants), 1))
-        scores += model.compare(model.read_encoded(batch.texts, repeated), batch.pairs).sigmoid().tolist()
-    return np.array(scores)
+        logits.append(model.compare(model.read_encoded(batch.texts, repeated), batch.pairs).cpu().numpy())
+    return np.concatenate(logits)

@@ -109,11 +109,15 @@ class Let(PairModel):
         return pairing.is_truncated(pairs, self.recipe)
 
     def batch_logits(self, pairs: PairTable) -> np.ndarray:
-        return super().batch_logits(pairs) - self.unread_costs(pairs)
+        return self.less_unread(super().batch_logits(pairs), pairs)
 
-    def unread_costs(self, pairs: PairTable) -> np.ndarray:
+    def less_unread(self, logits: np.ndarray, pairs: PairTable) -> np.ndarray:
         """Two texts must not match because their difference was cut off."""
-        return _UNREAD_DIFFERENCE * pairing.differs_past_the_cut(pairs, self.recipe).astype(np.float32)
+        if not self.config.task.tells_matches:
+            return logits
+        return logits - _UNREAD_DIFFERENCE * pairing.differs_past_the_cut(pairs, self.recipe).astype(
+            np.float32
+        )
 
     @classmethod
     def fresh(cls, config: LetConfig, recipe: Recipe) -> Self:

@@ -30,7 +30,10 @@ def write_cache_page(
         "of words have a sense": share(summary.words_with_senses, summary.nodes.get(schema.WORD, 0)),
         "of texts divide the segmenters": share(summary.disagreeing_texts, 2 * summary.pairs),
     }
-    views = view(), view(label=1), view(sort="coverage"), view(only="disputed", sort="disagreement")
+    addresses = view(), view(label=1), view(sort="coverage"), view(only="disputed", sort="disagreement")
+    views = dict(zip(headlines, addresses, strict=True))
+    if not summary.positives + summary.negatives:
+        del headlines["are positive"]
     additions = Additions(
         opening=view(**{name: value for name, value in vars(search).items() if value})
         if search
@@ -44,7 +47,7 @@ def write_cache_page(
         tab="Pairs",
         held=_held(len(rows), len(chosen), summary.pairs),
         headlines=headlines,
-        views=dict(zip(headlines, views, strict=True)),
+        views=views,
         charts=list(map(_chart, distributions(summary))),
         comparison=list(comparison_sections(findings)),
         sections=[Section("Summary", named(facts(summary, findings.overlap))), *word_sections(summary)],

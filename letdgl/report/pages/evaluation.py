@@ -13,8 +13,16 @@ from letdgl.inspection.survey import Survey
 from letdgl.report.layout.charts import Chart, accuracy_bars, curve
 from letdgl.report.pages.packing import Additions, Column, held_rows, pack, sources_in
 from letdgl.report.pages.rendering import lattice_data, write_rendered
-from letdgl.report.summaries.evaluation import changed_pairs, comparison_facts, figure_rows, group_rows
+from letdgl.report.summaries.evaluation import (
+    changed_pairs,
+    comparison_facts,
+    figure_rows,
+    group_rows,
+    headline_names,
+    scored,
+)
 from letdgl.report.summaries.why import why
+from letdgl.report.summaries.wording import percent
 
 _CHANGED_PAIRS = 20
 _GROUPS = 6
@@ -27,8 +35,7 @@ def write_evaluation_page(
     wrong = np.flatnonzero(~evaluation.is_right)
     survey = Survey(evaluation.cache)
     held = held_rows(survey, wrong)
-    # A row for each label, and a column for each decision.
-    confusion = np.bincount(2 * labels.astype(int) + (scores >= 0.5), minlength=4).reshape(2, 2)
+    task = evaluation.task
     by_length = _grouped(evaluation.lengths, evaluation.is_right, str)
     by_coverage = _grouped(np.round(100 * evaluation.coverage).astype(int), evaluation.is_right, "{}%".format)
     write_rendered(
@@ -37,9 +44,13 @@ def write_evaluation_page(
         evaluation=evaluation,
         figures=figures,
         figure_rows=figure_rows(figures),
-        confusion=confusion.tolist(),
-        precision_recall=None if figures["auc"] is None else _precision_recall(labels, scores, figures),
-        calibration=_calibration(labels, scores),
+        confusion=task.confusion(labels, scores),
+        headlines={
+            name if name.isupper() else name.lower(): percent(figures[key], 2)
+            for key, name in headline_names(figures).items()
+        },
+        precision_recall=None if figures.get("auc") is None else _precision_recall(labels, scores, figures),
+        calibration=task.tells_matches and _calibration(labels, scores),
         breakdowns=[
             accuracy_bars("Accuracy by length", "Tokens in the two texts together.", by_length),
             accuracy_bars("Accuracy by lexicon coverage", "The pair's words that have a sense.", by_coverage),
@@ -57,15 +68,13 @@ def write_evaluation_page(
 
 
 def _additions(evaluation: Evaluation) -> Additions:
-    labels, scores = evaluation.labels, evaluation.scores
+    task, labels, scores = evaluation.task, evaluation.labels, evaluation.scores
+    kinds = task.mistakes(labels, scores)
     return Additions(
         noun="mistake",
-        marks={
-            "false_matches": Column("False matches", labels == 0),
-            "misses": Column("Misses", labels == 1),
-        },
-        order=Column("The surest first", -np.abs(scores - labels)),
-        scores=scores,
+        marks={kind: Column(kind[0].upper() + kind[1:], is_kind) for kind, is_kind in kinds.items()},
+        order=Column("The worst first", -task.errors(labels, scores)),
+        tag=lambda row: f"scored {scored(evaluation, row, 4)}",
         explained={
             row: {"why": why(each), "a": lattice_data(each.a), "b": lattice_data(each.b)}
             for row, each in evaluation.explanations.items()

@@ -3,7 +3,7 @@
 import base64
 import gzip
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -14,7 +14,6 @@ from letdgl.inspection.lattices import Lattices, read_lattices
 from letdgl.inspection.survey import Survey
 from letdgl.lexicon.lexicon import Lexicon
 from letdgl.limits import MAX_PAGE_PAIRS, MAX_PAGE_WORDS
-from letdgl.report.summaries.wording import label_name
 from letdgl.text.normalise import normalise
 from letdgl.text.segmenters import SOURCES, USER, source_bit
 
@@ -35,7 +34,7 @@ class Additions:
     opening: str = "#summary"  # the view that an address without one shows
     marks: Mapping[str, Column] = field(default_factory=dict)
     order: Column | None = None  # the least first, in the place of the input's order
-    scores: np.ndarray | None = None
+    tag: Callable[[int], str] | None = None  # gives a note for the pair of that number
     explained: Mapping[int, Any] = field(default_factory=dict)
 
 
@@ -71,13 +70,13 @@ def pack(survey: Survey, rows: np.ndarray, additions: Additions) -> dict[str, tu
         "length": Column("Longest first", -lattices.length),
         "shared": Column("Most shared characters first", -survey.shared_characters[rows]),
     }
-    labels, label = np.unique(survey.labels[rows], return_inverse=True)
+    task, targets = survey.cache.task, np.array([survey.pairs[row].target for row in rows.tolist()], float)
+    distinct, label = np.unique(targets, return_inverse=True)
+    labels = list(map(task.as_written, distinct))
     parts = _lattice_parts(lattices, survey.cache.recipe.lexicon) | {
         "number": rows.astype(np.uint32),
-        "label": label.astype(np.uint16),
-        "labels": [
-            ("none", label_name(None)) if each < 0 else (str(each), label_name(each)) for each in labels
-        ],
+        "label": label.astype(np.uint32),
+        "labels": [("none" if each is None else str(each), task.describe(each)) for each in labels],
         "first_occurrence": survey.first_occurrence[rows].astype(np.uint32),
         "marks": {name: f"{title} ({values.sum():,})" for name, (title, values) in held.items()}
         | {"disputed": "The segmenters disagree"},
@@ -94,8 +93,8 @@ def pack(survey: Survey, rows: np.ndarray, additions: Additions) -> dict[str, tu
     }
     if survey.other:
         parts["overlap_with"] = np.ma.filled(survey.overlap_with[rows], -1).astype(np.int32)
-    if additions.scores is not None:
-        parts["score"] = additions.scores[rows].astype(np.float32)
+    if additions.tag:
+        parts["tags"] = list(map(additions.tag, rows.tolist()))
     return {name: _packed(part) for name, part in parts.items()}
 
 

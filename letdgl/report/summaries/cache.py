@@ -48,6 +48,9 @@ def named(lines: dict[str, Phrase]) -> list[list[Phrase]]:
 def facts(summary: Summary, overlap: int | None = None) -> dict[str, Phrase]:
     pairs, words = summary.pairs, summary.nodes.get(schema.WORD, 0)
     labels = {"1": (summary.positives, "positive"), "0": (summary.negatives, "negative")}
+    if not summary.positives + summary.negatives:  # classes or grades
+        commonest = sorted(summary.labels, key=lambda name: -summary.labels[name])[:_WORDS_IN_A_CELL]
+        labels = {name: (n, f"× {clip(name, 30)}") for name, n in summary.labels.items() if name in commonest}
     labels["none"] = summary.unlabelled, "unlabelled"
 
     def of_pairs(n: int, only: str, more: str = "") -> Phrase:

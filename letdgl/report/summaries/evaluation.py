@@ -4,21 +4,21 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from letdgl.report.summaries.safe_text import clip
-from letdgl.report.summaries.wording import percent, signed
+from letdgl.report.summaries.wording import FIGURE_NAMES, percent, signed
 from letdgl.tables.pairs import Pair
 
 if TYPE_CHECKING:
     from letdgl.evaluation.runs import Comparison, Evaluation
 
-_DECISION_FIGURES = {"accuracy": "Accuracy", "f1": "F1", "precision": "Precision", "recall": "Recall"}
-_RANKING_FIGURES = {"auc": "AUC", "average_precision": "Average precision"}
+_HEADLINES = ("accuracy", "f1", "auc", "macro_f1", "spearman", "pearson")
 
 
 class Change(NamedTuple):
     number: int
     pair: Pair
-    score: float
-    other_score: float
+    label: str
+    score: str
+    other_score: str
 
 
 class Changes(NamedTuple):
@@ -27,17 +27,29 @@ class Changes(NamedTuple):
     largest: list[Change]
 
 
-def figure_rows(figures: dict[str, Any]) -> list[tuple[str, str, str]]:
-    """Each figure's name, its value at 0.5, and its value at the tuned threshold if that matters to it."""
-    return [
-        (name, percent(figures[key], 2), percent(figures["tuned"][key], 2) if key in figures["tuned"] else "")
-        for key, name in (_DECISION_FIGURES | _RANKING_FIGURES).items()
-    ]
+def figure_rows(figures: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
+    """Gives a header, and each figure's name and value. A match has those at the tuned threshold too."""
+    rows = {key: [name, percent(figures[key], 2)] for key, name in FIGURE_NAMES.items() if key in figures}
+    if not (tuned := figures.get("tuned")):
+        return ["", "value"], list(rows.values())
+    header = ["", "at 0.5", f"tuned, at {tuned['threshold']:.4f}"]
+    return header, [[*row, percent(tuned[key], 2) if key in tuned else ""] for key, row in rows.items()]
+
+
+def headline_names(figures: dict[str, Any]) -> dict[str, str]:
+    return {key: FIGURE_NAMES[key] for key in _HEADLINES if key in figures}
+
+
+def scored(evaluation: "Evaluation", row: int, decimals: int = 3) -> str:
+    """Gives a pair's score, after its predicted class if it has one."""
+    verdict = evaluation.task.verdict(evaluation.scores[row], evaluation.threshold)
+    score = f"{verdict['score']:.{decimals}f}"
+    return f"{verdict['prediction']} {score}" if "probabilities" in verdict else score
 
 
 def group_rows(by_value: Mapping[str, dict[str, Any]]) -> tuple[list[str], list[list[str]]]:
-    """Gives a header, and a row of figures at 0.5 for each value of a column."""
-    names = {"accuracy": "Accuracy", "f1": "F1", "auc": "AUC"}
+    """Gives a header, and a row of figures for each value of a column."""
+    names = headline_names(next(iter(by_value.values())))
     rows = [
         [clip(value, 40) or "(empty)", f"{own['pairs']:,}", *(percent(own[key]) for key in names)]
         for value, own in by_value.items()
@@ -51,9 +63,10 @@ def comparison_facts(evaluation: "Evaluation", comparison: "Comparison") -> dict
         reading = f"This run is {'better' if low > 0 else 'worse'} on these pairs: the interval excludes 0."
     else:
         reading = "The interval includes 0, so these pairs do not tell the runs apart."
-    ours, theirs = (percent(run.is_right.mean(), 2) for run in (evaluation, comparison.other))
+    task = evaluation.task
+    ours, theirs = (percent(run.figures()[task.metrics[0]], 2) for run in (evaluation, comparison.other))
     return {
-        "Accuracy at 0.5": f"{ours} against {theirs}",
+        FIGURE_NAMES[task.metrics[0]] + " at 0.5" * task.tells_matches: f"{ours} against {theirs}",
         "Difference": f"{signed(100 * comparison.difference, 2)} points",
         "95% interval": f"{signed(100 * low, 2)} to {signed(100 * high, 2)} points, by the paired bootstrap",
         "Reading": reading,
@@ -62,11 +75,20 @@ def comparison_facts(evaluation: "Evaluation", comparison: "Comparison") -> dict
 
 def changed_pairs(evaluation: "Evaluation", comparison: "Comparison", *, limit: int) -> list[Changes]:
     """The fixed pairs and the broken ones, those whose score moved furthest first."""
-    pairs, ours, theirs = list(evaluation.cache.pairs()), evaluation.scores, comparison.other.scores
+    pairs, runs = list(evaluation.cache.pairs()), (evaluation, comparison.other)
+    ours, theirs = (run.task.errors(run.labels, run.scores) for run in runs)
 
     def largest(indices: list[int]) -> list[Change]:
         chosen = sorted(indices, key=lambda i: -abs(ours[i] - theirs[i]))[:limit]
-        return [Change(i, pairs[i], float(ours[i]), float(theirs[i])) for i in chosen]
+        return [
+            Change(
+                i,
+                pairs[i],
+                str(evaluation.cache.task.as_written(pairs[i].target)),
+                *(scored(run, i) for run in runs),
+            )
+            for i in chosen
+        ]
 
     return [
         Changes("Fixed: only this run is right", len(comparison.fixed), largest(comparison.fixed)),

@@ -4,6 +4,17 @@ ATTENTION_CAVEAT = (
     "Attention is a hint and not a proof: it shows where the model looked, not what decided. "
     "The score changes are measured, by scoring the pair again without each sense."
 )
+FIGURE_NAMES = {
+    "accuracy": "Accuracy",
+    "f1": "F1",
+    "macro_f1": "Macro F1",
+    "precision": "Precision",
+    "recall": "Recall",
+    "auc": "AUC",
+    "average_precision": "Average precision",
+    "spearman": "Spearman",
+    "pearson": "Pearson",
+}
 TRUNCATED = "The pair is too long, so the model reads only the part that is drawn."
 
 
@@ -21,7 +32,3 @@ def share(part: int, whole: int) -> str:
 
 def signed(number: float, decimals: int = 4) -> str:
     return f"{number:+z.{decimals}f}"
-
-
-def label_name(label: int | None) -> str:
-    return "no label" if label is None else ("label 0 (different)", "label 1 (same)")[label]

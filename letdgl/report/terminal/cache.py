@@ -11,9 +11,11 @@ from letdgl.inspection.findings import Findings
 from letdgl.report.summaries.cache import Phrase, Section, comparison_sections, facts, word_sections
 from letdgl.report.summaries.distributions import Distribution, distributions
 from letdgl.report.summaries.safe_text import clip
-from letdgl.report.summaries.wording import TRUNCATED, label_name
+from letdgl.report.summaries.wording import TRUNCATED
 from letdgl.report.terminal.console import ACCENT, make_console, plain, print_grid, print_heading, print_line
 from letdgl.report.terminal.lattice import print_lattice, sense_text
+from letdgl.tasks.base import Task
+from letdgl.tasks.match import MATCH
 
 _WORDS_WITHOUT_SENSES = 20
 _NOTES = {
@@ -45,13 +47,17 @@ def print_summary(findings: Findings) -> None:
         console.print("\n--only conflicts, duplicates, truncated or overlap shows those pairs.", style="dim")
 
 
-def print_pairs(views: list[PairView], *, n_chosen: int, notes: Sequence[dict[str, Any]] = ()) -> None:
+def print_pairs(
+    views: list[PairView], *, n_chosen: int, task: Task = MATCH, notes: Sequence[dict[str, Any]] = ()
+) -> None:
     """`notes` says, for each pair, what made it come up."""
     console = make_console()
     for at, view in enumerate(views):
         if at:
             console.print()
-        console.rule(plain(f"Pair {view.index}, {label_name(view.label)}", "bold"), align="left", style="dim")
+        console.rule(
+            plain(f"Pair {view.index}, {task.describe(view.label)}", "bold"), align="left", style="dim"
+        )
         for name, value in notes[at].items() if notes else ():
             if value is not None:
                 print_line(console, plain(_NOTES[name].format(value), "yellow"))

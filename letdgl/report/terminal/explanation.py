@@ -20,9 +20,20 @@ _HEAT_CELLS = 4
 
 
 def print_verdict(console: Console, explanation: Explanation) -> None:
-    verdict = plain("match", "bold green") if explanation.is_match else plain("no match", "bold red")
+    verdict = plain(
+        explanation.verdict, {True: "bold green", False: "bold red", None: "bold"}[explanation.is_match]
+    )
     score = plain(f"Score {explanation.score:.4f}: ", "bold")
-    print_line(console, score, verdict, f" (threshold {explanation.threshold:.4f})")
+    print_line(
+        console,
+        score,
+        verdict,
+        "" if explanation.threshold is None else f" (threshold {explanation.threshold:.4f})",
+    )
+    if explanation.probabilities:
+        print_line(
+            console, ", ".join(f"{name} {value:.4f}" for name, value in explanation.probabilities.items())
+        )
     if explanation.truncated:
         print_line(console, plain(f"Truncated. {TRUNCATED}", "yellow"))
 

@@ -29,13 +29,13 @@ def print_evaluation(
 ) -> None:
     console, figures = make_console(), evaluation.figures()
     print_line(console, plain(str(evaluation.run), "bold"), f" on {counted(figures['pairs'], 'pair')}")
-    header = ["", "at 0.5", f"tuned, at {evaluation.threshold:.4f}"]
-    print_grid(console, figure_rows(figures), header, align="lrr")
-    if figures["auc"] is None:
+    header, rows = figure_rows(figures)
+    print_grid(console, rows, header, align="lrr"[: len(header)])
+    if figures.get("auc", 0) is None:
         console.print("AUC and average precision need pairs of both labels.")
     if by_value:
         header, rows = group_rows(by_value)
-        print_heading(console, "By value", "at 0.5")
+        print_heading(console, "By value")
         print_grid(console, rows, header, align="l" + "r" * (len(header) - 1))
     if comparison:
         _print_comparison(console, evaluation, comparison)
@@ -75,9 +75,9 @@ def _print_comparison(console: Console, evaluation: "Evaluation", comparison: "C
         more = f"; the {len(largest)} that moved most" if len(largest) < total else ""
         print_heading(console, title, counted(total, "pair") + more)
         rows: list[list[str | Text]] = []
-        for index, pair, ours, theirs in largest:
+        for index, pair, *values in largest:
             texts = _lines([f"A {clip(pair.a, 120)}", f"B {clip(pair.b, 120)}"])
-            rows.append([str(index), str(pair.label), f"{ours:.3f}", f"{theirs:.3f}", texts])
+            rows.append([str(index), *values, texts])
         if rows:
             print_grid(console, rows, ["pair", "label", "this", "other", "texts"], align="rrrrl")
 

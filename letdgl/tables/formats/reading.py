@@ -42,6 +42,7 @@ class ReadOptions:
     sheet: str | None = None
     skip_bad_rows: bool = False
     match_from: float | None = None  # the lowest grade at which a pair matches
+    task: str | None = None  # what the labels are. None: matches, unless a run or a cache says otherwise
 
 
 DEFAULT_OPTIONS = ReadOptions()

@@ -28,7 +28,7 @@ function tags(store, at, view) {
   const value = Math.abs(store[`order:${view.sort}`]?.[at]), share = `${Math.round(100 * value)}%`;
   const sorted = { disagreement: `${share} of words disputed`, coverage: `${share} of words have a sense`, shared: `${share} of characters shared`, length: `${value} tokens` };
   return [
-    store.score && el("span.tag.bad", `${has("misses") ? "a miss" : "a false match"}, scored ${store.score[at].toFixed(4)}`),
+    store.tags && el("span.tag.bad", visible(store.tags[at])),
     has("conflicts") && link("a.tag.bad", { copies: first }, "conflicting labels"),
     has("duplicates") && link("a.tag.warning", { copies: first }, `repeats pair ${first}`),
     has("overlap") && el("span.tag.bad", `pair ${store.overlap_with[at]} of the other cache`),

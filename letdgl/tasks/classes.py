@@ -1,0 +1,93 @@
+"""Each pair is of one named class, such as entailment, neutral or contradiction."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import numpy as np
+
+from letdgl.errors import LetdglError
+from letdgl.tasks.base import Confusion, Label, Task
+from letdgl.tasks.metrics import Figures
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+
+class Classes(Task):
+    """Scores have a column for each class, and add up to 1. Names that differ only in case are one class."""
+
+    metrics = ("accuracy", "macro_f1")
+
+    name: Literal["classes"] = "classes"
+    classes: tuple[str, ...] = ()
+
+    def joined(self, others: Sequence[Self]) -> Self:
+        names = {name.casefold(): name for task in reversed([self, *others]) for name in task.classes}
+        return type(self)(classes=tuple(sorted(names.values())))
+
+    def adopt(self, targets: np.ndarray, theirs: Self) -> np.ndarray:
+        index = {name.casefold(): at for at, name in enumerate(self.classes)}
+        if unknown := [name for name in theirs.classes if name.casefold() not in index]:
+            raise LetdglError(
+                f"These pairs have the class {unknown[0]}, which the training pairs lack. "
+                f"Theirs are {', '.join(self.classes)}."
+            )
+        return np.array([index[name.casefold()] for name in theirs.classes], np.float32)[targets.astype(int)]
+
+    def labels(self, targets: np.ndarray) -> np.ndarray:
+        return targets.astype(np.int64)
+
+    def as_written(self, target: float | None) -> Label:
+        return None if target is None or np.isnan(target) else self.classes[int(target)]
+
+    @property
+    def n_outputs(self) -> int:
+        return len(self.classes)
+
+    def losses(self, logits: "Tensor", targets: "Tensor", positive_weight: float = 1.0) -> "Tensor":
+        from torch.nn.functional import cross_entropy
+
+        return cross_entropy(logits, targets.long(), reduction="none")
+
+    def scores(self, logits: np.ndarray) -> np.ndarray:
+        return np.exp(logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True)).astype(np.float32)
+
+    def watched(self, scores: np.ndarray, reference: np.ndarray) -> np.ndarray:
+        return scores[..., reference.argmax()]
+
+    def verdict(self, score: np.ndarray, threshold: float) -> dict[str, Any]:
+        probabilities = dict(zip(self.classes, score.tolist(), strict=True))
+        return {
+            "score": float(score.max()),
+            "prediction": self.classes[score.argmax()],
+            "probabilities": probabilities,
+        }
+
+    def columns(self, scores: np.ndarray, threshold: float) -> dict[str, list[Any]]:
+        best = {
+            "score": scores.max(axis=1).tolist(),
+            "prediction": [self.classes[at] for at in scores.argmax(axis=1)],
+        }
+        return best | {f"score_{name}": scores[:, at].tolist() for at, name in enumerate(self.classes)}
+
+    def figures(self, labels: np.ndarray, scores: np.ndarray) -> Figures:
+        from sklearn.metrics import f1_score
+
+        macro_f1 = f1_score(labels, scores.argmax(axis=1), average="macro", zero_division=0)
+        return {"accuracy": float(self.is_right(labels, scores).mean()), "macro_f1": float(macro_f1)}
+
+    def errors(self, labels: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        return 1 - scores[np.arange(len(labels)), labels]
+
+    def is_right(self, labels: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        return scores.argmax(axis=1) == labels
+
+    def mistakes(self, labels: np.ndarray, scores: np.ndarray) -> dict[str, np.ndarray]:
+        is_wrong = ~self.is_right(labels, scores)
+        return {f"missed {name}": is_wrong & (labels == at) for at, name in enumerate(self.classes)}
+
+    def confusion(self, labels: np.ndarray, scores: np.ndarray) -> Confusion:
+        size = self.n_outputs
+        counts = np.bincount(size * labels + scores.argmax(axis=1), minlength=size**2).reshape(size, size)
+        rows, kinds = list(map(self.describe, self.classes)), list(self.mistakes(labels, scores))
+        return Confusion(rows, list(self.classes), counts.tolist(), kinds)
