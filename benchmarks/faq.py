@@ -13,8 +13,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.svm import LinearSVC
 
-from benchmarks.experiments.tables import markdown
-from benchmarks.measuring import report, seconds_of
+from benchmarks.measuring import markdown, report, seconds_of
 from benchmarks.sheets import Case, cases, is_safe, read
 from letdgl import Faq
 from letdgl.models.aligned.config import DEFAULT_SENTENCE_ENCODER

@@ -107,3 +107,8 @@ def describe_machine() -> str:
     ]
     cpu, cores = name[1] if name else platform.machine(), len(os.sched_getaffinity(0))
     return f"{cpu}, {cores} cores, {' '.join(features)}"
+
+
+def markdown(rows: list[list[str]]) -> str:
+    header, *body = (f"| {' | '.join(row)} |" for row in rows)
+    return "\n".join([header, "|---" * len(rows[0]) + "|", *body])

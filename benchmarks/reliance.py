@@ -11,7 +11,7 @@ import typer
 from torch import Tensor
 from typer import Argument
 
-from benchmarks.experiments.tables import markdown
+from benchmarks.measuring import markdown
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.inputs import PairReader, open_data
 from letdgl.errors import LetdglError

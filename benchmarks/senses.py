@@ -34,7 +34,7 @@ def right_senses(model: BiEncoder, uses_file: Path) -> tuple[int, int, int]:
             (each.start + first, each.end + first): each.senses[
                 np.argmax([next(weights) for _ in each.senses])
             ]
-            for each in view_text(table.graphs, lexicon).words
+            for each in view_text(table.graphs, model.recipe).words
             if each.senses
         }
         off_lattice += (use["start"], use["end"]) not in chosen

@@ -12,7 +12,7 @@ import typer
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.experiments.tables import markdown
+from benchmarks.measuring import markdown
 from benchmarks.sheets import Case, cases, is_safe
 from letdgl_faq.index import Index
 from letdgl_faq.results import SUGGESTIONS

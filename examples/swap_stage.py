@@ -1,20 +1,15 @@
-"""LET with stage 4 replaced by DGL's own GATConv. This script is `letdgl` with one more model, `gat`.
+"""LET with stage 4 replaced by DGL's own GATConv, as the model `gat`. It runs where DGL's kernel does.
 
-docs/model.md has its commands. The other stages are `words`, `senses`, `matching` and `classifier`.
+letdgl train --code examples/swap_stage.py --model gat --train graphs/train --out runs/gat
 """
 
-import letdgl  # noqa: F401  before dgl
+import letdgl  # before dgl
 
 # isort: split
 from dgl.nn import GATConv
 from torch import nn
 
-from letdgl.cli import main
-from letdgl.graph import schema
-from letdgl.models.let.config import LetConfig
-from letdgl.models.let.model import Let
-from letdgl.models.let.sagt import Lattices
-from letdgl.models.registry import MODELS
+from letdgl import stages
 
 
 class GatStage(nn.Module):
@@ -28,32 +23,21 @@ class GatStage(nn.Module):
 
     def forward(self, relations, words, senses):
         """Each relation's `graph` is a DGL graph of one edge type, over the whole batch."""
-        later = self.from_later(relations[schema.FORWARD_WORD_TO_SENSE].graph, (words, senses))
-        earlier = self.from_earlier(relations[schema.BACKWARD_WORD_TO_SENSE].graph, (words, senses))
+        later = self.from_later(relations[stages.FORWARD_WORD_TO_SENSE].graph, (words, senses))
+        earlier = self.from_earlier(relations[stages.BACKWARD_WORD_TO_SENSE].graph, (words, senses))
         senses = senses + (later + earlier).squeeze(1).tanh()
-        messages = self.from_senses(relations[schema.SENSE_OF_WORD].graph, (senses, words))
-        return Lattices(words + messages.squeeze(1), senses, choosers=words)
+        messages = self.from_senses(relations[stages.SENSE_OF_WORD].graph, (senses, words))
+        return stages.Lattices(words + messages.squeeze(1), senses, choosers=words)
 
     def sense_weights(self, relations, lattices):
         """Only `explain` asks for these."""
-        graph = relations[schema.SENSE_OF_WORD].graph
+        graph = relations[stages.SENSE_OF_WORD].graph
         _, weights = self.from_senses(graph, (lattices.senses, lattices.choosers), get_attention=True)
         return weights.squeeze(1)
 
 
-class GatLet(Let):
+@letdgl.model("gat", version="1")
+class GatLet(letdgl.Let):
     def __init__(self, config, recipe, encoder):
         super().__init__(config, recipe, encoder)
         self.sagt = GatStage(config.width)
-
-
-class GatConfig(LetConfig):
-    model_class = f"{__name__}:GatLet"
-
-    kind: str = "gat"
-
-
-MODELS["gat"] = GatConfig
-
-if __name__ == "__main__":
-    main()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from letdgl import _dgl_environment  # noqa: F401  so that `import letdgl, dgl` works on any DGL
 from letdgl.errors import LetdglError
+from letdgl.plugins import Word, annotator, model, segmenter
 from letdgl.resources import limit_threads
 
 if TYPE_CHECKING:
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from letdgl.graph.heterographs import GraphBuilder
     from letdgl.matching.matcher import Matcher
     from letdgl.models.layers.operators import AttentivePool, MultiDimGAT
+    from letdgl.models.let.model import Let
+    from letdgl.runtime.modules import load_model, save_model
     from letdgl_faq.faq import Faq
 
 __all__ = [
@@ -23,10 +26,17 @@ __all__ = [
     "Faq",
     "GraphBuilder",
     "GraphDataset",
+    "Let",
     "LetdglError",
     "Matcher",
     "MultiDimGAT",
+    "Word",
+    "annotator",
     "collate",
+    "load_model",
+    "model",
+    "save_model",
+    "segmenter",
 ]
 
 # Imported on first use: torch and DGL take seconds, which `letdgl --help` must not.
@@ -35,9 +45,12 @@ _MODULES = {
     "Faq": "letdgl_faq.faq",
     "GraphBuilder": "letdgl.graph.heterographs",
     "GraphDataset": "letdgl.dataset",
+    "Let": "letdgl.models.let.model",
     "Matcher": "letdgl.matching.matcher",
     "MultiDimGAT": "letdgl.models.layers.operators",
     "collate": "letdgl.dataset",
+    "load_model": "letdgl.runtime.modules",
+    "save_model": "letdgl.runtime.modules",
 }
 
 

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, ClassVar, Literal, TypeVar, get_args
+from typing import Any, ClassVar, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, SerializeAsAny, ValidationError, field_validator
 
@@ -17,7 +17,8 @@ DEFAULT_ENCODER = "google-bert/bert-base-chinese"
 
 PRECISIONS = ("auto", "fp32", "bf16", "int8")
 
-SegmenterName = Literal["jieba", "pkuseg", "thulac", "chars"]
+SEGMENTERS = ("jieba", "pkuseg", "thulac", "chars")
+MAX_OWN_SEGMENTERS = 10  # a word has 15 bits for its sources
 Metric = Literal["accuracy", "f1", "auc", "average_precision", "macro_f1", "spearman", "pearson"]
 Settings = Mapping[str, Mapping[str, Any]]
 """Values by section and key, as in a config file."""
@@ -30,8 +31,9 @@ class Section(BaseModel):
 class RecipeConfig(Section):
     """Where the parts of a recipe come from. The tokenizer is the encoder's."""
 
-    segmenters: tuple[SegmenterName, ...] = Field(default=("jieba", "pkuseg", "thulac"), min_length=1)
+    segmenters: tuple[str, ...] = Field(default=("jieba", "pkuseg", "thulac"), min_length=1)
     lexicon: tuple[str, ...] = Field(default=("openhownet",), min_length=1)
+    annotators: tuple[str, ...] = ()
     user_dict: str | None = None
     max_tokens: int = Field(default=128, ge=8, le=512)
 
@@ -47,7 +49,10 @@ class RecipeConfig(Section):
     @field_validator("segmenters")
     @classmethod
     def _ignore_order(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(name for name in get_args(SegmenterName) if name in names)
+        own = sorted(set(names) - set(SEGMENTERS))
+        if len(own) > MAX_OWN_SEGMENTERS:
+            raise ValueError(f"a recipe takes at most {MAX_OWN_SEGMENTERS} segmenters of your own")
+        return (*(name for name in SEGMENTERS if name in names), *own)
 
 
 class TrainingConfig(Section):
@@ -123,10 +128,27 @@ def check_precision(precision: str) -> str:
     return precision
 
 
+def shipped_folder() -> Path:
+    """A wheel holds the configs inside the package, and a checkout beside it."""
+    inside = Path(__file__).with_name("configs")
+    return inside if inside.is_dir() else inside.parents[1] / "configs"
+
+
+def shipped(path: Path, folder: str = "") -> Path:
+    """Gives the user's file or, for a bare name that is none, the shipped file of that name."""
+    if path.is_file() or path.suffix or path.parent not in (Path(), Path(folder)):
+        return path
+    files = {file.stem: file for file in sorted((shipped_folder() / folder).glob("*.toml"))}
+    if path.name not in files:
+        raise LetdglError(f"There is no file {path}. letdgl ships these, by name: {', '.join(files)}.")
+    return files[path.name]
+
+
 def read_settings(path: Path | None) -> Settings:
-    """Gives the keys that a TOML config file sets."""
+    """Gives the keys that a TOML config file, or a shipped config of that name, sets."""
     if path is None:
         return {}
+    path = shipped(path)
     try:
         settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:

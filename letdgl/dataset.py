@@ -1,10 +1,10 @@
 """A cache as a DGL dataset, for other people's models."""
 
 import os
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Self, overload
 
 import numpy as np
 import torch
@@ -13,6 +13,7 @@ from letdgl.cache.folder import Cache
 from letdgl.graph.backend import DGLDataset, DGLGraph, dgl
 from letdgl.graph.heterographs import pair_graph
 from letdgl.graph.pairs import PairTable
+from letdgl.graph.recipe import Recipe
 from letdgl.inspection.search import view_pairs
 from letdgl.inspection.survey import Survey
 from letdgl.report.pages.figure import Figure
@@ -33,13 +34,16 @@ class GraphDataset(DGLDataset):
     Item i is `(graph, label)` for the input's pair i. The graph holds both texts' tokens, word lattices,
     senses and sememes, which are the paper's inputs. The label is 0 or 1, or -1 for an unlabelled pair.
     For a task of grades it is the grade, and for one of classes an index into `task.classes`.
+    As in DGL, `transform` changes each graph as it is taken.
     """
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str], *, transform: Callable[[DGLGraph], DGLGraph] | None = None
+    ) -> None:
         self._cache = Cache(Path(path))
         self._table = lru_cache(_SHARDS_IN_MEMORY)(self._read_table)
         self._survey = Survey(self._cache)
-        super().__init__(name=Path(path).name, raw_dir=str(path), save_dir=str(path))
+        super().__init__(name=Path(path).name, raw_dir=str(path), save_dir=str(path), transform=transform)
 
     def process(self) -> None:
         """DGL calls this on opening. `letdgl build` has done the work, so it is only checked."""
@@ -59,6 +63,16 @@ class GraphDataset(DGLDataset):
         """Gives the pair as typed, which the nodes' `start` and `end` slice."""
         shard, row = self._locate(index)
         return self._cache.shard_pairs(shard)[row][:2]
+
+    @property
+    def recipe(self) -> Recipe:
+        """Its `annotators` has each one's `values`."""
+        return self._cache.recipe
+
+    @property
+    def encoder(self) -> str:
+        """Gives the encoder that the cache was built for."""
+        return self._cache.manifest.encoder
 
     @property
     def task(self) -> Task:
@@ -106,11 +120,14 @@ class GraphDataset(DGLDataset):
             return [self[each] for each in range(len(self))[index]]
         shard, row = self._locate(index)
         table = self._table(shard).take([row])
-        return pair_graph(table, self._cache.recipe), self._cache.task.labels(table.targets).item()
+        graph = pair_graph(table, self._cache.recipe)
+        return self._transform(graph) if self._transform else graph, self._cache.task.labels(
+            table.targets
+        ).item()
 
-    def __reduce__(self) -> tuple[type, tuple[Path]]:
+    def __reduce__(self) -> tuple[Callable[[Path], Self], tuple[Path]]:
         """Spawned loader workers reopen the cache, instead of being sent its shards."""
-        return type(self), (self._cache.folder,)
+        return partial(type(self), transform=self._transform), (self._cache.folder,)
 
     def _locate(self, index: int) -> tuple[int, int]:
         return self._cache.locate(range(len(self))[index])

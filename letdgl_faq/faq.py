@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from letdgl.errors import LetdglError
+from letdgl.storage.shared_runs import run_folder
 from letdgl.tables.bad_rows import checked_text
 from letdgl.tables.formats.reading import ReadOptions, as_source, is_frame
 from letdgl_faq.building import Build, build_index
@@ -71,7 +72,7 @@ class Faq:
             out=Path(out).expanduser(),
             settings=[{"recipe": recipe, "model": {"encoder": encoder and os.fspath(encoder)}}],
             options=ReadOptions(encoding=encoding, columns=columns, sheet=sheet),
-            run=Path(run).expanduser() if run else None,
+            run=run_folder(run) if run else None,
             words=as_source(words),
             log=as_source(log),
             log_column=log_column,

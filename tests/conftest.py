@@ -9,6 +9,7 @@ os.environ["OMP_NUM_THREADS"] = "1"
 import pytest
 from hypothesis import settings
 
+from letdgl import plugins
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.recipe import Recipe
 from letdgl.models.registry import make_config
@@ -134,6 +135,19 @@ def trained_aligned_run(tmp_path_factory, tiny_cache):
         "train", "--model", "aligned", "--train", tiny_cache, "--dev", tiny_cache, *flags, "--out", folder
     ).ok()
     return folder
+
+
+@pytest.fixture
+def forget_plugins():
+    """Makes the process one that has never seen a plug-in, when it is called and when the test ends."""
+
+    def forget():
+        plugins.REGISTERED.clear()
+        plugins.LOADED_FILES.clear()
+        plugins._load_entry_points.cache_clear()
+
+    yield forget
+    forget()
 
 
 @pytest.fixture(scope="module")

@@ -6,15 +6,19 @@ import shutil
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
+import numpy as np
 from pydantic import BaseModel, ValidationError
 
+from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import CACHE_FORMAT, Cache, Manifest, ShardRecord, graph_file, texts_file
 from letdgl.cache.summary import Tally, add_tally, summarise, tally
 from letdgl.cache.workers import assemble, default_workers
 from letdgl.errors import LetdglError
+from letdgl.graph.narrowing import narrowed
 from letdgl.graph.pairs import PairTable, pair_tables, warn_of_truncation
 from letdgl.graph.recipe import Recipe
 from letdgl.progress import progress
@@ -54,8 +58,12 @@ def build_cache(
     task: Task = MATCH,
     out: Path | None = None,
     workers: int | None = None,
+    wider: Cache | None = None,
 ) -> Cache:
-    """Gives the cache of these pairs: the one at `out` if it is fresh and whole, or else a new one."""
+    """Gives the cache of these pairs: the one at `out` if it is fresh and whole, or else a new one.
+
+    `wider` is a cache of the same pairs whose graphs can be narrowed to this recipe, which saves segmenting.
+    """
     input_digest = _input_digest(pairs, task)
     identity = digest(f"{input_digest}{recipe.digest}".encode())[:10]
     out = out or DEFAULT_PARENT / f"{name}-{identity}"
@@ -68,7 +76,7 @@ def build_cache(
             for other_build in set(workshop.glob("build-*")) - {workshop / f"build-{identity}"}:
                 shutil.rmtree(other_build)
             build = _Build(workshop / f"build-{identity}", pairs, recipe, task)
-            build.write_shards(workers or default_workers())
+            build.write_shards(workers or default_workers(), wider)
             build.write_manifest(input_digest, encoder)
             _publish(build.folder, out.resolve(), workshop / "replaced")
         shutil.rmtree(workshop, ignore_errors=True)
@@ -87,7 +95,7 @@ class _Build:
         self._shards = [pairs[start : start + SHARD_PAIRS] for start in range(0, len(pairs), SHARD_PAIRS)]
         remove_partial_files(workshop)
 
-    def write_shards(self, workers: int) -> None:
+    def write_shards(self, workers: int, wider: Cache | None) -> None:
         missing = [shard for shard in range(len(self._shards)) if not self._is_finished(shard)]
         if not missing:
             return
@@ -104,6 +112,8 @@ class _Build:
                     closing(assemble(self._recipe, texts, min(workers, len(texts))))
                 ),
             )
+            if wider:
+                tables = (self._narrowed(wider, shard) for shard in missing)
             for shard, table in zip(missing, tables, strict=True):
                 self._write_shard(shard, table)
                 advance(len(table))
@@ -126,6 +136,11 @@ class _Build:
             shards=records,
         )
         CACHE_FORMAT.write_index(self.folder, manifest)
+
+    def _narrowed(self, wider: Cache, shard: int) -> PairTable:
+        rows = shard * SHARD_PAIRS + np.arange(len(self._shards[shard]))
+        table = PairTable.join(list(Corpus.of([wider]).take(rows).tables()))
+        return replace(table, graphs=narrowed(table.graphs, wider.recipe, self._recipe))
 
     def _write_shard(self, shard: int, table: PairTable) -> None:
         from letdgl.cache.shards import write_shard

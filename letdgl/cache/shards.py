@@ -12,7 +12,7 @@ from letdgl.errors import first_line
 from letdgl.graph.backend import dgl
 from letdgl.graph.heterographs import to_graph
 from letdgl.graph.pairs import PairTable
-from letdgl.graph.texts import TextGraphs
+from letdgl.graph.texts import TextGraphs, edge_key
 from letdgl.storage.files import replacing
 from letdgl.tables.pairs import Pair
 from letdgl.tasks.base import Task
@@ -28,7 +28,9 @@ def read_shard(path: Path, pairs: Sequence[Pair]) -> PairTable:
     try:
         (graph,), beside = dgl.load_graphs(str(path))
         arrays = {name: values.numpy() for name, values in beside.items()}
-        arrays |= {name: torch.stack(graph.edges(etype=name)).numpy() for name in graph.etypes}
+        arrays |= {
+            edge_key(kind): torch.stack(graph.edges(etype=kind)).numpy() for kind in graph.canonical_etypes
+        }
         for kind in graph.ntypes:
             arrays |= {f"{kind}.{name}": values.numpy() for name, values in graph.nodes[kind].data.items()}
         if "members" not in arrays:

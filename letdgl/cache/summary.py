@@ -49,7 +49,7 @@ def tally(pairs: PairTable, recipe: Recipe) -> Tally:
     """Counts the pairs as `inspect` shows them, so a text counts once for each pair that it is in."""
     table = side_by_side(pairs, recipe)
     graphs, n_senses, text_of_word = merged(table), table.senses_per_word(), table.owner(schema.WORD)
-    disputed = is_disputed(table.nodes[schema.WORD]["sources"], list(recipe.segmenters))
+    disputed = is_disputed(table.nodes[schema.WORD]["sources"], recipe.bits_of(recipe.rival_segmenters))
     return tally_words(table, recipe) | {
         "totals": {
             "truncated": int(table.truncated.reshape(-1, 2).any(axis=1).sum()),
@@ -58,7 +58,7 @@ def tally(pairs: PairTable, recipe: Recipe) -> Tally:
             "disagreeing_texts": len(np.unique(text_of_word[disputed])),
         },
         "nodes": {kind: graphs.size(kind) for kind in schema.NODE_FEATURES},
-        "edges": {kind[1]: table.edges[kind].shape[1] for kind in schema.EDGE_TYPES},
+        "edges": {kind[1]: edges.shape[1] for kind, edges in table.edges.items()},
         "tokens_per_text": _histogram(table.count(schema.TOKEN)),
         "words_per_text": _histogram(table.count(schema.WORD)),
         "senses_per_word": _histogram(n_senses),

@@ -1,7 +1,7 @@
 """How often a cache has each word, who gave it, and what that says of the segmenters and the lexicon."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import combinations
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from letdgl.graph import schema
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import TextGraphs, is_disputed
-from letdgl.text.segmenters import CHARS, USER, source_bit, source_names
+from letdgl.text.segmenters import USER, source_bit, source_names
 
 COMMONEST_WORDS = 50
 
@@ -43,11 +43,6 @@ class _Uses(NamedTuple):
     n: int
 
 
-def segmenters_of(recipe: Recipe) -> list[str]:
-    """Gives those that can disagree. `chars` only adds each token."""
-    return [name for name in recipe.segmenters if name != CHARS]
-
-
 def word_forms(texts: TextGraphs, recipe: Recipe) -> list[str]:
     """Gives each word node's normalised text."""
     normalised, words = list(map(recipe.normalise, texts.texts)), texts.nodes[schema.WORD]
@@ -63,8 +58,8 @@ def tally_words(texts: TextGraphs, recipe: Recipe) -> dict[str, dict[str, int]]:
     return {
         "words": {"{} {} {}".format(*key): n for key, n in uses.items()},
         "alike": {
-            " ".join(two): len(texts) - len(np.unique(owner[is_disputed(sources, two)]))
-            for two in combinations(segmenters_of(recipe), 2)
+            " ".join(two): len(texts) - len(np.unique(owner[is_disputed(sources, recipe.bits_of(two))]))
+            for two in combinations(recipe.rival_segmenters, 2)
         },
     }
 
@@ -75,16 +70,16 @@ def word_figures(
     """Gives the figures, and the words that a lexicon lacks most, with how often each occurs."""
     keys = ((key.split(" ", 2), n) for key, n in total["words"].items())
     uses = [_Uses(word, int(sources), has_senses == "1", n) for (sources, has_senses, word), n in keys]
-    names = segmenters_of(recipe)
-    unknown = _most_wanted([each for each in uses if not each.has_senses], names)
+    names = recipe.rival_segmenters
+    unknown = _most_wanted([each for each in uses if not each.has_senses], recipe)
     given_by: dict[str, Counter[str]] = {word: Counter() for word, _ in unknown}
     for each in uses:
         if each.word in given_by:
-            given_by[each.word].update(dict.fromkeys(source_names(each.sources), each.n))
+            given_by[each.word].update(dict.fromkeys(source_names(each.sources, recipe.segmenters), each.n))
     figures = WordFigures(
         distinct=len({each.word for each in uses}),
         distinct_with_senses=len({each.word for each in uses if each.has_senses}),
-        segmenters={name: _segmenter_figures(name, names, uses) for name in names},
+        segmenters={name: _segmenter_figures(name, recipe, uses) for name in names},
         agreement=[
             Agreement(segmenters=two, texts=total["alike"][" ".join(two)]) for two in combinations(names, 2)
         ],
@@ -93,9 +88,10 @@ def word_figures(
     return figures, unknown
 
 
-def _most_wanted(uses: list[_Uses], segmenters: Sequence[str]) -> list[tuple[str, int]]:
+def _most_wanted(uses: list[_Uses], recipe: Recipe) -> list[tuple[str, int]]:
     """A fragment comes from one segmenter's slip, so the words that most of them give come first."""
-    everyone, counts, agreed = sum(map(source_bit, segmenters)), Counter[str](), Counter[str]()
+    segmenters = recipe.rival_segmenters
+    everyone, counts, agreed = recipe.bits_of(segmenters), Counter[str](), Counter[str]()
     for each in uses:
         if any(map(str.isalnum, each.word)):  # punctuation is in no lexicon
             is_agreed = 2 * (each.sources & everyone).bit_count() > len(segmenters)
@@ -105,8 +101,8 @@ def _most_wanted(uses: list[_Uses], segmenters: Sequence[str]) -> list[tuple[str
     return [(word, counts[word]) for word in order[:COMMONEST_WORDS]]
 
 
-def _segmenter_figures(name: str, segmenters: Sequence[str], uses: list[_Uses]) -> SegmenterFigures:
-    bit, everyone, own = source_bit(name), sum(map(source_bit, segmenters)), Counter[str]()
+def _segmenter_figures(name: str, recipe: Recipe, uses: list[_Uses]) -> SegmenterFigures:
+    bit, everyone, own = recipe.bits_of([name]), recipe.bits_of(recipe.rival_segmenters), Counter[str]()
     given = [each for each in uses if each.sources & bit]
     for each in given:
         if each.sources & everyone == bit != everyone:

@@ -11,11 +11,13 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
 
 from letdgl.errors import LetdglError
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import TextGraphs
+from letdgl.plugins import LOADED_FILES, load_code
 from letdgl.resources import memory_limit, n_cores
 
 # Forked workers share the loaded segmenters. Elsewhere forking is unsafe, and each loads its own.
@@ -50,7 +52,7 @@ def assemble(
 
 def _in_workers(start: Assembler | Recipe, jobs: Iterable[Sequence[str]], n: int) -> Iterator[TextGraphs]:
     context = multiprocessing.get_context("fork" if _CAN_FORK else "spawn")
-    pool = ProcessPoolExecutor(n, context, initializer=_start_worker, initargs=(start,))
+    pool = ProcessPoolExecutor(n, context, initializer=_start_worker, initargs=(start, LOADED_FILES))
     pending: deque[Future[TextGraphs]] = deque()
     try:
         for job in jobs:
@@ -70,10 +72,12 @@ def _in_workers(start: Assembler | Recipe, jobs: Iterable[Sequence[str]], n: int
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(start: Assembler | Recipe) -> None:
+def _start_worker(start: Assembler | Recipe, code: list[Path]) -> None:
     global _assembler
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports Ctrl-C
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    for path in list(code):  # a spawned worker has no plug-ins yet
+        load_code(path)
     _assembler = start if isinstance(start, Assembler) else Assembler(start)
 
 

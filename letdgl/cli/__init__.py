@@ -10,8 +10,9 @@ from importlib.util import find_spec
 
 import typer
 
-from letdgl.cli import duplicates, graphs, inspecting, models, serve, training
+from letdgl.cli import duplicates, experiments, graphs, inspecting, models, serve, training
 from letdgl.cli.application import Application
+from letdgl.cli.flags import with_code
 from letdgl.errors import LetdglError
 
 _COMMANDS: dict[str, Callable[..., None]] = {
@@ -21,6 +22,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "inspect": inspecting.inspect,
     "init": training.init,
     "train": training.train,
+    "experiment": experiments.experiment,
+    "configs": experiments.show_configs,
     "eval": models.evaluate,
     "predict": models.predict,
     "rank": models.rank,
@@ -44,7 +47,7 @@ def main(command: str | None = None) -> None:
     )
     for name, function in _COMMANDS.items():
         if command in (None, name):
-            app.command(name)(function)
+            app.command(name)(function if name in ("demo", "fetch", "configs") else with_code(function))
     if command is None:
         application.add_commands(app)
     _set_up_output()

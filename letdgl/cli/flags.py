@@ -11,30 +11,49 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from letdgl.plugins import load_code
+
 if TYPE_CHECKING:
     from letdgl.config import Settings
     from letdgl.tables.formats.reading import ReadOptions
 
+
+def found_run(run: Path | None) -> Path | None:
+    from letdgl.storage.shared_runs import run_folder
+
+    return run and run_folder(run)
+
+
 RunFolder = Annotated[
-    Path, Argument(metavar="RUN", exists=True, help="A folder that train, init or export wrote.")
+    Path,
+    Argument(
+        metavar="RUN",
+        callback=found_run,
+        help="A folder that train, init or export wrote, or ORG/NAME on the hub.",
+    ),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 WordsFile = Annotated[
     Path | None,
     Option(metavar="FILE", exists=True, dir_okay=False, help="Your corrections: word, relation, other."),
 ]
-ModelKind = Annotated[str | None, Option(help="let (the paper's, the default) or aligned.")]
+ModelKind = Annotated[str | None, Option(help="let (the paper's, the default), aligned, or your own.")]
 Html = Annotated[Path | None, Option(metavar="FILE", dir_okay=False, help="Write a self-contained page.")]
 
 
 @dataclass(frozen=True)
 class RecipeFlags:
-    config: Annotated[Path | None, Option(metavar="FILE", help="TOML settings, which flags override.")] = None
+    config: Annotated[
+        Path | None, Option(metavar="FILE", help="A TOML file or a shipped config's name. Flags override it.")
+    ] = None
     lexicon: Annotated[
         list[str] | None,
         Option(help="openhownet (the default), sample, none or a file. Repeat it to add senses."),
     ] = None
-    segmenters: Annotated[str | None, Option(help="Of jieba,pkuseg,thulac (the default) and chars.")] = None
+    segmenters: Annotated[
+        str | None, Option(help="Of jieba,pkuseg,thulac (the default), chars and your own.")
+    ] = None
+    annotators: Annotated[str | None, Option(help="Your own, by their names.")] = None
     encoder: Annotated[
         str | None,
         Option(help="A Hugging Face name, a folder or bilstm. Default: the model's own."),
@@ -46,15 +65,19 @@ class RecipeFlags:
     def settings(self, kind: str | None = None) -> "list[Settings]":
         from letdgl.config import read_settings
 
-        segmenters = None if self.segmenters is None else self.segmenters.lower().replace("，", ",")
         recipe = {
             "lexicon": self.lexicon or None,
-            "segmenters": None if segmenters is None else segmenters.replace(",", " ").split(),
+            "segmenters": _names(self.segmenters),
+            "annotators": _names(self.annotators),
             "user_dict": self.user_dict,
             "max_tokens": self.max_tokens,
         }
         model = {"kind": kind, "encoder": self.encoder, "sememe_vectors": self.sememe_vectors}
         return [read_settings(self.config), {"recipe": recipe, "model": model}]
+
+
+def _names(listed: str | None) -> list[str] | None:
+    return None if listed is None else listed.lower().replace("，", ",").replace(",", " ").split()
 
 
 @dataclass(frozen=True)
@@ -82,10 +105,34 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     flat += [
         parameter for group in groups.values() for parameter in inspect.signature(group).parameters.values()
     ]
-    flat = [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in flat]
-    grouped.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
-    grouped.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
-    return grouped
+    return _with_parameters(grouped, flat)
+
+
+def with_code(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the flag `--code`, whose files are run before it."""
+
+    @wraps(command)
+    def after_code(code: list[Path] | None, **flags: Any) -> None:
+        for path in code or ():
+            load_code(path)
+        command(**flags)
+
+    option = Option(
+        metavar="FILE.py", exists=True, dir_okay=False, help="Registers your plug-ins. Repeatable."
+    )
+    added = inspect.Parameter(
+        "code", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[list[Path] | None, option]
+    )
+    return _with_parameters(after_code, [*inspect.signature(command).parameters.values(), added])
+
+
+def _with_parameters(
+    command: Callable[..., None], parameters: list[inspect.Parameter]
+) -> Callable[..., None]:
+    keywords = [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in parameters]
+    command.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in keywords}
+    return command
 
 
 def print_json(value: object) -> None:

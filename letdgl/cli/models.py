@@ -13,6 +13,7 @@ from letdgl.cli.flags import (
     RunFolder,
     RuntimeFlags,
     WordsFile,
+    found_run,
     print_json,
     with_groups,
 )
@@ -34,7 +35,7 @@ def evaluate(
     json: Json = False,
     html: Html = None,
     against: Annotated[
-        Path | None, Option(metavar="RUN", help="Compare with this run, pair by pair.")
+        Path | None, Option(metavar="RUN", callback=found_run, help="Compare with this run, pair by pair.")
     ] = None,
     by: Annotated[
         str | None, Option(metavar="COLUMN", help="Also measure each value of this column.")
@@ -118,7 +119,9 @@ def rank(
 
 def export(
     context: Context,
-    source: Annotated[Path, Argument(metavar="RUN|INDEX", exists=True, help="An aligned run, or an index.")],
+    source: Annotated[
+        Path, Argument(metavar="RUN|INDEX", callback=found_run, help="An aligned run, or an index.")
+    ],
     *,
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write.")],
     precision: Annotated[str, Option(help="auto, int8 or fp32.")] = "auto",

@@ -7,7 +7,15 @@ from typing import Annotated
 
 from typer import Context, Option
 
-from letdgl.cli.flags import ModelKind, ReadFlags, RecipeFlags, RuntimeFlags, WordsFile, with_groups
+from letdgl.cli.flags import (
+    ModelKind,
+    ReadFlags,
+    RecipeFlags,
+    RuntimeFlags,
+    WordsFile,
+    found_run,
+    with_groups,
+)
 from letdgl.errors import LetdglError
 
 log = logging.getLogger(__name__)
@@ -52,9 +60,11 @@ def train(
         Path | None, Option(metavar="DATA", exists=True, help="Chooses the epoch and threshold.")
     ] = None,
     out: Annotated[Path, Option(metavar="RUN", help="The run folder to write.")],
-    init_from: Annotated[Path | None, Option(metavar="RUN", help="Fine-tune this run's weights.")] = None,
+    init_from: Annotated[
+        Path | None, Option(metavar="RUN", callback=found_run, help="Fine-tune this run's weights.")
+    ] = None,
     teacher: Annotated[
-        Path | None, Option(metavar="RUN", exists=True, help="Distil this run into an aligned model.")
+        Path | None, Option(metavar="RUN", callback=found_run, help="Distil this run into an aligned model.")
     ] = None,
     encoder_layers: Annotated[int | None, Option(help="Keep only so many of the encoder's layers.")] = None,
     resume: Annotated[bool, Option("--resume", help="Continue from the checkpoint in --out.")] = False,
@@ -67,7 +77,7 @@ def train(
     reading: ReadFlags,
     runtime: RuntimeFlags,
 ) -> None:
-    """Train a model, and print the run folder. Defaults: configs/default.toml."""
+    """Train a model, and print the run folder. `letdgl configs default` prints all settings."""
     from letdgl.models.registry import UNTRAINED, make_config
 
     settings = [

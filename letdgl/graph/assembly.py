@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from letdgl import plugins
 from letdgl.errors import LetdglError
 from letdgl.graph import schema
+from letdgl.graph.annotations import Annotator, annotate
 from letdgl.graph.arrays import owners, starts_of
 from letdgl.graph.pairs import PairTable, pair_tables
 from letdgl.graph.recipe import Recipe
@@ -17,7 +19,7 @@ from letdgl.lexicon.corrections import Corrections
 from letdgl.lexicon.lexicon import Lexicon
 from letdgl.tables.pairs import Pair
 from letdgl.text.lattice import Lattice, LatticeBuilder
-from letdgl.text.segmenters import CHARS, load_segmenter, model_digest
+from letdgl.text.segmenters import CHARS, SOURCES, load_segmenter, model_digest
 
 # Lattices are many small objects. Few at a time keeps them in the CPU's cache and out of the collector.
 _TEXTS_AT_A_TIME = 200
@@ -28,8 +30,16 @@ class Assembler:
 
     def __init__(self, recipe: Recipe, corrections: Corrections | None = None) -> None:
         self._corrections = corrections or recipe.corrections()
+        own = {
+            name: plugins.require("segmenter", name, version).code
+            for name, version in recipe.segmenters.items()
+            if name not in SOURCES
+        }
+        for name, annotator in recipe.annotators.items():
+            if Annotator.registered(name, annotator.version) != annotator:
+                raise LetdglError(f"The annotator {name} has changed its values, and so needs a new version.")
         for name, expected in recipe.segmenters.items():
-            if model_digest(name) != expected:
+            if name not in own and model_digest(name) != expected:
                 raise LetdglError(
                     f"The installed {name} has another model than the one in this recipe, so it would split "
                     f"texts differently. Install the version of {name} that the recipe was made with."
@@ -37,7 +47,8 @@ class Assembler:
         self._lattices = LatticeBuilder(
             normalise=recipe.normalise,
             tokenizer=recipe.tokenizer,
-            segmenters={name: load_segmenter(name) for name in recipe.segmenters if name != CHARS},
+            segmenters={name: load_segmenter(name) for name in recipe.rival_segmenters if name not in own},
+            own_segmenters=own,
             chars=CHARS in recipe.segmenters,
             user_words=self._corrections.user_words,
             max_tokens=recipe.max_tokens,
@@ -52,8 +63,9 @@ class Assembler:
         """The graphs hold their texts as the corrections respell them."""
         texts = list(map(self._corrections.respell, texts))
         parts = (texts[start : start + _TEXTS_AT_A_TIME] for start in range(0, len(texts), _TEXTS_AT_A_TIME))
+        lattices, recipe = (list(map(self._lattices.lattice, each)) for each in parts), self._recipe
         return TextGraphs.join(
-            [graphs_of(list(map(self._lattices.lattice, each)), self._recipe.lexicon) for each in parts]
+            [annotate(graphs_of(each, recipe.lexicon), each, recipe.annotators) for each in lattices]
         )
 
     def tables(self, parts: Sequence[Sequence[Pair]]) -> Iterator[PairTable]:

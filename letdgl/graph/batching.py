@@ -7,7 +7,7 @@ import numpy as np
 
 from letdgl.graph import schema
 from letdgl.graph.arrays import matches, owners, ranges
-from letdgl.graph.texts import Edges, TextGraphs
+from letdgl.graph.texts import Edges, Graphs
 from letdgl.text.tokenizer import PairTemplate
 
 Array: TypeAlias = Any
@@ -61,7 +61,7 @@ class LatticeBatch(NamedTuple):
 
 
 def lattice_batch(
-    texts: TextGraphs, *, neighbours: str, real_senses: bool = True, default_sense: bool = False
+    texts: Graphs, *, neighbours: str, real_senses: bool = True, default_sense: bool = False
 ) -> LatticeBatch:
     """With `default_sense`, every word that has no other sense gets that one."""
     senses, word_of_sense = texts.edges[schema.SENSE_OF_WORD][:, : None if real_senses else 0]
@@ -123,7 +123,7 @@ def as_indices(values: np.ndarray) -> Array:
 def with_leaves(batch: Any, change: Callable[[str, Any], Any], path: str = "") -> Any:
     """Applies `change` to each array and size of a batch, with its name, such as `.pairs.words`."""
     if isinstance(batch, dict):
-        return {kind: with_leaves(each, change, f"{path}.{kind[1]}") for kind, each in batch.items()}
+        return {key: with_leaves(each, change, f"{path}.{_name(key)}") for key, each in batch.items()}
     if isinstance(batch, list):
         return [with_leaves(each, change, f"{path}.{index}") for index, each in enumerate(batch)]
     if isinstance(batch, tuple):
@@ -132,11 +132,15 @@ def with_leaves(batch: Any, change: Callable[[str, Any], Any], path: str = "") -
     return change(path, batch)
 
 
-def node_counts(texts: TextGraphs) -> dict[str, int]:
+def _name(key: str | schema.EdgeType) -> str:
+    return key if isinstance(key, str) else key[1]
+
+
+def node_counts(texts: Graphs) -> dict[str, int]:
     return {schema.TEXT: len(texts)} | {kind: texts.size(kind) for kind in (schema.TOKEN, schema.WORD)}
 
 
-def _distinct_sets(texts: TextGraphs, senses: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _distinct_sets(texts: Graphs, senses: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each set is read from its first sense."""
     set_ids = texts.nodes[schema.SENSE]["set"][senses]
     _, first, sense_sets = np.unique(set_ids, return_index=True, return_inverse=True)
@@ -154,7 +158,7 @@ def _set_edges(set_sizes: np.ndarray) -> Edges:
     }
 
 
-def _sense_edges(texts: TextGraphs, word_of_sense: np.ndarray, neighbours: str) -> Edges:
+def _sense_edges(texts: Graphs, word_of_sense: np.ndarray, neighbours: str) -> Edges:
     n_words = texts.size(schema.WORD)
     order = schema.WORD_REACHES_WORD if neighbours == "reachable" else schema.WORD_PRECEDES_WORD
     earlier, later = np.hstack([np.tile(np.arange(n_words), (2, 1)), texts.edges[order]])

@@ -7,12 +7,13 @@ import numpy as np
 import torch
 
 from letdgl.config import DEFAULT_ENCODER, RecipeConfig, validated
+from letdgl.graph.arrays import owners
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.backend import DGLGraph, dgl
 from letdgl.graph.pairing import merged, side_by_side
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
-from letdgl.graph.schema import NODE_FEATURES
+from letdgl.graph.schema import EDGE_TYPES, NODE_FEATURES, WORD
 from letdgl.graph.texts import Graphs
 from letdgl.tables.pairs import Pair
 
@@ -36,6 +37,26 @@ def to_graph(graphs: Graphs) -> DGLGraph:
     return graph
 
 
+def sides_of(graph: DGLGraph) -> Graphs:
+    """Gives a batch of pairs' graphs as a graph for each side, for batching. Edges stay as they are now."""
+    graph = graph.cpu()
+    nodes = {
+        kind: {name: each.numpy() for name, each in graph.nodes[kind].data.items()} for kind in NODE_FEATURES
+    }
+    own = sorted(
+        kind for kind in graph.canonical_etypes if kind not in EDGE_TYPES and kind[::2] == (WORD, WORD)
+    )
+    edges = {kind: torch.stack(graph.edges(etype=kind)).numpy() for kind in (*EDGE_TYPES, *own)}
+    # A pair's senses and sememes have no side, and count for its first.
+    owner = {
+        kind: 2 * owners(graph.batch_num_nodes(kind).numpy()) + nodes[kind].get("side", 0) for kind in nodes
+    }
+    counted = [*owner.values(), *(owner[kind[0]][ends[0]] for kind, ends in edges.items())]
+    return Graphs(
+        nodes, edges, np.stack([np.bincount(each, minlength=2 * graph.batch_size) for each in counted], 1)
+    )
+
+
 def pair_graph(pairs: PairTable, recipe: Recipe) -> DGLGraph:
     return to_graph(merged(side_by_side(pairs, recipe)))
 
@@ -48,6 +69,7 @@ class GraphBuilder:
         *,
         lexicon: PathLike | Sequence[PathLike] | None = None,
         segmenters: Sequence[str] | None = None,
+        annotators: Sequence[str] | None = None,
         encoder: PathLike = DEFAULT_ENCODER,
         user_dict: PathLike | None = None,
         sememe_vectors: PathLike | None = None,
@@ -56,6 +78,7 @@ class GraphBuilder:
         settings = {
             "lexicon": lexicon,
             "segmenters": segmenters,
+            "annotators": annotators,
             "user_dict": user_dict and os.fspath(user_dict),
             "max_tokens": max_tokens,
         }

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from letdgl.graph import schema
+from letdgl.graph.annotations import carried
 from letdgl.graph.assembly import graphs_of
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
@@ -20,9 +21,8 @@ def side_by_side(pairs: PairTable, recipe: Recipe) -> TextGraphs:
     rows = np.flatnonzero(kept < texts.count(schema.TOKEN))
     if not len(rows):
         return texts
-    return texts.with_rows(
-        rows, graphs_of([_cut(texts.take([i]), kept[i], recipe) for i in rows.tolist()], recipe.lexicon)
-    )
+    cut = graphs_of([_cut(texts.take([i]), kept[i], recipe) for i in rows.tolist()], recipe.lexicon)
+    return texts.with_rows(rows, carried(texts.take(rows), cut, recipe.annotators))
 
 
 def is_truncated(pairs: PairTable, recipe: Recipe) -> np.ndarray:

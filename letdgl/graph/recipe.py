@@ -3,14 +3,16 @@
 import gzip
 import json
 import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from letdgl.config import Config, RecipeConfig
+from letdgl import plugins
+from letdgl.config import SEGMENTERS, Config, RecipeConfig
 from letdgl.errors import LetdglError
+from letdgl.graph.annotations import Annotator
 from letdgl.lexicon.corrections import Corrections
 from letdgl.lexicon.lexicon import Lexicon
 from letdgl.lexicon.sources import load_lexicon
@@ -18,7 +20,7 @@ from letdgl.storage.files import compact_json, digest, write_bytes
 from letdgl.storage.folders import FolderFormat
 from letdgl.tables.corrections import CorrectionRow
 from letdgl.text.normalise import FIRST_NORMALISATION, NORMALISATION, NORMALISATIONS, Normalise
-from letdgl.text.segmenters import model_digest
+from letdgl.text.segmenters import CHARS, segmenter_version, source_bits
 from letdgl.text.tokenizer import Tokenizer
 from letdgl.text.user_terms import read_user_terms
 
@@ -27,12 +29,13 @@ _MAX_UNPACKED_BYTES = 2**28
 
 @dataclass(frozen=True)
 class Recipe:
-    segmenters: dict[str, str]  # each segmenter's name, with the digest of its model
+    segmenters: dict[str, str]  # each segmenter's name, with the digest of its model or its version
     tokenizer: Tokenizer
     serialised_lexicon: bytes
     user_terms: tuple[str, ...]
     max_tokens: int
     normalisation: str = NORMALISATION
+    annotators: dict[str, Annotator] = field(default_factory=dict)
 
     @classmethod
     def make(
@@ -45,6 +48,7 @@ class Recipe:
     ) -> "Recipe":
         """Makes the recipe that `config` names. What is unset, and a None encoder, come from `base`."""
         given = config.model_fields_set
+        segmenters, annotators = _plugged_parts(config, base)
         normalisation = base.normalisation if base else NORMALISATION
         normalise = NORMALISATIONS[normalisation]
         if base and "user_dict" not in given:
@@ -61,10 +65,6 @@ class Recipe:
             # A stored recipe may hold these very files uncleaned, and naming them again must not change it.
             if base and lexicon != base.serialised_lexicon == load(clean=False).serialise():
                 lexicon = base.serialised_lexicon
-        if base and "segmenters" not in given:
-            segmenters = base.segmenters
-        else:
-            segmenters = {name: model_digest(name) for name in config.segmenters}
         if base and encoder is None:
             tokenizer = base.tokenizer
         else:
@@ -76,6 +76,7 @@ class Recipe:
             user_terms=user_terms,
             max_tokens=base.max_tokens if base and "max_tokens" not in given else config.max_tokens,
             normalisation=normalisation,
+            annotators=annotators,
         )
 
     @classmethod
@@ -87,6 +88,21 @@ class Recipe:
     @property
     def normalise(self) -> Normalise:
         return NORMALISATIONS[self.normalisation]
+
+    def require_tokenizer_of(self, encoder: str) -> None:
+        theirs = Tokenizer.of_encoder(encoder, as_first=self.normalisation == FIRST_NORMALISATION)
+        if theirs.serialised != self.tokenizer.serialised:
+            raise LetdglError(
+                f"The graphs have other tokens than {encoder} reads. Build them with that encoder."
+            )
+
+    def bits_of(self, sources: Iterable[str]) -> int:
+        return sum(map(source_bits(self.segmenters).__getitem__, sources))
+
+    @property
+    def rival_segmenters(self) -> list[str]:
+        """Gives those that can disagree. `chars` only adds each token."""
+        return [name for name in self.segmenters if name != CHARS]
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -107,6 +123,7 @@ class Recipe:
 
     @cached_property
     def _parts(self) -> dict[str, Any]:
+        annotators = {name: each.model_dump() for name, each in self.annotators.items()}
         return {
             "normalisation": self.normalisation,
             "segmenters": self.segmenters,
@@ -114,11 +131,12 @@ class Recipe:
             "lexicon": digest(self.serialised_lexicon),
             "user_terms": self.user_terms,
             "max_tokens": self.max_tokens,
-        }
+        } | ({"annotators": annotators} if annotators else {})
 
     def describe(self) -> dict[str, str]:
         """Gives each part in a few words."""
         words, sememes = len(self.lexicon.words), len(self.lexicon.sememes)
+        annotators = ", ".join(f"{name} {each.version}" for name, each in self.annotators.items())
         terms = digest(compact_json(self.user_terms))[:8]
         return {
             "normalisation": self.normalisation,
@@ -127,12 +145,14 @@ class Recipe:
             "lexicon": f"{words:,} words, {sememes:,} sememes, {self._parts['lexicon'][:8]}",
             "user_terms": f"{len(self.user_terms):,} terms, {terms}" if self.user_terms else "none",
             "max_tokens": str(self.max_tokens),
-        }
+        } | ({"annotators": annotators} if annotators else {})
 
     def differences(self, other: "Recipe") -> str:
         ours, theirs = self.describe(), other.describe()
-        differing = (part for part in ours if self._parts[part] != other._parts[part])
-        return "; ".join(f"{part} ({ours[part]} against {theirs[part]})" for part in differing)
+        differing = (part for part in ours | theirs if self._parts.get(part) != other._parts.get(part))
+        return "; ".join(
+            f"{part} ({ours.get(part, 'none')} against {theirs.get(part, 'none')})" for part in differing
+        )
 
     def save(self, parent: Path) -> None:
         folder = parent / "recipe"
@@ -153,6 +173,7 @@ class Recipe:
                 user_terms=tuple(parts["user_terms"]),
                 max_tokens=parts["max_tokens"],
                 normalisation=parts["normalisation"],
+                annotators={name: Annotator(**each) for name, each in parts.get("annotators", {}).items()},
             )
         except (OSError, EOFError, ValueError, KeyError, TypeError, zlib.error) as error:
             raise owner.damaged(parent, "recipe/ cannot be read") from error
@@ -164,6 +185,28 @@ class Recipe:
                 "does not have. Upgrade letdgl."
             )
         return recipe
+
+
+def _plugged_parts(config: RecipeConfig, base: Recipe | None) -> tuple[dict[str, str], dict[str, Annotator]]:
+    """A plug-in that `base` was made with may be named without its code, so that its cache serves alone."""
+    segmenters, annotators = (base.segmenters, base.annotators) if base else ({}, {})
+    if not base or "segmenters" in config.model_fields_set:
+        segmenters = {
+            name: segmenters[name] if _is_absent("segmenter", name, segmenters) else segmenter_version(name)
+            for name in config.segmenters
+        }
+    if "annotators" in config.model_fields_set:
+        annotators = {
+            name: annotators[name]
+            if _is_absent("annotator", name, annotators)
+            else Annotator.registered(name)
+            for name in sorted(config.annotators)
+        }
+    return segmenters, annotators
+
+
+def _is_absent(kind: plugins.Kind, name: str, stored: Container[str]) -> bool:
+    return name in stored and name not in SEGMENTERS and not plugins.find(kind, name)
 
 
 def _unpack(path: Path) -> bytes:

@@ -16,13 +16,12 @@ SEMEME_IN_SENSE = (SEMEME, "defines", SENSE)
 
 NODE_FEATURES = {
     TOKEN: {"id": "int32", "start": "int16", "end": "int16"},
-    WORD: {"start": "int16", "end": "int16", "sources": "int8"},
+    WORD: {"start": "int16", "end": "int16", "sources": "int16"},
     SENSE: {"set": "int32"},
     SEMEME: {"id": "int32"},
 }
 EDGE_TYPES = (TOKEN_IN_WORD, WORD_PRECEDES_WORD, WORD_REACHES_WORD, SENSE_OF_WORD, SEMEME_IN_SENSE)
-COUNTED: tuple[str | EdgeType, ...] = (*NODE_FEATURES, *EDGE_TYPES)
-"""The columns of a shard's `counts`, which has a row a text."""
+"""An annotator adds a feature of words, or a type of edge between them, under its own name."""
 
 # Derived when batching. A sememe set is a distinct sense, and a member is one sememe in one set.
 TEXT = "text"

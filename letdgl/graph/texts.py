@@ -1,19 +1,24 @@
 """The graphs of many texts as flat arrays, which are sliced and joined without a loop over texts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from letdgl.graph import schema
 from letdgl.graph.arrays import owners, ranges, starts_of
-from letdgl.graph.schema import COUNTED, EDGE_TYPES, NODE_FEATURES, EdgeType
-from letdgl.text.segmenters import CHARS, source_bit
+from letdgl.graph.schema import EDGE_TYPES, NODE_FEATURES, EdgeType
 
 Nodes = dict[str, dict[str, np.ndarray]]
 Edges = dict[EdgeType, np.ndarray]
 """Shape (2, edges): senders and receivers."""
+_OWN_EDGES = "edges."
+
+
+def edge_key(kind: EdgeType) -> str:
+    """Gives the name of an edge type's array."""
+    return kind[1] if kind in EDGE_TYPES else _OWN_EDGES + kind[1]
 
 
 @dataclass(frozen=True)
@@ -22,20 +27,24 @@ class Graphs:
 
     nodes: Nodes
     edges: Edges
-    counts: np.ndarray  # shape (graphs, len(COUNTED))
+    counts: np.ndarray  # shape (graphs, len(counted))
 
     @staticmethod
     def of(arrays: Mapping[str, np.ndarray]) -> "Graphs":
         """Checksums do not show arrays that were written wrong, and DGL's kernels check no bounds."""
-        graphs = Graphs(
-            {
-                kind: {name: arrays[f"{kind}.{name}"] for name in names}
-                for kind, names in NODE_FEATURES.items()
-            },
-            {kind: arrays[kind[1]] for kind in EDGE_TYPES},
-            arrays["counts"],
-        )
-        totals = [*map(graphs.size, NODE_FEATURES), *(graphs.edges[kind].shape[1] for kind in EDGE_TYPES)]
+
+        def named(prefix: str) -> list[str]:
+            return sorted(name.removeprefix(prefix) for name in arrays if name.startswith(prefix))
+
+        nodes = {
+            kind: {name: arrays[f"{kind}.{name}"].astype(dtype, copy=False) for name, dtype in dtypes.items()}
+            for kind, dtypes in NODE_FEATURES.items()
+        }
+        annotated = [name for name in named("word.") if name not in (*nodes[schema.WORD], "side")]
+        nodes[schema.WORD] |= {name: arrays[f"word.{name}"] for name in annotated}
+        kinds = [*EDGE_TYPES, *((schema.WORD, name, schema.WORD) for name in named(_OWN_EDGES))]
+        graphs = Graphs(nodes, {kind: arrays[edge_key(kind)] for kind in kinds}, arrays["counts"])
+        totals = [*map(graphs.size, NODE_FEATURES), *(edges.shape[1] for edges in graphs.edges.values())]
         if graphs.counts.sum(axis=0).tolist() != totals:
             raise ValueError("its counts do not add up")
         for (sender, name, receiver), edges in graphs.edges.items():
@@ -47,9 +56,24 @@ class Graphs:
     def __len__(self) -> int:
         return len(self.counts)
 
+    @property
+    def counted(self) -> tuple[str | EdgeType, ...]:
+        """Gives the columns of `counts`."""
+        return (*NODE_FEATURES, *self.edges)
+
+    @property
+    def annotations(self) -> dict[str, np.ndarray]:
+        """Gives the words' features that annotators added."""
+        plain = (*NODE_FEATURES[schema.WORD], "side")
+        return {name: values for name, values in self.nodes[schema.WORD].items() if name not in plain}
+
+    @property
+    def annotated_edges(self) -> Edges:
+        return {kind: edges for kind, edges in self.edges.items() if kind not in EDGE_TYPES}
+
     def count(self, kind: str | EdgeType) -> np.ndarray:
         """Gives how many nodes or edges of this type each graph has."""
-        return self.counts[:, COUNTED.index(kind)].astype(np.int64)
+        return self.counts[:, self.counted.index(kind)].astype(np.int64)
 
     def size(self, node_type: str) -> int:
         return len(next(iter(self.nodes[node_type].values())))
@@ -71,7 +95,7 @@ class Graphs:
         sememe_owner, shared_ids = np.divmod(keys, n_ids)
         edges = self.edges | {schema.SEMEME_IN_SENSE: np.stack([shared, senses]).astype(np.int32)}
         owner = dict(zip(NODE_FEATURES, (token_owner, word_owner, sense_owner, sememe_owner), strict=True))
-        counted = [*owner.values(), *(owner[kind[0]][edges[kind][0]] for kind in EDGE_TYPES)]
+        counted = [*owner.values(), *(owner[kind[0]][edges[kind][0]] for kind in edges)]
         return Graphs(
             nodes=self.nodes | {schema.SEMEME: {"id": shared_ids.astype(np.int32)}},
             edges=edges,
@@ -94,7 +118,7 @@ class TextGraphs(Graphs):
         arrays = {
             f"{kind}.{name}": each for kind, named in self.nodes.items() for name, each in named.items()
         }
-        arrays |= {name: edges for (_, name, _), edges in self.edges.items()}
+        arrays |= {edge_key(kind): edges for kind, edges in self.edges.items()}
         return arrays | {
             "counts": self.counts,
             "lengths": self.lengths,
@@ -122,7 +146,7 @@ class TextGraphs(Graphs):
     def take(self, rows: np.ndarray | Sequence[int]) -> "TextGraphs":
         rows = np.asarray(rows, dtype=np.int64)
         counts, starts = self.counts[rows].astype(np.int64), self._starts[rows]
-        kept = {kind: ranges(starts[:, i], counts[:, i]) for i, kind in enumerate(COUNTED)}
+        kept = {kind: ranges(starts[:, i], counts[:, i]) for i, kind in enumerate(self.counted)}
         shifts = starts_of(counts) - starts
         return TextGraphs(
             nodes={
@@ -130,7 +154,7 @@ class TextGraphs(Graphs):
                 for kind, features in self.nodes.items()
             },
             edges={
-                kind: _shift_edges(kind, edges[:, kept[kind]], counts, shifts)
+                kind: self._shift_edges(kind, edges[:, kept[kind]], counts, shifts)
                 for kind, edges in self.edges.items()
             },
             **{name: getattr(self, name)[rows] for name in _BY_TEXT},
@@ -148,28 +172,43 @@ class TextGraphs(Graphs):
         return cls(
             nodes={
                 kind: {name: np.concatenate([part.nodes[kind][name] for part in parts]) for name in names}
-                for kind, names in NODE_FEATURES.items()
+                for kind, names in parts[0].nodes.items()
             },
             edges={
-                kind: _shift_edges(kind, np.hstack([part.edges[kind] for part in parts]), totals, shifts)
-                for kind in EDGE_TYPES
+                kind: parts[0]._shift_edges(
+                    kind, np.hstack([part.edges[kind] for part in parts]), totals, shifts
+                )
+                for kind in parts[0].edges
             },
             **{name: np.concatenate([getattr(part, name) for part in parts]) for name in _BY_TEXT},
         )
 
+    def annotated(self, features: Mapping[str, np.ndarray], edges: Edges) -> "TextGraphs":
+        """Gives these graphs with these annotations, in the place of any that they had."""
+        words = {name: self.nodes[schema.WORD][name] for name in NODE_FEATURES[schema.WORD]}
+        own, owner = dict(sorted(edges.items())), self.owner(schema.WORD)
+        counts = [np.bincount(owner[senders], minlength=len(self)) for senders, _ in own.values()]
+        plain_counts = self.counts[:, : len(NODE_FEATURES) + len(EDGE_TYPES)]
+        return replace(
+            self,
+            nodes=self.nodes | {schema.WORD: words | dict(sorted(features.items()))},
+            edges={kind: self.edges[kind] for kind in EDGE_TYPES} | own,
+            counts=np.column_stack([plain_counts, *counts]).astype(np.int32),
+        )
 
-def is_disputed(sources: np.ndarray, segmenters: Sequence[str]) -> np.ndarray:
-    """Tells for each word, by its sources, whether only some of the segmenters give it."""
-    everyone = sum(source_bit(name) for name in segmenters if name != CHARS)
-    given_by = sources & everyone
-    return (given_by != 0) & (given_by != everyone)
+    def _shift_edges(
+        self, kind: EdgeType, edges: np.ndarray, counts: np.ndarray, shifts: np.ndarray
+    ) -> np.ndarray:
+        """Renumbers edges group by group. `counts` and `shifts` have a row a group, and our columns."""
+        column, (sender, _, receiver) = self.counted.index, kind
+        by_group = shifts[:, [column(sender), column(receiver)]].T.astype(np.int32)
+        return edges.astype(np.int32, copy=False) + np.repeat(by_group, counts[:, column(kind)], axis=1)
+
+
+def is_disputed(sources: np.ndarray, segmenters: int) -> np.ndarray:
+    """Tells for each word, by its sources, whether only some of the segmenters with these bits give it."""
+    given_by = sources & segmenters
+    return (given_by != 0) & (given_by != segmenters)
 
 
 _BY_TEXT = ("counts", "texts", "lengths", "truncated", "states")
-
-
-def _shift_edges(kind: EdgeType, edges: np.ndarray, counts: np.ndarray, shifts: np.ndarray) -> np.ndarray:
-    """Renumber edges group by group. `counts` and `shifts` have a row a group and the COUNTED columns."""
-    sender, _, receiver = kind
-    by_group = shifts[:, [COUNTED.index(sender), COUNTED.index(receiver)]].T.astype(np.int32)
-    return edges.astype(np.int32, copy=False) + np.repeat(by_group, counts[:, COUNTED.index(kind)], axis=1)

@@ -1,6 +1,7 @@
 """A pair's graph as plain values: what `inspect --pair --json` prints and the reports draw."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from letdgl.graph.pairing import side_by_side
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import TextGraphs
-from letdgl.lexicon.lexicon import Lexicon
 from letdgl.tasks.base import Label, Task
 from letdgl.tasks.match import MATCH
 from letdgl.text.segmenters import source_names
@@ -30,6 +30,8 @@ class WordView:
     segmenters: list[str]
     senses: list[list[str]]
     tokens: list[int]
+    annotations: dict[str, Any] = field(default_factory=dict, kw_only=True)
+    """Each annotator's value or, for one of edges, the indices of the words that this one sends to."""
 
 
 @dataclass(frozen=True)
@@ -55,11 +57,11 @@ class PairView:
 def view_pair(pair: PairTable, recipe: Recipe, index: int = 0, task: Task = MATCH) -> PairView:
     """Gives the one pair of a table, as the paper's model reads it."""
     texts, label = side_by_side(pair, recipe), task.as_written(pair.targets[0])
-    a, b = (view_text(texts.take([side]), recipe.lexicon) for side in (0, 1))
+    a, b = (view_text(texts.take([side]), recipe) for side in (0, 1))
     return PairView(index, label, bool(texts.truncated.any()), a, b)
 
 
-def view_text(graph: TextGraphs, lexicon: Lexicon) -> TextView:
+def view_text(graph: TextGraphs, recipe: Recipe) -> TextView:
     """`graph` holds one text."""
     text = graph.texts[0]
 
@@ -72,7 +74,13 @@ def view_text(graph: TextGraphs, lexicon: Lexicon) -> TextView:
 
     def sememes(sense: int) -> list[str]:
         ids = graph.nodes[schema.SEMEME]["id"][senders(schema.SEMEME_IN_SENSE, sense)]
-        return [lexicon.sememes[id_] for id_ in ids]
+        return [recipe.lexicon.sememes[id_] for id_ in ids]
+
+    def annotations(word: int) -> dict[str, Any]:
+        values = {name: recipe.annotators[name].shown(each[word]) for name, each in graph.annotations.items()}
+        return values | {
+            kind[1]: each[1, each[0] == word].tolist() for kind, each in graph.annotated_edges.items()
+        }
 
     return TextView(
         text=text,
@@ -80,9 +88,10 @@ def view_text(graph: TextGraphs, lexicon: Lexicon) -> TextView:
         words=[
             WordView(
                 *span,
-                segmenters=source_names(int(graph.nodes[schema.WORD]["sources"][row])),
+                segmenters=source_names(int(graph.nodes[schema.WORD]["sources"][row]), recipe.segmenters),
                 senses=[sememes(sense) for sense in senders(schema.SENSE_OF_WORD, row)],
                 tokens=senders(schema.TOKEN_IN_WORD, row).tolist(),
+                annotations=annotations(row),
             )
             for row, span in enumerate(spans(schema.WORD))
         ],

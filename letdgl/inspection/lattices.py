@@ -1,5 +1,6 @@
 """The word lattices of many pairs, as flat arrays over one list of distinct words."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,10 +9,11 @@ import numpy as np
 
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
-from letdgl.cache.word_counts import segmenters_of, word_forms
+from letdgl.cache.word_counts import word_forms
 from letdgl.graph import schema
 from letdgl.graph.arrays import owners, starts_of
 from letdgl.graph.pairing import merged, side_by_side
+from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import TextGraphs, is_disputed
 
 Senses = tuple[int, ...]
@@ -38,7 +40,9 @@ class Lattices:
     members: np.ndarray  # shape (pairs, 2): indices into `texts`
     n_nodes: np.ndarray
 
-    segmenters: list[str]
+    recipe: Recipe
+    features: dict[str, np.ndarray]  # by annotator, with an item for each word
+    edges: dict[str, np.ndarray]  # by annotator: senders and receivers, as indices of words
 
     @cached_property
     def owner(self) -> np.ndarray:
@@ -64,7 +68,9 @@ class Lattices:
 
     @property
     def disagreement(self) -> np.ndarray:
-        return self._share_of_words(is_disputed(self.sources, self.segmenters))
+        return self._share_of_words(
+            is_disputed(self.sources, self.recipe.bits_of(self.recipe.rival_segmenters))
+        )
 
     def words_of(self, text: int) -> slice:
         return slice(self._first_word[text], self._first_word[text] + self.n_words[text])
@@ -84,7 +90,7 @@ def read_lattices(cache: Cache, pairs: np.ndarray | None = None) -> Lattices:
     corpus = Corpus.of([cache]) if pairs is None else Corpus.of([cache]).take(pairs)
     vocabulary: dict[tuple[str, Senses], int] = {}
     known: dict[tuple[str, int], int] = {}
-    parts = []
+    parts, edges, n_words = [], defaultdict(list), 0
     for table in corpus.tables(at_most_shards=1) if len(corpus) else [cache.table(0).take([])]:
         sides, n_known = side_by_side(table, cache.recipe), len(known)
         keys = zip(sides.texts, sides.count(schema.TOKEN).tolist(), strict=True)
@@ -92,8 +98,14 @@ def read_lattices(cache: Cache, pairs: np.ndarray | None = None) -> Lattices:
         numbers, first = np.unique(members, return_index=True)
         new = sides.take(first[numbers >= n_known])
         words = zip(word_forms(new, cache.recipe), _senses(new), strict=True)
+        for (_, name, _), ends in new.annotated_edges.items():
+            edges[name].append(ends + n_words)
+        n_words += new.size(schema.WORD)
         parts.append(
-            new.nodes[schema.WORD]
+            {
+                f"own {name}" if name in new.annotations else name: each
+                for name, each in new.nodes[schema.WORD].items()
+            }
             | {
                 "n_words": new.count(schema.WORD),
                 "n_tokens": new.count(schema.TOKEN),
@@ -105,8 +117,15 @@ def read_lattices(cache: Cache, pairs: np.ndarray | None = None) -> Lattices:
             }
         )
     arrays = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    features = {name: arrays.pop(f"own {name}") for name in cache.recipe.annotators if name not in edges}
+    joined = {name: np.hstack(each) for name, each in edges.items()}
     return Lattices(
-        list(vocabulary), [text for text, _ in known], **arrays, segmenters=segmenters_of(cache.recipe)
+        list(vocabulary),
+        [text for text, _ in known],
+        **arrays,
+        recipe=cache.recipe,
+        features=features,
+        edges=joined,
     )
 
 

@@ -129,7 +129,7 @@ class Survey:
     def word_table(self) -> dict[str, Any]:
         """Gives each distinct word with its uses in all and by each source, and its senses."""
         lattices, recipe = self.lattices, self.cache.recipe
-        lexicon, bits = recipe.lexicon, {name: source_bit(name) for name in recipe.segmenters}
+        lexicon, bits = recipe.lexicon, {name: recipe.bits_of([name]) for name in recipe.segmenters}
         bits = {"count": -1} | bits | ({USER: source_bit(USER)} if recipe.user_terms else {})
         uses = {
             name: np.bincount(lattices.word, lattices.uses * (lattices.sources & bit != 0)).astype(np.int64)

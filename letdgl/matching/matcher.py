@@ -15,6 +15,7 @@ from letdgl.models.explanation import Explanation
 from letdgl.models.scorer import SCORING_BATCH_SIZE, Scorer
 from letdgl.progress import progress
 from letdgl.runtime.saved import Saved, Words, load_scorer, open_saved
+from letdgl.storage.shared_runs import run_folder
 from letdgl.tables.bad_rows import checked_text
 from letdgl.tables.formats.reading import is_frame
 from letdgl.tables.pairs import Pair, holds_pairs, read_pairs
@@ -53,8 +54,11 @@ class Matcher:
         precision: str = "auto",
         words: Words = None,
     ) -> "Matcher":
-        """Loads a run or an export. `words` is a table of corrections, which an aligned model follows."""
-        return matcher_of(open_saved(Path(run).expanduser()), device=device, precision=precision, words=words)
+        """Loads a run or an export, from a folder or as ORG/NAME from the hub.
+
+        `words` is a table of corrections, which an aligned model follows.
+        """
+        return matcher_of(open_saved(run_folder(run)), device=device, precision=precision, words=words)
 
     def predict(
         self,

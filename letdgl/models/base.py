@@ -39,7 +39,7 @@ class PairModel(nn.Module, Scorer):
         self.recipe = recipe
         self.encoder = encoder
         self.corrections = recipe.corrections()
-        self.kernel: Kernel = "dgl"
+        self._kernel: Kernel | None = None
 
     @classmethod
     def fresh(cls, config: Any, recipe: Recipe) -> Self:
@@ -108,6 +108,15 @@ class PairModel(nn.Module, Scorer):
     def scoring(self) -> Self:
         """`eval`, without walking every module for every batch."""
         return self.eval() if self.training else self
+
+    @property
+    def kernel(self) -> Kernel:
+        """Unless a runtime has chosen, it is DGL's on the CPU, and torch's on any other device."""
+        return self._kernel or ("dgl" if self.device.type == "cpu" else "torch")
+
+    @kernel.setter
+    def kernel(self, kernel: Kernel) -> None:
+        self._kernel = kernel
 
     @property
     def device(self) -> torch.device:

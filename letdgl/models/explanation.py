@@ -60,7 +60,7 @@ def without_sense(texts: TextGraphs, sense: int) -> TextGraphs:
         is_kept = texts.edges[kind][end] != sense
         edges[kind] = texts.edges[kind][:, is_kept]
         edges[kind][end] -= edges[kind][end] > sense
-        counts[text, schema.COUNTED.index(kind)] -= (~is_kept).sum()
-    counts[text, schema.COUNTED.index(schema.SENSE)] -= 1
+        counts[text, texts.counted.index(kind)] -= (~is_kept).sum()
+    counts[text, texts.counted.index(schema.SENSE)] -= 1
     senses = {name: np.delete(values, sense) for name, values in texts.nodes[schema.SENSE].items()}
     return replace(texts, nodes=texts.nodes | {schema.SENSE: senses}, edges=edges, counts=counts)

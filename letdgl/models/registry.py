@@ -4,29 +4,31 @@ from collections.abc import Mapping
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
+from letdgl import plugins
 from letdgl.config import Config, ModelConfig, RecipeConfig, Section, Settings, validated
 from letdgl.errors import LetdglError
 from letdgl.models.aligned.config import AlignedConfig
 from letdgl.models.let.config import LetConfig
+from letdgl.models.own import own_config
 
 if TYPE_CHECKING:
     from letdgl.models.base import PairModel
 
 MODELS: dict[str, type[ModelConfig]] = {"let": LetConfig, "aligned": AlignedConfig}
-"""A new model is one more item here."""
 DEFAULT_KIND = "let"
 UNTRAINED: Settings = {"model": {"kind": "aligned"}}
 """The model that works with no training, which `init` and an FAQ make and a teacher teaches."""
 
 
 def model_class(config: ModelConfig) -> "type[PairModel]":
-    return resolve_name(config.model_class)
+    if config.kind in MODELS:
+        return resolve_name(config.model_class)
+    return plugins.require("model", config.kind, getattr(config, "version", None)).code
 
 
 def config_class(kind: object) -> type[ModelConfig]:
-    if not isinstance(kind, str) or kind not in MODELS:
-        raise LetdglError(f"Bad setting: model.kind: choose from {', '.join(MODELS)}, not {kind!r}.")
-    return MODELS[kind]
+    name = str(kind)
+    return MODELS[name] if name in MODELS else own_config(name, plugins.require("model", name))
 
 
 def make_config(*layers: Settings, inherited: Settings | None = None) -> Config:
@@ -85,7 +87,8 @@ def _merged(*layers: Settings) -> dict[str, dict[str, Any]]:
 def _own_settings(section: str, values: Mapping[str, Any], kind: str) -> dict[str, Any]:
     """Gives the values, without those that only spell out another model's defaults."""
     schemas: dict[str, type[Section]] = {
-        name: each if section == "model" else each.training_class for name, each in MODELS.items()
+        name: each if section == "model" else each.training_class
+        for name, each in (MODELS | {kind: config_class(kind)}).items()
     }
     own = dict(values)
     for other, schema in schemas.items():

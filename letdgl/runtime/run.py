@@ -7,19 +7,18 @@ from functools import cached_property
 from pathlib import Path
 
 import torch
-from pydantic import BaseModel
 
 from letdgl.config import Config, TrainingConfig
 from letdgl.errors import LetdglError, first_line
 from letdgl.graph.recipe import Recipe
 from letdgl.models.base import PairModel
 from letdgl.models.registry import model_class
+from letdgl.runtime.card import remove_card, write_card
 from letdgl.runtime.devices import Runtime
-from letdgl.runtime.migrations import StoredModel, StoredTraining
+from letdgl.runtime.run_index import RunIndex
 from letdgl.runtime.weights import read_weights, write_weights
 from letdgl.storage.files import digest, remove_partial_files, write_text
 from letdgl.storage.folders import FolderFormat
-from letdgl.tables.corrections import CorrectionRow
 
 log = logging.getLogger(__name__)
 
@@ -30,38 +29,6 @@ WEIGHTS = "model.safetensors"
 ENCODER_CONFIG = "encoder.json"
 CHECKPOINT = "checkpoint.pt"
 LOGS = "logs"
-
-
-class EpochRecord(BaseModel):
-    epoch: int
-    loss: float
-    pairs_per_second: float
-    dev: dict[str, float | None]
-    is_balanced: bool = False
-
-
-class RunIndex(BaseModel):
-    model: StoredModel
-    training: StoredTraining
-    recipe_digest: str
-    data_digest: str  # of the training and dev pairs, so that a run is not resumed on others
-    encoder_digest: str = ""  # Of encoder.json. Format 1 has none.
-    finished: bool = False
-    threshold: float = 0.5
-    best_epoch: int = 0  # 0 for the weights from before the first epoch
-    fallback_dev: dict[str, float | None] = {}
-    """The dev figures of those weights, where training could fall back on them."""
-    starts_trained: bool = False  # whether those weights come from another run's epochs
-    history: list[EpochRecord] = []
-    corrections: list[CorrectionRow] = []  # Those that it was trained with. Formats 1 and 2 have none.
-
-    @property
-    def is_trained(self) -> bool:
-        return self.starts_trained or self.best_epoch > 0
-
-    @property
-    def kept_dev(self) -> dict[str, float | None]:
-        return self.history[self.best_epoch - 1].dev if self.best_epoch else self.fallback_dev
 
 
 class Run:
@@ -121,6 +88,7 @@ def start_run(folder: Path, index: RunIndex, model: PairModel) -> None:
     # These go first, so that they are never found beside another run's index.
     for name in (CHECKPOINT, WEIGHTS):
         (folder / name).unlink(missing_ok=True)
+    remove_card(folder)
     RUN_FORMAT.write_index(folder, index)
     shutil.rmtree(folder / LOGS, ignore_errors=True)
     remove_partial_files(folder)
@@ -139,11 +107,15 @@ def fresh_model(config: Config, recipe: Recipe) -> PairModel:
 
 
 def save_untrained(folder: Path, config: Config, recipe: Recipe) -> None:
-    """A finished run of no epochs. The caller holds the lock."""
-    model = fresh_model(config, recipe)
-    index = new_index(model, config.training, data_digest="")
+    save_as_finished(folder, fresh_model(config, recipe), config.training, is_trained=False)
+
+
+def save_as_finished(folder: Path, model: PairModel, training: TrainingConfig, *, is_trained: bool) -> None:
+    """Writes a finished run of no epochs. The caller holds the lock."""
+    index = new_index(model, training, data_digest="").model_copy(update={"starts_trained": is_trained})
     start_run(folder, index, model)
     save_weights(folder, model, index.best_epoch, index.threshold)
+    write_card(folder, index, model.recipe)
     RUN_FORMAT.write_index(folder, index.model_copy(update={"finished": True}))
 
 

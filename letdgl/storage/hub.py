@@ -84,7 +84,7 @@ def _absence_mark(folder: Path, file: str) -> Path:
 def _download(name: str, need: Need) -> Path:
     from huggingface_hub import hf_hub_download
 
-    listed = _listing(name)
+    listed = listing(name)
     files = [file for file in listed if _SMALL_FILE.fullmatch(file) and not _WEIGHTS_FILE.fullmatch(file)]
     if need >= Need.WEIGHTS:
         unused = "pytorch_model" if not {*_WEIGHTS[:2]}.isdisjoint(listed) else "model"
@@ -100,7 +100,7 @@ def _download(name: str, need: Need) -> Path:
     return folder
 
 
-def _listing(name: str) -> list[str]:
+def listing(name: str) -> list[str]:
     """Asked in a thread, as a socket's timeout starts anew for each address and each byte."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url, model_info
 
@@ -124,6 +124,12 @@ def _listing(name: str) -> list[str]:
     return answer.result()
 
 
+def server_name() -> str:
+    from huggingface_hub.constants import ENDPOINT
+
+    return re.sub("//[^/]*@", "//", ENDPOINT)  # without a password
+
+
 def _unknown(name: str) -> LetdglError:
     return LetdglError(
         f"There is no folder {name}, and no public model of that name on the hub. "
@@ -132,9 +138,7 @@ def _unknown(name: str) -> LetdglError:
 
 
 def _unreachable(name: str, cause: str, cached: Path | None) -> LetdglError:
-    from huggingface_hub.constants import ENDPOINT
-
-    server = re.sub("//[^/]*@", "//", ENDPOINT)  # without a password
+    server = server_name()
     remedy = (
         "Set HF_ENDPOINT to a mirror that you can reach, or give --encoder a local folder with the model."
     )

@@ -1,16 +1,18 @@
 """A text's word lattice: every word of every segmenter, and which word precedes which."""
 
+import operator
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 from letdgl.errors import LetdglError
 from letdgl.limits import MAX_TEXT_CHARACTERS
 from letdgl.text.normalise import Normalise
-from letdgl.text.segmenters import CHARS, USER, Cut, source_bit
+from letdgl.text.segmenters import CHARS, USER, Cut, OwnCut, source_bit, source_bits
 from letdgl.text.tokenizer import Token, Tokenizer, visible_positions
 
 Span = tuple[int, int]
@@ -54,6 +56,7 @@ class LatticeBuilder:
         normalise: Normalise,
         tokenizer: Tokenizer,
         segmenters: Mapping[str, Cut],
+        own_segmenters: Mapping[str, OwnCut] = MappingProxyType({}),
         chars: bool,
         user_words: Callable[[str], Iterable[Span]],
         max_tokens: int,
@@ -62,6 +65,7 @@ class LatticeBuilder:
         self._tokenizer = tokenizer
         self._segmenters = segmenters
         self._bits = [source_bit(name) for name in segmenters]
+        self._own = [(name, cut, source_bits(own_segmenters)[name]) for name, cut in own_segmenters.items()]
         self._chars = chars
         self._user_words = user_words
         self._token_budget = max_tokens - len(tokenizer.template.before) - len(tokenizer.template.after)
@@ -93,6 +97,10 @@ class LatticeBuilder:
                     if bits & bit:
                         yield start, stop, bit
                         start = stop
+            for name, cut, bit in self._own:
+                yield from (
+                    (offset + start, offset + stop, bit) for start, stop in _own_spans(name, cut, chunk)
+                )
             for start, stop in self._user_words(chunk):
                 yield offset + start, offset + stop, source_bit(USER)
 
@@ -183,6 +191,20 @@ def lattice_edges(spans: list[Span]) -> tuple[list[Edge], list[Edge]]:
     precedes = [(u, w) for u, (_, end) in enumerate(spans) for w in starting_at.get(end, ())]
     reaches = [(u, w) for u, (_, end) in enumerate(spans) for w in sorted(reachable_from.get(end, ()))]
     return precedes, reaches
+
+
+def _own_spans(name: str, cut: OwnCut, chunk: str) -> list[Span]:
+    """Spans may overlap. A character that none covers is a word, since every token needs one."""
+    words: list[Any] = list(cut(chunk))
+    if words and all(isinstance(word, str) for word in words):
+        if "".join(words) != chunk:
+            raise LetdglError(f"The words of the segmenter {name} do not add up to {chunk[:40]!r}.")
+        words = list(pairwise(accumulate(map(len, filter(None, words)), initial=0)))
+    spans = [(operator.index(start), operator.index(end)) for start, end in words]
+    if wrong := [span for span in spans if not 0 <= span[0] < span[1] <= len(chunk)]:
+        raise LetdglError(f"The segmenter {name} gave the span {wrong[0]}, which is none of {chunk[:40]!r}.")
+    bare = set(range(len(chunk))).difference(*(range(*span) for span in spans))
+    return spans + [(position, position + 1) for position in bare]
 
 
 def _checked(text: str) -> str:

@@ -5,7 +5,7 @@ import importlib.util
 import io
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cache, partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from letdgl import plugins
 from letdgl.errors import LetdglError, first_line
 from letdgl.storage.files import digest, file_digest
 from letdgl.storage.home import home
@@ -20,11 +21,12 @@ from letdgl.text import pkuseg_model
 from letdgl.text.vocabulary import Vocabulary, WordTable
 
 Cut = Callable[[str], list[str]]
+OwnCut = Callable[[str], Iterable[str] | Iterable[tuple[int, int]]]
 
 CHARS = "chars"
 USER = "user"
 SOURCES = ("jieba", "pkuseg", "thulac", CHARS, USER)
-"""Whatever can give a word. Caches store a word's sources as bits in this order."""
+"""Caches store a word's sources as bits in this order. A recipe's own segmenters follow, by name."""
 
 _PACKAGES = {"jieba": "jieba", "pkuseg": "spacy_pkuseg", "thulac": "thulac"}
 _PACKAGED_MODELS = {
@@ -38,8 +40,19 @@ def source_bit(name: str) -> int:
     return 1 << SOURCES.index(name)
 
 
-def source_names(bits: int) -> list[str]:
-    return [name for name in SOURCES if bits & source_bit(name)]
+def source_bits(segmenters: Iterable[str] = ()) -> dict[str, int]:
+    """Gives the bit of each source that a recipe of these segmenters may have."""
+    return {name: 1 << at for at, name in enumerate([*SOURCES, *sorted(set(segmenters) - set(SOURCES))])}
+
+
+def source_names(bits: int, segmenters: Iterable[str] = ()) -> list[str]:
+    return [name for name, bit in source_bits(segmenters).items() if bits & bit]
+
+
+def segmenter_version(name: str) -> str:
+    return (
+        model_digest(name) if name in SOURCES and name != USER else plugins.require("segmenter", name).version
+    )
 
 
 @cache

@@ -8,7 +8,8 @@ from pydantic import BaseModel
 
 from letdgl.errors import LetdglError, first_line
 from letdgl.models.base import PairModel
-from letdgl.runtime.run import CHECKPOINT, EpochRecord
+from letdgl.runtime.run import CHECKPOINT
+from letdgl.runtime.run_index import EpochRecord
 from letdgl.storage.files import replacing
 
 

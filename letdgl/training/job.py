@@ -20,7 +20,8 @@ from letdgl.models.registry import UNTRAINED, make_config
 from letdgl.runtime import run as runs
 from letdgl.runtime.devices import Runtime
 from letdgl.runtime.memory import limit_shape_caches
-from letdgl.runtime.run import CHECKPOINT, RUN_FORMAT, WEIGHTS, Run, RunIndex
+from letdgl.runtime.run import CHECKPOINT, RUN_FORMAT, WEIGHTS, Run
+from letdgl.runtime.run_index import DataRecord, RunIndex
 from letdgl.runtime.saved import load_corrections
 from letdgl.storage.files import remove_partial_files
 from letdgl.storage.folders import locked
@@ -79,7 +80,11 @@ def train(job: Job) -> RunIndex:
 
         model = runtime.place(_model(config, recipe, resumed, earlier))
         model.corrections = corrections
-        index = runs.new_index(model, config.training, data_digest)
+        records = {
+            "train": DataRecord(files=[each.resolve().name for each in job.train], pairs=len(train_pairs)),
+            "dev": DataRecord(files=[job.dev.resolve().name] if job.dev else [], pairs=len(dev_pairs)),
+        }
+        index = runs.new_index(model, config.training, data_digest).model_copy(update={"data": records})
         if resumed:
             index = resumed.index.model_copy(
                 update={"training": index.training, "corrections": index.corrections}

@@ -18,8 +18,10 @@ from letdgl.evaluation.gains import decides_better, ranks_better
 from letdgl.models.aligned.model import Aligned
 from letdgl.models.base import PairModel
 from letdgl.progress import progress
+from letdgl.runtime.card import write_card
 from letdgl.runtime.memory import release_free_memory
-from letdgl.runtime.run import CHECKPOINT, LOGS, RUN_FORMAT, EpochRecord, RunIndex, save_weights
+from letdgl.runtime.run import CHECKPOINT, LOGS, RUN_FORMAT, save_weights
+from letdgl.runtime.run_index import EpochRecord, RunIndex
 from letdgl.tasks.metrics import ABOUT_POSITIVES
 from letdgl.training.checkpoint import Position, load_checkpoint, save_checkpoint
 from letdgl.training.few_pairs import rescale
@@ -82,6 +84,8 @@ class Loop:
                 self._close_epoch()
                 if not self._is_done():
                     self._checkpoint()
+            if self._world.is_writer:
+                write_card(self._folder, self._index, self._model.recipe)
             self._write_index(finished=True)
             if self._world.is_writer:
                 (self._folder / CHECKPOINT).unlink(missing_ok=True)

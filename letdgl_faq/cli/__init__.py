@@ -6,6 +6,7 @@ from typing import Any
 from typer import Typer
 
 from letdgl.cli.application import Application
+from letdgl.cli.flags import with_code
 from letdgl_faq.cli import indexes, learning, serve
 
 _COMMANDS: list[Any] = [indexes.build, indexes.ask, indexes.evaluate, indexes.sheet]
@@ -18,7 +19,7 @@ class FaqApplication(Application):
         for function in _COMMANDS:
             group.command("eval" if function is indexes.evaluate else None)(function)
         app.add_typer(group, name="faq")
-        app.command("serve")(serve.serve)
+        app.command("serve")(with_code(serve.serve))
 
     def demo_chapters(self) -> Any:
         from letdgl_faq.demo import CHAPTERS

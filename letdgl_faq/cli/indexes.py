@@ -13,6 +13,7 @@ from letdgl.cli.flags import (
     RecipeFlags,
     RuntimeFlags,
     WordsFile,
+    found_run,
     print_json,
     with_groups,
 )
@@ -36,7 +37,7 @@ def build(
     ],
     run: Annotated[
         Path | None,
-        Option("--run", metavar="RUN", exists=True, help="An aligned run. Default: an untrained one."),
+        Option("--run", metavar="RUN", callback=found_run, help="An aligned run. Default: an untrained one."),
     ] = None,
     messages: Annotated[
         Path | None,

@@ -70,7 +70,7 @@ def explain(
     alignment = np.zeros((edges.n_receivers, edges.n_senders))
     alignment[edges.receivers, edges.senders] = found.alignment
     (texts, (replaced,)), n_first = model.compared(pair), int(graphs.count(schema.WORD)[0])
-    views = [view_text(graphs.take([side]), model.recipe.lexicon) for side in (0, 1)]
+    views = [view_text(graphs.take([side]), model.recipe) for side in (0, 1)]
     if not model.config.senses:
         views = [view.without_senses() for view in views]
     facts = list(map(WordFeatures._make, batch.pairs.facts.tolist()))

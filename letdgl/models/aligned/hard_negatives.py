@@ -57,7 +57,9 @@ def _texts(corpus: Corpus, recipe: Recipe) -> list[TextFeatures]:
     found: dict[str, TextFeatures] = {}
     for table in corpus.tables():
         graphs = table.graphs.take(np.flatnonzero(~table.graphs.truncated))
-        disputed = iter(is_disputed(graphs.nodes[WORD]["sources"], list(recipe.segmenters)).tolist())
+        disputed = iter(
+            is_disputed(graphs.nodes[WORD]["sources"], recipe.bits_of(recipe.rival_segmenters)).tolist()
+        )
         for text in text_features(graphs, recipe):
             kept = [index for index in range(len(text.spans)) if not next(disputed)]
             by_word = (text.spans, text.forms, text.senses, text.unknown)

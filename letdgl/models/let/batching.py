@@ -7,6 +7,7 @@ import numpy as np
 from letdgl.graph import schema
 from letdgl.graph.arrays import matches
 from letdgl.graph.batching import (
+    Array,
     EdgeLists,
     EncoderInput,
     LatticeBatch,
@@ -15,7 +16,7 @@ from letdgl.graph.batching import (
     lattice_batch,
     node_counts,
 )
-from letdgl.graph.texts import Edges, TextGraphs
+from letdgl.graph.texts import Edges, Graphs
 from letdgl.models.let.config import LetConfig
 from letdgl.text.tokenizer import PairTemplate
 
@@ -23,6 +24,7 @@ from letdgl.text.tokenizer import PairTemplate
 class TextBatch(NamedTuple):
     tokens: EncoderInput
     lattices: LatticeBatch | None  # None for the encoder alone
+    annotations: dict[str, Array]
 
 
 class LetBatch(NamedTuple):
@@ -30,15 +32,16 @@ class LetBatch(NamedTuple):
     pairs: EdgeLists
 
 
-def let_batch(texts: TextGraphs, template: PairTemplate, config: LetConfig) -> LetBatch:
+def let_batch(texts: Graphs, template: PairTemplate, config: LetConfig) -> LetBatch:
     """`texts` lie side by side, and the encoder reads each two as one row."""
     tokens = encoder_input(texts.nodes[schema.TOKEN]["id"], texts.count(schema.TOKEN), template, paired=True)
     if config.encoder_alone:
-        return LetBatch(TextBatch(tokens, None), {})
+        return LetBatch(TextBatch(tokens, None, {}), {})
     default_sense = config.default_sense or not config.senses
     lattices = lattice_batch(
         texts, neighbours=config.neighbours, real_senses=config.senses, default_sense=default_sense
     )
+    lattices.edges.update(edge_lists(texts.annotated_edges, node_counts(texts)))
     text_of_token = texts.owner(schema.TOKEN)
     edges: Edges = {
         schema.WORD_CONTAINS_TOKEN: texts.edges[schema.TOKEN_IN_WORD][::-1],
@@ -46,4 +49,4 @@ def let_batch(texts: TextGraphs, template: PairTemplate, config: LetConfig) -> L
         schema.OTHER_TEXT: matches(text_of_token, text_of_token ^ 1, len(texts)),
         schema.TOKEN_IN_TEXT: np.stack([np.arange(len(text_of_token)), text_of_token]),
     }
-    return LetBatch(TextBatch(tokens, lattices), edge_lists(edges, node_counts(texts)))
+    return LetBatch(TextBatch(tokens, lattices, texts.annotations), edge_lists(edges, node_counts(texts)))

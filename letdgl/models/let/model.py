@@ -1,17 +1,20 @@
 """The paper's model, which puts its six stages together."""
 
+import os
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 from torch import Tensor, nn
 
-from letdgl.config import BILSTM
+from letdgl.config import BILSTM, validated
 from letdgl.graph import pairing, schema
+from letdgl.graph.backend import DGLGraph
 from letdgl.graph.batching import EdgeLists
+from letdgl.graph.heterographs import sides_of
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
-from letdgl.graph.texts import TextGraphs
+from letdgl.graph.texts import Graphs
 from letdgl.lexicon.vectors import SememeVectors, read_vectors
 from letdgl.models.base import PairModel, moved
 from letdgl.models.encoders import Encoded, Encoder, EncoderConfig
@@ -19,6 +22,7 @@ from letdgl.models.layers.dropout import quicken_dropout
 from letdgl.models.layers.kernels import relations_of
 from letdgl.models.layers.operators import AttentivePool
 from letdgl.models.layers.sememe_sets import SEMEME_ROWS
+from letdgl.models.let.annotations import Annotations
 from letdgl.models.let.batching import LetBatch, TextBatch, let_batch
 from letdgl.models.let.bilstm import BiLstmEncoder
 from letdgl.models.let.classifier import Classifier
@@ -27,6 +31,8 @@ from letdgl.models.let.matching import Matching
 from letdgl.models.let.sagt import Lattices, SaGT
 from letdgl.models.let.sememe_vectors import start_sememes, with_file
 from letdgl.models.let.senses import Senses
+from letdgl.models.own import config_of
+from letdgl.tasks.base import Task
 
 _UNREAD_DIFFERENCE = 20
 
@@ -45,14 +51,28 @@ class Attention(NamedTuple):
     cross: Tensor  # on OTHER_TEXT
 
 
+class Dataset(Protocol):
+    """What a new model takes from a `GraphDataset`."""
+
+    @property
+    def recipe(self) -> Recipe: ...
+    @property
+    def task(self) -> Task: ...
+    @property
+    def encoder(self) -> str: ...
+
+
 class Let(PairModel):
     """LET (Lyu et al., AAAI 2021) gives each pair a logit that its two texts mean the same.
 
+    Its stages are `encoder`, `words`, `annotations`, `senses`, `sagt`, `matching` and `classifier`.
     `read` runs stages 1 to 4, and takes pairs, since the encoder reads both texts at once. `compare` runs
     stages 5 and 6. docs/model.md has the equations.
     """
 
     config: LetConfig
+    config_class: ClassVar[type[LetConfig]] = LetConfig
+    """A model of one's own may name a subclass, with more settings."""
 
     def __init__(self, config: LetConfig, recipe: Recipe, encoder: Encoder) -> None:
         super().__init__(config, recipe, encoder)
@@ -61,11 +81,35 @@ class Let(PairModel):
                 nn.Dropout(config.dropout), nn.Linear(encoder.width, config.width)
             )
             self.words = AttentivePool(width=config.width)
+            self.annotations = Annotations()
             self.senses = Senses(config, n_sememes=len(recipe.lexicon.sememes))
             self.sagt = SaGT(config)
             self.matching = Matching(config)
         self.classifier = Classifier(config, encoder_width=encoder.width)
         quicken_dropout(self)
+
+    @classmethod
+    def for_dataset(cls, dataset: Dataset, **settings: Any) -> Self:
+        """Makes a model for a dataset's recipe and task. The keywords are a config's `[model]` keys."""
+        encoder, schema = os.fspath(settings.pop("encoder", None) or dataset.encoder), config_of(cls)
+        values = {
+            **schema.encoder_defaults(encoder).get("model", {}),
+            "encoder": encoder,
+            "task": dataset.task,
+        }
+        config: Any = validated(schema, "model", values | settings)
+        if config.encoder not in (BILSTM, dataset.encoder):
+            dataset.recipe.require_tokenizer_of(config.encoder)
+        return cls.fresh(config, dataset.recipe).train()
+
+    def forward(self, batch: DGLGraph | LetBatch) -> Tensor:
+        """Gives the logits of the graph that `collate` makes, which may stay on the CPU.
+
+        Their shape is (pairs,), or (pairs, classes) for a task of classes.
+        """
+        if isinstance(batch, DGLGraph):
+            batch = self.batch_side_by_side(sides_of(batch))
+        return super().forward(batch)
 
     def read(self, texts: TextBatch) -> LetStates:
         """Runs stage 1, in which the encoder gives each token a state, and then `read_encoded`."""
@@ -78,6 +122,7 @@ class Let(PairModel):
         relations = relations_of(texts.lattices.edges, self.kernel)
         tokens = self.projection(encoded.tokens)
         words = self.words(relations[schema.TOKEN_IN_WORD], tokens)
+        words = self.annotations(relations, words, texts.annotations)
         senses = self.senses(relations, texts.lattices.senses)
         return LetStates(encoded.rows, tokens, self.sagt(relations, words, senses))
 
@@ -102,7 +147,7 @@ class Let(PairModel):
     def batch(self, pairs: PairTable) -> LetBatch:
         return self.batch_side_by_side(pairing.side_by_side(pairs, self.recipe))
 
-    def batch_side_by_side(self, texts: TextGraphs) -> LetBatch:
+    def batch_side_by_side(self, texts: Graphs) -> LetBatch:
         return moved(let_batch(texts, self.recipe.tokenizer.template, self.config), self.device)
 
     def is_truncated(self, pairs: PairTable) -> np.ndarray:

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 
 from letdgl.graph.views import WordView
 from letdgl.report.layout.lattice import Column, LatticeRow, Placement, TextLattice, lay_out
-from letdgl.text.segmenters import SOURCES
+from letdgl.text.segmenters import SOURCES, source_bits
 
 SOURCE_COLOURS = dict(zip(SOURCES, ("#c2410c", "#047857", "#7c3aed", "#475569", "#be185d"), strict=True))
 FONTS = "'Noto Sans CJK SC','Source Han Sans SC','PingFang SC','Microsoft YaHei',sans-serif"
@@ -57,7 +57,7 @@ def draw(text: TextLattice, width: int) -> list[DrawnRow]:
 
 def sources_of(texts: Iterable[TextLattice]) -> list[str]:
     used = {name for text in texts for word in text.words for name in word.segmenters}
-    return [name for name in SOURCES if name in used]
+    return [name for name in source_bits(used) if name in used]
 
 
 def text_width(text: str, font_size: float) -> float:

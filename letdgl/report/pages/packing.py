@@ -15,7 +15,7 @@ from letdgl.inspection.survey import Survey
 from letdgl.lexicon.lexicon import Lexicon
 from letdgl.limits import MAX_PAGE_PAIRS, MAX_PAGE_WORDS
 from letdgl.text.normalise import normalise
-from letdgl.text.segmenters import SOURCES, USER, source_bit
+from letdgl.text.segmenters import USER, source_bits
 
 # Whitespace, Latin letters, full-width forms and Chinese characters: all that is folded, besides case.
 _FOLDED_RANGES = ((0x09, 0x250), (0x3000, 0xA000), (0xFF10, 0xFF5B))
@@ -106,15 +106,18 @@ def _lattice_parts(lattices: Lattices, lexicon: Lexicon) -> dict[str, Any]:
         "vocabulary": [(word, [place[sense] for sense in senses]) for word, senses in lattices.vocabulary],
         "senses": [lexicon.sememe_sets[sense] for sense in used],
         "sememes": lexicon.sememes,
-        "segmenters": lattices.segmenters,
-        "source_bits": {name: source_bit(name) for name in SOURCES},
+        "segmenters": lattices.recipe.rival_segmenters,
+        "source_bits": source_bits(lattices.recipe.segmenters),
+        "annotators": {name: each.model_dump() for name, each in lattices.recipe.annotators.items()},
+        **{f"annotation:{name}": values.astype(np.float32) for name, values in lattices.features.items()},
+        **{f"annotation:{name}": ends.T.astype(np.uint32) for name, ends in lattices.edges.items()},
         "members": lattices.members.astype(np.uint32),
         "n_nodes": lattices.n_nodes.astype(np.uint32),
         "n_words": lattices.n_words.astype(np.uint16),
         "n_tokens": lattices.n_tokens.astype(np.uint16),
         "is_cut": lattices.is_cut.astype(np.uint8),
         "word": lattices.word.astype(np.uint32),
-        "sources": lattices.sources.astype(np.uint8),
+        "sources": lattices.sources.astype(np.uint16),
         "start": lattices.start.astype(np.uint16),
         # Differences are nearly always the same few numbers, and so compress well. A gap of 0 is no edge.
         "length": (lattices.end - lattices.start).astype(np.uint16),

@@ -11,7 +11,7 @@ from letdgl.inspection.changes import Changes
 from letdgl.inspection.findings import Findings
 from letdgl.report.summaries.safe_text import clip
 from letdgl.report.summaries.wording import counted, percent, share
-from letdgl.text.segmenters import SOURCES
+from letdgl.text.segmenters import source_bits
 
 NEEDS_RECOUNT = (
     "This cache was built before the segmenters' figures were stored. --recount reads its shards for them."
@@ -120,9 +120,9 @@ def comparison_sections(findings: Findings) -> Iterator[Section]:
     header = "", "here", "there"
     ours, theirs = findings.cache.manifest.recipe, other.cache.manifest.recipe
     rows = [
-        [_said(part), _said(value), _said(theirs.get(part, ""))]
-        for part, value in ours.items()
-        if value != theirs.get(part)
+        [_said(part), _said(ours.get(part, "none")), _said(theirs.get(part, "none"))]
+        for part in ours | theirs
+        if ours.get(part) != theirs.get(part)
     ]
     note = f"“There” is {other.cache.folder}. " + (
         "These parts differ." if rows else "The recipes are the same."
@@ -188,7 +188,9 @@ def _segmenters(found: WordFigures) -> Section:
 def _givers(found: WordFigures | None, word: str, n_uses: int) -> str:
     counts = found.given_by.get(word, {}) if found else {}
     least = min(n_uses / 2, max(counts.values(), default=0))
-    return "".join(name[0].upper() for name in SOURCES if name in counts and counts[name] >= least)
+    return "".join(
+        name[0].upper() for name in source_bits(counts) if name in counts and counts[name] >= least
+    )
 
 
 def _words(counts: Iterable[tuple[str, int]], key: str, **settings: str) -> Phrase:

@@ -65,8 +65,16 @@ def print_pairs(
             print_line(console, plain(f"Truncated. {TRUNCATED}", "yellow"))
         for name, text in (("A", view.a), ("B", view.b)):
             print_lattice(console, name, text)
-            header = ["word", "span", "segmenters", "senses, each as {its sememes}"]
-            print_grid(console, map(_word_row, text.words), header, align="llll")
+            header = [
+                "word",
+                "span",
+                "segmenters",
+                *text.words[0].annotations,
+                "senses, each as {its sememes}",
+            ]
+            print_grid(
+                console, (_word_row(word, text.words) for word in text.words), header, align="l" * len(header)
+            )
     if not views:
         console.print("No pair was found.")
     elif len(views) < n_chosen:
@@ -96,10 +104,16 @@ def _sparkline(bins: Iterable[int]) -> str:
     return "".join(_HEIGHTS[-(-n * (len(_HEIGHTS) - 1) // max(counts))] for n in counts)
 
 
-def _word_row(word: WordView) -> list[str | Text]:
+def _word_row(word: WordView, words: list[WordView]) -> list[str | Text]:
+    def shown(value: Any) -> str:
+        if isinstance(value, list):
+            return " ".join(f"→{clip(words[other].text, 20)}" for other in value)
+        return "" if value is None else str(value)
+
     return [
         Text(clip(word.text, 20), ACCENT if word.senses else ""),
         Text(f"{word.start}:{word.end}", "dim"),
         ",".join(word.segmenters),
+        *map(shown, word.annotations.values()),
         " ".join(map(sense_text, word.senses)) or Text("none", "dim"),
     ]

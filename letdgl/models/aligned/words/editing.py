@@ -1,8 +1,6 @@
 """Changing stretches of texts whose graphs are built. The other words stay, so it needs no segmenter."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
-from operator import or_
 
 from letdgl.graph import schema
 from letdgl.graph.arrays import starts_of
@@ -34,7 +32,7 @@ def edited_lattice(
     """The edits must leave a word. Each new one counts as a word of every segmenter."""
     text, template = edited_text(normalised, edits), recipe.tokenizer.template
     tokens = recipe.tokenizer.tokenize(text)
-    everyone = reduce(or_, map(source_bit, recipe.segmenters))
+    everyone = recipe.bits_of(recipe.segmenters)
     spans = list(_moved(words, edits, len(normalised), everyone))
     covered = {position for start, end, _ in spans for position in range(start, end)}
     reach = max(covered) + 1

@@ -13,7 +13,7 @@ from letdgl.graph.arrays import owners, ranges, starts_of
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import TextGraphs
 from letdgl.lexicon.corrections import Corrections
-from letdgl.text.segmenters import SOURCES, USER
+from letdgl.text.segmenters import USER, source_bit
 from letdgl.text.words.dictionary import Span
 from letdgl.text.words.negation import negation_spans
 from letdgl.text.words.values import Value, are_alike, values
@@ -97,12 +97,10 @@ def word_shares(graphs: TextGraphs) -> np.ndarray:
     words = graphs.nodes[schema.WORD]
     starts, ends = words["start"].astype(np.int64), words["end"].astype(np.int64)
     # A word of the user's counts as much as the three segmenters together.
-    votes = sum(
-        (words["sources"] >> bit & 1) * (3.0 if name == USER else 1.0) for bit, name in enumerate(SOURCES)
-    )
+    votes = np.bitwise_count(words["sources"]) + 2.0 * (words["sources"] & source_bit(USER) != 0)
     characters = ranges(graphs.owner(schema.WORD) * ends.max() + starts, ends - starts)
     word = owners(ends - starts)
-    cast = np.asarray(votes)[word]
+    cast = votes[word]
     return np.bincount(word, cast / np.bincount(characters, cast)[characters]) / (ends - starts)
 
 

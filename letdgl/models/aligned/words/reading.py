@@ -36,7 +36,7 @@ def as_read(pairs: PairTable, recipe: Recipe) -> PairTable:
     if not changed:
         return pairs
     lattices = [edited_lattice(texts[row].text, texts[row].words, edits, recipe) for row, edits in changed]
-    graphs = TextGraphs.join([pairs.graphs, graphs_of(lattices, recipe.lexicon)])
+    graphs = TextGraphs.join([pairs.graphs.annotated({}, {}), graphs_of(lattices, recipe.lexicon)])
     return replace(pairs, graphs=graphs, members=np.reshape(members, (-1, 2))).take(range(len(pairs)))
 
 

@@ -6,7 +6,7 @@ const FULL_HEAT = 2;
 const LONGEST_LABEL = 16;
 const SVG = "http://www.w3.org/2000/svg";
 
-// `describe` may give a word's `term` (for the match if above 0), `caption`, `isCorrected` and `isFound`.
+// `describe` may give a word's `term` (for the match if above 0), `caption`, `tags`, `isCorrected` and `isFound`.
 // `panel` gives what a click on the word opens, and `unread` stands after the last word.
 export function lattice(words, { edges = [], describe = () => ({}), panel, unread } = {}) {
   const arrows = document.createElementNS(SVG, "svg");
@@ -44,12 +44,12 @@ export function lattice(words, { edges = [], describe = () => ({}), panel, unrea
   return drawn;
 }
 
-function wordBox(word, { term = 0, caption, isCorrected, isFound }, opens) {
+function wordBox(word, { term = 0, caption, tags = [], isCorrected, isFound }, opens) {
   const kinds = [term > 0 ? "for" : "against", word.senses && (word.senses.length ? "known" : "unknown"), isCorrected && "corrected", isFound && "found"];
   const sources = word.segmenters?.map((name) => el("b", { className: `by-${name}` }, name[0].toUpperCase()));
   const box = el([opens ? "button" : "div", "word", ...kinds.filter(Boolean)].join("."),
     opens ? { type: "button", ariaExpanded: false, ariaLabel: clipped(word.text, 40) } : {},
-    el("bdi", clipped(word.text, LONGEST_LABEL)), el("small", caption || sources), word.senses?.length > 0 && el("span.badge", word.senses.length));
+    el("bdi", clipped(word.text, LONGEST_LABEL)), el("small", caption || sources, tags.map((tag) => ` ${clipped(tag, 8)}`)), word.senses?.length > 0 && el("span.badge", word.senses.length));
   box.style.setProperty("--heat", Math.min(Math.abs(term) / FULL_HEAT, 1));
   return box;
 }

@@ -13,14 +13,19 @@ export function pairCard(store, at, view, wordTest) {
   const number = store.number[at], explained = store.explained[number], [label, labelName] = store.labels[store.label[at]];
   const sides = ["a", "b"].map((side, index) => {
     const { text, words, edges } = explained?.[side] ?? store.text(store.members[2 * at + index], wordTest);
-    const describe = (word) => ({ term: -(word.cost ?? 0), isFound: word.isFound });
-    const panel = (word) => wordDetails(store, word, text, `from ${word.segmenters.join(", ") || "no segmenter"} · characters ${word.start}:${word.end}`);
+    const describe = (word) => ({ term: -(word.cost ?? 0), isFound: word.isFound, tags: Object.values(word.annotations).filter((value) => typeof value === "string") });
+    const panel = (word) => wordDetails(store, word, text, `from ${word.segmenters.join(", ") || "no segmenter"} · characters ${word.start}:${word.end}${annotationsOf(word, words)}`);
     const rest = store.is_cut[store.members[2 * at + index]] && [...text].length - Math.max(...words.map((word) => word.end));
     return [el("p.typed", el("b", side.toUpperCase()), el("bdi.text", { lang: "zh-Hans" }, visible(text))),
       lattice(words, { edges, describe, panel, unread: rest > 0 && `… ${rest.toLocaleString("en")} more` })];
   });
   const title = el("h3", link("a", { pair: number }, `Pair ${number}`), link(label === "1" ? "a.tag.good" : "a.tag", { label }, visible(labelName)), tags(store, at, view));
   return el("article.card.pair", { id: `pair-${number}` }, title, explained && el("ul.why", explained.why.map((line) => el("li", visible(line)))), sides);
+}
+
+function annotationsOf(word, words) {
+  const shown = (value) => (Array.isArray(value) ? value.map((other) => `→${words[other]?.text}`).join(" ") : String(value ?? ""));
+  return Object.entries(word.annotations).filter(([, value]) => shown(value)).map(([name, value]) => visible(` · ${name}: ${shown(value)}`)).join("");
 }
 
 function tags(store, at, view) {

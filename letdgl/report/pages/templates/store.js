@@ -87,8 +87,16 @@ class Store {
     const words = Array.from({ length: this.n_words[index] }, (_, offset) => {
       const at = first + offset, start = this.start[at], end = start + this.length[at];
       const segmenters = Object.keys(this.source_bits).filter((name) => this.sources[at] & this.source_bits[name]);
-      return { text: letters.slice(start, end).join(""), form: this.vocabulary[this.word[at]][0], start, end, segmenters, senses: this.sensesOf(this.word[at]), isFound: test?.(at) };
+      return { text: letters.slice(start, end).join(""), form: this.vocabulary[this.word[at]][0], start, end, segmenters, senses: this.sensesOf(this.word[at]), isFound: test?.(at), annotations: {} };
     });
+    for (const [name, { values, edges }] of Object.entries(this.annotators)) {
+      const stored = this[`annotation:${name}`];
+      words.forEach((word, offset) => {
+        const value = stored[first + offset];
+        word.annotations[name] = edges ? [] : values ? values[value - 1] ?? null : +value.toPrecision(6);
+      });
+      for (let at = 0; edges && at < stored.length; at += 2) words[stored[at] - first]?.annotations[name].push(stored[at + 1] - first);
+    }
     const edges = words.flatMap((word, earlier) => [...words.keys()]
       .filter((later) => this.gap[first + earlier] && words[later].start === word.end + this.gap[first + earlier] - 1).map((later) => [earlier, later]));
     return { text: this.texts[index], words, edges };

@@ -8,15 +8,17 @@ from letdgl.graph.schema import WORD
 from letdgl.graph.texts import is_disputed
 
 
-def labels_and_slices(cache: Cache) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+def slices_of(cache: Cache) -> dict[str, np.ndarray]:
     """Nearly every pair holds some such word, so each slice is followed by the pairs that hold most."""
     columns = []
     for table in Corpus.of([cache]).tables():
-        disputed = is_disputed(table.graphs.nodes[WORD]["sources"], list(cache.recipe.segmenters))
+        disputed = is_disputed(
+            table.graphs.nodes[WORD]["sources"], cache.recipe.bits_of(cache.recipe.rival_segmenters)
+        )
         marks = (table.graphs.senses_per_word() > 1, disputed)
-        columns.append((table.labels, *map(table.share_of_words, marks)))
-    labels, ambiguous, disputed = map(np.concatenate, zip(*columns, strict=True))
-    return labels, {
+        columns.append(list(map(table.share_of_words, marks)))
+    ambiguous, disputed = map(np.concatenate, zip(*columns, strict=True))
+    return {
         "A word has several senses": ambiguous > 0,
         "Over half of the words have": ambiguous > 0.5,
         "The segmenters disagree": disputed > 0,

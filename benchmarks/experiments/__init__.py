@@ -1,1 +1,0 @@
-"""Accuracy: lists of configs and seeds, trained and compared. See docs/results.md."""

@@ -1,0 +1,99 @@
+"""The commands that run lists of experiments, and show the shipped configs."""
+
+import logging
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, BadParameter, Option
+
+from letdgl.cli.flags import ModelKind, ReadFlags, RecipeFlags, RuntimeFlags, with_groups
+from letdgl.errors import LetdglError
+
+log = logging.getLogger(__name__)
+
+
+@with_groups
+def experiment(
+    plan: Annotated[
+        Path, Argument(metavar="LIST", help="A TOML file, or a name that `letdgl configs` lists.")
+    ],
+    *,
+    train: Annotated[Path, Option(metavar="DATA", exists=True, help="A cache or a pair file.")],
+    dev: Annotated[Path | None, Option(metavar="DATA", exists=True, help="Or else a part of train.")] = None,
+    test: Annotated[
+        Path | None, Option(metavar="DATA", exists=True, help="Report on this, and not on dev.")
+    ] = None,
+    out: Annotated[Path, Option(metavar="DIR", file_okay=False, help="For caches and runs.")] = Path(
+        "experiments"
+    ),
+    seed: Annotated[list[int] | None, Option(help="Instead of the list's seeds. Repeatable.")] = None,
+    epochs: Annotated[int | None, Option(help="Instead of the list's.")] = None,
+    format: Annotated[Literal["markdown", "csv", "latex"], Option(help="Of the tables.")] = "markdown",
+    model: ModelKind = None,
+    recipe: RecipeFlags,
+    reading: ReadFlags,
+    runtime: RuntimeFlags,
+) -> None:
+    """Train a list of configs and seeds, and print their table. Repeat the command to resume."""
+    if not (reported := test or dev):
+        raise BadParameter("give --dev or --test, for the tables to report on.")
+
+    from letdgl.cache.folder import Cache
+    from letdgl.config import Settings
+    from letdgl.experiments.plan import read_plan
+
+    base = next((Cache(data) for data in (train, dev, test) if data and data.is_dir()), None)
+    flags: list[Settings] = [
+        *recipe.settings(model),
+        {"model": {"task": reading.task}, "training": {"epochs": epochs}},
+    ]
+    inherited = {"model": {"encoder": base.manifest.encoder, "task": base.task.name}} if base else None
+    variants = read_plan(plan, flags, seed, inherited)
+    if len({configs[0].model.task for configs in variants.values()}) > 1:
+        raise LetdglError("The variants of one list must have one task, or their figures cannot be compared.")
+
+    from letdgl.experiments import formats, tables
+    from letdgl.experiments.graphs import Caches
+    from letdgl.experiments.running import Experiment
+    from letdgl.experiments.slices import slices_of
+    from letdgl.runtime.devices import Runtime
+
+    caches = Caches(out / "graphs", reading.options(), base)
+    work = Experiment(
+        folder=out,
+        caches=caches,
+        train=train,
+        dev=dev,
+        reported=reported,
+        runtime=Runtime.choose(**vars(runtime)),
+    )
+    # A fault in any variant's recipe is told now, and not after hours of the others.
+    reported_on = [caches.of(reported, configs[0]) for configs in variants.values()]
+    outcomes = {}
+    for number, (name, configs) in enumerate(variants.items(), 1):
+        log.info("Variant %d of %d: %s", number, len(variants), name)
+        outcomes[name] = list(map(work.outcome, configs))
+    if format == "csv":
+        print(formats.comma_separated(tables.number_table(outcomes)))
+        return
+    found = [tables.main_table(outcomes), tables.slice_table(outcomes, slices_of(reported_on[0]))]
+    if reported_on[0].task.tells_matches:
+        found.append(tables.threshold_table(outcomes))
+    print("\n\n".join(map(formats.latex if format == "latex" else formats.markdown, found)))
+
+
+def show_configs(name: Annotated[str | None, Argument(help="Print this one.")] = None) -> None:
+    """List the shipped configs and lists of experiments, or print one."""
+    from letdgl.config import shipped_folder
+
+    folder = shipped_folder()
+    files = {
+        file.relative_to(folder).with_suffix("").as_posix(): file for file in sorted(folder.rglob("*.toml"))
+    }
+    if name is None:
+        for each, file in files.items():
+            print(f"{each:28}{file.read_text('utf-8').splitlines()[0].removeprefix('# ')}")
+    elif found := files.get(name) or files.get(f"experiments/{name}"):
+        print(found.read_text("utf-8"), end="")
+    else:
+        raise BadParameter(f"none is called {name}. They are {', '.join(files)}.")

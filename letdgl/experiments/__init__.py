@@ -1,0 +1,1 @@
+"""Lists of configs and seeds, trained and compared."""

@@ -1,0 +1,85 @@
+"""Training and scoring each config once, however often the command is repeated."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from letdgl.cache.folder import Cache
+from letdgl.cache.inputs import PairReader
+from letdgl.config import Config
+from letdgl.evaluation.runs import evaluate
+from letdgl.experiments.graphs import Caches
+from letdgl.runtime.devices import Runtime
+from letdgl.runtime.run import Run
+from letdgl.storage.files import digest, file_digest, replacing
+from letdgl.tasks.base import Task
+from letdgl.tasks.metrics import Figures
+from letdgl.training.job import Job, train
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    task: Task
+    dev: Figures  # of the epoch that was kept
+    threshold: float  # chosen on dev
+    labels: np.ndarray  # these two are of the reported pairs
+    scores: np.ndarray
+
+
+@dataclass(frozen=True, kw_only=True)
+class Experiment:
+    """Runs are named by their settings, precision and data, so none is stale or trained twice."""
+
+    folder: Path
+    caches: Caches
+    train: Path
+    dev: Path | None
+    reported: Path
+    runtime: Runtime
+
+    def outcome(self, config: Config) -> Outcome:
+        pairs = self.caches.of(self.reported, config)
+        run = self._trained(config)
+        saved = run.folder / f"scores-{pairs.manifest.input_digest[:10]}.npz"
+        if not saved.exists():
+            found = evaluate(
+                run,
+                pairs.folder,
+                PairReader(),
+                device=str(self.runtime.device),
+                precision=self.runtime.precision,
+            )
+            with replacing(saved) as partial, partial.open("wb") as file:
+                np.savez(file, labels=found.labels, scores=found.scores)
+        with np.load(saved) as arrays:
+            return Outcome(run.index.model.task, run.index.kept_dev, run.index.threshold, **arrays)
+
+    def _trained(self, config: Config) -> Run:
+        caches = [self.caches.of(source, config) for source in (self.train, self.dev) if source]
+        folder = self.folder / "runs" / self._run_name(config, caches)
+        job = Job(
+            train=[caches[0].folder],
+            dev=caches[1].folder if self.dev else None,
+            out=folder,
+            settings=[config.model_dump(include={"model", "training"})],
+            resume=True,
+            device=str(self.runtime.device),
+            precision=self.runtime.precision,
+        )
+        train(job)
+        log.info("The run is %s.", folder)
+        return Run(folder)
+
+    def _run_name(self, config: Config, caches: list[Cache]) -> str:
+        vectors = config.sememe_vectors
+        parts = [
+            config.model_dump_json(exclude={"recipe": True, "model": {"sememe_vectors"}}),
+            file_digest(Path(vectors)) if vectors else "",
+            self.runtime.precision,
+            *(cache.manifest.input_digest + cache.manifest.recipe_digest for cache in caches),
+        ]
+        return digest("\n".join(parts).encode())[:10]

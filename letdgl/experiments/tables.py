@@ -1,0 +1,127 @@
+"""Outcomes as tables, in percent. Each config is compared with the first."""
+
+from collections.abc import Mapping, Sequence
+from statistics import mean, stdev
+from typing import NamedTuple
+
+import numpy as np
+
+from letdgl.experiments.running import Outcome
+from letdgl.report.summaries.wording import FIGURE_NAMES
+from letdgl.tasks.base import Difference
+from letdgl.tasks.metrics import Figures
+
+Outcomes = Mapping[str, Sequence[Outcome]]
+"""Each config's outcomes, one for each seed."""
+
+
+class Table(NamedTuple):
+    title: str
+    rows: list[list[str]]  # the first is the header
+
+
+def main_table(outcomes: Outcomes) -> Table:
+    first = _first(outcomes)
+    task, metric = first.task, FIGURE_NAMES[first.task.metrics[0]]
+    rows = [
+        [
+            "Config",
+            "Seeds",
+            f"{metric} on dev",
+            *map(FIGURE_NAMES.__getitem__, task.metrics),
+            f"{metric} less the first row's",
+        ]
+    ]
+    for name, seeds in outcomes.items():
+        cells = [_spread(_values(_figures(seeds), key)) for key in task.metrics]
+        dev = _spread(_values([each.dev for each in seeds], task.metrics[0]))
+        rows.append([name, str(len(seeds)), dev, *cells, _worded(_difference(outcomes, name))])
+    if task.tells_matches:
+        trivial = [task.figures(first.labels, np.zeros(len(first.labels)))]
+        rows.append(
+            ["always negative", "", "", *(_spread(_values(trivial, key)) for key in task.metrics), ""]
+        )
+    return Table(f"On {len(first.labels):,} pairs" + ", deciding at 0.5" * task.tells_matches, rows)
+
+
+def threshold_table(outcomes: Outcomes) -> Table:
+    rows = [["Config", "Threshold", "Accuracy", "F1"]]
+    for name, seeds in outcomes.items():
+        found = [each.task.tuned_figures(each.labels, each.scores, each.threshold)["tuned"] for each in seeds]
+        threshold = f"{mean(each.threshold for each in seeds):.2f}"
+        rows.append([name, threshold, *(_spread(_values(found, key)) for key in ("accuracy", "f1"))])
+    return Table("At the threshold chosen on dev", rows)
+
+
+def slice_table(outcomes: Outcomes, slices: Mapping[str, np.ndarray]) -> Table:
+    slices = {title: chosen for title, chosen in slices.items() if chosen.any()}
+    metric = _first(outcomes).task.metrics[0]
+    rows = [["Config", *(f"{title} ({chosen.sum():,} pairs)" for title, chosen in slices.items())]]
+    for name, seeds in outcomes.items():
+        cells = (
+            (_spread(_values(_figures(seeds, chosen), metric)), _worded(_difference(outcomes, name, chosen)))
+            for chosen in slices.values()
+        )
+        rows.append([name, *(", ".join(filter(None, parts)) for parts in cells)])
+    return Table(f"{FIGURE_NAMES[metric]} where the graph should help", rows)
+
+
+def number_table(outcomes: Outcomes) -> Table:
+    """The main table with one number in each cell, for a spreadsheet or a plot."""
+    metrics = _first(outcomes).task.metrics
+    names = [f"dev_{metrics[0]}", *metrics]
+    rows = [
+        [
+            "config",
+            "seeds",
+            *(name + part for name in names for part in ("", "_sd")),
+            "difference",
+            "low",
+            "high",
+        ]
+    ]
+    for name, seeds in outcomes.items():
+        columns = [
+            _values([each.dev for each in seeds], metrics[0]),
+            *(_values(_figures(seeds), key) for key in metrics),
+        ]
+        numbers = [
+            each for own in columns for each in (mean(own) if own else None, stdev(own) if own[1:] else None)
+        ]
+        found = _difference(outcomes, name)
+        numbers += [100 * each for each in (found.value, *found.interval)] if found else [None] * 3
+        rows.append([name, str(len(seeds)), *("" if each is None else f"{each:z.2f}" for each in numbers)])
+    return Table("", rows)
+
+
+def _first(outcomes: Outcomes) -> Outcome:
+    return next(iter(outcomes.values()))[0]
+
+
+def _figures(seeds: Sequence[Outcome], rows: np.ndarray | slice = slice(None)) -> list[Figures]:
+    return [each.task.figures(each.labels[rows], each.scores[rows]) for each in seeds]
+
+
+def _values(figures: Sequence[Figures], key: str) -> list[float]:
+    return [100 * value for each in figures if (value := each[key]) is not None]
+
+
+def _difference(outcomes: Outcomes, name: str, rows: np.ndarray | slice = slice(None)) -> Difference | None:
+    """The interval resamples pairs, each averaged over the seeds."""
+    first, outcome = next(iter(outcomes)), _first(outcomes)
+    ours, theirs = ([seed.scores[rows] for seed in outcomes[each]] for each in (name, first))
+    return None if name == first else outcome.task.difference(outcome.labels[rows], ours, theirs)
+
+
+def _worded(difference: Difference | None) -> str:
+    if difference is None:
+        return ""
+    return "{:+z.1f} ({:+z.1f} to {:+z.1f})".format(
+        *(100 * each for each in (difference.value, *difference.interval))
+    )
+
+
+def _spread(values: Sequence[float]) -> str:
+    if not values:
+        return ""
+    return f"{mean(values):.1f}" + (f" ± {stdev(values):.1f}" if len(values) > 1 else "")

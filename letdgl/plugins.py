@@ -1,0 +1,129 @@
+"""One's own segmenters, annotators and models, each registered under a name and a version.
+
+A stored folder holds only those two. Code comes from the user's own program, from `--code`, or from an
+installed package's entry point.
+"""
+
+import importlib.util
+import re
+import sys
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from letdgl.errors import LetdglError
+
+ENTRY_POINTS = "letdgl.plugins"
+Kind = Literal["segmenter", "annotator", "model"]
+Code = TypeVar("Code", bound=Callable[..., Any])
+
+_TAKEN = {
+    "segmenter": ("jieba", "pkuseg", "thulac", "chars", "user", "word", "count", "senses", "n_senses"),
+    "annotator": (
+        *("start", "end", "sources", "side", "part_of", "precedes", "reaches", "sense_of", "defines"),
+        *("peer", "member_of", "forward", "backward", "contains", "self", "cross", "token_of"),
+    ),
+    "model": ("let", "aligned"),
+}
+
+
+class Word(NamedTuple):
+    """A word of a lattice, as an annotator is given it. `start` and `end` slice the text."""
+
+    text: str
+    start: int
+    end: int
+
+
+class Plugin(NamedTuple):
+    code: Any
+    version: str
+    values: tuple[str, ...] | None = None
+    edges: bool = False
+
+
+REGISTERED: dict[tuple[Kind, str], Plugin] = {}
+LOADED_FILES: list[Path] = []
+
+
+def segmenter(name: str, *, version: str) -> Callable[[Code], Code]:
+    """Registers `cut(text)`, which gives a normalised text's words, as strings or as `(start, end)` spans."""
+    return _registering("segmenter", name, version)
+
+
+def annotator(
+    name: str, *, version: str, values: Sequence[str] | None = None, edges: bool = False
+) -> Callable[[Code], Code]:
+    """Registers `annotate(text, words)`, which gives a number for each word of a lattice.
+
+    With `values` it gives one of them, or None, for each word. With `edges` it gives pairs of the words'
+    indices, which become edges of a new type.
+    """
+    if edges and values is not None:
+        raise LetdglError(f"The annotator {name} gives either values or edges. Register one for each.")
+    return _registering("annotator", name, version, None if values is None else tuple(values), edges)
+
+
+def model(name: str, *, version: str) -> Callable[[Code], Code]:
+    """Registers a subclass of `letdgl.Let`, which `--model` then takes by this name."""
+    return _registering("model", name, version)
+
+
+def find(kind: Kind, name: str) -> Plugin | None:
+    if (kind, name) not in REGISTERED:
+        _load_entry_points()
+    return REGISTERED.get((kind, name))
+
+
+def require(kind: Kind, name: str, version: str | None = None) -> Plugin:
+    """Gives the plug-in that the user, or a stored folder with its `version`, names."""
+    found = find(kind, name)
+    if found is None:
+        ours = {"segmenter": "jieba, pkuseg, thulac or chars", "model": "let or aligned"}.get(kind)
+        raise LetdglError(
+            f"No {kind} is called {name!r}. "
+            + (f"Choose from {ours}. " if ours else "")
+            + "For one of your own, give its file with --code FILE.py, or install its package."
+        )
+    if version not in (None, found.version):
+        raise LetdglError(
+            f"This was made with version {version} of the {kind} {name}, and the code has version "
+            f"{found.version}. Give that version with --code, or build and train again."
+        )
+    return found
+
+
+def load_code(path: Path) -> None:
+    """Runs a file of the user's. A fault in it keeps its traceback, which the user needs."""
+    path = path.resolve()
+    spec = importlib.util.spec_from_file_location(f"letdgl_code_{len(LOADED_FILES)}", path)
+    if spec is None or spec.loader is None:
+        raise LetdglError(f"--code takes a Python file, and {path.name} does not end in .py.")
+    if path not in LOADED_FILES:
+        sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        LOADED_FILES.append(path)
+
+
+def _registering(kind: Kind, name: str, version: str, *more: Any) -> Callable[[Code], Code]:
+    if not re.fullmatch("[a-z][a-z0-9_]*", name) or name in _TAKEN[kind]:
+        raise LetdglError(
+            f"{name!r} cannot name a {kind}. Take a new name of lower-case letters, digits and _."
+        )
+
+    def register(code: Code) -> Code:
+        REGISTERED[kind, name] = Plugin(code, str(version), *more)
+        return code
+
+    return register
+
+
+@cache
+def _load_entry_points() -> None:
+    from importlib.metadata import entry_points
+
+    given = dict(REGISTERED)
+    for entry_point in entry_points(group=ENTRY_POINTS):
+        entry_point.load()
+    REGISTERED.update(given)  # the user's own code wins over an installed package
