@@ -10,6 +10,7 @@ from dgl.nn import GATConv
 from torch import nn
 
 from letdgl import stages
+from letdgl.cli import main
 
 
 class GatStage(nn.Module):
@@ -41,3 +42,7 @@ class GatLet(letdgl.Let):
     def __init__(self, config, recipe, encoder):
         super().__init__(config, recipe, encoder)
         self.sagt = GatStage(config.width)
+
+
+if __name__ == "__main__":  # as a script, it is `letdgl` with this model
+    main()

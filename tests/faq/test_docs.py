@@ -115,9 +115,13 @@ def test_the_guides_commands_run(cli):
 
 
 @pytest.mark.usefixtures("_in_the_demo")
-def test_the_python_examples_run():
+def test_the_python_examples_run(forget_plugins):
     names = {}
-    for block in blocks("docs/api.md", "python") + blocks("docs/inspect.md", "python"):
+    for block in (
+        blocks("docs/api.md", "python")
+        + blocks("docs/inspect.md", "python")
+        + blocks("docs/extending.md", "python")
+    ):
         exec(block, names)
     assert names["messages"].shape == names["words"].shape
 
