@@ -7,7 +7,7 @@ import torch
 import letdgl
 from letdgl import GraphDataset, LetdglError, Matcher
 from tests.report.reading import ready, texts, word
-from tests.support.samples import folder_content, write_pairs
+from tests.support.samples import DEMO, folder_content, write_pairs
 
 pytestmark = pytest.mark.usefixtures("forget_plugins")
 CODE = """
@@ -154,3 +154,10 @@ def test_an_installed_package_registers_through_its_entry_point(cli, recipe_flag
     ).ok()
     assert "买苹果苹果" in GraphDataset("cache").words()["word"].tolist()
     assert json.loads(Path("cache/recipe/recipe.json").read_text())["segmenters"] == {"whole": "1"}
+
+
+@pytest.mark.parametrize(
+    "command", [["fetch", "data"], ["init", "--out", "run"], ["build", DEMO / "dev.tsv"]]
+)
+def test_a_misspelt_segmenter_is_named_before_any_download(cli, command):
+    assert "No segmenter is called 'pkseg'" in cli(*command, "--segmenters", "jieba,pkseg").refusal()

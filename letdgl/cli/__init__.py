@@ -47,7 +47,7 @@ def main(command: str | None = None) -> None:
     )
     for name, function in _COMMANDS.items():
         if command in (None, name):
-            app.command(name)(function if name in ("demo", "fetch", "configs") else with_code(function))
+            app.command(name)(function if name in ("demo", "configs") else with_code(function))
     if command is None:
         application.add_commands(app)
     _set_up_output()

@@ -96,8 +96,8 @@ def evaluate(
 
 def compare(ours: Evaluation, other_run: Saved, *, device: str, precision: str) -> Comparison:
     """The other run reads the same pairs through its own recipe and corrections."""
-    cache, theirs = ours.cache, other_run.index.model.task
-    if (theirs.name, theirs.n_outputs) != (ours.task.name, ours.task.n_outputs):
+    cache = ours.cache
+    if not ours.task.is_like(other_run.index.model.task):
         raise LetdglError(f"{other_run.folder} was trained for another task, so it cannot be compared.")
     if cache.manifest.recipe_digest != other_run.recipe.digest:
         pairs = list(cache.pairs())

@@ -3,10 +3,12 @@
 import json
 import logging
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
-from letdgl.config import BILSTM
+from letdgl.config import SEGMENTERS, ModelConfig
 from letdgl.graph.recipe import Recipe
+from letdgl.models.registry import MODELS
 from letdgl.runtime.run_index import RunIndex
 from letdgl.storage.files import write_text
 from letdgl.storage.shared_runs import HUB_NAME
@@ -38,60 +40,66 @@ def _is_ours(card: Path) -> bool:
 
 
 def _sections(index: RunIndex, recipe: Recipe) -> list[str]:
-    model, task = index.model, index.model.task
+    parts = {part: _code(value) for part, value in recipe.describe().items()}
+    return [
+        *_introduction(index.model, recipe),
+        f"## Data\n\n{_data(index)}",
+        f"## Figures\n\n{_figures(index)}",
+        f"## Recipe\n\n{_table(parts)}",
+        "## Terms\n\n" + "\n".join(f"- {line}" for line in _terms(index, recipe)),
+    ]
+
+
+def _introduction(model: ModelConfig, recipe: Recipe) -> Iterator[str]:
+    """An encoder in a folder is named without its path."""
     is_public = HUB_NAME.fullmatch(model.encoder) and not Path(model.encoder).exists()
-    encoder = (
-        "a BiLSTM"
-        if model.encoder == BILSTM
-        else _code(model.encoder if is_public else Path(model.encoder).name)
+    base_model = f"base_model: {model.encoder}\n" if is_public else ""
+    yield f"{_OPENING}language: zh\npipeline_tag: text-classification\n{base_model}---"
+    yield "# A letdgl model for pairs of short Chinese texts"
+    encoder = _code(model.encoder if is_public else Path(model.encoder).name)
+    yield (
+        f"This is letdgl's model {_code(model.kind)}, on the encoder {encoder}. letdgl implements "
+        "[LET](https://arxiv.org/abs/2102.12671) (Lyu, Chen, Zhu and Yu, AAAI 2021)."
     )
-    metadata = "language: zh\npipeline_tag: text-classification\ntags: [letdgl, dgl, hownet]\n"
-    settings = {
-        "task": task.model_dump(),
-        **index.training.model_dump(include={"epochs", "batch_size", "seed"}),
-    }
-    figures = {name: f"{value:.4f}" for name, value in index.kept_dev.items() if value is not None}
-    figures |= {"threshold": f"{index.threshold:.4f}"} if figures and task.tells_matches else {}
-    data = {
+    yield '```python\nfrom letdgl import Matcher\n\nMatcher.load("ORG/NAME").predict(["退款", "退钱"])\n```'
+    plugins = [name for name in recipe.segmenters if name not in SEGMENTERS]
+    plugins += [*recipe.annotators, *([] if model.kind in MODELS else [model.kind])]
+    if plugins:
+        yield f"It needs the code of these plug-ins, which it does not hold: {', '.join(map(_code, plugins))}."
+
+
+def _data(index: RunIndex) -> str:
+    if not index.data:
+        return "None is recorded."
+    rows = {
         split: f"{each.pairs:,} pairs, from {', '.join(map(_code, each.files)) or 'a part of train'}"
         for split, each in index.data.items()
     }
-    plugged = [name for name in recipe.segmenters if name not in (*_SEGMENTER_TERMS, "chars")] + list(
-        recipe.annotators
+    settings = index.model.task.model_dump() | index.training.model_dump(
+        include={"epochs", "batch_size", "seed"}
     )
-    plugged += [model.kind] * hasattr(model, "version")
-    return [
-        _OPENING + metadata + (f"base_model: {model.encoder}\n" if is_public else "") + "---",
-        "# A letdgl model for pairs of short Chinese texts",
-        f"This is letdgl's model {_code(model.kind)} on {encoder}. letdgl implements "
-        "[LET](https://arxiv.org/abs/2102.12671) (Lyu, Chen, Zhu and Yu, AAAI 2021).",
-        '```python\nfrom letdgl import Matcher\n\nMatcher.load("ORG/NAME").predict(["退款", "退钱"])\n```',
-        *[f"It needs the code of these plug-ins, which it does not hold: {', '.join(map(_code, plugged))}."]
-        * bool(plugged),
-        "## Data",
-        _table(data | {"settings": _code(json.dumps(settings, ensure_ascii=False))})
-        if data
-        else "`letdgl train` did not train it.",
-        "## Figures",
-        "These are on dev, which also chose the epoch, so they flatter it a little.\n\n" + _table(figures)
-        if figures
-        else "None was measured.",
-        "## Recipe",
-        _table({part: _code(value) for part, value in recipe.describe().items()}),
-        "## Terms",
-        "\n".join(f"- {line}" for line in _terms(index, recipe)),
-    ]
+    settings["task"] = settings.pop("name")
+    return _table(
+        rows | {key: _code(json.dumps(value, ensure_ascii=False)) for key, value in settings.items()}
+    )
 
 
-def _terms(index: RunIndex, recipe: Recipe) -> list[str]:
-    return [
-        "letdgl is MIT. The weights are bound by the terms of the training pairs and of the encoder.",
-        *["It holds its whole lexicon. Senses from HowNet (Dong and Dong) are under HowNet's terms."]
-        * bool(recipe.lexicon.words),
-        *["It holds its author's own terms and corrections, as text."]
-        * bool(recipe.user_terms or index.corrections),
-        *(terms for name, terms in _SEGMENTER_TERMS.items() if name in recipe.segmenters),
-    ]
+def _figures(index: RunIndex) -> str:
+    rows = {name: f"{value:.4f}" for name, value in index.kept_dev.items() if value is not None}
+    if not rows:
+        return "None was measured."
+    if index.model.task.tells_matches:
+        rows["the threshold chosen on dev"] = f"{index.threshold:.4f}"
+    return f"These are on dev, which also chose the epoch, so they flatter it a little.\n\n{_table(rows)}"
+
+
+def _terms(index: RunIndex, recipe: Recipe) -> Iterator[str]:
+    yield "letdgl is MIT. The weights are bound by the terms of the training pairs and of the encoder."
+    if recipe.lexicon.words:
+        yield "It holds its whole lexicon. Senses from HowNet (Dong and Dong) are under HowNet's terms."
+    if recipe.user_terms or index.corrections:
+        yield "It holds its author's own terms and corrections, as text."
+    yield from (terms for name, terms in _SEGMENTER_TERMS.items() if name in recipe.segmenters)
 
 
 def _table(rows: dict[str, str]) -> str:

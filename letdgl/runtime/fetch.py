@@ -6,7 +6,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from letdgl.config import BILSTM, Config
+from letdgl import plugins
+from letdgl.config import BILSTM, SEGMENTERS, Config
 from letdgl.errors import LetdglError
 from letdgl.lexicon.hownet.openhownet import ensure_hownet_file
 from letdgl.lexicon.sources import OPENHOWNET
@@ -20,6 +21,8 @@ log = logging.getLogger(__name__)
 
 def fetch(folder: Path, config: Config) -> None:
     """Keeps what succeeds, and then raises for what failed. A rerun fetches only what is missing."""
+    for name in set(config.recipe.segmenters) - set(SEGMENTERS):
+        plugins.require("segmenter", name)  # a misspelt pkuseg must not pass for a plug-in
     parts: dict[str, Callable[[Path], Path]] = {
         "encoder": lambda into: _ensure_encoder(into, config.model.encoder)
     }

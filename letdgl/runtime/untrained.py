@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from letdgl import plugins
 from letdgl.config import Config
 from letdgl.errors import LetdglError
 from letdgl.graph.recipe import Recipe
@@ -20,7 +21,7 @@ from letdgl.storage.encoders import encoder_stamp
 from letdgl.storage.files import compact_json, digest, file_digest
 from letdgl.storage.folders import locked, move_into_place, staging
 from letdgl.storage.home import home
-from letdgl.text.segmenters import model_digest
+from letdgl.text.segmenters import segmenter_version
 
 log = logging.getLogger(__name__)
 _KEPT_EXPORTS = 4
@@ -64,7 +65,8 @@ def _key(config: Config, precision: str, base: Recipe | None) -> str:
         "base": base.digest if base else None,
         "sememe_vectors": _content(config.sememe_vectors),
         **recipe,
-        "segmenters": {name: model_digest(name) for name in recipe.get("segmenters", ())},
+        "segmenters": {name: segmenter_version(name) for name in recipe.get("segmenters", ())},
+        "annotators": {name: plugins.require("annotator", name).version for name in config.recipe.annotators},
         "lexicon": [_lexicon_content(source) for source in recipe.get("lexicon", ())],
     }
     if "user_dict" in recipe:

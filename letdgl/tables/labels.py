@@ -161,7 +161,7 @@ def _classes(
             f"{table.source}: {table.describe(column)} has {len(commonest):,} values, and a task has at most "
             f"{MAX_CLASSES} classes. If it is the wrong column, name the right one with {PAIR_FLAG}."
         )
-    classes = sorted(commonest.values())
+    classes = sorted(commonest.values(), key=str.casefold)
     targets: dict[str, float] = {
         text: classes.index(commonest[name.casefold()]) for text, name in spelt.items()
     }

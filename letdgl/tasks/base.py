@@ -39,6 +39,10 @@ class Task(BaseModel):
         if not self.tells_matches:
             raise LetdglError(f"{what} needs to tell which pairs match, and here the task is {self.name}.")
 
+    def is_like(self, other: "Task") -> bool:
+        """Tells whether the scores of two runs can be compared."""
+        return self.name == other.name
+
     def joined(self, others: Sequence[Self]) -> Self:
         """Gives the task that has the labels of all of these."""
         return self

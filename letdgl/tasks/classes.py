@@ -21,9 +21,13 @@ class Classes(Task):
     name: Literal["classes"] = "classes"
     classes: tuple[str, ...] = ()
 
+    def is_like(self, other: Task) -> bool:
+        ours = list(map(str.casefold, self.classes))
+        return isinstance(other, Classes) and ours == list(map(str.casefold, other.classes))
+
     def joined(self, others: Sequence[Self]) -> Self:
         names = {name.casefold(): name for task in reversed([self, *others]) for name in task.classes}
-        return type(self)(classes=tuple(sorted(names.values())))
+        return type(self)(classes=tuple(sorted(names.values(), key=str.casefold)))
 
     def adopt(self, targets: np.ndarray, theirs: Self) -> np.ndarray:
         index = {name.casefold(): at for at, name in enumerate(self.classes)}

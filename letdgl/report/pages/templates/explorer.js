@@ -5,6 +5,7 @@ import { byId, clipped, el, fill, note } from "./dom.js";
 import { openStore } from "./store.js";
 
 const PAIRS_A_PAGE = 20;
+const MOST_LABELS = 100; // grades may have thousands of values
 // The settings that have no control of their own.
 const CHIPS = {
   pair: "pair", copies: "copies of pair", word: "the word", sememe: "the sememe", differ: "split differently by",
@@ -16,7 +17,7 @@ function explore(store) {
   const changed = (settings) => ({ ...current(), summary: "", ...settings, page: 1 });
   const menus = {
     only: [["", `All ${store.noun}s`], ...Object.entries(store.marks)],
-    label: [["", "Any label"], ...store.labels],
+    label: [["", "Any label"], ...store.labels.slice(0, MOST_LABELS)],
     segmenter: [["", "Any segmenter"], ...(store.segmenters.length > 1 ? store.segmenters.map((name) => [name, `A word that only ${name} gives`]) : [])],
     sort: Object.entries(store.orders).map(([name, title]) => [name === store.default_order ? "" : name, title]),
   };
