@@ -11,7 +11,7 @@ from letdgl.config import ModelConfig
 from letdgl.errors import LetdglError
 from letdgl.graph.batching import EncoderInput
 from letdgl.graph.recipe import Recipe
-from letdgl.models.pooling import Pooling, PoolingConfig, load_pooling
+from letdgl.models.pooling import LOADING, Pooling, PoolingConfig, load_pooling
 from letdgl.storage.encoders import encoder_folder
 from letdgl.storage.hub import Need
 
@@ -128,9 +128,8 @@ def pretrained_encoder(config: ModelConfig, recipe: Recipe) -> Encoder:
     from transformers import AutoModel
 
     try:
-        # On a GPU, transformers would by default download native kernels from the hub, and run them.
         transformer, report = AutoModel.from_pretrained(
-            folder, trust_remote_code=False, use_kernels=False, dtype=torch.float32, output_loading_info=True
+            folder, trust_remote_code=False, output_loading_info=True, **LOADING
         )
         pooling = load_pooling(folder) if config.is_bi_encoder else None
     except Exception as error:  # each of the file formats raises its own

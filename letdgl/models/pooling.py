@@ -17,6 +17,10 @@ Mode = Literal["cls", "max", "mean", "mean_sqrt_len_tokens", "weightedmean", "la
 _SAMPLE = "怎么申请退款"
 
 
+LOADING: dict[str, Any] = {"dtype": torch.float32, "use_kernels": False, "attn_implementation": None}
+"""transformers would otherwise download native kernels and run them: on a GPU, or if a config names one."""
+
+
 class Dense(BaseModel):
     in_features: int
     out_features: int
@@ -70,8 +74,7 @@ def load_pooling(folder: Path) -> Pooling:
 
     from sentence_transformers import SentenceTransformer
 
-    settings = {"dtype": torch.float32, "use_kernels": False}
-    model = SentenceTransformer(str(folder), device="cpu", local_files_only=True, model_kwargs=settings)
+    model = SentenceTransformer(str(folder), device="cpu", local_files_only=True, model_kwargs=dict(LOADING))
     kinds = [type(each).__name__ for each in model]
     if kinds[:2] != ["Transformer", "Pooling"] or not {*kinds[2:]} <= {"Dense", "Normalize", "Dropout"}:
         raise ValueError(

@@ -65,7 +65,7 @@ def _introduction(model: ModelConfig, recipe: Recipe) -> Iterator[str]:
     plugins = [name for name in recipe.segmenters if name not in SEGMENTERS]
     plugins += [*recipe.annotators, *([] if model.kind in MODELS else [model.kind])]
     if plugins:
-        yield f"It needs the code of these plug-ins, which it does not hold: {', '.join(map(_code, plugins))}."
+        yield f"It needs the code of these plug-ins, and holds none: {', '.join(map(_code, plugins))}."
 
 
 def _data(index: RunIndex) -> str:

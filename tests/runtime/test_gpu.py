@@ -1,5 +1,6 @@
 """The GPU's path, on a pretended one. `make test-gpu` runs it on a real one."""
 
+import json
 import socket
 from fnmatch import fnmatch
 from pathlib import Path
@@ -139,3 +140,12 @@ def test_a_gpu_that_the_user_has_hidden_or_declined_is_not_mentioned(machine, ca
     Runtime.choose("cpu")
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     assert Runtime.choose().device.type == "cpu" and not caplog.messages
+
+
+@pytest.mark.parametrize("model", ["let", "aligned"])
+def test_an_encoders_config_cannot_ask_for_a_kernel_from_the_hub(cli, tmp_path, model):
+    config = write_sentence_encoder(tmp_path / "encoder") / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"attn_implementation": "someone/kernel"}))
+    flags = ["--encoder", config.parent, "--lexicon", "none", "--segmenters", "chars", "--epochs", 1]
+    with pretended_gpu():
+        cli("train", "--model", model, "--train", DEMO / "dev.tsv", *flags, "--out", "run").ok()
