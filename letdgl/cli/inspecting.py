@@ -61,6 +61,7 @@ def inspect(
     import numpy as np
 
     from letdgl.cache.folder import Cache
+    from letdgl.graph.views import json_fields
     from letdgl.inspection.findings import Findings
     from letdgl.inspection.search import Search, view_pairs
     from letdgl.inspection.survey import Survey
@@ -95,7 +96,9 @@ def inspect(
         log.info("Wrote %s, of pair %d.", svg, views[0].index)
 
     if json and shows_pairs:
-        shown = [asdict(view) | known for view, known in zip(views, notes, strict=True)]
+        shown = [
+            asdict(view, dict_factory=json_fields) | known for view, known in zip(views, notes, strict=True)
+        ]
         print_json({"matches": len(rows), "pairs": shown} if searches else shown[0])
     elif json:
         print_json(findings.figures())

@@ -54,6 +54,11 @@ class PairView:
     b: TextView
 
 
+def json_fields(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    """This is the `dict_factory` of `asdict`, by which a word has annotations only if its recipe does."""
+    return {name: value for name, value in fields if value or name != "annotations"}
+
+
 def view_pair(pair: PairTable, recipe: Recipe, index: int = 0, task: Task = MATCH) -> PairView:
     """Gives the one pair of a table, as the paper's model reads it."""
     texts, label = side_by_side(pair, recipe), task.as_written(pair.targets[0])

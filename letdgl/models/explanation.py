@@ -7,7 +7,7 @@ import numpy as np
 
 from letdgl.graph import schema
 from letdgl.graph.texts import TextGraphs
-from letdgl.graph.views import TokenView, WordView
+from letdgl.graph.views import TokenView, WordView, json_fields
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,8 @@ class Explanation:
         return str(self.prediction) if self.is_match is None else "match" if self.is_match else "no match"
 
     def to_dict(self) -> dict[str, Any]:
-        return {key: value for key, value in asdict(self).items() if value is not None}
+        fields = asdict(self, dict_factory=json_fields)
+        return {key: value for key, value in fields.items() if value is not None}
 
 
 def without_sense(texts: TextGraphs, sense: int) -> TextGraphs:

@@ -5,9 +5,9 @@ import torch
 from benchmarks.reliance import NOTHING, blinded_scores, main
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
+from letdgl.cache.inputs import PairReader
 from letdgl.evaluation.runs import evaluate
 from letdgl.runtime.run import Run
-from letdgl.tables.formats.reading import ReadOptions
 
 
 def parts_that_matter(model, cache):
@@ -38,6 +38,6 @@ def test_the_first_row_is_the_accuracy_that_eval_reports(tiny_run, tiny_cache, c
     main(tiny_run, tiny_cache)
     accuracy = float(capsys.readouterr().out.splitlines()[2].split("|")[2])
     expected = evaluate(
-        Run(tiny_run), tiny_cache, ReadOptions(), device="cpu", precision="fp32"
+        Run(tiny_run), tiny_cache, PairReader(), device="cpu", precision="fp32"
     ).is_right.mean()
     assert accuracy == pytest.approx(100 * expected, abs=0.05)

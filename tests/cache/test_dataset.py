@@ -18,8 +18,8 @@ def content(graph):
 
 def test_the_public_names_are_these():
     assert [getattr(letdgl, name).__name__ for name in letdgl.__all__ if name != "Faq"] == [
-        *("AttentivePool", "GraphBuilder", "GraphDataset", "LetdglError", "Matcher", "MultiDimGAT"),
-        "collate",
+        *("AttentivePool", "GraphBuilder", "GraphDataset", "Let", "LetdglError", "Matcher", "MultiDimGAT"),
+        *("Word", "annotator", "collate", "load_model", "model", "save_model", "segmenter"),
     ]
 
 

@@ -37,7 +37,7 @@ def index_of(run):
 def test_the_default_config_spells_out_the_defaults():
     settings = read_settings(ROOT / "configs" / "default.toml")
     assert make_config(settings).model_dump() == make_config().model_dump()
-    assert set(settings["training"]) == set(TrainingConfig.model_fields)
+    assert {*settings["training"], "metric"} == set(TrainingConfig.model_fields)  # which follows the task
 
 
 def test_the_aligned_config_spells_out_that_models_defaults():
@@ -72,7 +72,9 @@ def test_training_fits_its_pairs_and_keeps_the_best_epoch(train, cli, tiny_cache
 
 def test_early_stopping_keeps_the_best_epochs_weights(train, tiny_cache, monkeypatch):
     values, dev_scores = iter([0.5, 0.8, 0.8, 0.7, 0.9]), []
-    monkeypatch.setattr(loop, "figures", lambda _, scores: dev_scores.append(scores) or {"f1": next(values)})
+    monkeypatch.setattr(
+        "letdgl.tasks.match.figures", lambda _, scores: dev_scores.append(scores) or {"f1": next(values)}
+    )
     train("--epochs", 9, "--metric", "f1", "--dev", tiny_cache, "--precision", "fp32").ok()
     assert (index_of("run").best_epoch, len(index_of("run").history)) == (2, 4)
     kept = Run(Path("run")).load_model().probabilities(Cache(tiny_cache).table(0))

@@ -44,7 +44,7 @@ def undisturbed(command, tmp_path_factory):
         (kill_at("letdgl.training.loop.save_weights", 1), EVERY_STEP, "Resuming at step 3"),
         (kill_at(UPDATE, 7), [], "Resuming at step 4"),
         (kill_at("os.fsync", 15), EVERY_STEP, "Resuming at step"),
-        (kill_at("letdgl.training.loop.figures", 2), EVERY_STEP, "Resuming at step 7"),
+        (kill_at("letdgl.tasks.match.figures", 2), EVERY_STEP, "Resuming at step 7"),
         ((UPDATE, 6, signal.SIGTERM), [], "Resuming at step 6"),
         ((UPDATE, 2, signal.SIGINT), [], "Resuming at step 2"),
         (("letdgl.models.scorer.Scorer.probabilities", 1, signal.SIGINT), [], "Resuming at step 4"),

@@ -4,7 +4,7 @@ const REASONS = {
   "another name": "名称不同", "another question": "问的是另一件事", "other sememes": "义原不同", "another meaning": "意思不同",
   "only grammar": "只是语法差别", "the same sense": "义项相同", "the same sound": "读音相同", "one holds the other": "一个包含另一个",
   "shared sememes": "有共同的义原", "the same value": "数值相同", "close in meaning": "意思相近", "an added word": "多了一个词",
-  courtesy: "客套话", "another spelling": "另一种写法", "the texts differ past the cut": "区别在截断之后",
+  "courtesy": "客套话", "another spelling": "另一种写法", "the texts differ past the cut": "区别在截断之后",
 };
 
 export default {
