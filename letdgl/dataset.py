@@ -106,7 +106,8 @@ class GraphDataset(DGLDataset):
 
     def show(self, index: int) -> Figure:
         """Gives the pair's two lattices as a figure, which a notebook draws."""
-        return Figure(*view_pairs(self._cache, [range(len(self))[index]]))
+        (view,) = view_pairs(self._cache, [range(len(self))[index]])
+        return Figure(view, self.task)
 
     def __len__(self) -> int:
         return len(self._cache)

@@ -92,7 +92,7 @@ def inspect(
         columns = survey.pair_table(rows[:limit])
         put_table(out, list(columns), list(map(list, zip(*columns.values(), strict=True))))
     if svg:
-        write_figure(svg, views[0])
+        write_figure(svg, views[0], cache.task)
         log.info("Wrote %s, of pair %d.", svg, views[0].index)
 
     if json and shows_pairs:

@@ -9,6 +9,8 @@ from letdgl.report.layout.drawing import Box, DrawnRow, draw, sources_of, text_w
 from letdgl.report.pages.rendering import rendered
 from letdgl.report.summaries.safe_text import clip, visible
 from letdgl.storage.files import write_text
+from letdgl.tasks.base import Task
+from letdgl.tasks.match import MATCH
 
 _WIDEST_ROW, _NARROWEST = 950, 640
 _MARGIN, _INDENT = 20, 44
@@ -34,10 +36,11 @@ class Figure:
     """A pair's two lattices. A notebook draws it, and `svg` is its source."""
 
     view: PairView
+    task: Task
 
     @property
     def svg(self) -> str:
-        return _draw(self.view)
+        return _draw(self.view, self.task)
 
     def _repr_svg_(self) -> str:
         return self.svg
@@ -46,11 +49,11 @@ class Figure:
         return f"<Figure of pair {self.view.index}>"
 
 
-def write_figure(path: Path, view: PairView) -> None:
-    write_text(path, _draw(view))
+def write_figure(path: Path, view: PairView, task: Task = MATCH) -> None:
+    write_text(path, _draw(view, task))
 
 
-def _draw(view: PairView) -> str:
+def _draw(view: PairView, task: Task) -> str:
     rows: list[tuple[str, int, DrawnRow]] = []
     y = _MARGIN - 8
     for name, text in (("A", view.a), ("B", view.b)):
@@ -71,6 +74,7 @@ def _draw(view: PairView) -> str:
     return rendered(
         "figure.svg",
         view=view,
+        label=task.describe(view.label),
         width=width,
         height=max((top + entry.height for _, top, entry in placed), default=y + 24) + 10,
         margin=_MARGIN,
