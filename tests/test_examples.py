@@ -69,6 +69,7 @@ def test_parts_of_speech_are_cached_read_and_compared_with_let(cli, recipe_flags
     assert not Path("experiments/graphs").exists()
 
 
+@pytest.mark.slow
 def test_the_plain_loop_trains_let_and_the_commands_take_its_run(example, cli, tiny_cache):
     printed = example(
         "plain_loop.py", tiny_cache, tiny_cache, "--encoder", "bilstm", "--epochs", 15, "--out", "run"

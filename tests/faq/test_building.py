@@ -61,6 +61,7 @@ def test_a_rebuild_keeps_its_model_until_the_recipe_changes(cli, recipe_flags):
     assert reads == [9, 0, 0, 9] and len(list(Path("index").glob("model-*"))) == 1
 
 
+@pytest.mark.slow
 def test_a_model_that_windows_would_not_delete_does_not_stop_a_rebuild(cli, recipe_flags, monkeypatch):
     command, unlink = ["faq", "build", LIBRARY_FAQ, "--out", "index", *recipe_flags], os.unlink
     cli(*command).ok()

@@ -43,6 +43,7 @@ def test_the_pretended_gpu_fails_what_a_real_one_would_even_if_the_error_is_caug
 @pytest.mark.parametrize(
     ("kind", "model"), [*(("cuda", name) for name in MODELS), ("mps", "let"), ("mps", "aligned")]
 )
+@pytest.mark.slow
 def test_a_model_trains_resumes_evaluates_and_explains(cli, tiny_cache, monkeypatch, kind, model):
     command = ["train", "--train", tiny_cache, "--dev", tiny_cache, *MODELS[model], "--out", "run"]
     precision = "bf16" if kind == "cuda" else "fp32"

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from huggingface_hub import ModelCard
 
 from letdgl.runtime.run import Run
@@ -25,6 +26,7 @@ def test_a_readme_of_the_users_own_is_kept(cli, aligned_run, recipe_flags):
     assert Path("run/README.md").read_text() == "My notes"
 
 
+@pytest.mark.slow
 def test_a_run_opens_from_the_hub_and_then_without_it(cli, tiny_run, tiny_cache, tmp_path):
     shared = shutil.copytree(tiny_run, tmp_path / "shared")
     (shared / "checkpoint.pt").write_text("a pickle")
