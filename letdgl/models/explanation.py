@@ -48,7 +48,9 @@ class Explanation:
 
     @property
     def verdict(self) -> str:
-        return str(self.prediction) if self.is_match is None else "match" if self.is_match else "no match"
+        if self.is_match is not None:
+            return "match" if self.is_match else "no match"
+        return self.prediction if isinstance(self.prediction, str) else f"grade {self.prediction}"
 
     def to_dict(self) -> dict[str, Any]:
         fields = asdict(self, dict_factory=json_fields)
