@@ -153,7 +153,6 @@ class ReadFlags:
     match_from: Annotated[
         float | None, Option(metavar="GRADE", help="For graded pairs: the lowest grade that is a match.")
     ] = None
-
     task: Annotated[
         Literal["match", "classes", "grades"] | None,
         Option(help="What the labels are. Default: match, or that of the run or cache."),

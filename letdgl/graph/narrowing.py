@@ -5,7 +5,6 @@ from typing import Any
 
 from letdgl.graph import schema
 from letdgl.graph.annotations import carried
-from letdgl.graph.arrays import starts_of
 from letdgl.graph.assembly import graphs_of
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import TextGraphs
@@ -35,8 +34,8 @@ def narrowed(texts: TextGraphs, built: Recipe, wanted: Recipe) -> TextGraphs:
     for text, length, tokens, words in zip(
         texts.texts,
         texts.lengths.tolist(),
-        _by_text(own, schema.TOKEN),
-        _by_text(own, schema.WORD),
+        own.nodes_by_graph(schema.TOKEN),
+        own.nodes_by_graph(schema.WORD),
         strict=True,
     ):
         spans = [word for word in words if word[2]]
@@ -46,11 +45,3 @@ def narrowed(texts: TextGraphs, built: Recipe, wanted: Recipe) -> TextGraphs:
         lattices.append(cut_lattice(text, normalised, own_tokens, spans, keep=len(tokens), length=length))
     graphs = replace(graphs_of(lattices, wanted.lexicon), truncated=texts.truncated)
     return carried(texts, graphs, wanted.annotators)
-
-
-def _by_text(texts: TextGraphs, kind: str) -> list[list[tuple[int, int, int]]]:
-    nodes = list(zip(*(texts.nodes[kind][name].tolist() for name in schema.NODE_FEATURES[kind]), strict=True))
-    counts = texts.count(kind)
-    return [
-        nodes[first : first + n] for first, n in zip(starts_of(counts).tolist(), counts.tolist(), strict=True)
-    ]

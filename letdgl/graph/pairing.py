@@ -59,10 +59,7 @@ def _kept_tokens(pairs: PairTable, recipe: Recipe) -> np.ndarray:
 
 
 def _cut(text: TextGraphs, keep: int, recipe: Recipe) -> Lattice:
-    tokens, words = (
-        zip(*(text.nodes[kind][name].tolist() for name in schema.NODE_FEATURES[kind]), strict=True)
-        for kind in (schema.TOKEN, schema.WORD)
-    )
+    (tokens,), (words,) = text.nodes_by_graph(schema.TOKEN), text.nodes_by_graph(schema.WORD)
     return cut_lattice(
         text.texts[0],
         recipe.normalise(text.texts[0]),

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -81,6 +82,12 @@ class Graphs:
     def owner(self, node_type: str) -> np.ndarray:
         """Gives the graph of each node."""
         return owners(self.count(node_type))
+
+    def nodes_by_graph(self, node_type: str) -> list[list[tuple[Any, ...]]]:
+        """Gives each graph's nodes, each as its features in the schema's order."""
+        columns = (self.nodes[node_type][name].tolist() for name in NODE_FEATURES[node_type])
+        nodes, counts = list(zip(*columns, strict=True)), self.count(node_type)
+        return [nodes[i : i + n] for i, n in zip(starts_of(counts).tolist(), counts.tolist(), strict=True)]
 
     def senses_per_word(self) -> np.ndarray:
         return np.bincount(self.edges[schema.SENSE_OF_WORD][1], minlength=self.size(schema.WORD))

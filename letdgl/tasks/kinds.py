@@ -1,6 +1,6 @@
 """The tasks by their names, as settings and stored files hold them."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
@@ -8,7 +8,6 @@ from letdgl.tasks.classes import Classes
 from letdgl.tasks.grades import Grades
 from letdgl.tasks.match import Match
 
-TaskName = Literal["match", "classes", "grades"]
 StoredTask = Annotated[
     Match | Classes | Grades,
     Field(discriminator="name"),

@@ -2,21 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from letdgl.graph import schema
-from letdgl.graph.arrays import starts_of
 from letdgl.graph.recipe import Recipe
-from letdgl.graph.texts import TextGraphs
 from letdgl.text.editing import Edit
 from letdgl.text.lattice import Lattice, SourcedSpan, cut_lattice
 from letdgl.text.segmenters import CHARS, source_bit
 from letdgl.text.tokenizer import visible_positions
-
-
-def sourced_words(graphs: TextGraphs) -> list[list[SourcedSpan]]:
-    """Gives the words of each text."""
-    columns = (graphs.nodes[schema.WORD][name].tolist() for name in schema.NODE_FEATURES[schema.WORD])
-    words, counts = list(zip(*columns, strict=True)), graphs.count(schema.WORD)
-    return [words[i : i + n] for i, n in zip(starts_of(counts).tolist(), counts.tolist(), strict=True)]
 
 
 def edited_text(text: str, edits: Sequence[Edit]) -> str:

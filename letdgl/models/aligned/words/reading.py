@@ -9,9 +9,10 @@ import numpy as np
 from letdgl.graph.assembly import graphs_of
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
+from letdgl.graph.schema import WORD
 from letdgl.graph.texts import TextGraphs
 from letdgl.lexicon.lexicon import Lexicon
-from letdgl.models.aligned.words.editing import edited_lattice, edited_text, sourced_words
+from letdgl.models.aligned.words.editing import edited_lattice, edited_text
 from letdgl.text.editing import Edit
 from letdgl.text.lattice import SourcedSpan
 from letdgl.text.segmenters import USER, source_bit
@@ -86,7 +87,7 @@ class _Text:
 
 
 def _texts(graphs: TextGraphs, recipe: Recipe) -> list[_Text]:
-    by_text = zip(graphs.texts, sourced_words(graphs), strict=True)
+    by_text = zip(graphs.texts, graphs.nodes_by_graph(WORD), strict=True)
     return [_Text(recipe.normalise(text), words, recipe.lexicon) for text, words in by_text]
 
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from letdgl.graph.pairs import PairTable
+from letdgl.graph.schema import WORD
 from letdgl.lexicon.lexicon import Lexicon
 from letdgl.lexicon.replacement import WordRelation, differing, evidence, marks, weighed
 from letdgl.models.aligned.words.differences import Difference, Wording, differences, wording
-from letdgl.models.aligned.words.editing import sourced_words
 from letdgl.models.aligned.words.features import TextFeatures
 from letdgl.text.words.classes import without_grammar
 
@@ -47,7 +47,7 @@ def replaced_words(
     pairs: PairTable, texts: Sequence[TextFeatures], lexicon: Lexicon, vectors_of: WordVectors
 ) -> list[Replaced | None]:
     """Gives, for each pair, the word that decides. A free paraphrase has none."""
-    words = sourced_words(pairs.graphs)
+    words = pairs.graphs.nodes_by_graph(WORD)
     wordings = [wording(text.text, own, text.numbers) for text, own in zip(texts, words, strict=True)]
     found = [_candidates(wordings[a], wordings[b], lexicon) for a, b in pairs.members.tolist()]
     asked = sorted({word for each in found for one, _ in each or () if all(one.words) for word in one.words})
