@@ -19,6 +19,7 @@ PRECISIONS = ("auto", "fp32", "bf16", "int8")
 
 SEGMENTERS = ("jieba", "pkuseg", "thulac", "chars")
 MAX_OWN_SEGMENTERS = 10  # a word has 15 bits for its sources
+_ROBUST_NON_MATCHES, _ROBUST_MATCHES = 1 / 5, 2 / 15  # together, a quarter of what is trained on
 Metric = Literal["accuracy", "f1", "auc", "average_precision", "macro_f1", "spearman", "pearson"]
 Settings = Mapping[str, Mapping[str, Any]]
 """Values by section and key, as in a config file."""
@@ -71,6 +72,12 @@ class TrainingConfig(Section):
     dev_fraction: float = Field(default=0.1, gt=0, lt=1)
     balanced_epoch: bool = False
     """One more epoch at the end, on pairs whose shared characters say nothing of their label."""
+    robust: bool = False
+    """Mixes in counterfactual pairs, which are made from the training texts."""
+
+    def counterfactual_shares(self) -> tuple[float, float]:
+        """Gives how many non-matches and matches are made, each as a share of the training pairs."""
+        return (_ROBUST_NON_MATCHES, _ROBUST_MATCHES) if self.robust else (0, 0)
 
 
 class ModelConfig(Section):

@@ -1,6 +1,7 @@
 """The commands that run lists of experiments, and show the shipped configs."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -21,7 +22,10 @@ def experiment(
     train: Annotated[Path, Option(metavar="DATA", exists=True, help="A cache or a pair file.")],
     dev: Annotated[Path | None, Option(metavar="DATA", exists=True, help="Or else a part of train.")] = None,
     test: Annotated[
-        Path | None, Option(metavar="DATA", exists=True, help="Report on this, and not on dev.")
+        list[Path] | None, Option(metavar="DATA", exists=True, help="Report on this, not on dev. Repeatable.")
+    ] = None,
+    by: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Report on each of its values too. Repeatable.")
     ] = None,
     out: Annotated[Path, Option(metavar="DIR", file_okay=False, help="For caches and runs.")] = Path(
         "experiments"
@@ -35,14 +39,14 @@ def experiment(
     runtime: RuntimeFlags,
 ) -> None:
     """Train a list of configs and seeds, and print their table. Repeat the command to resume."""
-    if not (reported := test or dev):
+    if not (sources := test or ([dev] if dev else [])):
         raise BadParameter("give --dev or --test, for the tables to report on.")
 
     from letdgl.cache.folder import Cache
     from letdgl.config import Settings
     from letdgl.experiments.plan import read_plan
 
-    base = next((Cache(data) for data in (train, dev, test) if data and data.is_dir()), None)
+    base = next((Cache(data) for data in (train, dev, *sources) if data and data.is_dir()), None)
     flags: list[Settings] = [
         *recipe.settings(model),
         {"model": {"task": reading.task}, "training": {"epochs": epochs}},
@@ -52,10 +56,9 @@ def experiment(
     if len({configs[0].model.task for configs in variants.values()}) > 1:
         raise LetdglError("The variants of one list must have one task, or their figures cannot be compared.")
 
-    from letdgl.experiments import formats, tables
+    from letdgl.experiments import formats, reports
     from letdgl.experiments.graphs import Caches
-    from letdgl.experiments.running import Experiment
-    from letdgl.experiments.slices import slices_of
+    from letdgl.experiments.running import Experiment, Outcome
     from letdgl.runtime.devices import Runtime
 
     caches = Caches(out / "graphs", reading.options(), base)
@@ -64,21 +67,21 @@ def experiment(
         caches=caches,
         train=train,
         dev=dev,
-        reported=reported,
+        reported=sources,
         runtime=Runtime.choose(**vars(runtime)),
     )
     # A fault in any variant's recipe is told now, and not after hours of the others.
-    reported_on = [caches.of(reported, configs[0]) for configs in variants.values()]
-    outcomes = {}
+    first, *_ = [[caches.of(each, configs[0]) for each in sources] for configs in variants.values()]
+    reported = reports.reported_on(sources, first, by or [], reading.options())
+    outcomes: list[dict[str, Sequence[Outcome]]] = [{} for _ in sources]
     for number, (name, configs) in enumerate(variants.items(), 1):
         log.info("Variant %d of %d: %s", number, len(variants), name)
-        outcomes[name] = list(map(work.outcome, configs))
+        for own, seeds in zip(outcomes, zip(*map(work.outcomes, configs), strict=True), strict=True):
+            own[name] = seeds
     if format == "csv":
-        print(formats.comma_separated(tables.number_table(outcomes)))
+        print(formats.comma_separated(reports.number_table(reported, outcomes)))
         return
-    found = [tables.main_table(outcomes), tables.slice_table(outcomes, slices_of(reported_on[0]))]
-    if reported_on[0].task.tells_matches:
-        found.append(tables.threshold_table(outcomes))
+    found = reports.text_tables(reported, outcomes)
     print("\n\n".join(map(formats.latex if format == "latex" else formats.markdown, found)))
 
 

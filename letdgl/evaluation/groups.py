@@ -14,6 +14,10 @@ from letdgl.tables.pairs import read_pairs
 MOST_GROUPS = 1000
 
 
+class NoSuchColumn(LetdglError):
+    pass
+
+
 def groups_by(column: str, data: Path, options: ReadOptions, has_token: HasToken) -> dict[str, np.ndarray]:
     """Gives the numbers of the pairs that have each value, the largest group first."""
     if data.is_dir():
@@ -40,4 +44,4 @@ def _position(column: str, header: list[str], data: Path) -> int:
             return names.index(wanted)
     if column.isdecimal() and 1 <= int(column) <= len(header):
         return int(column) - 1
-    raise LetdglError(f"{data} has no column {column} for --by. Its columns are {', '.join(header[:30])}.")
+    raise NoSuchColumn(f"{data} has no column {column} for --by. Its columns are {', '.join(header[:30])}.")

@@ -90,7 +90,7 @@ def evaluate(
         data, run.recipe, whose=f"that of {run.folder}", encoder=run.index.model.encoder, reader=reader
     )
     model = run.scorer(device, precision)
-    result = _evaluate(run, cache, model, corrections)
+    result = scored(run, cache, model, corrections)
     return _with_explanations(result, model) if explains and model.config.explainer else result
 
 
@@ -104,7 +104,7 @@ def compare(ours: Evaluation, other_run: Saved, *, device: str, precision: str) 
         cache = build_cache(
             pairs, other_run.recipe, name="against", encoder=other_run.index.model.encoder, task=cache.task
         )
-    other = _evaluate(other_run, cache, other_run.scorer(device, precision), corrections_of(other_run))
+    other = scored(other_run, cache, other_run.scorer(device, precision), corrections_of(other_run))
     gains = ours.is_right.astype(int) - other.is_right
     difference, interval = ours.task.difference(ours.labels, [ours.scores], [other.scores])
     return Comparison(
@@ -116,7 +116,7 @@ def compare(ours: Evaluation, other_run: Saved, *, device: str, precision: str) 
     )
 
 
-def _evaluate(run: Saved, cache: Cache, model: Scorer, corrections: Corrections) -> Evaluation:
+def scored(run: Saved, cache: Cache, model: Scorer, corrections: Corrections) -> Evaluation:
     model.corrections = corrections
     columns, task = [], model.config.task
     with progress("Scoring", len(cache)) as advance:

@@ -1,18 +1,20 @@
 """Training and scoring each config once, however often the command is repeated."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache as once
 from pathlib import Path
 
 import numpy as np
 
 from letdgl.cache.folder import Cache
-from letdgl.cache.inputs import PairReader
 from letdgl.config import Config
-from letdgl.evaluation.runs import evaluate
+from letdgl.evaluation.runs import scored
 from letdgl.experiments.graphs import Caches
 from letdgl.runtime.devices import Runtime
 from letdgl.runtime.run import Run
+from letdgl.runtime.saved import corrections_of
 from letdgl.storage.files import digest, file_digest, replacing
 from letdgl.tasks.base import Task
 from letdgl.tasks.metrics import Figures
@@ -38,25 +40,24 @@ class Experiment:
     caches: Caches
     train: Path
     dev: Path | None
-    reported: Path
+    reported: Sequence[Path]
     runtime: Runtime
 
-    def outcome(self, config: Config) -> Outcome:
-        pairs = self.caches.of(self.reported, config)
+    def outcomes(self, config: Config) -> list[Outcome]:
+        """Gives one for each of the reported sources."""
         run = self._trained(config)
-        saved = run.folder / f"scores-{pairs.manifest.input_digest[:10]}.npz"
-        if not saved.exists():
-            found = evaluate(
-                run,
-                pairs.folder,
-                PairReader(),
-                device=str(self.runtime.device),
-                precision=self.runtime.precision,
-            )
-            with replacing(saved) as partial, partial.open("wb") as file:
-                np.savez(file, labels=found.labels, scores=found.scores)
-        with np.load(saved) as arrays:
-            return Outcome(run.index.model.task, run.index.kept_dev, run.index.threshold, **arrays)
+        # In torch, since converting a run for ONNX Runtime takes longer than it would save on one use.
+        model = once(lambda: self.runtime.place(run.load_model()))
+        found = []
+        for pairs in (self.caches.of(source, config) for source in self.reported):
+            saved = run.folder / f"scores-{pairs.manifest.input_digest[:10]}.npz"
+            if not saved.exists():
+                result = scored(run, pairs, model(), corrections_of(run))
+                with replacing(saved) as partial, partial.open("wb") as file:
+                    np.savez(file, labels=result.labels, scores=result.scores)
+            with np.load(saved) as arrays:
+                found.append(Outcome(run.index.model.task, run.index.kept_dev, run.index.threshold, **arrays))
+        return found
 
     def _trained(self, config: Config) -> Run:
         caches = [self.caches.of(source, config) for source in (self.train, self.dev) if source]

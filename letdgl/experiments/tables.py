@@ -1,6 +1,7 @@
 """Outcomes as tables, in percent. Each config is compared with the first."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from statistics import mean, stdev
 from typing import NamedTuple
 
@@ -53,7 +54,8 @@ def threshold_table(outcomes: Outcomes) -> Table:
     return Table("At the threshold chosen on dev", rows)
 
 
-def slice_table(outcomes: Outcomes, slices: Mapping[str, np.ndarray]) -> Table:
+def slice_table(outcomes: Outcomes, slices: Mapping[str, np.ndarray], subject: str) -> Table:
+    """A slice is a mask over the pairs."""
     slices = {title: chosen for title, chosen in slices.items() if chosen.any()}
     metric = _first(outcomes).task.metrics[0]
     rows = [["Config", *(f"{title} ({chosen.sum():,} pairs)" for title, chosen in slices.items())]]
@@ -63,7 +65,7 @@ def slice_table(outcomes: Outcomes, slices: Mapping[str, np.ndarray]) -> Table:
             for chosen in slices.values()
         )
         rows.append([name, *(", ".join(filter(None, parts)) for parts in cells)])
-    return Table(f"{FIGURE_NAMES[metric]} where the graph should help", rows)
+    return Table(f"{FIGURE_NAMES[metric]} {subject}", rows)
 
 
 def number_table(outcomes: Outcomes) -> Table:
@@ -125,3 +127,10 @@ def _spread(values: Sequence[float]) -> str:
     if not values:
         return ""
     return f"{mean(values):.1f}" + (f" ± {stdev(values):.1f}" if len(values) > 1 else "")
+
+
+def sliced(outcomes: Outcomes, rows: np.ndarray) -> Outcomes:
+    return {
+        name: [replace(each, labels=each.labels[rows], scores=each.scores[rows]) for each in seeds]
+        for name, seeds in outcomes.items()
+    }

@@ -17,7 +17,11 @@ class AlignedTrainingConfig(TrainingConfig):
     encoder_learning_rate: float = Field(default=1.2e-4, ge=0)
     tune_encoder: bool = False
     near_misses: float = Field(default=0.12, ge=0, le=1)
-    """How many hard negatives are added, as a share of the training pairs."""
+    """How many counterfactual non-matches are added, as a share of the training pairs."""
+
+    def counterfactual_shares(self) -> tuple[float, float]:
+        non_matches, matches = super().counterfactual_shares()
+        return max(non_matches, self.near_misses), matches
 
 
 class AlignedConfig(GraphLayersConfig):

@@ -36,6 +36,7 @@ class LetConfig(GraphLayersConfig):
     gru: bool = True
     encoder_alone: bool = False
     uses_cls: bool = True
+    marks: bool = False
 
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
