@@ -26,7 +26,7 @@ def measure(setup: Setup) -> None:
         """From the shards on disk to DGL graphs."""
         for table in Corpus.of([cache]).shuffled_batches(batch_size, [0, 0]):
             assert isinstance(config.model, LetConfig)
-            batch = let_batch(side_by_side(table, cache.recipe), template, config.model)
+            batch = let_batch(side_by_side(table, cache.recipe), cache.recipe, config.model)
             assert batch.texts.lattices is not None
             relations_of(batch.texts.lattices.edges, "dgl")
             relations_of(batch.pairs, "dgl")

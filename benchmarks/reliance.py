@@ -33,7 +33,7 @@ def blinded_scores(model: Let, corpus: Corpus) -> tuple[np.ndarray, dict[str, np
     for table in corpus.tables():
         for rows in length_groups(table.count(TOKEN), max_rows=SCORING_BATCH_SIZE):
             batch = model.batch(table.take(rows))
-            encoded = model.encoder(batch.texts.tokens)
+            encoded = model.encode(batch.texts)
             states = model.read_encoded(batch.texts, encoded)
             assert states.lattices is not None
             with model.senses.register_forward_hook(lambda _stage, _inputs, output: _at_mean(output)):

@@ -111,6 +111,11 @@ class ModelConfig(Section):
         """Gives the settings that an encoder brings. The fields' own defaults stay, for stored runs."""
         return {}
 
+    @classmethod
+    def robust_defaults(cls, encoder: object) -> Settings:
+        """Gives the settings that `--robust` brings."""
+        return {}
+
     def ignored(self) -> dict[str, str]:
         """Gives the settings that the others leave without effect, each with the reason."""
         return {}

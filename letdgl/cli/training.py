@@ -40,12 +40,15 @@ class TrainingFlags:
         bool | None,
         Option("--balanced-epoch", help="End on pairs whose shared characters do not tell their label."),
     ] = None
+    robust: Annotated[
+        bool | None, Option("--robust", help="Mix in pairs that are one edit apart, made from the texts.")
+    ] = None
     tune_encoder: Annotated[
         bool | None,
         Option("--tune-encoder", help="Train the aligned model's encoder too: slower, and better."),
     ] = None
     near_misses: Annotated[
-        float | None, Option(help="Hard negatives that the aligned model adds, as a share of the pairs.")
+        float | None, Option(help="Non-matches that the aligned model makes, as a share of the pairs.")
     ] = None
 
 

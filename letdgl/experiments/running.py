@@ -18,6 +18,7 @@ from letdgl.runtime.saved import corrections_of
 from letdgl.storage.files import digest, file_digest, replacing
 from letdgl.tasks.base import Task
 from letdgl.tasks.metrics import Figures
+from letdgl.training.counterfactuals.making import VERSION
 from letdgl.training.job import Job, train
 
 log = logging.getLogger(__name__)
@@ -81,6 +82,7 @@ class Experiment:
             config.model_dump_json(exclude={"recipe": True, "model": {"sememe_vectors"}}),
             file_digest(Path(vectors)) if vectors else "",
             self.runtime.precision,
+            *[f"counterfactuals {VERSION}"] * any(config.training.counterfactual_shares()),
             *(cache.manifest.input_digest + cache.manifest.recipe_digest for cache in caches),
         ]
         return digest("\n".join(parts).encode())[:10]

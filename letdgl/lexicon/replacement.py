@@ -7,6 +7,7 @@ from letdgl.lexicon.contraries import contraries
 from letdgl.lexicon.lexicon import Lexicon, chinese_name
 from letdgl.text.words.classes import are_of_one_series, is_name, question_kinds, without_grammar
 from letdgl.text.words.dictionary import look_up, sound_alike
+from letdgl.text.words.differences import differing
 from letdgl.text.words.negation import negation_spans
 from letdgl.text.words.values import are_alike, exact_key, values
 
@@ -122,7 +123,7 @@ def evidence(word: str, other: str, lexicon: Lexicon, cosine: float) -> WordRela
     is_contrary = overlap != 1 and (
         _are_contrary(ours, theirs) or _are_contrary(*(_senses(each, lexicon) for each in ends))
     )
-    names = [is_name(each) or _is_proper(senses) for each, senses in ((one, ours), (two, theirs))]
+    names = [is_name(each) or is_proper(senses) for each, senses in ((one, ours), (two, theirs))]
     entries = [look_up(one), look_up(two)]
     is_other_number = all(numbers) and not (
         len(numbers[0]) == len(numbers[1]) and all(map(are_alike, *numbers))
@@ -153,18 +154,9 @@ def _senses(word: str, lexicon: Lexicon) -> list[Sense]:
     return [frozenset(map(chinese_name, sense)) for sense in lexicon.senses(word)]
 
 
-def _is_proper(senses: list[Sense]) -> bool:
+def is_proper(senses: list[Sense]) -> bool:
     return bool(senses) and all(sense & _PROPER for sense in senses)
 
 
 def _are_contrary(ours: list[Sense], theirs: list[Sense]) -> bool:
     return any(not contraries(sememe).isdisjoint(b - a) for a in ours for b in theirs for sememe in a - b)
-
-
-def differing(word: str, other: str) -> tuple[str, str]:
-    """Gives what is left of each without the beginning and the end that they share."""
-    while word and other and word[0] == other[0]:
-        word, other = word[1:], other[1:]
-    while word and other and word[-1] == other[-1]:
-        word, other = word[:-1], other[:-1]
-    return word, other

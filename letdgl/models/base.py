@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from letdgl.cache.corpus import Corpus
 from letdgl.config import ModelConfig
 from letdgl.errors import LetdglError
 from letdgl.graph.batching import with_leaves
@@ -17,7 +16,6 @@ from letdgl.graph.recipe import Recipe
 from letdgl.models.encoders import Encoder, EncoderConfig, blank_encoder, pretrained_encoder
 from letdgl.models.layers.kernels import Kernel
 from letdgl.models.scorer import Scorer
-from letdgl.tables.pairs import Pair
 
 _Nested = TypeVar("_Nested")
 
@@ -62,17 +60,15 @@ class PairModel(nn.Module, Scorer):
             model = type(self)(config, recipe, self.encoder)
         else:  # it is made anew, as its dropout is one of our settings
             model = self.blank(config, recipe, {})
-        model.load_state_dict(self.state_dict() | model.lexicon_weights(self))
+        # A part that only the new settings have, such as LET's marks, keeps its first weights.
+        earlier = self.state_dict()
+        weights = {name: earlier.get(name, own) for name, own in model.state_dict().items()}
+        model.load_state_dict(weights | model.lexicon_weights(self))
         return model
 
     def lexicon_weights(self, earlier: Self) -> dict[str, Tensor]:
         """Gives the weights that depend on the lexicon, made to suit ours from those of `earlier`."""
         return {}
-
-    @classmethod
-    def hard_negatives(cls, corpus: Corpus, recipe: Recipe, training: Any) -> list[Pair]:
-        """Gives the pairs that the model adds to its training pairs."""
-        return []
 
     def start_training(self, training: Any) -> None:
         """Freezes what is not to be trained."""

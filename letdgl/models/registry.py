@@ -40,8 +40,10 @@ def make_config(*layers: Settings, inherited: Settings | None = None) -> Config:
     given, merged = _merged(*layers), _merged(inherited or {}, *layers)
     kind = merged["model"].get("kind", DEFAULT_KIND)
     schema = config_class(kind)
-    brought = _merged(schema.encoder_defaults(merged["model"].get("encoder")))
-    merged = _merged(brought, merged)
+    encoder = merged["model"].get("encoder")
+    brought = _merged(schema.encoder_defaults(encoder))
+    robust = schema.robust_defaults(encoder) if given["training"].get("robust") else {}
+    merged = _merged(brought, merged, robust, given)
     model = validated(schema, "model", _own_settings("model", merged["model"], kind))
     training = {"metric": model.task.metrics[0]} | _own_settings("training", merged["training"], kind)
     config = Config(
@@ -65,6 +67,7 @@ def _check_task(config: Config) -> None:
     needs = {
         f"The {config.model.kind} model": not config.model.takes_any_task,
         "--balanced-epoch": training.balanced_epoch,
+        "--robust": training.robust,
         "--positive-weight": training.positive_weight != 1,
     }
     for what in filter(needs.get, needs):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
 from letdgl.cache.building import build_cache
 from letdgl.cache.corpus import Corpus
@@ -17,11 +18,11 @@ from letdgl.errors import LetdglError
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.recipe import Recipe
 from letdgl.lexicon.corrections import Corrections
-from letdgl.models.registry import model_class
 from letdgl.runtime.saved import load_scorer, open_saved
 from letdgl.storage.files import digest
 from letdgl.tasks.base import Task
 from letdgl.training.balancing import balanced_rows
+from letdgl.training.counterfactuals.mixing import counterfactual_corpus
 from letdgl.training.teacher import taught
 
 log = logging.getLogger(__name__)
@@ -32,7 +33,7 @@ class Data(NamedTuple):
     dev: Corpus
     task: Task
     digest: str
-    balanced_rows: np.ndarray | None  # Of `train`, for the balanced epoch. They hold no hard negatives.
+    balanced_rows: np.ndarray | None  # Of `train`, for the balanced epoch. They hold no counterfactuals.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +50,13 @@ class Sources:
 
 
 def load_data(
-    job: Sources, config: Config, recipe: Recipe, corrections: Corrections, *, is_resumed: bool
+    job: Sources,
+    config: Config,
+    recipe: Recipe,
+    corrections: Corrections,
+    device: torch.device,
+    *,
+    is_resumed: bool,
 ) -> Data:
     train, dev, reader, teacher = (
         job.train,
@@ -103,16 +110,17 @@ def load_data(
             train_pairs, recipe, load_scorer(teacher, device=job.device, precision=job.precision)
         )
     balanced = balanced_rows(train_pairs, dev_pairs, training.seed) if training.balanced_epoch else None
-    made = model_class(config.model).hard_negatives(train_pairs, recipe, training)
-    if splits:  # one edit can turn a wording into one that is held out
-        texts = (text for table in dev_pairs.tables() for text in table.graphs.texts[table.members].flat)
-        held = set(map(recipe.normalise, texts))
-        made = [pair for pair in made if pair.b not in held]
-    if made:
-        caches.append(build_cache(made, recipe, name="hard-negatives", encoder=encoder))
-        log.info("Adding %d hard negatives, made from the training texts: %s", len(made), caches[-1].folder)
-        train_pairs += Corpus.of(caches[-1:])
     identity = [cache.manifest.input_digest for cache in caches] + [str(len(train_pairs))]
+    # One edit can turn a wording of an FAQ into one that is held out.
+    held = (text for table in dev_pairs.tables() for text in table.graphs.texts) if splits else ()
+    train_pairs += counterfactual_corpus(
+        train_pairs,
+        config,
+        recipe,
+        device,
+        identity=repr((identity, None if dev else training.seed)),
+        avoided=set(map(recipe.normalise, held)),
+    )
     identity += ["taught"] if teacher else []
     if corrections:
         corrected = Assembler(recipe, corrections).corrected

@@ -68,7 +68,7 @@ def train(job: Job) -> RunIndex:
         _warn_of_placeholders(recipe)
         corrections = _corrections(job, config, recipe, resumed or earlier)
         with unloading_segmenters():
-            data = load_data(job, config, recipe, corrections, is_resumed=resumed is not None)
+            data = load_data(job, config, recipe, corrections, runtime.device, is_resumed=resumed is not None)
         train_pairs, dev_pairs, task, data_digest, balanced_rows = data
         config = config.model_copy(update={"model": config.model.model_copy(update={"task": task})})
         _warn_of_few_dev_pairs(len(dev_pairs), config, earlier)

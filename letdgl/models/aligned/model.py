@@ -9,7 +9,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm, normalize
 
-from letdgl.cache.corpus import Corpus
 from letdgl.graph import schema
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.batching import EncoderInput, with_leaves
@@ -28,7 +27,6 @@ from letdgl.models.aligned.calibration import scale_factor
 from letdgl.models.aligned.config import AlignedConfig, AlignedTrainingConfig
 from letdgl.models.aligned.costs import AlignedStates, Costs
 from letdgl.models.aligned.exported import head_inputs
-from letdgl.models.aligned.hard_negatives import hard_negatives
 from letdgl.models.aligned.rescaling import Terms
 from letdgl.models.aligned.senses import SenseChoice
 from letdgl.models.base import PairModel, Traceable, moved
@@ -132,12 +130,6 @@ class Aligned(BiEncoder, PairModel):
             return {}
         self._encode_sememes()
         return {SEMEME_ROWS: self.senses.sets.sememes.weight}
-
-    @classmethod
-    def hard_negatives(cls, corpus: Corpus, recipe: Recipe, training: AlignedTrainingConfig) -> list[Pair]:
-        count = round(training.near_misses * len(corpus))
-        # Always of seed 0, so that runs of several seeds share their cache.
-        return hard_negatives(corpus, recipe, count=count, seed=0) if count else []
 
     def make_room_to_learn(self, n_steps: int) -> None:
         self.costs.make_room_to_learn(n_steps)

@@ -16,15 +16,17 @@ from letdgl.graph.batching import (
     lattice_batch,
     node_counts,
 )
+from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import Edges, Graphs
 from letdgl.models.let.config import LetConfig
-from letdgl.text.tokenizer import PairTemplate
+from letdgl.models.let.marks import token_marks
 
 
 class TextBatch(NamedTuple):
     tokens: EncoderInput
     lattices: LatticeBatch | None  # None for the encoder alone
     annotations: dict[str, Array]
+    marks: Array = None  # (tokens, marks), for a model that reads them
 
 
 class LetBatch(NamedTuple):
@@ -32,11 +34,12 @@ class LetBatch(NamedTuple):
     pairs: EdgeLists
 
 
-def let_batch(texts: Graphs, template: PairTemplate, config: LetConfig) -> LetBatch:
+def let_batch(texts: Graphs, recipe: Recipe, config: LetConfig) -> LetBatch:
     """`texts` lie side by side, and the encoder reads each two as one row."""
+    template, marks = recipe.tokenizer.template, token_marks(texts, recipe) if config.marks else None
     tokens = encoder_input(texts.nodes[schema.TOKEN]["id"], texts.count(schema.TOKEN), template, paired=True)
     if config.encoder_alone:
-        return LetBatch(TextBatch(tokens, None, {}), {})
+        return LetBatch(TextBatch(tokens, None, {}, marks), {})
     default_sense = config.default_sense or not config.senses
     lattices = lattice_batch(
         texts, neighbours=config.neighbours, real_senses=config.senses, default_sense=default_sense
@@ -49,4 +52,6 @@ def let_batch(texts: Graphs, template: PairTemplate, config: LetConfig) -> LetBa
         schema.OTHER_TEXT: matches(text_of_token, text_of_token ^ 1, len(texts)),
         schema.TOKEN_IN_TEXT: np.stack([np.arange(len(text_of_token)), text_of_token]),
     }
-    return LetBatch(TextBatch(tokens, lattices, texts.annotations), edge_lists(edges, node_counts(texts)))
+    return LetBatch(
+        TextBatch(tokens, lattices, texts.annotations, marks), edge_lists(edges, node_counts(texts))
+    )

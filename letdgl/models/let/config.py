@@ -23,6 +23,7 @@ class LetConfig(GraphLayersConfig):
     explainer = "letdgl.models.let.explanation:explain"
     takes_any_task = True
     initial_settings = frozenset({"sememe_vectors", "sememe_width", "similarity_start"})
+    weightless_settings = GraphLayersConfig.weightless_settings | {"marks"}
 
     kind: Literal["let"] = "let"
     n_perspectives: int = Field(default=20, ge=1)
@@ -48,9 +49,13 @@ class LetConfig(GraphLayersConfig):
     def encoder_defaults(cls, encoder: object) -> Settings:
         return _BILSTM_DEFAULTS if encoder == BILSTM else {}
 
+    @classmethod
+    def robust_defaults(cls, encoder: object) -> Settings:
+        return {} if encoder == BILSTM else {"model": {"marks": True}}
+
     def ignored(self) -> dict[str, str]:
         if self.encoder == BILSTM:
-            ignored = {"encoder_layers": "it is for a pretrained encoder"}
+            ignored = dict.fromkeys(("encoder_layers", "marks"), "it is for a pretrained encoder")
         else:
             ignored = dict.fromkeys(("bilstm_apart", "bilstm_width"), "it is for the BiLSTM")
         if not self.senses:

@@ -34,7 +34,7 @@ def explain(model: Let, pair: PairTable, typed: tuple[str, str], threshold: floa
         raise LetdglError("This run is the encoder alone: it has no words, senses or matching to explain.")
     texts, view = side_by_side(pair, model.recipe), view_pair(pair, model.recipe)
     batch = model.batch_side_by_side(texts)
-    encoded = model.encoder(batch.texts.tokens)
+    encoded = model.encode(batch.texts)
     states = model.read_encoded(batch.texts, encoded)
     logits, attention = model.compare(states, batch.pairs).cpu().numpy(), model.attention(states, batch)
     task = model.config.task
@@ -101,7 +101,7 @@ def _dense(edges: EdgeList, weights: Tensor) -> np.ndarray:
 
 
 def _logits_without_each_sense(model: Let, texts: TextGraphs, encoded: Encoded) -> np.ndarray:
-    """The encoder sees no senses, so its output serves every variant."""
+    """Only the graph's layers lose the sense, so the encoder's output serves every variant."""
     senses = range(texts.size(schema.SENSE) if model.config.senses else 0)
     logits = [model.no_logits(0)]
     for start in senses[::_VARIANTS_AT_A_TIME]:

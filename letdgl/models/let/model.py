@@ -27,6 +27,7 @@ from letdgl.models.let.batching import LetBatch, TextBatch, let_batch
 from letdgl.models.let.bilstm import BiLstmEncoder
 from letdgl.models.let.classifier import Classifier
 from letdgl.models.let.config import LetConfig
+from letdgl.models.let.marks import Marks
 from letdgl.models.let.matching import Matching
 from letdgl.models.let.sagt import Lattices, SaGT
 from letdgl.models.let.sememe_vectors import start_sememes, with_file
@@ -86,6 +87,7 @@ class Let(PairModel):
             self.sagt = SaGT(config)
             self.matching = Matching(config)
         self.classifier = Classifier(config, encoder_width=encoder.width)
+        self.marks = Marks(encoder.token_embeddings()) if config.marks else None
         quicken_dropout(self)
 
     @classmethod
@@ -113,7 +115,15 @@ class Let(PairModel):
 
     def read(self, texts: TextBatch) -> LetStates:
         """Runs stage 1, in which the encoder gives each token a state, and then `read_encoded`."""
-        return self.read_encoded(texts, self.encoder(texts.tokens))
+        return self.read_encoded(texts, self.encode(texts))
+
+    def encode(self, texts: TextBatch) -> Encoded:
+        """Runs stage 1."""
+        if self.marks is None:
+            return self.encoder(texts.tokens)
+        return self.encoder(
+            texts.tokens, self.marks(texts.tokens, texts.marks, self.encoder.token_embeddings())
+        )
 
     def read_encoded(self, texts: TextBatch, encoded: Encoded) -> LetStates:
         """Runs stages 2 to 4. Stage 2 pools each word's tokens into a state, of shape (words, width)."""
@@ -148,7 +158,7 @@ class Let(PairModel):
         return self.batch_side_by_side(pairing.side_by_side(pairs, self.recipe))
 
     def batch_side_by_side(self, texts: Graphs) -> LetBatch:
-        return moved(let_batch(texts, self.recipe.tokenizer.template, self.config), self.device)
+        return moved(let_batch(texts, self.recipe, self.config), self.device)
 
     def is_truncated(self, pairs: PairTable) -> np.ndarray:
         return pairing.is_truncated(pairs, self.recipe)

@@ -32,9 +32,11 @@ class OnnxEncoder(Encoder):
         serialised, self.precision = converted_encoder(model, precision)
         self._session = Session(serialised)
 
-    def forward(self, batch: EncoderInput) -> Encoded:
-        rows = with_leaves(batch, lambda _, leaf: leaf.numpy())
-        return Encoded(*map(torch.from_numpy, self._session(rows.onnx_inputs(self._embeddings.numpy()))))
+    def forward(self, batch: EncoderInput, embedded: Tensor | None = None) -> Encoded:
+        inputs = with_leaves(batch, lambda _, leaf: leaf.numpy()).onnx_inputs(self._embeddings.numpy())
+        if embedded is not None:
+            inputs["embedded"] = embedded.detach().numpy()
+        return Encoded(*map(torch.from_numpy, self._session(inputs)))
 
     def token_embeddings(self) -> Tensor:
         return self._embeddings

@@ -9,10 +9,10 @@ import numpy as np
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.schema import WORD
 from letdgl.lexicon.lexicon import Lexicon
-from letdgl.lexicon.replacement import WordRelation, differing, evidence, marks, weighed
-from letdgl.models.aligned.words.differences import Difference, Wording, differences, wording
+from letdgl.lexicon.replacement import WordRelation, evidence, marks, weighed
 from letdgl.models.aligned.words.features import TextFeatures
 from letdgl.text.words.classes import without_grammar
+from letdgl.text.words.differences import Difference, Wording, differences, differing, wording
 
 WordVectors = Callable[[Sequence[str]], np.ndarray]
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from letdgl.lexicon.replacement import differing
 from letdgl.text.lattice import SourcedSpan
 from letdgl.text.segmenters import CHARS, USER, source_bit
 from letdgl.text.words.dictionary import Span
@@ -30,10 +29,7 @@ class Difference(NamedTuple):
     def unshared_spans(self) -> tuple[Span, Span]:
         """Without the beginning and the end that the words share, as 楼 in 三楼 and 五楼."""
         word, other = self.words
-        head = next(
-            (at for at, (a, b) in enumerate(zip(word, other, strict=False)) if a != b),
-            min(len(word), len(other)),
-        )
+        head = shared_beginning(word, other)
         tail = len(word) - head - len(differing(word, other)[0])
         (start_a, end_a), (start_b, end_b) = self.spans
         return (start_a + head, end_a - tail), (start_b + head, end_b - tail)
@@ -65,3 +61,18 @@ def differences(a: Wording, b: Wording) -> list[Difference]:
                 found.append(Difference(words, (a.span(*ours), b.span(*theirs))))
             done_a, done_b = i + shared[-1], j + shared[-1]
     return found
+
+
+def differing(word: str, other: str) -> tuple[str, str]:
+    """Gives what is left of each without the beginning and the end that they share."""
+    while word and other and word[0] == other[0]:
+        word, other = word[1:], other[1:]
+    while word and other and word[-1] == other[-1]:
+        word, other = word[:-1], other[:-1]
+    return word, other
+
+
+def shared_beginning(word: str, other: str) -> int:
+    """Gives how many characters the two begin with alike."""
+    unlike = (at for at, (a, b) in enumerate(zip(word, other, strict=False)) if a != b)
+    return next(unlike, min(len(word), len(other)))

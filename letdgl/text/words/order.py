@@ -1,0 +1,32 @@
+"""Words that have changed places around what relates them, as in 北京到上海 and 上海到北京."""
+
+import re
+from collections.abc import Collection
+
+from letdgl.text.words.dictionary import Span
+
+_SYMMETRIC = re.compile("[和与跟同及或是离距、,，/&]|vs")
+_ASKS_A_DISTANCE = re.compile("多远|距离|公里|千米")
+_LONGEST_LINK, _LONGEST_SIDE = 4, 8
+
+
+def is_symmetric(link: str, text: str) -> bool:
+    """Tells whether the link's two sides may change places. A route is as long in either direction."""
+    return bool(_SYMMETRIC.search(link) or _ASKS_A_DISTANCE.search(text))
+
+
+def exchanged_roles(text: str, other: str, cuts: Collection[int]) -> list[Span]:
+    """Gives the stretches of a text that the other has the opposite way round. Words end at the `cuts`."""
+    found, ordered = set(), sorted(cuts)
+    for left in ordered:
+        for right in (cut for cut in ordered if left < cut <= left + _LONGEST_LINK):
+            link = text[left:right]
+            starts = (cut for cut in ordered if left - _LONGEST_SIDE <= cut < left)
+            for start in (each for each in starts if link + text[each:left] in other):
+                for end in (cut for cut in ordered if right < cut <= right + _LONGEST_SIDE):
+                    is_reversed = text[right:end] + link + text[start:left] in other
+                    if is_reversed and text[start:end] not in other:
+                        found.add(((start, left), (right, end), is_symmetric(link, text)))
+    if any(is_harmless for *_, is_harmless in found):
+        return []
+    return sorted({span for *spans, _ in found for span in spans})

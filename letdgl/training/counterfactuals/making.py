@@ -1,0 +1,105 @@
+"""Choosing a corpus's counterfactuals: so many of each kind, from as many texts as can be."""
+
+import logging
+import random
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from letdgl.cache.corpus import Corpus
+from letdgl.graph.recipe import Recipe
+from letdgl.progress import progress
+from letdgl.text.words.differences import differing
+from letdgl.training.counterfactuals.edits import Candidate, Editor
+from letdgl.training.counterfactuals.texts import Text, texts_of
+from letdgl.training.counterfactuals.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from letdgl.training.counterfactuals.fluency import Fluency
+
+log = logging.getLogger(__name__)
+
+VERSION = 1
+"""Raise it when the pairs change, so that neither kept ones nor an experiment's runs are used again."""
+_SHARES = (
+    {"contrary": 0.37, "name": 0.2, "roles": 0.14, "route": 0.12, "number": 0.12, "negation": 0.05},
+    {"slip": 0.54, "synonym": 0.22, "sides": 0.24},
+)
+"""Of the non-matches, and of the matches. Each kind is a method of `Editor`."""
+_MOST_OF_A_TEXT = 4
+_PAIRS_FOR_A_REPEAT = 150
+_JUDGED_AT_A_TIME = 128
+Item = TypeVar("Item")
+
+
+class Counterfactual(NamedTuple):
+    text_a: str
+    text_b: str
+    label: int
+    kind: str
+
+
+def counterfactuals(
+    corpus: Corpus, recipe: Recipe, counts: Sequence[int], *, fluency: "Fluency | None", seed: int
+) -> list[Counterfactual]:
+    """Gives up to so many non-matches and matches. What one kind cannot yield, the others make up."""
+    chance, texts = random.Random(seed), texts_of(corpus, recipe)
+    editor = Editor(Vocabulary(texts, recipe.lexicon), chance, joins_names=fluency is not None)
+    # A pair that the corpus has itself keeps its own label.
+    seen = {frozenset(pair) for table in corpus.tables() for pair in table.graphs.texts[table.members]}
+    uses: Counter[tuple[str, str]] = Counter()
+    most_uses = max(_MOST_OF_A_TEXT, sum(counts) // _PAIRS_FOR_A_REPEAT)
+
+    def stream(kind: str, label: int) -> Iterator[Counterfactual]:
+        candidates = _candidates(getattr(editor, kind), chance.sample(texts, len(texts)), chance)
+        varied = (each for each in candidates if uses[_change(each)] < most_uses)
+        for each in _fluent(varied, fluency) if fluency else varied:
+            if frozenset(each[:2]) not in seen and uses[_change(each)] < most_uses:
+                seen.add(frozenset(each[:2]))
+                uses[_change(each)] += 1
+                advance(1)
+                yield Counterfactual(each.a, each.b, label, kind)
+
+    made: list[Counterfactual] = []
+    with progress("Counterfactuals", sum(counts)) as advance:
+        for label, (count, shares) in enumerate(zip(counts, _SHARES, strict=True)):
+            streams = {kind: stream(kind, label) for kind in shares}
+            own = [
+                each for kind, share in shares.items() for each in islice(streams[kind], int(share * count))
+            ]
+            made += own + list(islice(_in_turns(streams.values()), count - len(own)))
+    yields = Counter(each.kind for each in made)
+    log.info("Made %s.", ", ".join(f"{yields[kind]} {kind}" for kind in chain(*_SHARES)))
+    return made
+
+
+def _candidates(
+    edit: Callable[[Text], Iterable[Candidate]], texts: Sequence[Text], chance: random.Random
+) -> Iterator[Candidate]:
+    """Gives one of each text before a second of any."""
+    later = []
+    for text in texts:
+        found = list(edit(text))
+        found = chance.sample(found, min(len(found), _MOST_OF_A_TEXT))
+        yield from found[:1]
+        later.append(found[1:])
+    yield from _in_turns(later)
+
+
+def _change(candidate: Candidate) -> tuple[str, str]:
+    """The corpus's commonest words would make most of a kind, so each change is made only so often."""
+    old, new = differing(candidate.a, candidate.b)
+    return old or candidate.a, new
+
+
+def _fluent(candidates: Iterator[Candidate], fluency: "Fluency") -> Iterator[Candidate]:
+    while batch := list(islice(candidates, _JUDGED_AT_A_TIME)):
+        doubted = [each for each in batch if each.new != (0, 0)]
+        scores = fluency([each.b for each in doubted], [each.new for each in doubted]) if doubted else ()
+        bad = {each for each, score in zip(doubted, scores, strict=True) if score < each.least_fluency}
+        yield from (each for each in batch if each not in bad)
+
+
+def _in_turns(streams: Iterable[Iterable[Item]]) -> Iterator[Item]:
+    return (each for turn in zip_longest(*streams) for each in turn if each is not None)

@@ -1,0 +1,157 @@
+"""The words that can stand in another's place, by HowNet, the dictionary and the corpus itself."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from letdgl.lexicon.contraries import contraries
+from letdgl.lexicon.lexicon import Lexicon, chinese_name
+from letdgl.lexicon.replacement import Sense, evidence, is_proper
+from letdgl.text.words.classes import SURNAMES, are_of_one_series, is_name
+from letdgl.text.words.dictionary import look_up, sound_alike, sounds
+from letdgl.text.words.differences import differing
+from letdgl.text.words.negation import negation_spans
+from letdgl.text.words.values import values
+from letdgl.training.counterfactuals.texts import Text
+
+_COMMON = 200
+"""In the dictionary's counts. A rarer word stands in only if the corpus has it."""
+_CHARACTERS_OF_A_SOUND = 4
+_PRONOUNS = frozenset(("我", "你", "他", "她", "我们", "你们", "他们"))
+
+
+class Vocabulary:
+    def __init__(self, texts: Sequence[Text], lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._counts = Counter(word.form for text in texts for word in text.words)
+        names = list(map(chinese_name, lexicon.sememes))
+        self._sets = [frozenset(names[each] for each in ids) for ids in lexicon.sememe_sets]
+        self._words_of: dict[Sense, list[str]] = defaultdict(list)
+        for word in lexicon.words:
+            for sense in self._senses(word):
+                self._words_of[sense].append(word)
+        self._characters: dict[str, list[str]] = defaultdict(list)
+        for character, _ in Counter(each for text in texts for each in text.normalised).most_common():
+            for sound in sounds(character)[:1]:
+                self._characters[sound].append(character)
+        self._names: dict[str | None, list[str]] = defaultdict(list)
+        for word in self._counts:
+            self._names[self.kind_of_name(word)].append(word)
+        self._negated = {
+            text.normalised[word.start - 1 : word.end]
+            for text in texts
+            for word in text.words
+            if (word.start - 1, word.start) in negation_spans(text.normalised)
+        }
+
+    def contraries(self, word: str) -> list[str]:
+        """Gives words that differ from it in a contrary sememe, or in a character that does."""
+        found = set(self._flipped(word)).union(
+            word[:at] + other + word[at + 1 :]
+            for at, character in enumerate(word)
+            for other in self._flipped(character)
+        )
+        fitting = (each for each in found if self._fits(each, word) and self._are_akin(each, word))
+        return self._ranked(each for each in fitting if evidence(word, each, self._lexicon, 1).contrary)
+
+    def synonyms(self, word: str) -> list[str]:
+        """Gives words with its senses and a character of it. No nouns, as 牛肉 and 羊肉 have one sense."""
+        senses = self._senses(word)
+        if len(word) < 2 or not senses or not look_up(word).tag.startswith(("v", "a", "d")):
+            return []
+        found = (each for each in self._words_of[senses[0]] if set(each) & set(word))
+        return self._ranked(
+            each
+            for each in found
+            if self._fits(each, word)
+            and self._senses(each) == senses
+            and set.intersection(*(set(self._senses(rest)) for rest in differing(word, each)))
+            and evidence(word, each, self._lexicon, 1).same_sense
+        )
+
+    def names(self, word: str) -> list[str]:
+        """Gives the corpus's other names of its kind. A person keeps the surname or the given name."""
+        kind = self.kind_of_name(word)
+        if kind != "person":
+            # 英文 is 英语, and 广东省 is 广东.
+            return [each for each in self._names[kind] if each[0] != word[0]] if kind else []
+        mixed = (each for other in self._names[kind] for each in (other[0] + word[1:], word[:-1] + other[-1]))
+        return [each for each in dict.fromkeys(mixed) if not sound_alike(each, word)]
+
+    def slips(self, word: str) -> list[str]:
+        """Gives the word with one character typed for another of its sound, where that is no word."""
+        if len(word) < 2 or not look_up(word).frequency or is_name(word) or values(word):
+            return []
+        typed = (
+            word[:at] + other + word[at + 1 :]
+            for at, character in enumerate(word)
+            for sound in sounds(character)[:1]
+            for other in self._characters[sound][:_CHARACTERS_OF_A_SOUND]
+        )
+        return [
+            each
+            for each in typed
+            if not (look_up(each).frequency or self._senses(each) or values(each) or negation_spans(each))
+        ]
+
+    def negations(self, word: str) -> list[str]:
+        """Gives a verb or an adjective as the corpus negates it elsewhere."""
+        can_be_negated = look_up(word).tag in ("v", "a")
+        return [each for each in (f"不{word}", f"没{word}") if can_be_negated and each in self._negated]
+
+    def kind_of_name(self, word: str) -> str | None:
+        """The dictionary's tags are often wrong, so a lexicon that has the word must agree."""
+        tag, senses = look_up(word).tag, self._senses(word)
+        if len(word) < 2 or not is_name(word) or (senses and not any(is_proper([each]) for each in senses)):
+            return None
+        sememes = frozenset().union(*senses)
+        if "地方" in sememes or (tag == "ns" and not senses):
+            return "country" if "国家" in sememes else "place"
+        if len(word) == 3 and word[0] in SURNAMES and tag.startswith("nr"):
+            return "person"
+        return "language" if "语言" in sememes else None
+
+    def are_peers(self, word: str, other: str) -> bool:
+        """Tells whether two words are of one kind, so that each can take the other's role."""
+        ours, theirs = self._role(word), self._role(other)
+        return word != other and ours is not None and ours == theirs
+
+    def _role(self, word: str) -> str | None:
+        kind, senses = self.kind_of_name(word), self._senses(word)
+        is_human = bool(senses) and all("人" in each and "部件" not in each for each in senses)
+        if word in _PRONOUNS or (is_human and look_up(word).tag == "n"):
+            return "person"
+        return "place" if kind == "country" else kind
+
+    def _senses(self, word: str) -> list[Sense]:
+        return [self._sets[each] for each in self._lexicon.words.get(word, ())]
+
+    def _flipped(self, word: str) -> list[str]:
+        """Half of the senses must be contrary, or a word of many would have any other as its contrary."""
+        votes = Counter(
+            each
+            for sense in self._senses(word)
+            for sememe in sense
+            for contrary in contraries(sememe)
+            for each in self._words_of.get(sense - {sememe} | {contrary}, ())
+            if len(each) == len(word)
+        )
+        return [
+            each
+            for each, count in votes.items()
+            if 2 * count >= max(len(self._senses(word)), len(self._senses(each)))
+            or are_of_one_series(word, each)
+        ]
+
+    def _are_akin(self, word: str, other: str) -> bool:
+        """Contrary characters make 开心 and 关心 too, whose senses have nothing to do with each other."""
+        ours, theirs = (frozenset().union(*self._senses(each)) for each in (word, other))
+        return not (ours and theirs) or bool(theirs & ours.union(*map(contraries, ours)))
+
+    def _fits(self, other: str, word: str) -> bool:
+        ours, theirs = look_up(word), look_up(other)
+        is_used = theirs.frequency >= _COMMON or other in self._counts
+        return other != word and is_used and len(other) == len(word) and ours.tag[:1] == theirs.tag[:1]
+
+    def _ranked(self, words: Iterable[str]) -> list[str]:
+        """Puts first those that the corpus uses most."""
+        return sorted(words, key=lambda word: (-self._counts[word], -look_up(word).frequency, word))
