@@ -44,6 +44,10 @@ class Editor:
     def synonym(self, text: Text) -> Iterator[Candidate]:
         return _replaced(text, self._synonyms, _FLUENT_SYNONYM)
 
+    def other_word(self, text: Text) -> Iterator[Candidate]:
+        rivals = {word.form: self._vocabulary.rivals(text, word)[:_CHOICES] for word in text.words}
+        return _replaced(text, rivals.__getitem__, _FLUENT_WORD)
+
     def name(self, text: Text) -> Iterator[Candidate]:
         return _replaced(text, self._other_names)
 

@@ -20,11 +20,19 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-VERSION = 1
+VERSION = 2
 """Raise it when the pairs change, so that neither kept ones nor an experiment's runs are used again."""
 _SHARES = (
-    {"contrary": 0.37, "name": 0.2, "roles": 0.14, "route": 0.12, "number": 0.12, "negation": 0.05},
-    {"slip": 0.54, "synonym": 0.22, "sides": 0.24},
+    {
+        "contrary": 0.3,
+        "other word": 0.28,
+        "name": 0.13,
+        "roles": 0.1,
+        "route": 0.07,
+        "number": 0.09,
+        "negation": 0.03,
+    },
+    {"slip": 0.48, "synonym": 0.28, "sides": 0.24},
 )
 """Of the non-matches, and of the matches. Each kind is a method of `Editor`."""
 _MOST_OF_A_TEXT = 4
@@ -52,7 +60,9 @@ def counterfactuals(
     most_uses = max(_MOST_OF_A_TEXT, sum(counts) // _PAIRS_FOR_A_REPEAT)
 
     def stream(kind: str, label: int) -> Iterator[Counterfactual]:
-        candidates = _candidates(getattr(editor, kind), chance.sample(texts, len(texts)), chance)
+        candidates = _candidates(
+            getattr(editor, kind.replace(" ", "_")), chance.sample(texts, len(texts)), chance
+        )
         varied = (each for each in candidates if uses[_change(each)] < most_uses)
         for each in _fluent(varied, fluency) if fluency else varied:
             if frozenset(each[:2]) not in seen and uses[_change(each)] < most_uses:

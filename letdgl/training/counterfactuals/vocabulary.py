@@ -6,16 +6,17 @@ from collections.abc import Iterable, Sequence
 from letdgl.lexicon.contraries import contraries
 from letdgl.lexicon.lexicon import Lexicon, chinese_name
 from letdgl.lexicon.replacement import Sense, evidence, is_proper
-from letdgl.text.words.classes import SURNAMES, are_of_one_series, is_name
+from letdgl.text.words.classes import SURNAMES, are_of_one_series, is_name, without_grammar
 from letdgl.text.words.dictionary import look_up, sound_alike, sounds
 from letdgl.text.words.differences import differing
 from letdgl.text.words.negation import negation_spans
 from letdgl.text.words.values import values
-from letdgl.training.counterfactuals.texts import Text
+from letdgl.training.counterfactuals.texts import Text, Word
 
 _COMMON = 200
 """In the dictionary's counts. A rarer word stands in only if the corpus has it."""
 _CHARACTERS_OF_A_SOUND = 4
+_RIVALS = 20
 _PRONOUNS = frozenset(("我", "你", "他", "她", "我们", "你们", "他们"))
 
 
@@ -36,6 +37,11 @@ class Vocabulary:
         self._names: dict[str | None, list[str]] = defaultdict(list)
         for word in self._counts:
             self._names[self.kind_of_name(word)].append(word)
+        self._between: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        for text in texts:
+            for word in text.words:
+                for context in _contexts(text, word):
+                    self._between[context][word.form] += 1
         self._negated = {
             text.normalised[word.start - 1 : word.end]
             for text in texts
@@ -67,6 +73,23 @@ class Vocabulary:
             and set.intersection(*(set(self._senses(rest)) for rest in differing(word, each)))
             and evidence(word, each, self._lexicon, 1).same_sense
         )
+
+    def rivals(self, text: Text, word: Word) -> list[str]:
+        """Gives nouns or verbs that the corpus has in its context, and that mean something else."""
+        ours, tag = self._sememes(word.form), look_up(word.form).tag
+        if tag not in ("n", "v") or not ours or len(word.form) < 2 or not without_grammar(word.form):
+            return []
+        beside = (self._between[context].most_common(_RIVALS) for context in _contexts(text, word))
+        return [
+            each
+            for each in dict.fromkeys(each for found in beside for each, _ in found)
+            if look_up(each).tag == tag
+            and len(each) == len(word.form)
+            and set(each).isdisjoint(word.form)
+            and without_grammar(each)
+            and (theirs := self._sememes(each))
+            and 3 * len(ours & theirs) <= min(len(ours), len(theirs))
+        ]
 
     def names(self, word: str) -> list[str]:
         """Gives the corpus's other names of its kind. A person keeps the surname or the given name."""
@@ -103,7 +126,7 @@ class Vocabulary:
         tag, senses = look_up(word).tag, self._senses(word)
         if len(word) < 2 or not is_name(word) or (senses and not any(is_proper([each]) for each in senses)):
             return None
-        sememes = frozenset().union(*senses)
+        sememes = self._sememes(word)
         if "地方" in sememes or (tag == "ns" and not senses):
             return "country" if "国家" in sememes else "place"
         if len(word) == 3 and word[0] in SURNAMES and tag.startswith("nr"):
@@ -125,6 +148,9 @@ class Vocabulary:
     def _senses(self, word: str) -> list[Sense]:
         return [self._sets[each] for each in self._lexicon.words.get(word, ())]
 
+    def _sememes(self, word: str) -> Sense:
+        return frozenset().union(*self._senses(word))
+
     def _flipped(self, word: str) -> list[str]:
         """Half of the senses must be contrary, or a word of many would have any other as its contrary."""
         votes = Counter(
@@ -144,7 +170,7 @@ class Vocabulary:
 
     def _are_akin(self, word: str, other: str) -> bool:
         """Contrary characters make 开心 and 关心 too, whose senses have nothing to do with each other."""
-        ours, theirs = (frozenset().union(*self._senses(each)) for each in (word, other))
+        ours, theirs = self._sememes(word), self._sememes(other)
         return not (ours and theirs) or bool(theirs & ours.union(*map(contraries, ours)))
 
     def _fits(self, other: str, word: str) -> bool:
@@ -155,3 +181,12 @@ class Vocabulary:
     def _ranked(self, words: Iterable[str]) -> list[str]:
         """Puts first those that the corpus uses most."""
         return sorted(words, key=lambda word: (-self._counts[word], -look_up(word).frequency, word))
+
+
+def _contexts(text: Text, word: Word) -> list[tuple[str, str]]:
+    """Gives the two characters before a word and the two after it, where the text has them."""
+    before, after = (
+        text.normalised[max(word.start - 2, 0) : word.start],
+        text.normalised[word.end : word.end + 2],
+    )
+    return [context for context in ((before, ""), ("", after)) if len("".join(context)) == 2]
