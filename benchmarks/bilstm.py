@@ -20,7 +20,7 @@ _PAIRS_A_ROUND = 2000
 
 def measure(setup: Setup) -> None:
     cache, config = Cache(setup.cache(setup.lcqmc("train-20k"))), make_config(read_settings(CONFIG))
-    batch_size, template = config.training.batch_size, cache.recipe.tokenizer.template
+    batch_size = config.training.batch_size
 
     def batch_an_epoch() -> None:
         """From the shards on disk to DGL graphs."""

@@ -1,7 +1,6 @@
 """python -m benchmarks.verdicts DATA BANK WORK: fit the verdicts' constants, each sheet left out too."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -22,7 +21,6 @@ from letdgl_faq.scoring.ranking import rank
 from letdgl_faq.scoring.search_index import SearchIndex
 from letdgl_faq.scoring.words.word_check import differences
 from letdgl_faq.store.contents import Contents
-from letdgl_faq.store.folder import DEFAULT_PRECISION_TARGET, threshold_for
 
 _FEATURES = list(EntryFeatures._fields)
 _WEIGHTS = {"whole": 1, "with a log": 0.3, "small": 0.3}
@@ -42,15 +40,13 @@ def small_sheets(case: Case, index: Index, size: int) -> pd.DataFrame:
     """Draws of a few entries, each with their queries and half as many that they do not cover."""
     state, queries, random, frames = index.snapshot, case.queries, np.random.default_rng(size), []
     for _ in range(_DRAWS):
-        entries = tuple(
-            state.contents.entries[at] for at in random.permutation(len(state.contents.entries))[:size]
-        )
+        entries = [index.search.entries[at] for at in random.permutation(len(state.contents.entries))[:size]]
         is_covered = queries["answer"].isin([entry.answer for entry in entries])
         others = queries[~is_covered].sample(
             min(is_covered.sum() // 2 + 1, (~is_covered).sum()), random_state=random
         )
         asked = pd.concat([queries[is_covered], others.assign(answer="")])
-        frames.append(asked_of(replace(state, contents=Contents(entries)).search_index(), asked))
+        frames.append(asked_of(state.changed(contents=Contents().with_entries(entries)).search, asked))
     return pd.concat(frames, ignore_index=True)
 
 
@@ -110,7 +106,7 @@ def figures(tried: Trials, right: Regression, among: Regression) -> tuple[float,
     score, nearness = (
         expit(frame[_FEATURES] @ np.array(each.weights) + each.bias) for each in (right, among)
     )
-    is_sure = score >= threshold_for(DEFAULT_PRECISION_TARGET)
+    is_sure = score >= Contents.threshold
     answered = (frame["is_exact"] | (is_sure & ~frame["differs"])) & ~frame["is_turned_away"]
     suggested = (is_sure | (nearness >= verdict.SUGGESTING_THRESHOLD)) & ~answered & ~frame["is_turned_away"]
     helped = (answered & frame["is_right"]) | (suggested & frame["is_among"])

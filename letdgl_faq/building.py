@@ -12,20 +12,24 @@ from letdgl.resources import one_blas_thread
 from letdgl.tables.corrections import read_corrections
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source
 from letdgl_faq.encoding import TextEncoder
-from letdgl_faq.evaluation.checks import checks_of, compared, outcomes
+from letdgl_faq.evaluation.checks import checks_of
 from letdgl_faq.evaluation.findings import findings
-from letdgl_faq.index import Index
-from letdgl_faq.scoring.message_graph import FEWEST_MESSAGES, MessageGraph
+from letdgl_faq.faults import NeedsConsent
+from letdgl_faq.index import Index, checks_between
+from letdgl_faq.keeping import read_rows, take_log, take_sheet
+from letdgl_faq.saving import read_snapshot
+from letdgl_faq.scoring.similarity import EVERYDAY_TEXTS
 from letdgl_faq.sheets.logs import read_messages
 from letdgl_faq.sheets.queries import read_queries
-from letdgl_faq.snapshot import Snapshot, read_snapshot
+from letdgl_faq.snapshot import Snapshot
+from letdgl_faq.steps import described
 from letdgl_faq.store import folder as store
-from letdgl_faq.store.contents import Contents
-from letdgl_faq.store.folder import DEFAULT_PRECISION_TARGET, INDEX_FORMAT, IndexManifest, threshold_for
-from letdgl_faq.store.log import Log, stored_log
-from letdgl_faq.store.merging import merged
+from letdgl_faq.store.contents import Contents, changes_between
+from letdgl_faq.store.fared import note_fared
+from letdgl_faq.store.folder import INDEX_FORMAT, IndexManifest
+from letdgl_faq.store.history import History, Step
+from letdgl_faq.store.log import Log
 from letdgl_faq.store.models import ModelRequest, choose_model, load_model
-from letdgl_faq.store.sheet import read_sheet
 
 logger = logging.getLogger("letdgl.faq")
 
@@ -43,6 +47,7 @@ class Build(ModelRequest):
     check: "Source | None" = None
     precision_target: float | None = None
     prefer_sheet: bool = False
+    yes: bool = False
 
 
 def build_index(job: Build) -> tuple[Index, dict[str, Any]]:
@@ -53,105 +58,100 @@ def build_index(job: Build) -> tuple[Index, dict[str, Any]]:
         )
     store.check_writable(job.out)
     # Faults in the user's files are told before the seconds that a model takes.
-    sheet = read_sheet(job.faq, job.options)
-    corrections = None if job.words is None else tuple(read_corrections(job.words))
+    rows = read_rows(job.faq, job.options)
+    corrections = None if job.words is None else read_corrections(job.words)
     options = ReadOptions(encoding=job.options.encoding)
     queries = None if job.check is None else read_queries(job.check, options)
     messages = None if job.log is None else read_messages(job.log, replace(options, columns=job.log_column))
     Log().with_messages(messages or ())
     with store.writing(job.out, wait=False) as stage:
-        held = read_snapshot(job.out) if INDEX_FORMAT.holds(job.out) else None
-        contents, edits, conflicts = merged(
-            sheet, held.contents if held else None, prefers_sheet=job.prefer_sheet
-        )
-        if corrections is not None:
-            contents = replace(contents, corrections=corrections)
-        elif contents.corrections:
+        index = _opened(job, stage, yes=job.yes)
+        index.step = Step(f"build {job.faq.name}" if isinstance(job.faq, Path) else "build")
+        before, contents = index.saved, index.contents
+        if corrections is None and contents.corrections:
             logger.info(
                 "Keeping the index's %d corrections. --words replaces them.", len(contents.corrections)
             )
-        elif job.run:
-            contents = replace(contents, corrections=SavedEmbedder(job.run).corrections)
+        elif corrections is not None or job.run:
+            words = (
+                SavedEmbedder(job.run).corrections if job.run and corrections is None else corrections or ()
+            )
+            index.draft.encoder.model.with_corrections(words)  # names the lines that contradict each other
+            contents = contents.with_corrections(words)
+        index.change(contents if job.precision_target is None else contents.with_target(job.precision_target))
+        taken = take_sheet(index, rows, prefers_sheet=job.prefer_sheet, yes=job.yes)
         if queries is not None:
-            contents = replace(contents, checks=checks_of(queries, contents))
-        old_log = stored_log(job.out, held.manifest.log if held else None)
-        log = old_log if messages is None else old_log.with_file(messages)
-
-        snapshot = _with_model(job, stage, held, contents)
-        n_read = len(set(contents.texts()) - snapshot.encoded.keys())
-        snapshot = _with_log(stage, snapshot.fully_encoded(), log, is_new=log is not old_log)
-        index, manifest = snapshot.search_index(), snapshot.manifest
+            checks = checks_of(queries, list(index.contents.entries.values()))
+            index.change(replace(index.contents, checks=checks))
+        n_read = len(set(index.draft.encoded).difference(index.draft.known, EVERYDAY_TEXTS))
+        log, contents = take_log(index, messages), index.contents
         with one_blas_thread():
-            found = findings(index, manifest.threshold, manifest.precision_target)
-            now, before = outcomes(index, contents.checks, manifest.threshold), []
-            if held and contents.checks:
-                before = outcomes(held.search_index(), contents.checks, held.manifest.threshold)
-        snapshot = snapshot.staged(stage)
-        store.commit(stage, snapshot.manifest)
+            found = findings(search := index.draft.search, contents.threshold, contents.precision_target)
+        checks_now = checks_between(before, index.draft)
+        index.commit(lambda folder, _, after: note_fared(folder, after.history.versions[-1], checks_now))
+    after = index.saved
     report = {
         "index": str(job.out),
         "entries": len(contents.entries),
-        "wordings": sum(len(entry.wordings) for entry in contents.entries),
+        "wordings": sum(len(entry.wordings) for entry in search.entries),
         "read": n_read,
-        "lexicon": manifest.lexicon or "the model's own",
+        "lexicon": after.manifest.lexicon or "the model's own",
         "messages": int(log.counts.sum()),
-        "has_graph": snapshot.graph is not None,
-        "decisions": len(contents.decisions()),
-        "edits": edits,
-        "conflicts": [each._asdict() for each in conflicts],
+        "has_graph": after.graph is not None,
+        "decisions": len(after.decisions),
+        "step": len(after.history) if after.history is not before.history else None,
+        "changes": described(after, changes_between(before.contents, contents))
+        if before.history.parts
+        else [],
+        "edits": taken.edits,
+        "conflicts": taken.conflicts,
         "unanswered": [
-            each.wordings[0] for at, each in enumerate(contents.entries) if not index.can_answer(at)
+            each.wordings[0] for at, each in enumerate(search.entries) if not search.can_answer(at)
         ],
-        "threshold": manifest.threshold,
-        "precision_target": manifest.precision_target,
+        "threshold": contents.threshold,
+        "precision_target": contents.precision_target,
     }
-    return Index(job.out, snapshot, search=index), report | found | {"checks": compared(now, before)}
+    return index, report | found | {"checks": checks_now}
 
 
-def _with_model(job: Build, stage: Path, held: Snapshot | None, contents: Contents) -> Snapshot:
-    """Chooses the model. If it is the one that the index had, the encodings and the graph are kept."""
-    earlier = held.manifest if held else None
-    chosen = choose_model(stage, earlier, job)
-    own: dict[str, Any] = {
-        "model": chosen.saved.folder.name,
-        "model_source": chosen.source,
-        "lexicon": chosen.lexicon,
-        "exported_from": None,
-    }
-    if job.precision_target is not None or not held:
-        target = job.precision_target or DEFAULT_PRECISION_TARGET
-        own |= {"precision_target": target, "threshold": threshold_for(target)}
+def start_index(out: Path, request: ModelRequest) -> None:
+    """Makes an index with no entries, for a keeper who starts on the page."""
+    store.check_writable(out)
+    with store.writing(out, wait=True) as stage:
+        if not INDEX_FORMAT.holds(out):
+            _opened(request, stage).commit()
+
+
+def _opened(request: ModelRequest, stage: Path, *, yes: bool = False) -> Index:
+    """Gives the folder's index or a new one, whose draft has the model that is asked for."""
+    folder = stage.parent
+    held = read_snapshot(folder) if INDEX_FORMAT.holds(folder) else None
+    chosen = choose_model(stage, held.manifest if held else None, request)
     # The entries and the texts get their names when they are written.
-    manifest = earlier or IndexManifest.model_construct(identity=uuid.uuid4().hex)
-    manifest = manifest.model_copy(update=own)
-    is_same = held is not None and held.manifest.model == manifest.model
-    if held and is_same and (job.device, job.precision) == ("auto", "auto"):
-        return replace(held.with_contents(contents), manifest=manifest)
-    model = load_model(chosen.saved.folder, job.device, job.precision)
-    encoder = TextEncoder(model, contents.corrections)
-    if held and is_same:
-        return Snapshot(manifest, contents, encoder, encoder.reusable(held.encoded), held.graph)
-    if held and held.graph and not held.manifest.log:
-        raise LetdglError(
-            "This export has the graph of a log without its messages, so its model cannot change. "
-            "Build the index that it was exported from."
+    manifest = (
+        held.manifest
+        if held
+        else IndexManifest.model_construct(identity=uuid.uuid4().hex, entries="", texts=[])
+    )
+    own = {"model": chosen.saved.folder.name, "model_source": chosen.source, "lexicon": chosen.lexicon}
+    manifest, is_same = manifest.model_copy(update=own), held and held.manifest.model == own["model"]
+    if held and is_same and (request.device, request.precision) == ("auto", "auto"):
+        draft = held.changed(manifest=manifest)
+    else:
+        model = load_model(chosen.saved.folder, request.device, request.precision)
+        encoder = TextEncoder(model, list(held.contents.corrections.values()) if held else ())
+        draft = (
+            replace(held, manifest=manifest, encoder=encoder)
+            if held
+            else Snapshot(manifest, Contents(), History(), encoder)
         )
-    return Snapshot(manifest, contents, encoder, {}, None)
-
-
-def _with_log(stage: Path, snapshot: Snapshot, log: Log, *, is_new: bool) -> Snapshot:
-    """Encodes the log's new messages, and links their graph again, if the log or the model has changed."""
-    model, encoder, read_by = snapshot.manifest.model, snapshot.encoder, snapshot.read_by
-    if not log.texts or (log.read_by == read_by and not is_new):
-        return snapshot
-    if log.read_by != read_by:
-        known = encoder.reusable(log.encoded) if log.read_by.startswith(model) else {}
-        log = replace(log, encoded=known, read_by=read_by)
-    log = log.encoded_by(encoder)
-    distinct = list({text.key: text for text in log.encoded.values()}.values())
-    graph = MessageGraph.of(distinct) if len(distinct) >= FEWEST_MESSAGES else snapshot.graph
-    parts = {
-        "log": store.write_part(stage, "log", log.serialise()),
-        "graph": graph and store.write_part(stage, "graph", graph.serialise()),
-    }
-    return replace(snapshot, graph=graph, manifest=snapshot.manifest.model_copy(update=parts))
+    if held and not is_same:
+        if (held.traces or (held.graph and not manifest.log)) and not yes:
+            message = "Another model cannot use what this index has learnt from messages that are deleted."
+            raise NeedsConsent("other_model", message)
+        draft = replace(
+            draft, manifest=manifest.model_copy(update={"graph": None}), known={}, traces={}, graph=None
+        )
+    index = Index(folder, held or draft)
+    index.stage, index.draft = stage, draft
+    return index

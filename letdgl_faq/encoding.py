@@ -15,6 +15,7 @@ from letdgl.storage.files import compact_json
 from letdgl.tables.corrections import CorrectionRow
 from letdgl.text.editing import EditedText
 from letdgl.text.lattice import Word
+from letdgl.text.ngrams import ngrams
 from letdgl.text.words.courtesy import courtesy_spans
 from letdgl.text.words.homophones import Homophones
 from letdgl.text.words.values import exact_key, values
@@ -35,11 +36,16 @@ class EncodedText(NamedTuple):
     key: str
     words: str
     vectors: np.ndarray
+    grams: np.ndarray | None = None  # Only of a deleted message, which has no text and no words.
 
     @property
     def content(self) -> str:
         """Gives the text's letters, digits and meaningful symbols, from which its n-grams are taken."""
         return self.key.replace("\n", "")
+
+    def holds(self, word: str) -> bool:
+        """Of a deleted message, that is told by the word's n-grams."""
+        return word in self.text if self.grams is None else _grams_of(word).issubset(self.grams.tolist())
 
 
 EncodedTexts = Mapping[str, EncodedText]
@@ -109,10 +115,15 @@ class TextEncoder:
         return " ".join(word.form for word in self.words(reading))
 
 
+@lru_cache(_REMEMBERED_TEXTS)
+def _grams_of(word: str) -> frozenset[int]:
+    return frozenset(ngrams([word])[1].tolist())
+
+
 def serialise(encoded: EncodedTexts, **arrays: np.ndarray) -> bytes:
     """Stores the texts in their order, beside any other arrays."""
-    texts = compact_json([(typed, *each[:-1]) for typed, each in encoded.items()])
-    vectors = np.stack([each.vectors for each in encoded.values()])
+    texts = compact_json([(typed, *each[:3]) for typed, each in encoded.items()])
+    vectors = np.array([each.vectors for each in encoded.values()], np.float16)
     return save({"texts": np.frombuffer(texts, np.uint8), "vectors": vectors, **arrays})
 
 

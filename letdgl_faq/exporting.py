@@ -1,4 +1,4 @@
-"""A copy of an index for a server. It has the messages' graph, but neither the log nor the test questions."""
+"""A copy of an index for a server. It has what was learnt, but no message, history or test question."""
 
 import shutil
 import uuid
@@ -7,8 +7,10 @@ from pathlib import Path
 
 from letdgl.errors import LetdglError
 from letdgl.matching.embedder import SavedEmbedder
-from letdgl_faq.snapshot import read_snapshot
+from letdgl_faq.saving import read_snapshot, staged
 from letdgl_faq.store import folder as store
+from letdgl_faq.store.contents import Contents, changes_between
+from letdgl_faq.store.history import History, Step
 from letdgl_faq.store.migrations import read_manifest
 from letdgl_faq.store.models import model_name
 
@@ -20,7 +22,7 @@ def export_index(source: Path, out: Path, precision: str) -> None:
 
 def _export(source: Path, out: Path, precision: str) -> None:
     with store.writing(out, wait=False) as stage:
-        snapshot = read_snapshot(source).fully_encoded()
+        snapshot = read_snapshot(source)
         manifest, held = snapshot.manifest, read_manifest(out) if store.INDEX_FORMAT.holds(out) else None
         if held and held.exported_from != manifest.identity:
             raise LetdglError(
@@ -39,6 +41,11 @@ def _export(source: Path, out: Path, precision: str) -> None:
             (stage / "new").replace(stage / name)
         if manifest.graph:
             shutil.copyfile(source / manifest.graph, stage / manifest.graph)
-        copy = snapshot.with_contents(replace(snapshot.contents, checks=())).staged(stage)
-        own = {"identity": uuid.uuid4().hex, "exported_from": manifest.identity, "model": name, "log": None}
+        contents = replace(snapshot.contents, checks=(), decisions=snapshot.decisions)
+        copy = snapshot.without_texts()
+        traces = {key: copy.traces[key] for key in contents.decisions}
+        history = History().with_step(Step("export", changes_between(Contents(), contents)))
+        copy = staged(stage, replace(copy, contents=contents, history=history, traces=traces), None)
+        identity = held.identity if held else uuid.uuid4().hex
+        own = {"identity": identity, "exported_from": manifest.identity, "model": name}
         store.commit(stage, copy.manifest.model_copy(update=own))

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -11,15 +12,18 @@ from letdgl.storage.shared_runs import run_folder
 from letdgl.tables.bad_rows import checked_text
 from letdgl.tables.formats.reading import ReadOptions, as_source, is_frame
 from letdgl_faq.building import Build, build_index
-from letdgl_faq.index import Index
-from letdgl_faq.learning.decisions import Decision, read_decisions
+from letdgl_faq.forgetting import forget_in_index
+from letdgl_faq.index import Index, checks_between
+from letdgl_faq.learning.decisions import Decision, decide, undecide
 from letdgl_faq.learning.review import review
+from letdgl_faq.learning.review_sheet import read_decisions
 from letdgl_faq.learning.topics import topics
 from letdgl_faq.limits import MAX_FAQ_RESULTS, MAX_REVIEWED
 from letdgl_faq.measuring import measure
 from letdgl_faq.results import Answer, ReviewItem, Topic
 from letdgl_faq.sheets.entries import FaqEntry
 from letdgl_faq.sheets.queries import read_queries
+from letdgl_faq.store import edits
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -34,7 +38,7 @@ class Faq:
     """An FAQ that answers a question, asks back or says no. Threads may share it.
 
     Make one with `Faq.build` or `Faq.load`. A change acts at once, and lasts when it is saved. Where a
-    method takes an entry's `name`, that is its answer, one of its wordings, or its position.
+    method takes an entry's `name`, that is its id, its answer, one of its wordings, or its position.
     """
 
     def __init__(self, index: Index, report: dict[str, Any] | None = None) -> None:
@@ -53,6 +57,7 @@ class Faq:
         words: "FileOrFrame | None" = None,
         precision_target: float | None = None,
         prefer_sheet: bool = False,
+        yes: bool = False,
         lexicon: PathLike | Sequence[PathLike] | None = None,
         segmenters: Sequence[str] | None = None,
         encoder: PathLike | None = None,
@@ -79,6 +84,7 @@ class Faq:
             check=as_source(check),
             precision_target=precision_target,
             prefer_sheet=prefer_sheet,
+            yes=yes,
             device=str(device),
             precision=precision,
         )
@@ -98,22 +104,29 @@ class Faq:
 
     @property
     def entries(self) -> list[FaqEntry]:
-        """Each entry has its `wordings`, its `answer`, and its sheet's other columns as `extra`."""
-        return self._index.contents.public_entries()
+        """Each entry has its `id`, its `wordings`, its `answer`, and its sheet's other columns as `extra`."""
+        return [replace(each, extra=dict(each.extra)) for each in self._index.contents.entries.values()]
 
     @property
     def decisions(self) -> dict[str, int | None]:
         """Maps each decided message to its entry's position, or to None if the FAQ does not cover it."""
-        return self._index.contents.decisions()
+        draft = self._index.draft
+        positions = {key: position for position, key in enumerate(draft.contents.entries)}
+        return {
+            text: positions.get(draft.decisions[key])
+            for key, text in draft.messages.items()
+            if key in draft.decisions
+        }
 
     @property
     def threshold(self) -> float:
         """An entry is the answer only if its score reaches this."""
-        return self._index.threshold
+        return self._index.contents.threshold
 
     @threshold.setter
     def threshold(self, value: float) -> None:
-        self._index.threshold = value
+        with self._index.lock:
+            self._index.change(replace(self._index.contents, threshold=float(value)))
 
     def ask(self, query: str, top: int = 3, *, reasons: bool = True) -> Answer:
         """Gives the verdict on a query, with its `top` entries. Leaving out the `reasons` is quicker."""
@@ -136,7 +149,9 @@ class Faq:
     def add(self, wordings: Wordings, answer: str | None = None, extra: Notes = None) -> None:
         """Adds an entry, or adds to the one that has this answer or question. The latest answer counts."""
         texts, answer, notes = self._checked(() if wordings is None else wordings, answer, extra)
-        self._index.edit(lambda contents: contents.added(texts, answer or None, notes or {}))
+        with self._index.lock:
+            new = FaqEntry(tuple(dict.fromkeys(texts)), answer or None, dict(notes or {}))
+            self._put(self._index.identified(edits.joined(self._index.contents, new, self._index.draft.key)))
 
     def update(
         self,
@@ -147,12 +162,19 @@ class Faq:
         extra: Notes = None,
     ) -> None:
         """Replaces those parts of an entry that are given."""
-        parts = self._checked(wordings, answer, extra)
-        self._index.edit(lambda contents: contents.updated(contents.find(name), *parts))
+        texts, answer, notes = self._checked(wordings, answer, extra)
+        with self._index.lock:
+            old = self._find(name)
+            answer = old.answer if answer is None else answer or None
+            cells = old.extra if notes is None else dict(notes)
+            self._put(FaqEntry(tuple(dict.fromkeys(texts)) or old.wordings, answer, cells, old.id))
 
     def remove(self, name: str | int) -> None:
-        """Removes an entry, with all its wordings and decisions."""
-        self._index.edit(lambda contents: contents.without_entry(contents.find(name)))
+        """Removes an entry. Its decisions count again if an undo or a sheet brings it back."""
+        with self._index.lock:
+            entries = dict(self._index.contents.entries)
+            del entries[self._find(name).id]
+            self._index.change(replace(self._index.contents, entries=entries))
 
     def review(self, count: int | None = None) -> list[ReviewItem]:
         """Lists the logged messages whose decisions would teach the FAQ most."""
@@ -160,23 +182,44 @@ class Faq:
 
     def topics(self, count: int | None = None) -> list[Topic]:
         """Groups the logged messages that the FAQ does not cover by what they ask, largest group first."""
-        return topics(self._index.log(), self._index.search, _checked_count(count))
+        return topics(self._index.log(), self._index.snapshot, _checked_count(count))
 
-    def learn(self, decisions: "Iterable[tuple[str, str | int | None]] | FileOrFrame") -> dict[str, Any]:
-        """Takes a filled review, or pairs of a message and its entry's name, with None for "not covered"."""
-        return self._index.learn(self._decisions(decisions))
+    def learn(
+        self, decisions: "Iterable[tuple[str, str | int | None]] | FileOrFrame", *, yes: bool = False
+    ) -> dict[str, Any]:
+        """Takes a filled review, or pairs of a message and its entry's name, with None for "not covered".
+
+        A review replaces a decision that was made since it was written only with `yes`.
+        """
+        before, (read, is_review) = self._index.snapshot, self._decisions(decisions)
+        report = decide(self._index, read, yes=yes or not is_review)
+        return report | {"checks": checks_between(before, self._index.snapshot)}
 
     def unlearn(self, messages: "Iterable[str] | FileOrFrame") -> dict[str, Any]:
         """Takes back the decisions on these messages, or on those of a filled review."""
-        texts: Any = [each.text for each in self._decisions(messages)] if _is_table(messages) else messages
-        return self._index.unlearn(checked_text(text, "A message") for text in texts)
+        texts: Any = [each.text for each in self._decisions(messages)[0]] if _is_table(messages) else messages
+        before, report = (
+            self._index.snapshot,
+            undecide(self._index, [checked_text(each, "A message") for each in texts]),
+        )
+        return report | {"checks": checks_between(before, self._index.snapshot)}
+
+    def history(self) -> list[dict[str, Any]]:
+        """Gives the saved steps with the keys of `faq history --json`, the latest first."""
+        return self._index.history()
+
+    def undo(self, step: int | None = None, *, yes: bool = False) -> dict[str, Any]:
+        """Takes back a saved step or the latest, and saves that. It undoes later work only with `yes`."""
+        with self._index.editing() as latest:
+            latest.undo(step, yes=yes)
+        return self._index.history(1)[0]
 
     def clear_log(self) -> None:
-        """Deletes the logged messages and their graph. The decided messages stay."""
-        self._index.clear_log()
+        """Deletes the index's log and the text of each decided message. What was learnt stays, as vectors."""
+        forget_in_index(self._index)
 
     def save(self) -> None:
-        """Writes all changes into the index, unless another writer has changed it since it was loaded."""
+        """Writes all changes as one step, unless another writer has changed the index since it was loaded."""
         self._index.save()
 
     @contextmanager
@@ -185,10 +228,18 @@ class Faq:
         with self._index.editing() as draft:
             yield Faq(draft)
 
-    def _decisions(self, given: Any) -> list[Decision]:
+    def _decisions(self, given: Any) -> tuple[list[Decision], bool]:
         if _is_table(given):
-            return read_decisions(as_source(given), self._index.contents)
-        return [Decision.checked(each) for each in given]
+            return read_decisions(as_source(given), self._index.draft)
+        return [Decision.checked(each) for each in given], False
+
+    def _find(self, name: str | int) -> FaqEntry:
+        return edits.find(
+            self._index.contents, name if isinstance(name, int) else checked_text(name, "The name").strip()
+        )
+
+    def _put(self, entry: FaqEntry) -> None:
+        self._index.change(edits.with_wordings_moved(self._index.contents, entry, self._index.draft.key))
 
     def _checked(
         self, wordings: Wordings | None, answer: str | None, extra: Notes

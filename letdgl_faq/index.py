@@ -1,46 +1,68 @@
-"""An index that is open: asking it, editing it, and saving it beside other writers."""
+"""An index that is open: asking it, changing it by steps, and saving it beside other writers."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from letdgl.errors import LetdglError
 from letdgl.resources import one_blas_thread
-from letdgl.tables.corrections import CorrectionRow, read_corrections
+from letdgl.tables.corrections import read_corrections
 from letdgl.tables.formats.reading import Source
-from letdgl_faq.evaluation.checks import Outcome, compared, outcomes
-from letdgl_faq.learning.decisions import Decision, with_decisions
+from letdgl_faq.evaluation.checks import compared
+from letdgl_faq.faults import NeedsConsent
 from letdgl_faq.results import Answer
+from letdgl_faq.saving import read_snapshot, staged
 from letdgl_faq.scoring.answers import answers
 from letdgl_faq.scoring.search_index import SearchIndex
-from letdgl_faq.snapshot import Snapshot, read_snapshot
+from letdgl_faq.sheets.entries import FaqEntry
+from letdgl_faq.snapshot import Snapshot
+from letdgl_faq.steps import Described, described, sentence, steps_of
+from letdgl_faq.store import edits
 from letdgl_faq.store import folder as store
-from letdgl_faq.store.contents import Contents
+from letdgl_faq.store.contents import Change, Contents, changes_between
+from letdgl_faq.store.fared import note_fared, read_fared
+from letdgl_faq.store.history import Step
 from letdgl_faq.store.log import Log, stored_log
 from letdgl_faq.store.migrations import read_manifest
 
-Corrections = tuple[CorrectionRow, ...]
+Measure = Callable[[Path, Snapshot, Snapshot], object]
+_FEW_ENTRIES, _NAMED = 3, 10
+
+
+def measure_step(folder: Path, before: Snapshot, after: Snapshot) -> None:
+    """Asks the test questions before and after the latest step, and notes how they fared."""
+    if after.contents.checks:
+        note_fared(folder, after.history.versions[-1], checks_between(before, after))
+
+
+def checks_between(before: Snapshot, after: Snapshot) -> dict[str, Any] | None:
+    is_comparable = after.contents.checks and before.contents.entries
+    asked = before.changed(contents=replace(before.contents, checks=after.contents.checks))
+    return compared(after.outcomes, asked.outcomes if is_comparable else ())
 
 
 class Index:
-    """Edits act at once on `snapshot`, and `saved` is what the folder held. Threads may share it."""
+    """Changes act at once on `draft`, and `saved` is what the folder held. Threads may share it.
 
-    snapshot: Snapshot
-    _search: SearchIndex | None
+    All that changes between two saves is one step of the history.
+    """
 
-    def __init__(
-        self,
-        folder: Path,
-        saved: Snapshot,
-        trial: Corrections | None = None,
-        search: SearchIndex | None = None,
-    ) -> None:
-        """`trial` corrections are used in the place of the stored ones, and are never saved."""
-        self.folder, self.trial, self._lock = folder.resolve(), trial, threading.RLock()
-        self._adopt(saved, search)
+    saved: Snapshot
+    draft: Snapshot
+    step: Step  # all of the coming step but its changes
+    _tried: tuple[Snapshot | None, Snapshot]
+
+    def __init__(self, folder: Path, saved: Snapshot, trial: Contents | None = None) -> None:
+        """The corrections of `trial` are used in the place of the stored ones, and are never saved."""
+        self.folder, self.trial, self.lock = folder.resolve(), trial, threading.RLock()
+        self.stage = self.folder  # while it is being written, the place for its new parts
+        self._adopt(saved)
 
     @classmethod
     def load(
@@ -52,38 +74,38 @@ class Index:
         earlier: "Index | None" = None,
     ) -> "Index":
         """Opens the folder. An `earlier` load of it lends the parts that have not changed."""
-        trial = None if words is None else tuple(read_corrections(words))
-        return cls(
-            folder,
-            read_snapshot(folder, str(device), precision, earlier.snapshot if earlier else None),
-            trial,
-        )
+        rows = None if words is None else read_corrections(words)
+        saved = read_snapshot(folder, str(device), precision, earlier.saved if earlier else None)
+        saved.encoder.model.with_corrections(rows or ())  # names the lines that contradict each other
+        return cls(folder, saved, None if rows is None else Contents().with_corrections(rows))
 
     @property
     def contents(self) -> Contents:
-        return self.snapshot.contents
+        return self.draft.contents
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """Gives what answers: the draft, under any trial corrections."""
+        with self.lock:
+            if self.trial is not None and self._tried[0] is not self.draft:
+                contents = replace(self.contents, corrections=self.trial.corrections)
+                self._tried = self.draft, self.draft.changed(contents=contents)
+            return self.draft if self.trial is None else self._tried[1]
 
     @property
     def search(self) -> SearchIndex:
-        """It is made when it is first needed, so that the texts of several edits are encoded together."""
-        with self._lock:
-            if self._search is None:
-                self.snapshot = self.snapshot.fully_encoded()
-                self._search = self.snapshot.search_index()
-            return self._search
+        return self.snapshot.search
 
     def ask(self, queries: Sequence[str], top: int, *, reasons: bool = True) -> list[Answer]:
+        snapshot = self.snapshot
         with one_blas_thread():
-            return answers(self.search, queries, threshold=self.threshold, top=top, reasons=reasons)
-
-    def outcomes(self) -> list[Outcome]:
-        """Asks the keeper's test questions."""
-        with one_blas_thread():
-            return outcomes(self.search, self.contents.checks, self.threshold) if self.contents.checks else []
+            return answers(
+                snapshot.search, queries, threshold=snapshot.contents.threshold, top=top, reasons=reasons
+            )
 
     def log(self, more: Sequence[str] | None = None) -> Log:
         """Gives the messages that the index was built with, followed by any `more`."""
-        part = self.snapshot.manifest.log
+        part = self.draft.manifest.log
         if part is None and more is None:
             raise LetdglError(
                 f"{self.folder} has no log of messages. Give it one with `letdgl faq build --log`."
@@ -92,74 +114,116 @@ class Index:
             part = read_manifest(self.folder).log
         return stored_log(self.folder, part).with_messages(more or ())
 
-    def edit(self, change: Callable[[Contents], Contents]) -> None:
-        with self._lock:
-            self.snapshot = self.snapshot.with_contents(change(self.contents))
-            self._search, self._is_edited = None, True
+    def history(self, count: int | None = None) -> list[Described]:
+        return steps_of(self.saved, read_fared(self.folder), count)
 
-    def learn(self, decisions: Iterable[Decision]) -> dict[str, Any]:
-        """Applies all the decisions or none of them, and reports what changed."""
-        with self._lock:
-            learnt, report = with_decisions(self.contents, decisions, self.snapshot.encoder.key)
-            return report | self._checked_edit(learnt)
+    def identified(self, entry: FaqEntry, contents: Contents | None = None) -> FaqEntry:
+        """Gives a new entry its id."""
+        taken = ChainMap((contents or self.contents).entries, self.saved.contents.entries)
+        return entry if entry.id else edits.with_id(entry, str(len(self.saved.history)), taken)
 
-    def unlearn(self, messages: Iterable[str]) -> dict[str, Any]:
-        with self._lock:
-            key, before = self.snapshot.encoder.key, self.contents
-            keys = set(map(key, messages))
-            after = before.undecided(lambda text: key(text) in keys).without_unused_answers()
-            return {"undone": len(before.decisions()) - len(after.decisions())} | self._checked_edit(after)
+    def change(
+        self,
+        contents: Contents,
+        messages: Mapping[str, str] | None = None,
+        *,
+        may_share: bool = False,
+        yes: bool = True,
+    ) -> list[Change]:
+        """Makes these the contents, or refuses them. Every change of an FAQ passes through here.
 
-    @property
-    def has_log(self) -> bool:
-        return bool(self.snapshot.manifest.log or self.snapshot.manifest.graph)
+        Args:
+            contents: The FAQ as it is to be.
+            messages: The texts of the messages that are decided for the first time, by their ids.
+            may_share: Whether an entry may gain another's wording, as the branches in a sheet do.
+            yes: Whether most of the entries may be removed.
+        """
+        with self.lock:
+            old, key = self.draft, cache(self.draft.key)
+            changes = changes_between(old.contents, contents)
+            for each in changes:
+                if each.part == "entries" and each.after:
+                    edits.check_entry(each.after, old.encoder.is_readable)
+            n_removed = sum(each.part == "entries" and each.after is None for each in changes)
+            if not yes and n_removed > max(len(old.contents.entries) / 2, _FEW_ENTRIES):
+                sizes = {"removed": n_removed, "entries": len(old.contents.entries)}
+                message = "That would remove {removed:,} of the {entries:,} entries.".format_map(sizes)
+                raise NeedsConsent("removes_most", message, **sizes)
+            if not may_share or (old.decisions and self.step.undoes is None):
+                gained = edits.new_wordings(changes, key)
+                for _, conflict in () if may_share else edits.clashes(contents, gained, old.key):
+                    raise conflict
+                # A decided message outranks a wording, so an older decision must give way to a new wording.
+                held = {old.message_like(each): owner for each, (owner, _) in gained.items()}
+                kept = {at: entry for at, entry in contents.decisions.items() if held.get(at, entry) == entry}
+                contents = replace(contents, decisions=kept)
+            more = {"messages": {**old.messages, **messages}} if messages else {}
+            self.draft = old.changed(contents=contents, **more)
+            return changes_between(old.contents, contents)
 
-    def clear_log(self) -> None:
-        with self._lock:
-            manifest = self.snapshot.manifest.model_copy(update={"log": None, "graph": None})
-            self.snapshot = replace(self.snapshot, manifest=manifest, graph=None)
-            self.edit(lambda contents: contents)
+    def undo(self, number: int | None, *, yes: bool) -> Described:
+        """Takes back a step, or the latest. Call it on an index that has no other change."""
+        history = self.saved.history
+        number = history.to_undo(number)
+        contents, lost = history.undoing(number, self.contents)
+        gained = edits.new_wordings(changes_between(self.contents, contents), self.draft.key)
+        rivals = {entry for entry, _ in edits.clashes(contents, gained, self.draft.key)}
+        for at in range(number + 1, len(history) + 1) if rivals else ():
+            later = [each for each in history.steps[at].changes if each.key in rivals]
+            if gained.keys() & edits.new_wordings(later, self.draft.key):
+                lost[at] = later
+        if lost and not yes:
+            shown = [each | {"step": at} for at, own in lost.items() for each in described(self.draft, own)]
+            lines = [f"Step {each['step']}: {sentence(each)}" for each in shown[:_NAMED]]
+            message = "\n".join([f"Undoing step {number} would also undo later work.", *lines])
+            raise NeedsConsent("later_work", message, changes=shown[:_NAMED])
+        self.step = replace(self.step, undoes=number)
+        changes = self.change(contents, may_share=True, yes=yes)
+        return {"undoes": number, "changes": described(self.draft, changes)}
 
     def is_latest(self) -> bool:
         return read_manifest(self.folder) == self.saved.manifest
 
     def save(self) -> None:
-        with self._lock, store.writing(self.folder, wait=False) as stage:
+        with self.lock, store.writing(self.folder, wait=False) as self.stage:
             if not self.is_latest():
                 raise LetdglError(
                     f"{self.folder} was changed after it was loaded. Load it, and edit it again."
                 )
-            self._commit(stage)
+            self.commit()
 
     @contextmanager
-    def editing(self) -> Iterator["Index"]:
+    def editing(self, source: str = "python", measure: Measure = measure_step) -> Iterator["Index"]:
         """Yields the latest index, once no one else is writing. Leaving saves it, and makes it ours."""
-        if self._is_edited:
+        if self.draft is not self.saved:
             raise LetdglError("This FAQ has changes that are not saved. Call `save()` first.")
         with store.writing(self.folder, wait=True) as stage:
-            draft = Index.load(self.folder, earlier=self)
-            yield draft
-            draft._commit(stage)
-            search = draft.search if self.trial is None else None
-            with self._lock:
-                self._adopt(draft.saved, search)
+            latest = Index.load(self.folder, earlier=self)
+            latest.stage, latest.step = stage, Step(source)
+            yield latest
+            latest.commit(measure)
+            latest.saved.search  # noqa: B018 - it is made now, so that no question waits for it
+            with self.lock:
+                self._adopt(latest.saved)
 
-    def _checked_edit(self, contents: Contents) -> dict[str, Any]:
-        before = self.outcomes()
-        self.edit(lambda _: contents)
-        return {"checks": compared(self.outcomes(), before)}
+    def commit(self, measure: Measure = measure_step) -> None:
+        """Puts the draft in use, as one step. The caller holds the folder's lock."""
+        before, draft = self.saved, self.draft
+        step = replace(
+            self.step,
+            changes=changes_between(before.contents, draft.contents),
+            time=datetime.now(UTC).isoformat(),
+        )
+        is_a_step = bool(step.changes or step.rows or step.undoes)
+        history = draft.history.with_step(step) if is_a_step else draft.history
+        manifest = draft.manifest.model_copy(update={"exported_from": None})
+        after = staged(self.stage, draft.changed(manifest=manifest, history=history), before)
+        store.commit(self.stage, after.manifest)
+        self._adopt(after)
+        if is_a_step:
+            measure(self.folder, before, after)
 
-    def _adopt(self, saved: Snapshot, search: SearchIndex | None) -> None:
-        self.snapshot = saved if self.trial is None else saved.with_corrections(self.trial)
-        self.saved, self.threshold = saved, saved.manifest.threshold
-        self._search, self._is_edited = search, False
-
-    def _commit(self, stage: Path) -> None:
-        edited = self.snapshot = self.snapshot.fully_encoded()
-        if self.trial is not None:
-            edited = edited.with_corrections(self.saved.contents.corrections).fully_encoded()
-        own = {"threshold": float(self.threshold), "exported_from": None}
-        manifest = edited.staged(stage).manifest.model_copy(update=own)
-        store.commit(stage, manifest)
-        self.saved, self.snapshot = (replace(each, manifest=manifest) for each in (edited, self.snapshot))
-        self._is_edited = False
+    def _adopt(self, saved: Snapshot) -> None:
+        self.saved = self.draft = saved
+        self.step = Step("python")
+        self._tried = None, saved

@@ -1,6 +1,7 @@
 """Sizes past which an FAQ refuses its input. All lie well above real use."""
 
 MAX_FAQ_RESULTS = 100
+MAX_CELL_CHARACTERS = 30_000  # of an answer or another column, so that Excel can hold it
 MAX_LOG_BYTES = 200_000_000
 MAX_LOG_ROWS = 1_000_000
 MAX_LOG_MESSAGES = 200_000  # that differ from each other

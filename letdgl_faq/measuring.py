@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from letdgl.errors import LetdglError
 from letdgl.progress import progress
 from letdgl.text.ngrams import CharNgrams
 from letdgl.text.normalise import normalise
@@ -51,8 +52,10 @@ class Measured:
 
 
 def measure(faq: Index, queries: Sequence[LabelledQuery], against: Index | None = None) -> Measured:
-    texts, entries = [query.text for query in queries], faq.contents.public_entries()
-    others = against.contents.public_entries() if against else []
+    if not faq.contents.entries:
+        raise LetdglError(f"{faq.folder} has no entries yet.")
+    texts, entries = [query.text for query in queries], list(faq.contents.entries.values())
+    others = list(against.contents.entries.values()) if against else []
     both, has_answer = entries + others, np.array([query.answer is not None for query in queries])
     # An edit may change an entry's answer or its question, and the other still tells which it is.
     named = [[both[index] for index in sorted(each)] for each in right_entries(queries, both)]
@@ -75,7 +78,7 @@ def measure(faq: Index, queries: Sequence[LabelledQuery], against: Index | None 
     )
     figures = {"queries": len(queries), "answerable": int(has_answer.sum())} | ours.figures()
     figures |= {
-        "threshold": faq.threshold,
+        "threshold": faq.contents.threshold,
         "answered": _mean(is_answered),
         "precision": _mean(ours.is_right[is_answered]),
         "wrong": _mean(is_answered & ~ours.is_right),
@@ -134,8 +137,12 @@ def _ask(faq: Index, texts: Sequence[str]) -> list[Answer]:
 def _same_entries(named: list[list[FaqEntry]], entries: Sequence[FaqEntry]) -> list[set[int]]:
     by_answer = {entry.answer: index for index, entry in enumerate(entries) if entry.answer}
     by_question = {entry.wordings[0]: index for index, entry in enumerate(entries)}
+    by_id = {entry.id: index for index, entry in enumerate(entries)}
     found = (
-        [by_answer.get(entry.answer or "", by_question.get(entry.wordings[0])) for entry in each]
+        [
+            by_id.get(entry.id, by_answer.get(entry.answer or "", by_question.get(entry.wordings[0])))
+            for entry in each
+        ]
         for each in named
     )
     return [{index for index in each if index is not None} for each in found]

@@ -7,6 +7,7 @@ ANSWER: Final = "answer"
 SUGGEST: Final = "suggest"
 NONE: Final = "none"
 SUGGESTIONS = 3
+MOST_BRANCHES = 9  # the entries that are offered when all of them have the very question
 
 
 class Lead(TypedDict):
@@ -25,7 +26,9 @@ class WordTerm(TypedDict):
 
 class Suggestion(TypedDict):
     entry: int
+    id: str
     question: str
+    label: str
     answer: str | None
 
 

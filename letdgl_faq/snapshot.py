@@ -1,89 +1,120 @@
-"""All that an index holds at one moment, read from its folder and written back."""
+"""All that an index holds at one moment. What is computed from it is kept with it, as it never changes."""
 
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
 
+from letdgl.resources import one_blas_thread
 from letdgl.storage.files import compact_json, digest
-from letdgl.tables.corrections import CorrectionRow
-from letdgl_faq import encoding
-from letdgl_faq.encoding import EncodedTexts, TextEncoder
+from letdgl_faq.encoding import EncodedText, EncodedTexts, TextEncoder
+from letdgl_faq.evaluation.checks import Outcome, outcomes
 from letdgl_faq.scoring.message_graph import MessageGraph
 from letdgl_faq.scoring.search_index import SearchIndex
 from letdgl_faq.scoring.similarity import EVERYDAY_TEXTS
-from letdgl_faq.store import folder as store
-from letdgl_faq.store import migrations
-from letdgl_faq.store.contents import Contents
-from letdgl_faq.store.folder import INDEX_FORMAT, IndexManifest
-from letdgl_faq.store.models import load_model
+from letdgl_faq.store.contents import NOT_COVERED, Contents
+from letdgl_faq.store.folder import IndexManifest
+from letdgl_faq.store.history import History
+from letdgl_faq.traces import hidden, traces_of
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """After an edit, `encoded` may lack new texts and hold removed ones, until `fully_encoded` is called."""
-
     manifest: IndexManifest
     contents: Contents
+    history: History
     encoder: TextEncoder
-    encoded: EncodedTexts
-    graph: MessageGraph | None
+    known: EncodedTexts = field(default_factory=dict)  # the texts that need not be encoded again
+    messages: Mapping[str, str] = field(default_factory=dict)
+    """The text of each message that has ever been decided, by its id."""
+    traces: EncodedTexts = field(default_factory=dict)  # by their ids, those whose text has been deleted
+    graph: MessageGraph | None = None
 
     @property
     def read_by(self) -> str:
         """Names the model and the corrections, which are all that a text's encoding depends on."""
-        return f"{self.manifest.model} {digest(compact_json([row[:3] for row in self.contents.corrections]))}"
+        rows = [row[:3] for row in self.contents.corrections.values()]
+        return f"{self.manifest.model} {digest(compact_json(rows))}"
 
-    def fully_encoded(self) -> "Snapshot":
-        texts = [*self.contents.texts(), *EVERYDAY_TEXTS]
-        return replace(self, encoded=self.encoder.encode(texts, self.encoded))
-
-    def search_index(self) -> SearchIndex:
-        return SearchIndex(self.contents, self.encoder, self.fully_encoded().encoded, self.graph)
-
-    def with_contents(self, contents: Contents) -> "Snapshot":
-        """Keeps the encodings of all texts that a change of the corrections leaves as they were."""
-        if [row[:3] for row in contents.corrections] == [row[:3] for row in self.contents.corrections]:
-            return replace(self, contents=contents)
-        encoder = TextEncoder(self.encoder.model, contents.corrections)
-        return replace(self, contents=contents, encoder=encoder, encoded=encoder.reusable(self.encoded))
-
-    def with_corrections(self, rows: tuple[CorrectionRow, ...]) -> "Snapshot":
-        return self.with_contents(replace(self.contents, corrections=rows))
-
-    def staged(self, stage: Path) -> "Snapshot":
-        """Writes the entries and their encodings into `stage`. Call `fully_encoded` first."""
-        parts = {
-            "format_version": INDEX_FORMAT.version,
-            "entries": store.write_contents(stage, self.contents),
-            "texts": [store.write_part(stage, "texts", encoding.serialise(self.encoded))],
+    @cached_property
+    def decisions(self) -> dict[str, str]:
+        """Gives those that count: their entry is there, and so is their message's text or its trace."""
+        return {
+            key: entry
+            for key, entry in self.contents.decisions.items()
+            if (entry == NOT_COVERED or entry in self.contents.entries)
+            and (key in self.messages or key in self.traces)
         }
-        return replace(self, manifest=self.manifest.model_copy(update=parts))
 
+    @cached_property
+    def wordings(self) -> list[str]:
+        return [
+            *(text for entry in self.contents.entries.values() for text in entry.wordings),
+            *EVERYDAY_TEXTS,
+        ]
 
-def read_snapshot(
-    folder: Path, device: str = "auto", precision: str = "auto", earlier: Snapshot | None = None
-) -> Snapshot:
-    """Reads an index. The model and the graph are taken from an `earlier` snapshot if they are unchanged."""
+    @cached_property
+    def encoded(self) -> EncodedTexts:
+        """It is made when it is first needed, so that the texts of several edits are encoded together."""
+        decided = (self.messages[key] for key in self.decisions if key in self.messages)
+        return self.encoder.encode([*self.wordings, *decided], self.known)
 
-    def opened() -> Snapshot:
-        manifest = migrations.read_manifest(folder)
-        if earlier and earlier.manifest.model == manifest.model:
-            model = earlier.encoder.model
-        else:
-            model = load_model(folder / manifest.model, device, precision)
-        if manifest.format_version == 1:
-            rows = migrations.corrections_of_format_1(folder, manifest)
-            encoder = TextEncoder(model, rows)
-            contents, encoded = migrations.contents_of_format_1(folder, manifest, encoder)
-            return Snapshot(manifest, contents, encoder, encoded, None)
-        contents = store.read_contents(folder, manifest.entries)
-        encoder = TextEncoder(model, contents.corrections)
-        encoded = {}
-        for name in manifest.texts:
-            encoded |= encoding.parse(store.read_part(folder, name))[0]
-        if earlier and earlier.manifest.graph == manifest.graph:
-            graph = earlier.graph
-        else:
-            graph = MessageGraph.parse(store.read_part(folder, manifest.graph)) if manifest.graph else None
-        return Snapshot(manifest, contents, encoder, encoded, graph)
+    @cached_property
+    def search(self) -> SearchIndex:
+        decided: dict[str, list[EncodedText]] = defaultdict(list)
+        for key, entry in self.decisions.items():
+            decided[entry].append(
+                self.encoded[self.messages[key]] if key in self.messages else self.traces[key]
+            )
+        entries = list(self.contents.entries.values())
+        return SearchIndex(entries, decided, self.encoder, self.encoded, self.graph)
 
-    return store.read_consistently(folder, opened)
+    @cached_property
+    def outcomes(self) -> list[Outcome]:
+        """Asks the keeper's test questions."""
+        checks = self.contents.checks
+        with one_blas_thread():
+            return outcomes(self.search, checks, self.contents.threshold) if checks else []
+
+    def key(self, text: str) -> str:
+        return self.known[text].key if text in self.known else self.encoder.key(text)
+
+    def message_like(self, key: str) -> str | None:
+        """Gives the id of the message with this key, if one has been decided."""
+        return self._message_ids.get(key) or self._message_ids.get(hidden(key))
+
+    def changed(self, **parts: object) -> Self:
+        """Keeps what has been computed, as far as the change leaves it right."""
+        new = replace(self, **{"known": vars(self).get("encoded", self.known)} | parts)  # type: ignore[arg-type]
+        if new.contents.corrections != self.contents.corrections and "encoder" not in parts:
+            encoder = TextEncoder(self.encoder.model, list(new.contents.corrections.values()))
+            return replace(new, encoder=encoder, known=encoder.reusable(new.known))
+        if parts.keys() <= {"contents", "manifest", "history"}:
+            moved = {
+                name for name, part in vars(new.contents).items() if part != getattr(self.contents, name)
+            }
+            kept = {"encoded", "search"} if moved.isdisjoint(("entries", "decisions")) else set()
+            kept |= {"outcomes"} if moved <= {"replies"} else set()
+            if list(new.contents.entries) == list(self.contents.entries):
+                vars(new).update({name: value for name, value in vars(self).copy().items() if name in kept})
+        return new
+
+    def without_texts(self) -> Self:
+        """Drops the log and the text of every decided message. Their vectors and the graph stay."""
+        encoded = self.encoder.encode(self.messages.values(), self.encoded)
+        wordings = {text: self.encoded[text] for text in self.wordings}
+        shared = self.graph.vectoriser.ngrams.vocabulary.tolist() if self.graph else []
+        traces = traces_of(
+            {key: encoded[text] for key, text in self.messages.items()}, wordings.values(), shared
+        )
+        manifest = self.manifest.model_copy(update={"log": None})
+        return replace(self, manifest=manifest, known=wordings, messages={}, traces={**self.traces, **traces})
+
+    @cached_property
+    def _message_ids(self) -> dict[str, str]:
+        keys = {key: each.key for key, each in self.traces.items()}
+        keys |= {key: self.key(text) for key, text in self.messages.items()}
+        return {
+            keys[each]: each for each in (*keys, *self.decisions)
+        }  # one that counts comes last, and holds

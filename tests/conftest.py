@@ -201,7 +201,9 @@ def visit(browser):
             page.on("console", lambda message: "status of 4" in message.text or faults.append(message.text))
             page.on("pageerror", lambda error: faults.append(error.message))
             page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-            page.on("request", lambda request: url in request.url or faults.append(request.url))
+            page.on(
+                "request", lambda request: url.partition("/#")[0] in request.url or faults.append(request.url)
+            )
             page.goto(url)
             if key:
                 page.fill("input[type=password]", key)

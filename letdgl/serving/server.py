@@ -44,7 +44,8 @@ def run_server(load: Callable[[], Service], host: str, port: int, *more: Routes)
         )
         listener.listen()
         address = f"[{host}]" if ":" in host else host
-        print(f"Serving {service.folder} at http://{address}:{listener.getsockname()[1]}/", flush=True)
+        url = f"http://{address}:{listener.getsockname()[1]}/{service.link()}"
+        print(f"Serving {service.folder} at {url}", flush=True)
         uvicorn.Server(config).run([listener])
 
 

@@ -56,6 +56,10 @@ class Service:
     def info(self) -> dict[str, Any]:
         return {"threshold": self.matcher.threshold}
 
+    def link(self) -> str:
+        """Gives what follows the address that is printed."""
+        return ""
+
     def refuse(self, error: Exception, path: str) -> Response:
         return Refusal.of(error).response()
 

@@ -27,10 +27,11 @@ class CharNgrams:
         self._texts = texts
 
     @classmethod
-    def over(cls, vocabulary: np.ndarray, *, sublinear: bool) -> "CharNgrams":
-        """Without IDF, for the `vocabulary` of another."""
+    def over(cls, grams: np.ndarray, *, sublinear: bool) -> "CharNgrams":
+        """Without IDF, for these n-grams."""
         found = cls([], idf=False, sublinear=sublinear)
-        found.vocabulary, found._weights = vocabulary, np.ones(len(vocabulary), np.float32)
+        found.vocabulary = np.union1d(grams, [_UNSEEN])
+        found._weights = np.ones(len(found.vocabulary), np.float32)
         return found
 
     @cached_property
@@ -38,11 +39,11 @@ class CharNgrams:
         """Gives those of the fitted texts."""
         return self.transform(self._texts)
 
-    def commonest(self, count: int, *, at_least: int) -> "CharNgrams":
-        """Without IDF, for only so many of the n-grams that at least so many of the fitted texts have."""
-        texts_with = np.bincount(self.vectors.indices, minlength=len(self.vocabulary))
+    def commonest(self, texts: Sequence[str], count: int, *, at_least: int) -> "CharNgrams":
+        """Without IDF, for only so many of the n-grams that at least so many of these texts have."""
+        texts_with = np.bincount(self.transform(texts).indices, minlength=len(self.vocabulary))
         kept = np.argsort(-texts_with, kind="stable")[: min(count, (texts_with >= at_least).sum())]
-        return self.over(np.union1d(self.vocabulary[kept], [_UNSEEN]), sublinear=self._sublinear)
+        return self.over(self.vocabulary[kept], sublinear=self._sublinear)
 
     def columns(self, grams: np.ndarray) -> np.ndarray:
         """Gives each n-gram's column. Those that none of the fitted texts has all get column 0."""
@@ -51,14 +52,16 @@ class CharNgrams:
 
     def transform(self, texts: Sequence[str]) -> sparse.csr_array:
         """An unseen n-gram matches nothing, but it still counts towards its text's length."""
-        owners, grams, counts = _counted(*ngrams(texts))
+        return self.of_ngrams(*ngrams(texts), len(texts))
+
+    def of_ngrams(self, owners: np.ndarray, grams: np.ndarray, n_texts: int) -> sparse.csr_array:
+        """Gives the vectors of texts that are given as `ngrams` gives them."""
+        owners, grams, counts = _counted(owners, grams)
         columns = self.columns(grams)
         values = (1 + np.log(counts) if self._sublinear else counts) * self._weights[columns]
         values = (values / np.sqrt(np.bincount(owners, values**2))[owners]).astype(np.float32)
         seen = columns > 0
-        return sparse.csr_array(
-            (values[seen], (owners[seen], columns[seen])), (len(texts), len(self._weights))
-        )
+        return sparse.csr_array((values[seen], (owners[seen], columns[seen])), (n_texts, len(self._weights)))
 
     def cosines(self, texts: Sequence[str]) -> np.ndarray:
         """Gives the cosines in the shape (texts, fitted texts)."""

@@ -7,9 +7,16 @@ from typer import Typer
 
 from letdgl.cli.application import Application
 from letdgl.cli.flags import with_code
-from letdgl_faq.cli import indexes, learning, serve
+from letdgl_faq.cli import history, indexes, learning, serve
 
-_COMMANDS: list[Any] = [indexes.build, indexes.ask, indexes.evaluate, indexes.sheet]
+_COMMANDS: list[Any] = [
+    indexes.build,
+    indexes.ask,
+    indexes.evaluate,
+    indexes.sheet,
+    history.history,
+    history.undo,
+]
 _COMMANDS += [learning.review, learning.learn, learning.topics, learning.forget]
 
 

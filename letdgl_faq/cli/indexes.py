@@ -1,6 +1,7 @@
 """The commands that make and use an FAQ index."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +18,7 @@ from letdgl.cli.flags import (
     print_json,
     with_groups,
 )
+from letdgl_faq.cli.consent import Yes, with_consent
 from letdgl_faq.limits import MAX_FAQ_RESULTS
 
 log = logging.getLogger("letdgl.faq")
@@ -54,6 +56,7 @@ def build(
     prefer_sheet: Annotated[
         bool, Option("--prefer-sheet", help="Where the sheet contradicts an edit, take the sheet's side.")
     ] = False,
+    yes: Yes = False,
     words: WordsFile = None,
     json: Json = False,
     recipe: RecipeFlags,
@@ -81,7 +84,9 @@ def build(
         precision_target=precision_target,
         **vars(runtime),
     )
-    (print_json if json else print_build)(build_index(job)[1])
+    (print_json if json else print_build)(
+        with_consent(lambda yes: build_index(replace(job, yes=yes))[1], yes)
+    )
 
 
 @with_groups
@@ -139,11 +144,8 @@ def sheet(
     *,
     out: Annotated[Path, Option(metavar="FILE", dir_okay=False, help="xlsx, CSV, TSV or JSON Lines.")],
 ) -> None:
-    """Write the whole FAQ, with its edits and decisions, as a sheet that builds it again."""
-    from letdgl.tables.formats.writing import check_table_path
-    from letdgl_faq.snapshot import read_snapshot
-    from letdgl_faq.store.sheet import write_sheet
+    """Write the entries as a sheet. Building it applies what you have changed in it, and nothing else."""
+    from letdgl_faq.keeping import save_sheet
 
-    check_table_path(out)
-    write_sheet(out, read_snapshot(index).contents)
+    save_sheet(index, out)
     log.info("Wrote %s.", out)

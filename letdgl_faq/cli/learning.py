@@ -1,12 +1,14 @@
 """The commands by which an FAQ learns from its customers' messages."""
 
 import logging
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Option, confirm
 
 from letdgl.cli.flags import Json, ReadFlags, print_json, with_groups
+from letdgl_faq.cli.consent import Yes, with_consent
 from letdgl_faq.cli.indexes import IndexFolder
 from letdgl_faq.cli.serve import MessageLogPlace
 from letdgl_faq.limits import MAX_REVIEWED
@@ -29,13 +31,13 @@ def review(
 ) -> None:
     """List the logged messages that are most worth a decision."""
     from letdgl_faq.index import Index
-    from letdgl_faq.learning.decisions import check_replaceable, write_review
     from letdgl_faq.learning.review import review
+    from letdgl_faq.learning.review_sheet import check_replaceable, write_review
     from letdgl_faq.report.learning import print_review
 
     faq = Index.load(index)
     if out:
-        check_replaceable(out, faq.contents.decisions())
+        check_replaceable(out, faq.draft)
     messages = review(faq.search, faq.log(_served_messages(index, message_log)), count)
     if out and messages:
         write_review(out, messages)
@@ -54,18 +56,26 @@ def learn(
     undo: Annotated[
         bool, Option("--undo", help="Take back the decisions on the sheet's decided messages.")
     ] = False,
+    yes: Yes = False,
     json: Json = False,
     reading: ReadFlags,
 ) -> None:
     """Teach an index the decisions of a sheet, all of them or none."""
-    from letdgl_faq.index import Index
-    from letdgl_faq.learning.decisions import read_decisions
+    from letdgl_faq.index import Index, checks_between
+    from letdgl_faq.learning.decisions import decide, undecide
+    from letdgl_faq.learning.review_sheet import read_decisions
     from letdgl_faq.report.learning import print_learnt
 
-    with Index.load(index).editing() as faq:
-        read = read_decisions(decisions, faq.contents, reading.options())
-        report = faq.unlearn(each.text for each in read) if undo else faq.learn(read)
-    (print_json if json else print_learnt)(report)
+    faq = Index.load(index)
+
+    def work(yes: bool) -> dict[str, Any]:
+        with faq.editing(f"learn {decisions.name}") as latest:
+            read, is_review = read_decisions(decisions, latest.draft, reading.options())
+            texts = (each.text for each in read)
+            report = undecide(latest, texts) if undo else decide(latest, read, yes=yes or not is_review)
+            return report | {"checks": checks_between(latest.saved, latest.draft)}
+
+    (print_json if json else print_learnt)(with_consent(work, yes))
 
 
 @with_groups
@@ -93,7 +103,7 @@ def topics(
         check_replaceable(out)
     if source.is_dir():
         faq = Index.load(source)
-        found = topics(faq.log(_served_messages(source, message_log)), faq.search, count)
+        found = topics(faq.log(_served_messages(source, message_log)), faq.snapshot, count)
     else:
         found = topics_of_file(source, reading.options(), count, encoder)
     if out and found:
@@ -105,22 +115,35 @@ def topics(
         print_topics(found)
 
 
-def forget(index: IndexFolder, *, message_log: MessageLogPlace = None) -> None:
-    """Delete an index's log with its graph, and its service's log. The decided messages stay."""
+def forget(
+    index: IndexFolder,
+    *,
+    message_log: MessageLogPlace = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what it would cost.")] = False,
+    yes: Yes = False,
+) -> None:
+    """Delete the text of every customer's message, in the index and in its service's logs."""
+    from letdgl_faq.forgetting import cost_of_forgetting, forget_in_index, forget_in_service
     from letdgl_faq.index import Index
-    from letdgl_faq.store.message_log import open_log
+    from letdgl_faq.report.learning import print_cost
+    from letdgl_faq.store.log_places import logs_to_clear
 
     faq = Index.load(index)
-    if faq.has_log:
-        with faq.editing() as draft:
-            draft.clear_log()
-    log.info("Deleted the log of %s.", index)
-    if (served := open_log(index, message_log)) and served.clear():
-        log.info("Deleted the service's messages in %s.", served.name)
+    logs = logs_to_clear(index, message_log)
+    print_cost(cost_of_forgetting(faq), [each.name for each in logs])
+    if dry_run:
+        return
+    if sys.stdin.isatty() and not yes:
+        confirm("This cannot be undone. Go on?", abort=True, err=True)
+    with faq.editing() as latest:
+        forget_in_index(latest)
+    log.info("%s holds no message's text now.", index)
+    for name, count in forget_in_service(logs):
+        log.info("Deleted %s messages from %s.", f"{count:,}", name)
 
 
 def _served_messages(index: Path, place: str | None) -> list[str] | None:
-    from letdgl_faq.store.message_log import logged_messages
+    from letdgl_faq.store.log_places import logged_messages
 
     if messages := logged_messages(index, place):
         log.info("Reading %s messages of the service's log.", f"{len(messages):,}")

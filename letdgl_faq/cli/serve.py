@@ -4,7 +4,7 @@ import logging
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from letdgl.cli.flags import RuntimeFlags, WordsFile, with_groups
 from letdgl.cli.serve import ServerFlags
@@ -21,10 +21,11 @@ MessageLogPlace = Annotated[
 
 @with_groups
 def serve(
-    source: Annotated[Path, Argument(metavar="INDEX|RUN", exists=True, help="Or an export of either.")],
+    source: Annotated[Path, Argument(metavar="INDEX|RUN", help="Or an export of either, or a new folder.")],
     *,
     message_log: MessageLogPlace = None,
     keep_days: Annotated[float, Option(help="Messages are deleted after so many days.")] = 30,
+    encoder: Annotated[str | None, Option(help="For a new FAQ: a Hugging Face name or a folder.")] = None,
     words: WordsFile = None,
     server: ServerFlags,
     runtime: RuntimeFlags,
@@ -34,6 +35,9 @@ def serve(
     The key for asking comes from LETDGL_API_KEY, and the keeper's from LETDGL_KEEPER_KEY.
     """
     from letdgl.serving.server import run_server
+    from letdgl.storage.shared_runs import run_folder
+    from letdgl_faq.building import start_index
+    from letdgl_faq.store.models import ModelRequest
     from letdgl_faq.web.recorder import open_recorder
     from letdgl_faq.web.rights import KEEPER_KEY_VARIABLE, KeeperRights
     from letdgl_faq.web.routes import faq_routes
@@ -41,10 +45,16 @@ def serve(
 
     def load() -> FaqService:
         service = FaqService(source, rights, recorder, words=words, **vars(runtime))
-        if service.has_index and rights.is_keeping_closed:
+        if service.has_index and not rights.keeper_key:
             log.info("The workbench is closed. Set %s to open it.", KEEPER_KEY_VARIABLE)
         return service
 
     rights = KeeperRights.from_environment(server.host, allows_no_key=server.no_key)
+    if rights.keeper_key and source.parent.is_dir() and not any(source.glob("*.json")):
+        log.info("%s holds no FAQ yet, so an empty one is started. Fill it on the page.", source)
+        start_index(source, ModelRequest(settings=[{"model": {"encoder": encoder}}], **vars(runtime)))
+    elif encoder:
+        raise BadParameter("--encoder is for a new FAQ. `letdgl faq build` changes that of an index.")
+    source = run_folder(source)
     recorder = open_recorder(source, message_log, keep_days)
     run_server(load, server.host, server.port, faq_routes)

@@ -34,7 +34,7 @@ def findings(index: SearchIndex, threshold: float, precision_target: float) -> d
     trials = _leave_one_out(index, threshold)
     misfiled = [
         {
-            "wording": index.typed[trial.row],
+            "wording": index.typed(trial.row),
             "under": _name_of_its_entry(index, trial),
             "looks_like": index.entries[trial.answered_by].wordings[0],
             "score": trial.score,
@@ -92,7 +92,7 @@ def _overlaps(index: SearchIndex, trials: list[Trial]) -> list[dict[str, Any]]:
         if one < other
     }
     shared = {
-        pair: index.typed[own[0]]
+        pair: index.typed(own[0])
         for rows in index.rows_with_key.values()
         if len(rows) > 1 and (own := [row for row in rows if index.is_wording(row)])
         for pair in pairwise(sorted(set(index.owners[own].tolist())))
@@ -111,4 +111,4 @@ def _overlaps(index: SearchIndex, trials: list[Trial]) -> list[dict[str, Any]]:
 def _name_of_its_entry(index: SearchIndex, trial: Trial) -> str:
     """Gives the entry's question, or its next wording if this one is the question."""
     wordings = index.entries[trial.entry].wordings
-    return next((each for each in wordings if each != index.typed[trial.row]), wordings[0])
+    return next((each for each in wordings if each != index.typed(trial.row)), wordings[0])

@@ -10,6 +10,7 @@ import numpy as np
 
 from letdgl_faq.limits import MAX_REVIEWED
 from letdgl_faq.results import SUGGESTIONS, ReviewItem
+from letdgl_faq.scoring.answers import suggestion
 from letdgl_faq.scoring.ranking import rank
 from letdgl_faq.scoring.ridge import RIDGE
 from letdgl_faq.scoring.search_index import SearchIndex
@@ -23,7 +24,7 @@ _DOUBT_POWER = 4
 def review(index: SearchIndex, log: Log, count: int | None) -> list[ReviewItem]:
     count = count or min(max(_FEWEST, len(index.entries) // 2), MAX_REVIEWED)
     log, weights = _pool(index, log)
-    if not log.texts:
+    if not (log.texts and index.entries):
         return []
     texts = list(log.encoded.values())
     vectors = index.vectors(texts)
@@ -43,11 +44,7 @@ def review(index: SearchIndex, log: Log, count: int | None) -> list[ReviewItem]:
         {
             "text": log.texts[row],
             "stands_for": int(size),
-            "suggestions": [
-                {"entry": each.entry, "question": entry.wordings[0], "answer": entry.answer}
-                for each in ranking.candidates[:SUGGESTIONS]
-                for entry in [index.entries[each.entry]]
-            ],
+            "suggestions": [suggestion(index, each.entry) for each in ranking.candidates[:SUGGESTIONS]],
         }
         for row, size, ranking in zip(chosen, stands_for, rankings, strict=True)
     ]
@@ -64,7 +61,7 @@ def _pool(index: SearchIndex, log: Log) -> tuple[Log, np.ndarray]:
     first: dict[str, str] = {}
     weights: dict[str, float] = {}
     for (typed, text), weight in zip(encoded.items(), (counts / chances)[rows], strict=True):
-        if text.key not in index.rows_with_key:
+        if not index.rows_like(text.key):
             typed = first.setdefault(text.key, typed)
             weights[typed] = weights.get(typed, 0) + weight
     pool = replace(log, texts=list(weights), encoded={typed: encoded[typed] for typed in weights})

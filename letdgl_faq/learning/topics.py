@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,16 +18,21 @@ from letdgl.tables.headers import open_table
 from letdgl.text.words.classes import is_name, question_kinds, without_grammar
 from letdgl_faq.encoding import EncodedText, TextEncoder
 from letdgl_faq.results import Topic
-from letdgl_faq.scoring.confidence import IS_AMONG_THE_BEST
+from letdgl_faq.scoring.confidence import IS_AMONG_THE_BEST, IS_RIGHT
 from letdgl_faq.scoring.message_graph import FEWEST_MESSAGES, MessageGraph
 from letdgl_faq.scoring.ranking import rank
 from letdgl_faq.scoring.search_index import SearchIndex
 from letdgl_faq.scoring.similarity import Vectoriser, unit
+from letdgl_faq.scoring.words.shared_words import core
 from letdgl_faq.sheets.logs import read_messages
-from letdgl_faq.store.log import NO_MESSAGE, Log
+from letdgl_faq.snapshot import Snapshot
+from letdgl_faq.store.contents import NOT_COVERED
+from letdgl_faq.store.log import Log
 from letdgl_faq.store.models import ModelRequest, untrained_model
 from letdgl_faq.store.sheet import TOPIC_COLUMNS
 
+FROM_A_TOPIC = "topic"
+"""The source of a step that decides for a whole topic, by some of its messages."""
 _MOST_CLUSTERED = 5000
 _REFINEMENTS = 3
 _MOST_JUDGED = 20
@@ -37,30 +42,49 @@ _MOST_BY_DEFAULT = 150
 _MOST_CHARACTERS = 2000
 
 
-def topics(log: Log, index: SearchIndex | None, count: int | None) -> list[Topic]:
+def topics(log: Log, snapshot: Snapshot | None, count: int | None) -> list[Topic]:
     """Gives the topics that the index does not cover, largest first. Without one, the log must be encoded."""
+    index = snapshot.search if snapshot else None
     log = log.encoded_by(index.encoder) if index else log
     texts, counts = [log.encoded[text] for text in log.texts], log.counts
     if not texts:
         return []
-    vectors = _vectors(texts, index.graph if index else None)
+    vectors = _vectors(texts)
     natural = min(round(2 * math.sqrt(len(texts))), _MOST_BY_DEFAULT, max(len(texts) // 4, 1))
     labels = _clusters(vectors, max(natural, count or 0) if index else count or natural)
     members = [_most_central_first(rows, vectors, counts) for rows in _groups(labels)]
-    keywords = _keywords([[texts[row] for row in rows] for rows in members])
-    rows_of = _groups(np.where(log.rows == NO_MESSAGE, labels.max() + 1, labels[log.rows]))
+    if snapshot:
+        steps = (each for each in snapshot.history.steps.values() if each.source == FROM_A_TOPIC)
+        marked = {each.key for step in steps for each in step.changes}
+        members = [_open_rows(snapshot, texts, rows, marked) for rows in members]
+    members = [rows for rows in members if len(rows)]
+    keywords = _keywords([[texts[row] for row in rows] for rows in members], texts)
     found: list[Topic] = [
         {
             "question": log.texts[min(rows[:_CENTRAL], key=lambda row: _flaws(texts[row], words))],
-            "size": len(log_rows),
+            "size": int(counts[rows].sum()),
             "keywords": words,
             "examples": [log.texts[row] for row in rows[:_EXAMPLES]],
-            "rows": log_rows.tolist(),
+            "rows": np.flatnonzero(np.isin(log.rows, rows)).tolist(),
         }
-        for rows, words, log_rows in zip(members, keywords, rows_of, strict=False)
-        if index is None or _coverage(index, [texts[row] for row in rows[:_MOST_JUDGED]]) < _COVERED_FROM
+        for rows, words in zip(members, keywords, strict=True)
     ]
     return sorted(found, key=lambda topic: -topic["size"])[:count]
+
+
+def _open_rows(
+    snapshot: Snapshot, texts: Sequence[EncodedText], rows: np.ndarray, marked: Collection[object]
+) -> np.ndarray:
+    """Gives a topic's undecided messages, or none if it is covered or was marked as not covered."""
+    central = (snapshot.message_like(texts[row].key) for row in rows[:_CENTRAL])
+    uncovered = [key for key in central if key and snapshot.decisions.get(key) == NOT_COVERED]
+    if any(key in marked for key in uncovered):
+        return rows[:0]
+    rows = rows[[not snapshot.search.rows_like(texts[row].key) for row in rows]]
+    is_open = (
+        len(rows) and _coverage(snapshot.search, [texts[row] for row in rows[:_MOST_JUDGED]]) < _COVERED_FROM
+    )
+    return rows if is_open else rows[:0]
 
 
 def topics_of_file(
@@ -73,9 +97,19 @@ def topics_of_file(
 
 
 def _coverage(index: SearchIndex, texts: Sequence[EncodedText]) -> float:
-    """Gives the mean chance that a message's right entry is among its best three."""
-    open_ones = [each for each in rank(index, texts, 1) if each.candidates and not each.is_not_covered]
-    logits = [IS_AMONG_THE_BEST.logit(each.candidates[0].features) for each in open_ones]
+    """Gives the mean chance that a message's right entry is among its best three.
+
+    Near entries are suggested for a new subject too. So where no text of theirs has a word that a third of
+    the messages share, it is the chance that the best one is right.
+    """
+    ranked = [each for each in rank(index, texts, 1) if each.candidates and not each.is_not_covered]
+    known = [text for each in ranked for text in each.candidates[0].comparison.texts]
+    uses = Counter(word for text in texts for word in set(text.words.split()) if len(word) > 1 and core(word))
+    shared = [word for word, count in uses.items() if count > 1 and 3 * count >= len(texts)]
+    is_new = shared and not any(text.holds(word) for word in shared for text in known)
+    logits = [
+        (IS_RIGHT if is_new else IS_AMONG_THE_BEST).logit(each.candidates[0].features) for each in ranked
+    ]
     return float(expit(np.array(logits)).sum() / len(texts))
 
 
@@ -105,9 +139,10 @@ def write_topics(path: Path, found: Sequence[Topic]) -> None:
     write_table(path, ["问题 (question)", "答案 (answer)", *TOPIC_COLUMNS], rows)
 
 
-def _vectors(texts: Sequence[EncodedText], graph: MessageGraph | None) -> np.ndarray:
+def _vectors(texts: Sequence[EncodedText]) -> np.ndarray:
+    """An index's own graph would scatter a new subject over the old ones, as it knows none of its words."""
     if len(texts) >= FEWEST_MESSAGES:
-        return (graph or MessageGraph.of(texts))(texts)
+        return MessageGraph.of(texts)(texts)
     plain = Vectoriser.fitted(texts, texts)(texts)
     return np.hstack([plain.grams.toarray(), plain.dense])
 
@@ -136,14 +171,12 @@ def _most_central_first(rows: np.ndarray, vectors: np.ndarray, counts: np.ndarra
     return rows[np.argsort(-vectors[rows] @ (np.sqrt(counts[rows]) @ vectors[rows]), kind="stable")]
 
 
-def _keywords(groups: Sequence[Sequence[EncodedText]]) -> list[list[str]]:
+def _keywords(groups: Sequence[Sequence[EncodedText]], everything: Sequence[EncodedText]) -> list[list[str]]:
     """Gives each group the words that many of its messages hold, and few of the others."""
     counted = [
         Counter(word for text in texts for word in dict.fromkeys(text.words.split())) for texts in groups
     ]
-    overall, total = Counter[str](), sum(map(len, groups))
-    for counts in counted:
-        overall.update(counts)
+    overall, total = Counter(word for text in everything for word in set(text.words.split())), len(everything)
     keywords = []
     for counts, texts in zip(counted, groups, strict=True):
         common = [word for word, count in counts.most_common(10 * _KEYWORDS) if count > 1 or len(texts) < 3]

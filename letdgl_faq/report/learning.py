@@ -8,6 +8,7 @@ from rich.text import Text
 from letdgl.report.summaries.safe_text import clip
 from letdgl.report.summaries.wording import counted
 from letdgl.report.terminal.console import make_console, plain, print_grid, print_line
+from letdgl_faq.report.summaries import fared
 from letdgl_faq.report.terminal import print_checks, print_list
 from letdgl_faq.results import ReviewItem, Topic
 
@@ -24,7 +25,7 @@ def print_review(messages: Sequence[ReviewItem]) -> None:
         [
             clip(message["text"], 2 * _CELLS),
             f"{message['stands_for']:,}",
-            _lines([f"{number} {each['question']}" for number, each in enumerate(message["suggestions"], 1)]),
+            _lines([f"{number} {each['label']}" for number, each in enumerate(message["suggestions"], 1)]),
         ]
         for message in messages
     )
@@ -37,9 +38,7 @@ def print_learnt(report: dict[str, Any]) -> None:
     if "undone" in report:
         print_line(console, f"Undid {counted(report['undone'], 'decision')}.")
     elif not (report["decided"] or report["not_covered"] or report["unchanged"]):
-        print_line(
-            console, "No row has a decision. Write 1, 2 or 3, an entry, a new answer, or 无 beside a message."
-        )
+        print_line(console, "No row has a decision. Write 1, 2 or 3, an entry, or 无 beside a message.")
     else:
         print_line(
             console,
@@ -68,3 +67,20 @@ def print_topics(topics: Sequence[Topic]) -> None:
 
 def _lines(texts: Sequence[str], style: str = "") -> Text:
     return Text("\n").join(plain(clip(text, _CELLS), style) for text in texts)
+
+
+def print_cost(cost: dict[str, Any], logs: Sequence[str]) -> None:
+    console = make_console()
+    print_line(
+        console,
+        f"The index holds {counted(cost['logged'], 'logged message')} and the texts of {cost['decided']:,} ",
+        "decided ones. What was learnt stays as vectors, which no other model can use.",
+    )
+    print_line(
+        console,
+        f"Its service's logs: {', '.join(logs)}." if logs else "No log of its service is found or named.",
+    )
+    if cost["checks"]:
+        print_line(console, f"Without the texts, {fared(cost['checks'])}.")
+    elif cost["decided"]:
+        print_line(console, "It may answer a little less. It has no test questions that could tell how much.")

@@ -17,7 +17,7 @@ def build_notes(report: dict[str, Any]) -> list[str]:
         linked = "linked into a graph" if report["has_graph"] else "too few to link into a graph"
         notes.append(f"The log has {counted(report['messages'], 'message')}, {linked}.")
     if kept := [counted(report[f"{noun}s"], noun) for noun in ("edit", "decision") if report[f"{noun}s"]]:
-        notes.append(f"It keeps {' and '.join(kept)}, which `letdgl faq sheet` writes out.")
+        notes.append(f"It keeps {' and '.join(kept)} that the sheet does not have.")
     notes.append(
         f"It answers from a score of {report['threshold']:.2f}, for a precision of about "
         f"{report['precision_target']:.0%}, and asks back below that."
@@ -87,3 +87,21 @@ def miss_reason(miss: dict[str, Any]) -> str:
         )
     unseen = " The right entry was not among the best few." if miss["right"] else ""
     return f"{words or 'Its wordings'} spoke for {best}.{unseen}"
+
+
+def fared(checks: dict[str, Any]) -> str:
+    now = "{right:,} of {questions:,} are right, and {wrong:,} get a wrong answer".format_map(checks)
+    return now + (
+        " (before: {right:,} and {wrong:,})".format_map(checks["before"]) if checks["before"] else ""
+    )
+
+
+def conflict_sentence(conflict: dict[str, Any]) -> str:
+    sheet, index = (
+        f"“{clip(each, 40)}”" if each else "nothing" for each in (conflict["sheet"], conflict["index"])
+    )
+    return {
+        "removed": "was removed from the index, and the sheet has it. It stays removed.",
+        "wording": f"has the wording {sheet} in the sheet, which the index has dropped. It stays out.",
+        "missing": "is no longer in the sheet, but was edited in the index. It is kept.",
+    }.get(conflict["kind"], f"has {sheet} in the sheet, and was given {index} in the index, which it keeps.")

@@ -9,9 +9,17 @@ from rich.text import Text
 from letdgl.report.summaries.safe_text import clip
 from letdgl.report.summaries.wording import counted, percent, signed
 from letdgl.report.terminal.console import ACCENT, make_console, plain, print_grid, print_heading, print_line
-from letdgl_faq.report.summaries import NO_ANSWER, build_notes, figure_rows, miss_kind, miss_reason
+from letdgl_faq.report.summaries import (
+    NO_ANSWER,
+    build_notes,
+    conflict_sentence,
+    fared,
+    figure_rows,
+    miss_kind,
+    miss_reason,
+)
 from letdgl_faq.results import Answer, Result
-from letdgl_faq.store.merging import CONFLICTS
+from letdgl_faq.steps import sentence
 
 _LISTED = 10
 _CELLS = 60
@@ -29,10 +37,14 @@ def print_build(report: dict[str, Any]) -> None:
     if report["reaches_target"] is False:
         missed = f"That misses the precision target of {report['precision_target']:.0%}. See the lists below."
         print_line(console, plain(missed, "yellow"))
+    if report["changes"]:
+        print_heading(console, "Changes", f"`letdgl faq undo` takes back this step, number {report['step']}")
+        for each in report["changes"]:
+            print_line(console, sentence(each))
     if report["conflicts"]:
         print_heading(console, "Where the sheet contradicts an edit", "--prefer-sheet takes the sheet's side")
         for each in report["conflicts"]:
-            print_line(console, plain(clip(each["question"], _CELLS), "bold"), f" {CONFLICTS[each['kind']]}")
+            print_line(console, plain(clip(each["question"], _CELLS), "bold"), f" {conflict_sentence(each)}")
     if report["unanswered"]:
         rows = [[question] for question in report["unanswered"]]
         print_list(console, "Entries with an empty answer, which are never offered", rows, ["entry"])
@@ -49,8 +61,7 @@ def print_build(report: dict[str, Any]) -> None:
 
 def print_checks(console: Console, checks: dict[str, Any] | None) -> None:
     if checks:
-        note = "{right:,} of {questions:,} are right, and {wrong:,} get a wrong answer".format_map(checks)
-        print_heading(console, "Your test questions", note)
+        print_heading(console, "Your test questions", fared(checks))
         _print_changes(console, {name: checks[name] for name in ("fixed", "broken") if checks[name]})
 
 
@@ -65,7 +76,7 @@ def print_answer(answer: Answer) -> None:
     elif answer["suggestions"]:
         print_line(console, plain("Did you mean:", "bold yellow"))
         for number, each in enumerate(answer["suggestions"], 1):
-            print_line(console, f"  {number}. ", each["question"])
+            print_line(console, f"  {number}. ", each["label"])
         print_line(console, answer["reason"])
     else:
         print_line(console, plain("No answer. ", "bold red"), answer["reason"])
@@ -109,7 +120,7 @@ def _print_changes(console: Console, changes: dict[str, list[dict[str, Any]]]) -
 
 
 def _entry(result: Result, is_answer: bool) -> Text:
-    question = plain(clip(result["question"], _CELLS), f"bold {ACCENT}" if is_answer else "")
+    question = plain(clip(result["label"], _CELLS), f"bold {ACCENT}" if is_answer else "")
     if result["wording"] == result["question"]:
         return question
     return Text.assemble(question, "\n", plain(f"by {clip(result['wording'], _CELLS)}", "dim"))

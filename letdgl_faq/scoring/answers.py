@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from letdgl.text.editing import EditedText
-from letdgl_faq.results import ANSWER, NONE, Answer, Result
+from letdgl_faq.results import ANSWER, NONE, Answer, Result, Suggestion
 from letdgl_faq.scoring.judging import CAUSES, Judgement, ScoredEntry, judge, judge_several
 from letdgl_faq.scoring.ranking import rank
 from letdgl_faq.scoring.reasons import AskedText, typed_words, with_reasons
@@ -60,14 +60,19 @@ def _judged(
     return found
 
 
+def suggestion(index: SearchIndex, position: int) -> Suggestion:
+    entry, label = index.entries[position], index.labels[position]
+    return Suggestion(
+        entry=position, id=entry.id, question=entry.wordings[0], label=label, answer=entry.answer
+    )
+
+
 def _result(index: SearchIndex, scored: ScoredEntry) -> Result:
     candidate = scored.candidate
     entry = index.entries[candidate.entry]
     return {
-        "entry": candidate.entry,
-        "question": entry.wordings[0],
-        "wording": index.typed[candidate.row],
-        "answer": entry.answer,
+        **suggestion(index, candidate.entry),
+        "wording": index.typed(candidate.row),
         "extra": dict(entry.extra),
         "score": scored.score,
         "is_exact": candidate.is_exact,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from scipy.special import expit
 
-from letdgl_faq.results import ANSWER, NONE, SUGGEST, SUGGESTIONS, Verdict
+from letdgl_faq.results import ANSWER, MOST_BRANCHES, NONE, SUGGEST, SUGGESTIONS, Verdict
 from letdgl_faq.scoring.confidence import IS_AMONG_THE_BEST, SUGGESTING_THRESHOLD
 from letdgl_faq.scoring.ranking import Candidate, Ranking
 from letdgl_faq.scoring.search_index import SearchIndex
@@ -110,9 +110,10 @@ def _judgement(
         return Judgement(NONE, cause, results)
     is_near = is_sure or expit(IS_AMONG_THE_BEST.logit(best.candidate.features)) >= SUGGESTING_THRESHOLD
     least = _LEAST_SHARE_OF_THE_BEST * best.candidate.features.value
+    n_shown = max(SUGGESTIONS, sum(each.is_exact for each in ranking.candidates[:MOST_BRANCHES]))
     suggested = [
         position
-        for position, each in enumerate(ranking.candidates[:SUGGESTIONS])
+        for position, each in enumerate(ranking.candidates[:n_shown])
         if index.can_answer(each.entry)
         and not each.opposed
         and (each.is_exact or each.features.value >= least)

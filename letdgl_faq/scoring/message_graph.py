@@ -41,7 +41,9 @@ class MessageGraph:
         messages = [messages[row] for row in sample]
         fitted = Vectoriser.fitted(messages, messages)
         # An n-gram of one message links nothing, and may be a name.
-        vectoriser = fitted._replace(ngrams=fitted.ngrams.commonest(_MOST_GRAMS, at_least=2))
+        vectoriser = fitted._replace(
+            ngrams=fitted.ngrams.commonest([each.content for each in messages], _MOST_GRAMS, at_least=2)
+        )
         vectors = vectoriser(messages)
         basis = _as_stored(_components(vectors))
         nodes = _as_stored(unit(_projected(vectors, basis)))
@@ -51,7 +53,7 @@ class MessageGraph:
 
     def __call__(self, texts: Sequence[EncodedText]) -> np.ndarray:
         """Gives each text's unit vector, once it is mixed with its neighbours'."""
-        parts = []
+        parts = [self.nodes[:0]]
         for start in range(0, len(texts), _TEXTS_AT_A_TIME):
             own = unit(_projected(self.vectoriser(texts[start : start + _TEXTS_AT_A_TIME]), self.basis))
             kept = (1 - _SECOND_MIX) * (1 - _FIRST_MIX) * own

@@ -59,6 +59,9 @@ def rank(
 
     A query whose spelling was guessed is never an exact hit.
     """
+    if not index.entries:
+        nothing = Fit(none := np.zeros(0), none, none, none, none, np.asarray)
+        return [Ranking(query, nothing, [], index.is_known(query.text)) for query in queries]
     vectors = index.vectors(queries)
     similarities = index.similarity.to_all(vectors)
     for to_all, rows in zip(similarities, left_out, strict=False):
@@ -102,7 +105,7 @@ def _ranking(
 
 def _exact_entries(index: SearchIndex, query: EncodedText, to_all: np.ndarray) -> list[int]:
     """Finds the entries that have this very text. A decided message outranks a wording, as it is later."""
-    rows = [row for row in index.rows_with_key.get(query.key, ()) if np.isfinite(to_all[row])]
+    rows = [row for row in index.rows_like(query.key) if np.isfinite(to_all[row])]
     decided = [row for row in rows if not index.is_wording(row)]
     return index.owners[decided or rows].tolist()
 

@@ -53,7 +53,7 @@ def typed_words(
 ) -> dict[str, str | None]:
     """Gives the two words that the check found, as the customer and the keeper typed them."""
     assert scored.difference
-    query, wording = read[scored.ranking.query.text], index.typed[scored.candidate.row]
+    query, wording = read[scored.ranking.query.text], index.typed(scored.candidate.row)
     sides = {
         "query": (query.typed, query.reading, scored.difference.query),
         "entry": (wording, index.encoder.read_wording(wording), scored.difference.entry),
@@ -67,7 +67,7 @@ def typed_words(
 def _words(index: SearchIndex, scored: ScoredEntry, query: AskedText, terms: np.ndarray) -> list[WordTerm]:
     """Lists the words of both texts with their terms. A word of the wording has one only if it differs."""
     candidate, difference, encoder = scored.candidate, scored.difference, index.encoder
-    wording = index.typed[candidate.row]
+    wording = index.typed(candidate.row)
     asked = [WordSpan(*word[:3]) for word in encoder.lattice(query.reading.text).words]
     worded = _spans(candidate.comparison.wording)
     ours, theirs = (difference.query, difference.entry) if difference else (None, None)

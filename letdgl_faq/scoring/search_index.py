@@ -1,18 +1,22 @@
 """An FAQ's entries with their texts encoded: all that a query is held against."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import chain, compress
 
 import numpy as np
 
 from letdgl.text.words.homophones import Homophones
 from letdgl.text.words.values import exact_key
 from letdgl_faq.encoding import EncodedText, EncodedTexts, TextEncoder
+from letdgl_faq.scoring.labels import labels_of
 from letdgl_faq.scoring.message_graph import MessageGraph
 from letdgl_faq.scoring.ridge import KernelRidge, representatives
 from letdgl_faq.scoring.similarity import EVERYDAY_TEXTS, Similarity, Vectoriser, Vectors
-from letdgl_faq.store.contents import Contents
+from letdgl_faq.sheets.entries import FaqEntry
+from letdgl_faq.store.contents import NOT_COVERED
+from letdgl_faq.traces import hidden
 
 _GRAPH_SHARE, _GRAPH_DECAY = 0.7, 0.4
 """The graph's share of a similarity is _GRAPH_SHARE / (texts an entry) ** _GRAPH_DECAY."""
@@ -26,20 +30,26 @@ class SearchIndex:
     """
 
     def __init__(
-        self, contents: Contents, encoder: TextEncoder, encoded: EncodedTexts, graph: MessageGraph | None
+        self,
+        entries: Sequence[FaqEntry],
+        decided: Mapping[str, Sequence[EncodedText]],
+        encoder: TextEncoder,
+        encoded: EncodedTexts,
+        graph: MessageGraph | None,
     ) -> None:
-        self.encoder, self.graph, self.entries = encoder, graph, contents.entries
-        self.has_answers = any(entry.answer for entry in self.entries)
-        self.not_covered = len(self.entries)
-        self.typed = contents.texts()
-        self.texts = [encoded[text] for text in self.typed]
-        sizes = np.array([len(entry.wordings) + len(entry.messages) for entry in self.entries])
-        self._sizes = np.append(sizes, len(contents.not_covered))
+        """`decided` has the messages by the id of their entry, and `encoded` the wordings."""
+        self.encoder, self.graph, self.entries = encoder, graph, entries
+        self.has_answers = any(entry.answer for entry in entries)
+        self.not_covered = len(entries)
+        own = [[*map(encoded.__getitem__, each.wordings), *decided.get(each.id, ())] for each in entries]
+        own.append(list(decided.get(NOT_COVERED, ())))
+        self.texts = list(chain.from_iterable(own))
+        self._sizes = np.array(list(map(len, own)))
         self._starts = np.cumsum(self._sizes) - self._sizes
         self.owners = np.repeat(np.arange(len(self._sizes)), self._sizes)
-        marks = representatives(sizes)
+        marks = representatives(self._sizes[:-1]) if entries else np.zeros(0, bool)
         self.is_representative = np.append(marks, np.ones(self._sizes[-1], bool))
-        self.sparsity = len(sizes) / int(marks.sum())
+        self.sparsity = len(entries) / max(int(marks.sum()), 1)
         self.graph_share = _GRAPH_SHARE * self.sparsity**_GRAPH_DECAY if self.graph else 0.0
 
         typical = [self.texts[row] for row in np.flatnonzero(marks)] + [encoded[t] for t in EVERYDAY_TEXTS]
@@ -47,6 +57,18 @@ class SearchIndex:
         vectors = self.vectors(self.texts)
         self.similarity = Similarity(self._vectoriser, vectors, 1 - self.graph_share)
         self.ridge = KernelRidge(vectors, self.owners, self.is_representative)
+
+    def typed(self, row: int) -> str:
+        """Gives a wording as the keeper typed it."""
+        return self.entries[self.owners[row]].wordings[row - self._starts[self.owners[row]]]
+
+    def rows_like(self, key: str) -> list[int]:
+        """Gives the rows that are this very question, those of deleted messages too."""
+        return self.rows_with_key.get(key, []) + self.rows_with_key.get(hidden(key), [])
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return labels_of(self.entries)
 
     def vectors(self, texts: Sequence[EncodedText]) -> Vectors:
         plain = self._vectoriser(texts)
@@ -57,7 +79,7 @@ class SearchIndex:
         return bool(self.entries[entry].answer) or not self.has_answers
 
     def is_known(self, reading: str) -> bool:
-        return exact_key(reading) in self.rows_with_key
+        return bool(self.rows_like(exact_key(reading)))
 
     def rows_of(self, entry: int) -> range:
         return range(self._starts[entry], self._starts[entry] + self._sizes[entry])
@@ -80,7 +102,9 @@ class SearchIndex:
     @cached_property
     def homophones(self) -> Homophones:
         """Finds the slips of the keyboard for the words of the keeper's wordings."""
-        own = [self.texts[row] for entry in range(len(self.entries)) for row in self.wording_rows(entry)]
+        n_wordings = np.array([*(len(each.wordings) for each in self.entries), 0])
+        is_wording = np.arange(len(self.texts)) < (self._starts + n_wordings)[self.owners]
+        own = list(compress(self.texts, is_wording))
         return Homophones({word for text in own for word in text.words.split()}, (text.text for text in own))
 
     def listed_words(self, entry: int) -> set[str]:

@@ -47,18 +47,17 @@ class Vectoriser(NamedTuple):
     """It is taken from the encoder's vectors, since most of one is what all texts have in common."""
 
     def __call__(self, texts: Sequence[EncodedText]) -> Vectors:
-        grams = self.ngrams.transform([text.content for text in texts]) * np.float32(
-            np.sqrt(_CHARACTER_SHARE)
-        )
-        layers = unit(np.stack([text.vectors for text in texts]) - self.centre) * np.sqrt(_LAYER_SHARES)
-        return Vectors(grams, layers.reshape(len(texts), -1))
+        grams = self.ngrams.of_ngrams(*_ngrams_of(texts), len(texts)) * np.float32(np.sqrt(_CHARACTER_SHARE))
+        layers = np.array([text.vectors for text in texts], np.float16).reshape(-1, *self.centre.shape)
+        layers = unit(layers - self.centre) * np.sqrt(_LAYER_SHARES)
+        return Vectors(grams, layers.reshape(len(texts), self.centre.size))
 
     @classmethod
     def fitted(cls, texts: Sequence[EncodedText], typical: Sequence[EncodedText]) -> "Vectoriser":
         """It knows the n-grams of `texts`, and is centred on the `typical` ones."""
         # The ridge discounts what many wordings share, and does it better than a weight for rarity.
-        grams = CharNgrams([text.content for text in texts], idf=False, sublinear=True)
-        return cls(grams, np.stack([text.vectors for text in typical]).astype(np.float32).mean(axis=0))
+        grams = CharNgrams.over(_ngrams_of(texts)[1], sublinear=True)
+        return cls(grams, np.array([text.vectors for text in typical]).mean(axis=0, dtype=np.float32))
 
 
 class Similarity:
@@ -106,6 +105,16 @@ class Similarity:
     @cached_property
     def _by_gram(self) -> sparse.csr_array:
         return self.vectors.grams.T.tocsr()
+
+
+def _ngrams_of(texts: Sequence[EncodedText]) -> tuple[np.ndarray, np.ndarray]:
+    parts = [
+        (np.full(len(each.grams), row), each.grams)
+        for row, each in enumerate(texts)
+        if each.grams is not None
+    ]
+    owners, grams = map(np.concatenate, zip(ngrams([text.content for text in texts]), *parts, strict=True))
+    return owners, grams
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

@@ -4,7 +4,8 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import accumulate, groupby
 from pathlib import Path
 
 from letdgl.errors import LetdglError
@@ -15,13 +16,15 @@ from letdgl.tables.formats.cells import Table, shorten
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source, read_tables
 from letdgl.tables.formats.writing import write_table
 from letdgl.tables.headers import find_header
-from letdgl_faq.sheets.layouts import (
-    wordings_cell,
-)
+from letdgl_faq.limits import MAX_CELL_CHARACTERS
+from letdgl_faq.sheets.layouts import wordings_cell
 from letdgl_faq.sheets.rows import FaqRow, answer_text, read_faq_rows
 
 logger = logging.getLogger("letdgl.faq")
 
+ENTRY_ID = re.compile("q[0-9a-f]{10}")
+"""It begins with a letter, or Excel would take some for numbers."""
+_LINE_BREAK = re.compile("\r\n?")
 _LINES_TO_TELL = 2000
 _NAMED_IN_A_WARNING = 10
 # Unrelated questions share these answers: a yes or a no, a placeholder, a referral, or a bare value.
@@ -42,6 +45,13 @@ class FaqEntry:
     wordings: tuple[str, ...]  # distinct; the first is the entry's question
     answer: str | None
     extra: dict[str, str]  # the other columns
+    id: str = field(default="", compare=False)  # an index gives it once, and it outlasts every edit
+
+    @property
+    def cells(self) -> dict[str | None, str]:
+        """Gives the filled columns as a sheet gives them back, with the answer under None."""
+        cells = [(None, self.answer), *self.extra.items()]
+        return {name: text for name, cell in cells if cell and (text := _LINE_BREAK.sub("\n", cell).strip())}
 
 
 def read_faq(
@@ -57,21 +67,29 @@ def read_faq(
     return entries
 
 
-def write_faq(
-    path: Path, entries: Sequence[FaqEntry], header: Sequence[str] = ("标准问", "相似问", "答案")
-) -> None:
-    """Write a row an entry, so that `read_faq` gives the same entries. `header` names the first columns."""
+def write_faq(path: Path, entries: Sequence[FaqEntry]) -> None:
+    """Writes a row an entry, so that `read_faq` gives the same entries."""
     extras = list(dict.fromkeys(name for entry in entries for name in entry.extra))
+    similar = [_in_cells(entry.wordings[1:]) for entry in entries]
+    more = range(1, max(map(len, similar), default=1))
     rows = [
         [
             wordings_cell(entry.wordings[:1], is_question=True),
-            wordings_cell(entry.wordings[1:]),
+            wordings_cell(own[0]),
             entry.answer if answer_text(entry.answer) == entry.answer else [entry.answer],
+            *(wordings_cell(own[at]) if at < len(own) else None for at in more),
             *map(entry.extra.get, extras),
         ]
-        for entry in entries
+        for entry, own in zip(entries, similar, strict=True)
     ]
-    write_table(path, [*header, *extras], rows)
+    write_table(path, ["标准问", "相似问", "答案", *(f"相似问{at + 1}" for at in more), *extras], rows)
+
+
+def _in_cells(wordings: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """Parts the wordings so that each part fits a spreadsheet's cell, even when it is written as a list."""
+    ends = accumulate(len(wording) + 4 for wording in wordings)
+    parts = groupby(zip(wordings, ends, strict=True), lambda each: 2 * each[1] // MAX_CELL_CHARACTERS)
+    return [tuple(wording for wording, _ in part) for _, part in parts] or [()]
 
 
 def is_faq_sheet(source: Source, options: ReadOptions = DEFAULT_OPTIONS) -> bool:
@@ -109,7 +127,7 @@ def _entry_keys(rows: list[FaqRow]) -> Iterator[tuple[str | None, ...]]:
     for row in rows:
         latest |= {(row.answer, name): cell for name, cell in _filled(row.extra).items()}
         if is_a_row_an_entry or row.lists_wordings or says_nothing(row.answer):
-            yield (row.wordings[0], row.answer)
+            yield (row.wordings[0], row.answer, *filter(ENTRY_ID.fullmatch, row.extra.values()))
         else:
             yield (None, row.answer, *(latest.get((row.answer, name)) for name in columns))
 

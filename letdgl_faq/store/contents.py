@@ -1,197 +1,106 @@
-"""What a keeper has told an FAQ, and the edits that change it. Nothing here is changed in place."""
+"""What a keeper has told an FAQ, and the changes between two states of it. Nothing is changed in place."""
 
-import hashlib
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
 
-from letdgl.errors import LetdglError
-from letdgl.tables.bad_rows import checked_text
 from letdgl.tables.corrections import CorrectionRow
-from letdgl.tables.formats.cells import shorten
-from letdgl_faq.sheets.entries import FaqEntry, says_nothing
+from letdgl_faq.sheets.entries import FaqEntry
 
-Texts = tuple[str, ...]
-_LONGEST_STAND_IN = 40
-
-
-@dataclass(frozen=True)
-class Fingerprint:
-    """An entry as the last sheet had it. It holds digests, so that a removed text is gone."""
-
-    wordings: Texts
-    answer: str
-    extra: dict[str, str] = field(default_factory=dict)
-    messages: Texts = ()
+Entries = dict[str, FaqEntry]
+NOT_COVERED = ""
+"""It stands in the place of an entry's id, in the decision on a message that the FAQ does not cover."""
+ORDER = "order"
 
 
-@dataclass(frozen=True)
-class Entry:
-    wordings: Texts  # The keeper's own, which replies may show. The first is the entry's question.
-    answer: str | None
-    extra: dict[str, str] = field(default_factory=dict)
-    messages: Texts = ()  # the customers' messages that were decided for it, which no reply shows
-    is_learnt: bool = False  # whether it was made for a decision, and so goes when its decisions are undone
-    origin: Fingerprint | None = None  # None for an entry that no sheet has had
-
-    def public(self) -> FaqEntry:
-        return FaqEntry(self.wordings, self.answer, dict(self.extra))
-
-    def fingerprint(self) -> Fingerprint:
-        extra = {name: digest_of(value) for name, value in self.extra.items()}
-        wordings, messages = (tuple(map(digest_of, each)) for each in (self.wordings, self.messages))
-        return Fingerprint(wordings, digest_of(self.answer), extra, messages)
-
-
-@dataclass(frozen=True)
-class Check:
-    """One of the keeper's test questions."""
+class Check(NamedTuple):
+    """One of the keeper's test questions, with the ids of its right entries."""
 
     text: str
-    names: Texts
-    """The digests of its right entry's answer and wordings, so that it outlasts a change to either.
-    A question that should get no answer has none."""
+    entries: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Contents:
-    entries: tuple[Entry, ...]
-    not_covered: Texts = ()  # the customers' messages that were decided to have no entry
+    entries: Entries = field(default_factory=dict)
+    decisions: dict[str, str] = field(default_factory=dict)
+    """Each message's id with its entry's. A decision outlasts its entry, and counts again if that returns."""
+    corrections: dict[str, CorrectionRow] = field(default_factory=dict)
+    replies: dict[str, str] = field(default_factory=dict)  # the keeper's own words for a chat
     checks: tuple[Check, ...] = ()
-    removed: tuple[Fingerprint, ...] = ()  # the entries of the last sheet that the keeper has removed
-    corrections: tuple[CorrectionRow, ...] = ()
-    replies: dict[str, str] = field(default_factory=dict)  # by verdict, the keeper's own words for a chat
+    precision_target: float = 0.9
+    threshold: float = (
+        0.7  # set by hand; `python -m benchmarks.verdicts` measures the precision that it gives
+    )
 
-    def texts(self) -> list[str]:
-        """Gives every wording and decided message."""
-        return [*(text for each in self.entries for text in each.wordings + each.messages), *self.not_covered]
+    def with_entries(self, entries: Iterable[FaqEntry]) -> Self:
+        """Adds the entries, or replaces those that have their ids."""
+        return replace(self, entries=self.entries | {entry.id: entry for entry in entries})
 
-    def public_entries(self) -> list[FaqEntry]:
-        return [entry.public() for entry in self.entries]
+    def with_corrections(self, rows: Iterable[CorrectionRow]) -> Self:
+        """A row's place is dropped, as it names the user's file."""
+        kept = {"\t".join(filter(None, row[:3])): row._replace(place="a stored correction") for row in rows}
+        return replace(self, corrections=kept)
 
-    def decisions(self) -> dict[str, int | None]:
-        """Gives each decided message with its entry's position, or with None if it is not covered."""
-        decided = {text: index for index, entry in enumerate(self.entries) for text in entry.messages}
-        return {**decided, **dict.fromkeys(self.not_covered)}
-
-    def find(self, name: str | int) -> int:
-        """Gives the position of the one entry that has this position, answer or wording."""
-        name = name if isinstance(name, int) else checked_text(name, "The name").strip()
-        if isinstance(name, int) and not 0 <= name < len(self.entries):
-            raise LetdglError(f"There is no entry {name}: the FAQ has entries 0 to {len(self.entries) - 1}.")
-        found = [name] if isinstance(name, int) else self.named(name)
-        if not found:
-            raise LetdglError(f"No entry has {shorten(str(name))} as its answer or as a wording.")
-        if len(found) > 1:
-            questions = ", ".join(shorten(self.entries[index].wordings[0]) for index in found[:3])
-            raise LetdglError(
-                f"{len(found)} entries have {shorten(str(name))} ({questions}). Name one by what only it has."
-            )
-        return found[0]
-
-    def named(self, name: str) -> list[int]:
-        by_answer = [index for index, entry in enumerate(self.entries) if entry.answer == name]
-        return by_answer or [index for index, entry in enumerate(self.entries) if name in entry.wordings]
-
-    def added(self, wordings: Texts, answer: str | None, extra: Mapping[str, str]) -> "Contents":
-        """A wording has one answer, the latest, so it leaves any other entry that has it."""
-        index = self._joined_by(wordings, answer, extra)
-        if index is None:
-            grown = replace(self, entries=(*self.entries, Entry(wordings, answer)))
-            return grown.updated(len(self.entries), wordings=wordings, extra=extra)
-        entry = self.entries[index]
-        return self.updated(index, entry.wordings + wordings, answer, entry.extra | dict(extra))
-
-    def updated(
-        self, index: int, wordings: Texts, answer: str | None = None, extra: Mapping[str, str] | None = None
-    ) -> "Contents":
-        """What is not given stays as it is. An empty answer is no answer."""
-        old = self.entries[index]
-        new = replace(
-            old,
-            wordings=distinct(wordings) or old.wordings,
-            answer=old.answer if answer is None else answer or None,
-            extra=old.extra if extra is None else dict(extra),
-            is_learnt=False,
+    def with_target(self, target: float) -> Self:
+        """Another target than the default moves the threshold's odds by as much as its own have moved."""
+        shares = Contents.threshold, min(target, 0.9999), Contents.precision_target
+        threshold, wanted, default = (share / (1 - share) for share in shares)
+        return replace(
+            self, precision_target=target, threshold=round(1 / (1 + default / (threshold * wanted)), 6)
         )
-        taken, gone = set(wordings), set(old.wordings) - set(new.wordings)
-        entries = [
-            each if taken.isdisjoint(each.wordings) else replace(each, wordings=without(each.wordings, taken))
-            for each in self.entries
+
+
+class Change(NamedTuple):
+    """`part` is a field of `Contents`, or ORDER. Where that field is a mapping, one `key` of it changes."""
+
+    part: str
+    key: str | None
+    before: Any  # None for what is added
+    after: Any  # None for what is removed
+    position: int = 0  # where what is added goes, or where what is removed was
+
+    def inverse(self) -> "Change":
+        return self._replace(before=self.after, after=self.before)
+
+    def value_in(self, contents: Contents) -> Any:
+        held = list(contents.entries) if self.part == ORDER else getattr(contents, self.part)
+        return held if self.key is None else held.get(self.key)  # type: ignore[union-attr]
+
+
+def changes_between(old: Contents, new: Contents) -> list[Change]:
+    found = []
+    for part, before in vars(old).items():
+        if (after := getattr(new, part)) is before:
+            continue
+        if not isinstance(before, dict):
+            found += [Change(part, None, before, after)] * (before != after)
+            continue
+        found += [
+            Change(part, key, value, after.get(key), at)
+            for at, (key, value) in enumerate(before.items())
+            if value is not after.get(key) and value != after.get(key)
         ]
-        entries[index] = new
-        return self._with_entries(entries).undecided(taken.__contains__)._without_traces(gone)
-
-    def without_entry(self, index: int) -> "Contents":
-        if len(self.entries) == 1:
-            raise LetdglError("That is the last entry, and an FAQ needs one. Add another first.")
-        entries = list(self.entries)
-        entries[index] = replace(entries[index], wordings=())
-        return self._with_entries(entries)._without_traces(set(self.entries[index].wordings))
-
-    def with_answer(self, answer: str, question: str | None) -> "Contents":
-        """Adds an entry at the end. A customer's message may not be its question, so its answer stands in."""
-        stand_in = answer.splitlines()[0][:_LONGEST_STAND_IN]
-        return replace(self, entries=(*self.entries, Entry((question or stand_in,), answer, is_learnt=True)))
-
-    def decided(self, decisions: Mapping[str, int | None]) -> "Contents":
-        """Adds decisions on messages that have none so far."""
-        by_entry: dict[int | None, list[str]] = {}
-        for text, index in decisions.items():
-            by_entry.setdefault(index, []).append(text)
-        entries = (
-            replace(each, messages=(*each.messages, *by_entry[index])) if index in by_entry else each
-            for index, each in enumerate(self.entries)
-        )
-        return replace(self, entries=tuple(entries), not_covered=(*self.not_covered, *by_entry.get(None, ())))
-
-    def undecided(self, is_undone: Callable[[str], bool]) -> "Contents":
-        undone = set(filter(is_undone, self.decisions()))
-        entries = (
-            replace(each, messages=without(each.messages, undone)) if each.messages else each
-            for each in self.entries
-        )
-        return replace(self, entries=tuple(entries), not_covered=without(self.not_covered, undone))
-
-    def without_unused_answers(self) -> "Contents":
-        kept = tuple(each for each in self.entries if each.messages or not each.is_learnt)
-        return replace(self, entries=kept or self.entries)
-
-    def _without_traces(self, removed: set[str]) -> "Contents":
-        checks = tuple(check for check in self.checks if check.text not in removed)
-        return replace(self.undecided(removed.__contains__), checks=checks)
-
-    def _joined_by(self, wordings: Texts, answer: str | None, extra: Mapping[str, str]) -> int | None:
-        entries = list(enumerate(self.entries))
-        if answer is None:
-            return next((index for index, entry in entries if wordings[0] in entry.wordings), None)
-        asked_so = [index for index, entry in entries if entry.wordings[0] in wordings]
-        answered_so = [index for index, entry in entries if entry.answer == answer]
-        sharing = [
-            index for index in answered_so if not set(wordings).isdisjoint(self.entries[index].wordings)
+        found += [
+            Change(part, key, None, after[key], at) for at, key in enumerate(after) if key not in before
         ]
-        # As in a sheet, 可以 does not make two questions one, nor does an answer beside other notes.
-        alike = [
-            index
-            for index in answered_so
-            if not says_nothing(answer)
-            and all(self.entries[index].extra.get(name) in (None, "", value) for name, value in extra.items())
-        ]
-        return next(iter(sharing or asked_so or alike), None)
-
-    def _with_entries(self, entries: Sequence[Entry]) -> "Contents":
-        """An entry that has lost all its wordings is removed."""
-        removed = [each.origin for each in entries if not each.wordings and each.origin]
-        kept = tuple(each for each in entries if each.wordings)
-        return replace(self, entries=kept, removed=(*self.removed, *removed))
+    orders = [[key for key in one.entries if key in other.entries] for one, other in ((old, new), (new, old))]
+    return found + [Change(ORDER, None, orders[0], orders[1])] * (orders[0] != orders[1])
 
 
-def digest_of(text: str | None) -> str:
-    return hashlib.blake2b((text or "").encode(errors="surrogatepass"), digest_size=8).hexdigest()
-
-
-def distinct(texts: Iterable[str]) -> Texts:
-    return tuple(dict.fromkeys(texts))
-
-
-def without(texts: Texts, unwanted: Collection[str]) -> Texts:
-    return tuple(text for text in texts if text not in unwanted)
+def applied(contents: Contents, changes: Sequence[Change]) -> Contents:
+    parts = vars(contents) | {each.part: each.after for each in changes if each.key is None}
+    order = [key for key in parts.pop(ORDER, ()) if key in contents.entries]
+    moved, listed = iter(order), set(order)
+    if order:
+        keys = (next(moved) if key in listed else key for key in contents.entries)
+        parts["entries"] = {key: contents.entries[key] for key in keys}
+    for part in {each.part for each in changes if each.key is not None}:
+        own = sorted((each for each in changes if each.part == part), key=lambda each: each.position)
+        values = parts[part] | {each.key: each.after for each in own}
+        kept = [key for key in parts[part] if values[key] is not None]
+        for each in own:
+            if each.key not in parts[part] and each.after is not None:
+                kept.insert(each.position, each.key)
+        parts[part] = {key: values[key] for key in kept}
+    return Contents(**parts)

@@ -4,7 +4,6 @@ So replacing that one file replaces the index, and a reader sees the old one or 
 inside the folder, which may be a mount point, and reading writes nothing.
 """
 
-import json
 import re
 import shutil
 from collections.abc import Callable, Iterator
@@ -12,21 +11,21 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, Field
 
 from letdgl.errors import LetdglError
 from letdgl.storage.files import digest, is_partial, remove_partial_files, write_bytes
 from letdgl.storage.folders import FolderFormat, locked
-from letdgl_faq.store.contents import Contents
 
 INDEX_FORMAT = FolderFormat(
-    noun="index", index_name="index.json", version=2, remedy="Copy it again, or build it into a new folder."
+    noun="index",
+    index_name="index.json",
+    version=3,
+    remedy="Copy it again. Or save its entries with `letdgl faq sheet`, and build them into a new folder.",
 )
-_PART = r"^(model|entries|texts|graph|log)-[0-9a-f]{32}$"
+_PART = r"^(model|entries|history|texts|graph|log|messages|traces)-[0-9a-f]{32}$"
 _LOCK, _STAGE = ".lock", ".staging"
 _OWNER_ONLY = 0o600
-DEFAULT_PRECISION_TARGET = 0.9
-_DEFAULT_THRESHOLD = 0.7  # set by hand; `python -m benchmarks.verdicts` measures the precision that it gives
 
 Part = Annotated[str, Field(pattern=_PART)]
 Opened = TypeVar("Opened")
@@ -43,18 +42,13 @@ class IndexManifest(BaseModel, frozen=True):
     texts: list[Part]
     graph: Part | None = None
     log: Part | None = None
-    precision_target: float
-    threshold: float
+    messages: Part | None = None
+    traces: Part | None = None
+    history: list[Part] = []
 
     def parts(self) -> list[str]:
-        return [part for part in (self.model, self.entries, *self.texts, self.graph, self.log) if part]
-
-
-def threshold_for(precision_target: float) -> float:
-    """Another target than the default moves the threshold's odds by as much as its own odds have moved."""
-    shares = _DEFAULT_THRESHOLD, min(precision_target, 0.9999), DEFAULT_PRECISION_TARGET
-    threshold, wanted, default = (share / (1 - share) for share in shares)
-    return round(1 / (1 + default / (threshold * wanted)), 6)
+        single = (self.model, self.entries, self.graph, self.log, self.messages, self.traces)
+        return [*filter(None, single), *self.texts, *self.history]
 
 
 def check_writable(folder: Path) -> None:
@@ -70,7 +64,7 @@ def writing(folder: Path, *, wait: bool) -> Iterator[Path]:
     is_new, stage = not folder.exists(), folder / _STAGE
     with locked(folder, wait=wait, lock_file=folder / _LOCK):
         shutil.rmtree(stage, ignore_errors=True)  # what a killed writer left
-        stage.mkdir()
+        stage.mkdir(0o700)
         try:
             yield stage
         finally:
@@ -85,8 +79,9 @@ def commit(stage: Path, manifest: IndexManifest) -> None:
         _move_in(part, folder / part.name)
     INDEX_FORMAT.write_index(folder, manifest)
     remove_partial_files(folder)
+    in_use = manifest.parts()
     for part in folder.iterdir():
-        if re.match(_PART, part.name) and part.name not in manifest.parts():
+        if re.match(_PART, part.name) and part.name not in in_use:
             # Windows deletes no file that a process has mapped, so an old model may wait for a later commit.
             shutil.rmtree(part, ignore_errors=True) if part.is_dir() else part.unlink()
 
@@ -113,21 +108,6 @@ def read_consistently(folder: Path, open_parts: Callable[[], Opened]) -> Opened:
                 raise
 
 
-def write_contents(stage: Path, contents: Contents) -> str:
-    saved = dict(vars(contents))
-    # A correction's place names the user's file.
-    saved["corrections"] = [
-        (*row[:3], f"stored correction {n}") for n, row in enumerate(contents.corrections, 1)
-    ]
-    return write_part(
-        stage, "entries", json.dumps(saved, ensure_ascii=False, default=vars).encode(errors="surrogatepass")
-    )
-
-
-def read_contents(folder: Path, name: str) -> Contents:
-    return TypeAdapter(Contents).validate_python(json.loads(read_part(folder, name)))
-
-
 def part_name(kind: str, content: bytes) -> str:
     return f"{kind}-{digest(content)[:32]}"
 
@@ -135,7 +115,7 @@ def part_name(kind: str, content: bytes) -> str:
 def write_part(stage: Path, kind: str, content: bytes) -> str:
     name = part_name(kind, content)
     write_bytes(stage / name, content)
-    if kind == "log":
+    if kind in ("log", "messages"):
         (stage / name).chmod(_OWNER_ONLY)
     return name
 

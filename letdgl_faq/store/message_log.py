@@ -3,19 +3,15 @@
 import os
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import sqlalchemy as sql
-from platformdirs import user_data_path
 
 from letdgl.errors import LetdglError, first_line
-from letdgl.storage.files import digest
 from letdgl_faq.limits import MAX_MESSAGES_READ
 
-LOG_VARIABLE = "LETDGL_MESSAGE_LOG"
-OFF = "off"
 FORMAT_VERSION = 1
 DAY = 86_400
 _SECONDS_TO_WAIT = 5
@@ -62,7 +58,7 @@ class MessageLog:
 
     def __init__(self, place: Path | sql.URL) -> None:
         if isinstance(place, Path):
-            self._file: Path | None = place
+            self.file: Path | None = place
             self.name = str(place)
             self._engine = sql.create_engine(
                 sql.URL.create("sqlite", database=str(place)),
@@ -70,7 +66,7 @@ class MessageLog:
                 poolclass=sql.NullPool,  # so that a file that was deleted or replaced is noticed
             )
         else:
-            self._file = None
+            self.file = None
             self.name = place._replace(password=None).difference_update_query(["password"]).render_as_string()
             self._engine = _postgresql_engine(place)
 
@@ -115,17 +111,20 @@ class MessageLog:
         """Deletes the messages whose time is up, and any that came `before` that time."""
         self._execute(_messages.delete().where(~_is_kept() | (_messages.c.time < before)))
 
-    def clear(self) -> bool:
-        """Gives whether there was a message."""
-        had_any = bool(self.latest(1))
+    def clear(self) -> int:
+        """Gives how many messages it has deleted, with those that had expired."""
+        counted = self._execute(sql.select(sql.func.count()).select_from(_messages))
         self._execute(_messages.delete())
-        return had_any
+        return counted[0][0] if counted else 0
+
+    def exists(self) -> bool:
+        return bool(self._execute(_format.select()))
 
     def close(self) -> None:
         self._engine.dispose()
 
     def _execute(self, statement: sql.Executable) -> Sequence[Any]:
-        if self._file and not os.path.lexists(self._file):
+        if self.file and not os.path.lexists(self.file):
             return []
         with self._transaction() as connection:
             if not self._is_made(connection):
@@ -136,11 +135,11 @@ class MessageLog:
     @contextmanager
     def _transaction(self) -> Iterator[sql.Connection]:
         try:
-            if self._file and not self._file.exists():
-                self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                self._file.touch(mode=0o600)  # SQLite gives its journal the same rights
+            if self.file and not self.file.exists():
+                self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self.file.touch(mode=0o600)  # SQLite gives its journal the same rights
             with self._engine.begin() as connection:
-                if self._file:
+                if self.file:
                     connection.exec_driver_sql("PRAGMA secure_delete = ON")
                 yield connection
         except (sql.exc.SQLAlchemyError, OSError) as error:
@@ -153,13 +152,13 @@ class MessageLog:
             return
         # Processes that start together must not both make the tables.
         connection.exec_driver_sql(
-            "BEGIN IMMEDIATE" if self._file else f"SELECT pg_advisory_xact_lock({_SCHEMA_LOCK})"
+            "BEGIN IMMEDIATE" if self.file else f"SELECT pg_advisory_xact_lock({_SCHEMA_LOCK})"
         )
         if not self._is_made(connection):
             _schema.create_all(connection)
             connection.execute(_format.insert().values(version=FORMAT_VERSION))
-            if self._file:
-                self._file.chmod(0o600)  # it may have been made empty by someone else
+            if self.file:
+                self.file.chmod(0o600)  # it may have been made empty by someone else
 
     def _is_made(self, connection: sql.Connection) -> bool:
         if not sql.inspect(connection).has_table(_format.name):
@@ -170,41 +169,6 @@ class MessageLog:
                 f"{FORMAT_VERSION}. Upgrade letdgl."
             )
         return True
-
-
-def open_log(index_folder: Path, url: str | None = None) -> MessageLog | None:
-    """Opens the log at `url`, else at LETDGL_MESSAGE_LOG, else the index's own, unless it is off."""
-    place = (url or os.environ.get(LOG_VARIABLE, "")).strip()
-    if place.lower() == OFF:
-        return None
-    if "://" not in place:
-        return MessageLog(Path(place).expanduser().absolute() if place else default_file(index_folder))
-    try:
-        parsed = sql.make_url(place)
-    except (sql.exc.ArgumentError, ValueError):
-        raise _not_a_place() from None
-    backend = parsed.get_backend_name()
-    if backend == "sqlite" and parsed.database:
-        return MessageLog(Path(parsed.database).absolute())
-    if backend not in ("postgresql", "postgres"):
-        raise _not_a_place()
-    return MessageLog(parsed.set(drivername="postgresql"))
-
-
-def default_file(index_folder: Path) -> Path:
-    """It lies outside the index, which may be read-only, and whose copies must not carry the messages."""
-    folder = index_folder.resolve()
-    home = Path(os.environ.get("LETDGL_HOME") or user_data_path("letdgl")).expanduser().absolute()
-    return home / "messages" / f"{folder.name[:40]}-{digest(os.fsencode(folder))[:12]}.sqlite"
-
-
-def logged_messages(index_folder: Path, url: str | None = None) -> list[str]:
-    """Gives the texts that the index's service has logged, oldest first, with their repeats."""
-    if (log := open_log(index_folder, url)) is None:
-        return []
-    with closing(log):
-        log.expire()  # since no service may be running
-        return [message.text for message in reversed(log.latest())]
 
 
 def _postgresql_engine(url: sql.URL) -> sql.Engine:
@@ -228,9 +192,3 @@ def _is_kept() -> sql.ColumnElement[bool]:
 def _storable(event: Any) -> Any:
     """PostgreSQL's text cannot hold a NUL."""
     return event._make(value.replace("\0", "\ufffd") if isinstance(value, str) else value for value in event)
-
-
-def _not_a_place() -> LetdglError:
-    return LetdglError(
-        f"The message log is a file, a postgresql://USER:PASSWORD@HOST/DATABASE URL, or {OFF}."
-    )

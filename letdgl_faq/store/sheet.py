@@ -1,67 +1,103 @@
-"""An FAQ's contents as a sheet, with a column for the customers' messages that were decided."""
+"""The sheet that we write, and what a sheet that is read holds beside its entries."""
 
 import logging
 import re
+import secrets
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from letdgl.errors import LetdglError
-from letdgl.tables.formats.reading import ReadOptions, Source
-from letdgl.text.tokenizer import has_visible_character
-from letdgl_faq.sheets.entries import read_faq, write_faq
-from letdgl_faq.store.contents import Contents, Entry, Texts, distinct
+from letdgl.tables.formats.column_names import distinct_names, plain_name
+from letdgl_faq.faults import Fault
+from letdgl_faq.sheets.entries import ENTRY_ID, FaqEntry, write_faq
 
 log = logging.getLogger("letdgl.faq")
-MESSAGES = "客户消息 messages"
-"""The column of customers' messages. It is never one of an entry's other columns, which replies show."""
+OWN, TOPICS = "own", "topics"
 TOPIC_COLUMNS = ("条数 size", "关键词 keywords", "示例 examples")
-NOT_COVERED = "（未涵盖 not covered）"
-"""This stands in the place of a question, in the row of the messages that have no entry."""
-_LINE_BREAK = re.compile("\r\n?|\n")
-_KEPT_BREAK = "↵"
-_MOST_CHARACTERS_A_CELL = 30_000
+UNANSWERED_COLUMNS = ("times", "nearest", "time")
+_VERSION = re.compile("v([0-9a-f]{10}-[0-9a-f]{8})")
+# The sheets of an index of format 2 hold its decided messages, and a row for those that have no entry.
+_MESSAGES = re.compile("(?:(?:客户)?消息(?:messages?)?|(?:客户)?messages)[0-9]*")
+_NOT_COVERED = "（未涵盖 not covered）"
 
 
-def read_sheet(source: Source, options: ReadOptions) -> Contents:
-    entries, not_covered, n_open = [], list[str](), 0
-    for row in read_faq(source, options, has_token=has_visible_character):
-        private = [name for name in row.extra if name.startswith(MESSAGES)]
-        messages = distinct(text for name in private for text in _messages_of(row.extra[name]))
-        extra = {name: value for name, value in row.extra.items() if name not in (*private, *TOPIC_COLUMNS)}
-        if row.wordings[0] == NOT_COVERED:
-            not_covered += messages
-        elif row.answer is None and TOPIC_COLUMNS[0] in row.extra:
-            n_open += 1  # its question is a customer's message, which the keeper has not taken up
-        else:
-            entries.append(Entry(row.wordings, row.answer, extra, messages))
-    if not entries:
-        raise LetdglError("No row of the sheet has been given an answer. Fill in the answers first.")
-    if n_open:
-        log.info("%d topics have no answer yet, and are left out.", n_open)
-    return Contents(tuple(entries), distinct(not_covered))
+class Sheet(NamedTuple):
+    """`name` is OWN, TOPICS, or the version that the sheet was written from with a mark of its own."""
+
+    name: str
+    rows: list[FaqEntry]
+    messages: dict[str, int | None]  # each with its row, or with None if it is not covered
 
 
-def write_sheet(path: Path, contents: Contents) -> None:
-    entries = [
-        *contents.entries,
-        *[Entry((NOT_COVERED,), "无", {}, contents.not_covered)] * bool(contents.not_covered),
-    ]
+def write_sheet(path: Path, entries: Collection[FaqEntry], version: str) -> None:
+    extras = dict.fromkeys(name for entry in entries for name in entry.extra)
+    *_, id_name, version_name = distinct_names([*extras, "id", "版本 version (勿改 keep)"])
+    # Two colleagues may download one version, and each sheet is then compared with itself alone.
+    mark = f"v{version}-{secrets.token_hex(4)}"
+    own = ({id_name: each.id, version_name: mark} for each in entries)
     write_faq(
-        path, [replace(each.public(), extra=each.extra | _message_cells(each.messages)) for each in entries]
+        path,
+        [
+            replace(each, extra=dict.fromkeys(extras, "") | each.extra | more)
+            for each, more in zip(entries, own, strict=True)
+        ],
     )
 
 
-def _message_cells(messages: Texts) -> dict[str, str]:
-    """Gives a message a line, in as many columns as a spreadsheet's cells need."""
-    cells: list[str] = []
-    for line in (_LINE_BREAK.sub(_KEPT_BREAK, text) for text in messages):
-        if cells and len(cells[-1]) + len(line) < _MOST_CHARACTERS_A_CELL:
-            cells[-1] += f"\n{line}"
-        else:
-            cells.append(line)
-    return {f"{MESSAGES} {number}" if number > 1 else MESSAGES: cell for number, cell in enumerate(cells, 1)}
+def as_sheet(rows: Sequence[FaqEntry], messages: Collection[str]) -> Sheet:
+    """Headers get renamed, so our columns are also told by their cells, such as `messages` that we hold."""
+    names = dict.fromkeys(name for row in rows for name in row.extra)
+    cells = {name: [cell for row in rows if (cell := row.extra.get(name, "").strip())] for name in names}
+    ids, versions = (
+        [name for name in names if any(map(each.fullmatch, cells[name]))] for each in (ENTRY_ID, _VERSION)
+    )
+    marks = Counter(
+        found[1] for name in versions for cell in cells[name] if (found := _VERSION.fullmatch(cell))
+    )
+    notes = names.keys() & TOPIC_COLUMNS or (set(UNANSWERED_COLUMNS) if "nearest" in names else set())
+    uncovered = [row for row in rows if row.wordings[0] == _NOT_COVERED]
+    private = [
+        name
+        for name in names
+        if not marks
+        and (
+            _MESSAGES.fullmatch(plain_name(name))
+            or any(row.extra.get(name, "").strip() for row in uncovered)
+            or _are_mostly(_lines(cells[name]), messages)
+        )
+    ]
+    if private:
+        log.warning("The column %s holds customers' messages, so no reply shows it.", ", ".join(private))
+    # The question of an open topic is a customer's message, which the keeper has not taken up.
+    kept = [row for row in rows if row.wordings[0] != _NOT_COVERED and (row.answer or not notes)]
+    if not kept:
+        raise Fault("no_answers", "No row of the sheet has been given an answer. Fill in the answers first.")
+    if notes and len(kept) < len(rows):
+        log.info("%d rows have no answer yet, and are left out.", len(rows) - len(kept))
+    hidden = {*ids, *versions, *private, *notes}
+    entries = [
+        replace(
+            row,
+            extra={name: cell for name, cell in row.extra.items() if name not in hidden},
+            id=next(filter(ENTRY_ID.fullmatch, (row.extra.get(name, "").strip() for name in ids)), ""),
+        )
+        for row in kept
+    ]
+    decided = {
+        text: at
+        for at, row in (*enumerate(kept), *((None, each) for each in uncovered))
+        for text in _lines(row.extra.get(name, "") for name in private if not notes)
+    }
+    return Sheet(TOPICS if notes else max(marks, key=marks.__getitem__, default=OWN), entries, decided)
 
 
-def _messages_of(cell: str) -> list[str]:
-    lines = (line.strip().replace(_KEPT_BREAK, "\n") for line in _LINE_BREAK.split(cell))
+def _lines(cells: Iterable[str]) -> list[str]:
+    lines = (line.strip().replace("↵", "\n") for cell in cells for line in cell.splitlines())
     return [line for line in lines if any(map(str.isalnum, line))]
+
+
+def _are_mostly(lines: Sequence[str], messages: Collection[str]) -> bool:
+    """A category such as 退货 may be a message too, and it is repeated from row to row."""
+    return 2 * len({line for line in lines if line in messages}) > len(lines)

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from letdgl.limits import MAX_TEXT_CHARACTERS
 from letdgl.serving.refusals import Refusal
 from letdgl.serving.service import BoundedList, checked, whole_characters
-from letdgl_faq.results import SUGGESTIONS
+from letdgl_faq.results import MOST_BRANCHES
 from letdgl_faq.web.replies import chosen_number, offered, worded, worded_answer
 from letdgl_faq.web.service import FaqService
 
@@ -61,7 +61,7 @@ def chat_routes(service: FaqService) -> APIRouter:
         message = checked(turns[-1].text)
         reply = _reply_to_a_pick(service, message, turns[-3:-1])
         if reply is None:
-            reply = worded(await service.ask(message, SUGGESTIONS), service.index.contents.replies)
+            reply = worded(await service.ask(message, MOST_BRANCHES), service.index.contents.replies)
         return (_streamed if request.stream else _whole)(request, message, reply)
 
     return router
@@ -71,11 +71,12 @@ def _reply_to_a_pick(service: FaqService, message: str, before: list[ChatMessage
     if [each.role for each in before] != ["user", "assistant"]:
         return None
     query, reply = (whole_characters(each.text[:MAX_TEXT_CHARACTERS]) for each in before)
-    listed, number = offered(reply, service.index.contents), chosen_number(message)
+    listed, number = offered(reply, service.index.search.labels), chosen_number(message)
     question = message.strip() if message.strip() in listed.values() else listed.get(number or 0)
     if question is None:
         return reply if listed and number else None  # a number that was not offered is asked for again
-    return worded_answer(question, service.pick(query, question).answer, service.index.contents.replies)
+    entry = service.pick(query, question)
+    return worded_answer(entry.wordings[0], entry.answer, service.index.contents.replies)
 
 
 def _whole(request: ChatRequest, message: str, reply: str) -> Response:

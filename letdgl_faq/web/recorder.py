@@ -11,7 +11,8 @@ from letdgl.errors import LetdglError
 from letdgl_faq.limits import MAX_KEEP_DAYS, MAX_UNWRITTEN_MESSAGES
 from letdgl_faq.results import Answer
 from letdgl_faq.store.folder import INDEX_FORMAT
-from letdgl_faq.store.message_log import DAY, LogUnavailable, Message, MessageLog, Pick, open_log
+from letdgl_faq.store.log_places import open_log, remember
+from letdgl_faq.store.message_log import DAY, LogUnavailable, Message, MessageLog, Pick
 
 log = logging.getLogger("letdgl.faq")
 _SECONDS_BETWEEN_WRITES = 0.1
@@ -66,10 +67,10 @@ class Recorder:
             for _ in events:
                 self._unwritten.popleft()
 
-    def clear(self) -> None:
+    def clear(self) -> int:
         with self._writing:
             self._unwritten.clear()
-            self.log.clear()
+            return self.log.clear()
 
     def _note(self, event: Message | Pick) -> None:
         if len(self._unwritten) < MAX_UNWRITTEN_MESSAGES:
@@ -88,5 +89,6 @@ def open_recorder(folder: Path, place: str | None, keep_days: float) -> Recorder
         return None
     with suppress(LogUnavailable):  # any other fault, such as a later format, is not mended by waiting
         messages.latest(1)
+    remember(folder, messages)
     log.info("Messages are kept for %g days in %s.", keep_days, messages.name)
     return Recorder(messages, keep_days)

@@ -1,29 +1,32 @@
 """The three verdicts in words, for clients that take only text."""
 
 import re
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import Literal
 
+from letdgl_faq.faults import Fault
 from letdgl_faq.results import Answer
-from letdgl_faq.store.contents import Contents
 
+ReplyName = Literal["answer", "suggest", "none"]
 DEFAULT_REPLIES = {
     "answer": "{answer}",
     "suggest": "您想问的是不是：\n{suggestions}\n请回复序号，或换个说法。",
     "none": "抱歉，这个问题我还不会回答。请换个说法，或联系人工客服。",
 }
-REQUIRED_SLOT = {"answer": "{answer}", "suggest": "{suggestions}"}
+_SLOTS = {"answer": ("{answer}", "{question}"), "suggest": ("{suggestions}",)}  # the first is required
+_ANY_SLOT = re.compile(r"[{｛]\s*\w+\s*[}｝]")
 _SLOT = re.compile(r"\{(answer|question|suggestions)\}")
-_LISTED = re.compile(r"([123])\. (.{1,500})")
+_LISTED = re.compile(r"([1-9])\. (.{1,500})")
 _MOST_LINES = 10
-_CHOICE = re.compile(r"\W*+(?:选|第)?\s*+([123１２３一二三①②③])\s*+[个個条项号]?\W*")
-_CHOICES = "123１２３一二三①②③"
+_CHOICE = re.compile(r"\W*+(?:选|第)?\s*+([1-9１-９一二三四五六七八九①-⑨])\s*+[个個条项号]?\W*")
 
 
 def worded(answer: Answer, replies: Mapping[str, str]) -> str:
     """Puts an answer into words, by the `replies` that the keeper has set or else the default ones."""
     if answer["verdict"] == "answer":
         return worded_answer(answer["results"][0]["question"], answer["answer"], replies)
-    lines = [_line(number, each["question"]) for number, each in enumerate(answer["suggestions"], 1)]
+    lines = [f"{number}. {each['label']}" for number, each in enumerate(answer["suggestions"], 1)]
     return _filled(answer["verdict"], replies, suggestions="\n".join(lines))
 
 
@@ -35,29 +38,27 @@ def worded_answer(question: str, answer: str | None, replies: Mapping[str, str])
 def chosen_number(message: str) -> int | None:
     """Reads the number in a message such as 2 or 第二个."""
     found = _CHOICE.fullmatch(message) if len(message) < 20 else None
-    return _CHOICES.index(found[1]) % 3 + 1 if found else None
+    return int(unicodedata.numeric(found[1])) if found else None
 
 
-def offered(reply: str, contents: Contents) -> dict[int, str]:
-    """Finds the questions that an earlier reply lists as suggestions, by their numbers."""
+def offered(reply: str, labels: Sequence[str]) -> dict[int, str]:
+    """Finds the labels that an earlier reply lists as suggestions, by their numbers."""
     lines = [(int(found[1]), found[2]) for found in _LISTED.finditer(reply)][:_MOST_LINES]
-    if not lines:
-        return {}
-    shown = {" ".join(entry.wordings[0].split()): entry.wordings[0] for entry in contents.entries}
-    listed = {}
-    for number, rest in lines:
-        # The keeper's own words may follow the last suggestion on its line.
-        if end := next((end for end in range(len(rest), 0, -1) if rest[:end] in shown), None):
-            listed[number] = shown[rest[:end]]
-    return listed
+    shown = set(labels) if lines else set()
+    # The keeper's own words may follow the last suggestion on its line.
+    starts = ((number, rest[:end]) for number, rest in lines for end in range(1, len(rest) + 1))
+    return {number: start for number, start in starts if start in shown}
 
 
-def _line(number: int, question: str) -> str:
-    return f"{number}. {' '.join(question.split())}"
+def check_reply(name: str, reply: str) -> None:
+    """Customers would see the braces of a slot that has no value."""
+    slots = _SLOTS.get(name, ())
+    if unknown := [each for each in _ANY_SLOT.findall(reply) if each not in slots]:
+        raise Fault("bad_slot", f"{unknown[0]} has no value in this reply.", slot=unknown[0])
+    if slots and slots[0] not in reply:
+        raise Fault("no_slot", f"This reply must hold {slots[0]}.", slot=slots[0])
 
 
 def _filled(verdict: str, replies: Mapping[str, str], **values: str) -> str:
     """Fills the slots in one pass, so that braces in the keeper's answers stay text."""
-    return _SLOT.sub(
-        lambda slot: values.get(slot[1], slot[0]), replies.get(verdict) or DEFAULT_REPLIES[verdict]
-    )
+    return _SLOT.sub(lambda slot: values.get(slot[1], ""), replies.get(verdict) or DEFAULT_REPLIES[verdict])

@@ -8,7 +8,6 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter
 from pydantic import BaseModel, Field, field_validator
 
-from letdgl.storage.files import digest
 from letdgl_faq.results import SUGGEST, SUGGESTIONS, Result
 from letdgl_faq.web.service import FaqService
 
@@ -125,8 +124,8 @@ def retrieval_routes(service: FaqService) -> APIRouter:
 
 def _record(result: Result, verdict: str) -> dict[str, Any]:
     """Dify's model reads only the content, so that must tell it when the entry may be another question's."""
-    question = result["question"]
-    own = {"document_id": digest(question.encode())[:32], "verdict": verdict}
+    question = result["label"]
+    own = {"document_id": result["id"], "verdict": verdict}
     return {
         "content": "\n".join(
             filter(None, (_ONLY_A_SUGGESTION if verdict == SUGGEST else None, question, result["answer"]))

@@ -1,6 +1,7 @@
 """Who may keep the FAQ."""
 
 import os
+import secrets
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -12,12 +13,12 @@ from letdgl.serving.refusals import Refusal
 
 KEEPER_KEY_VARIABLE = "LETDGL_KEEPER_KEY"
 _KEEPERS_PATHS = ("/keeper/", "/faq/unanswered")
-_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "via")
 
 
 @dataclass(frozen=True)
 class KeeperRights(rights.Rights):
     keeper_key: str | None = None
+    is_key_made: bool = False
 
     @classmethod
     def from_environment(cls, host: str, *, allows_no_key: bool) -> Self:
@@ -28,12 +29,9 @@ class KeeperRights(rights.Rights):
                 f"{KEEPER_KEY_VARIABLE} is the same as {rights.KEY_VARIABLE}, so every chat client could "
                 "read the messages and change the FAQ. Give the keeper another key."
             )
+        if not key and rights.is_loopback(host):  # a proxy's requests come from loopback too
+            return replace(found, keeper_key=secrets.token_urlsafe(24), is_key_made=True)
         return replace(found, keeper_key=key)
-
-    @property
-    def is_keeping_closed(self) -> bool:
-        """A service that others are meant to reach is kept only with a key."""
-        return not self.keeper_key and bool(self.asking_key or self.allows_no_key)
 
     def check(self, path: str, method: str, headers: Headers) -> None:
         is_keeper = rights.holds_key(headers, self.keeper_key)
@@ -44,16 +42,13 @@ class KeeperRights(rights.Rights):
             raise rights.other_site()
         if is_keeper:
             return
-        may_ask = rights.holds_key(headers, self.asking_key)
-        if self.keeper_key and may_ask:
-            raise Refusal(403, "asking_key", f"This key only asks. The keeper's is {KEEPER_KEY_VARIABLE}.")
-        if self.keeper_key or (self.asking_key and not may_ask):
-            raise rights.wrong_key()
-        is_proxied = any(name in headers for name in _PROXY_HEADERS)
-        if self.is_keeping_closed or is_proxied or not rights.names_loopback(headers):
+        if not self.keeper_key:
             raise Refusal(
                 403,
                 "keeping_closed",
                 f"To read messages or change the FAQ here, start the service with {KEEPER_KEY_VARIABLE} "
                 "set to a secret, and send that key.",
             )
+        if rights.holds_key(headers, self.asking_key):
+            raise Refusal(403, "asking_key", f"This key only asks. The keeper's is {KEEPER_KEY_VARIABLE}.")
+        raise rights.wrong_key()

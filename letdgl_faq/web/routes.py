@@ -3,7 +3,7 @@
 from typing import Any
 
 from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from pydantic import AliasChoices, BaseModel, Field
 
 from letdgl_faq.web.chat import chat_routes
 from letdgl_faq.web.retrieval import retrieval_routes
@@ -14,7 +14,10 @@ from letdgl_faq.web.workbench.workbench import Workbench
 
 class PickRequest(BaseModel):
     query: str = Field(description="The message that got the suggestions.")
-    question: str = Field(description="The `question` of the suggestion that was picked.")
+    id: str = Field(
+        validation_alias=AliasChoices("id", "question"),
+        description="Of the suggestion that was picked. Its `question` does too, if no other has it.",
+    )
 
 
 def faq_routes(service: FaqService) -> APIRouter:
@@ -30,7 +33,12 @@ def faq_routes(service: FaqService) -> APIRouter:
     @router.post("/faq/pick")
     async def pick(request: PickRequest) -> dict[str, Any]:
         """Logs which suggestion a customer picked, and gives its entry."""
-        entry = service.pick(request.query, request.question)
-        return {"question": entry.wordings[0], "answer": entry.answer, "extra": dict(entry.extra)}
+        entry = service.pick(request.query, request.id)
+        return {
+            "id": entry.id,
+            "question": entry.wordings[0],
+            "answer": entry.answer,
+            "extra": dict(entry.extra),
+        }
 
     return router

@@ -14,10 +14,11 @@ from letdgl.serving.reloading import Watched, watched_run
 from letdgl.serving.scheduler import Lane
 from letdgl.serving.service import Service, checked, cost_of
 from letdgl.text.tokenizer import has_visible_character
+from letdgl_faq.faults import Conflict, Fault
 from letdgl_faq.index import Index
 from letdgl_faq.limits import MAX_FAQ_RESULTS
 from letdgl_faq.results import Answer
-from letdgl_faq.store.contents import Entry
+from letdgl_faq.sheets.entries import FaqEntry
 from letdgl_faq.store.folder import INDEX_FORMAT
 from letdgl_faq.store.message_log import LogUnavailable
 from letdgl_faq.web.recorder import Recorder
@@ -34,6 +35,7 @@ class AskRequest(BaseModel):
 class FaqService(Service):
     """Its folder may hold a run in the place of an index, and then the FAQ's routes say so."""
 
+    rights: KeeperRights
     page_folders = (*Service.page_folders, Path(__file__).with_name("page"))
 
     def __init__(self, folder: Path, rights: KeeperRights, recorder: Recorder | None, **how: Any) -> None:
@@ -64,13 +66,21 @@ class FaqService(Service):
 
     def info(self) -> dict[str, Any]:
         index = self.index if self.has_index else None
-        about = index and {"entries": len(index.contents.entries), "threshold": index.threshold}
+        about = index and {"entries": len(index.contents.entries), "threshold": index.contents.threshold}
         return super().info() | {"faq": about}
+
+    def link(self) -> str:
+        return f"#key={self.rights.keeper_key}" if self.rights.is_key_made else ""
 
     def refuse(self, error: Exception, path: str) -> Response:
         """OpenAI's clients read `error.message`, and Dify takes only 403 as a wrong key."""
-        is_log = isinstance(error, LogUnavailable)
-        refusal = Refusal(503, "log_unavailable", str(error)) if is_log else Refusal.of(error)
+        if isinstance(error, LogUnavailable):
+            error = Refusal(503, "log_unavailable", str(error))
+        elif isinstance(error, Fault):
+            error = Refusal(
+                409 if isinstance(error, Conflict) else 422, error.code, str(error), **error.details
+            )
+        refusal = Refusal.of(error)
         if path in ("/v1/chat/completions", "/v1/models"):
             refusal.details["error"] = {
                 "message": refusal.message,
@@ -95,14 +105,21 @@ class FaqService(Service):
         costs = [cost_of(query) + top for query in queries]
         return await self.scheduler.run(self._answers, asked, costs, n_texts=len(asked))
 
-    def pick(self, query: str, question: str) -> Entry:
-        """Logs which suggestion a customer chose for their `query`, and gives its entry."""
-        entry = next((each for each in self.index.contents.entries if each.wordings[0] == question), None)
-        if entry is None:
-            raise Refusal(404, "entry_gone", "No entry has this question.")
+    def pick(self, query: str, name: str) -> FaqEntry:
+        """Logs which suggestion a customer chose. Its `name` is its id, its label or its question."""
+        search = self.index.search
+        found = [
+            each
+            for each in zip(search.entries, search.labels, strict=True)
+            if name in (each[0].id, each[1], each[0].wordings[0])
+        ]
+        if not found:
+            raise Refusal(404, "entry_gone", "No entry has this id or question.")
+        if len(found) > 1:
+            raise Refusal(409, "ambiguous", "Several entries have this question. Send the suggestion's `id`.")
         if self.recorder:
-            self.recorder.note_pick(checked(query), question)
-        return entry
+            self.recorder.note_pick(checked(query), found[0][1])
+        return found[0][0]
 
     def _answers(self, asked: list[tuple[str, int, bool]]) -> list[Answer]:
         index, found = self.index, dict[tuple[str, int, bool], Answer]()
@@ -119,7 +136,7 @@ def _watched_index(folder: Path, *, words: Path | None, device: str, precision: 
             return earlier
         index = Index.load(folder, words, device, precision, earlier)
         # Asked once, so that no request waits for what the first one sets up.
-        index.ask(index.contents.entries[0].wordings[:1], 1, reasons=True)
+        index.ask(index.snapshot.wordings[:1], 1, reasons=True)
         return index
 
     return Watched(load, [folder / INDEX_FORMAT.index_name, words])

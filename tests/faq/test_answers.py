@@ -161,7 +161,9 @@ def test_a_sheet_may_lack_answers_or_have_one_entry(cli, model):
     assert cli(*build, INPUTS / "faq" / "no-header.txt").json()["entries"] == 4
     assert cli("faq", "ask", "index", "是否可以续借").ok().stdout.startswith("是否可以续借\n")
     cli(
-        *build, write_pairs("one.tsv", [("question", "answer", "分类"), ("怎么退款", "联系客服", "售后")])
+        *build,
+        "--yes",
+        write_pairs("one.tsv", [("question", "answer", "分类"), ("怎么退款", "联系客服", "售后")]),
     ).ok()
     assert cli("faq", "ask", "index", "怎么退款").ok().stdout.startswith("联系客服\n分类: 售后\n")
 

@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 from letdgl import Faq, LetdglError
+from letdgl_faq import saving
 from letdgl_faq.encoding import TextEncoder
-from letdgl_faq.store import folder as store
+from letdgl_faq.store.migrations import read_manifest
 from tests.support.commands import finish, kill_at, start_child
 from tests.support.samples import LIBRARY_FAQ, folder_content, write_pairs
 
@@ -40,7 +41,7 @@ def test_a_rebuild_reads_only_what_changed_and_equals_a_fresh_build(build, read_
     }
     build(edited, out="fresh").ok()
     assert logits("index") == pytest.approx(logits("fresh"), abs=1e-2)
-    assert len(list(Path("index").glob("[!.]*"))) == 4
+    assert len(list(Path("index").glob("entries-*"))) == 1
 
 
 def test_a_correction_rereads_only_the_wordings_that_it_touches_and_is_kept(build):
@@ -132,7 +133,7 @@ def test_a_higher_precision_target_raises_the_threshold(build):
 def test_each_build_says_which_test_questions_it_fixed_and_broke(build):
     checks = [("query", "answer"), ("怎么申请退款", "申请退款"), ("快递到哪了", "修改地址"), ("怎么退货", "")]
     first = build(ROWS, "--check", write_pairs("checks.tsv", checks)).json()["checks"]
-    assert first == {"questions": 3, "right": 2, "wrong": 0, "fixed": [], "broken": []}
+    assert first == {"questions": 3, "right": 2, "wrong": 0, "before": None, "fixed": [], "broken": []}
     second = build([*ROWS, ("快递到哪了", "修改地址"), ("怎么退货", "申请退款")]).json()["checks"]
     assert second["fixed"] == [{"query": "快递到哪了", "before": None, "now": "怎么修改地址"}]
     assert (
@@ -162,7 +163,7 @@ def test_entries_are_added_removed_and_saved(library_index, read_texts):
     for name in ("在三楼。", "请到一楼服务台补办。"):
         faq.remove(name)
     faq.save()
-    assert len(list(Path("index").glob("texts-*"))) == 1 and len(Faq.load("index").ask("书")["results"]) == 1
+    assert len(Faq.load("index").ask("书")["results"]) == 1
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs fork and signals")
@@ -181,19 +182,20 @@ def test_a_killed_rebuild_leaves_a_whole_index(cli, library_index, trained_align
     faq = Faq.load("index")
     assert len(faq.entries) == entries and faq.ask(faq.entries[0].wordings[0])["is_match"]
     cli(*command).ok()
-    assert len(list(Path("index").glob("[!.]*"))) == 4 and not Path("index", ".staging").exists()
+    left = {each.name for each in Path("index").iterdir()} - {"index.json", ".lock"}
+    assert left == set(read_manifest(Path("index")).parts())
 
 
 def test_a_reader_whose_index_is_replaced_meanwhile_gets_the_new_one(build, library_index, monkeypatch):
     shutil.copytree(library_index, "index")
-    read_contents = store.read_contents
+    read_part = saving.read_part
 
     def replaced_first(*arguments):
-        monkeypatch.setattr(store, "read_contents", read_contents)
+        monkeypatch.setattr(saving, "read_part", read_part)
         build(ROWS).ok()
-        return read_contents(*arguments)
+        return read_part(*arguments)
 
-    monkeypatch.setattr(store, "read_contents", replaced_first)
+    monkeypatch.setattr(saving, "read_part", replaced_first)
     assert len(Faq.load("index").entries) == 8
 
 
@@ -212,7 +214,7 @@ def test_a_refused_build_changes_nothing(cli, build, library_index, tiny_run):
     assert folder_content("index") == before
 
 
-@pytest.mark.parametrize("part", ["entries-*", "texts-*", "index.json", "model-*/head.onnx"])
+@pytest.mark.parametrize("part", ["entries-*", "history-*", "index.json", "model-*/head.onnx"])
 def test_a_flipped_bit_is_found(cli, library_index, part):
     path = next(Path(shutil.copytree(library_index, "index")).glob(part))
     content = bytearray(path.read_bytes())

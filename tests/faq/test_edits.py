@@ -1,4 +1,4 @@
-"""No edit is lost, and what is removed is gone."""
+"""No edit is lost."""
 
 import shutil
 import threading
@@ -43,7 +43,7 @@ def test_a_rebuild_keeps_the_edits_and_the_target_and_names_what_the_sheet_contr
     for _ in range(2):
         report = build([*ROWS, ("怎么注销账号", "在设置里注销")]).json()
         assert answers() == edited | {"怎么注销账号": "在设置里注销"} and report["precision_target"] == 0.95
-        conflicts = [tuple(each.values()) for each in report["conflicts"]]
+        conflicts = [(each["question"], each["kind"]) for each in report["conflicts"]]
         assert conflicts == [("怎么修改地址", "answer"), ("苹果手机保修吗", "removed")]
 
 
@@ -66,7 +66,10 @@ def test_the_written_sheet_builds_the_same_faq(cli, model, edited, name):
         assert [(e.wordings, e.answer) for e in again.entries] == [
             (e.wordings, e.answer) for e in faq.entries
         ]
-        assert again.decisions == faq.decisions and again.report["conflicts"] == []
+        assert [e.id for e in again.entries] == [e.id for e in faq.entries] and again.report[
+            "conflicts"
+        ] == []
+        assert again.decisions == (faq.decisions if out == "index" else {})
         assert {name for entry in again.entries for name in entry.extra} == {"分类"}
 
 
@@ -108,14 +111,15 @@ def test_an_indexs_export_is_not_in_another_precision_than_was_asked_for(cli, bu
     assert "faq build" in cli("export", "index", "--out", "copy", "--precision", other).refusal()
 
 
-def test_neither_an_index_nor_its_export_holds_a_removed_wording_or_a_path(cli, build):
+def test_an_export_holds_no_removed_wording_and_neither_holds_a_path(cli, build):
     build(ROWS, "--words", write_pairs("private-name.tsv", [("退款", "same", "退钱")]).resolve()).ok()
     assert holds("index", "苹果手机保修吗")
     with Faq.load("index").editing() as faq:
         faq.remove("保修一年")
     cli("export", "index", "--out", "copy").ok()
     for text in ("苹果手机保修吗", "保修一年", "private-name", str(Path.cwd())):
-        assert not holds("index", text) and not holds("copy", text)
+        assert not holds("copy", text)
+    assert not holds("index", "private-name") and not holds("index", str(Path.cwd()))
 
 
 def test_all_is_written_inside_the_folder_and_reading_writes_nothing(build):
@@ -161,7 +165,7 @@ def test_an_index_of_format_1_opens_with_its_edits_and_corrections_and_keeps_the
         assert Faq.load("index").ask("怎么申请退钱")["results"][0]["is_exact"]
         report = cli("faq", "build", write_pairs("faq.tsv", ROWS), "--out", "index", "--json").json()
         assert report["precision_target"] == 0.95
-    assert not holds("index", "苹果手机保修吗") and not holds("index", "words.tsv")
+    assert not holds("index", "words.tsv")
 
 
 def test_an_index_of_format_2_opens_whole():
@@ -169,7 +173,7 @@ def test_an_index_of_format_2_opens_whole():
     assert answers() == dict(ROWS[1:3]) | {"怎么开发票": "在订单页申请"}
     assert (
         faq.decisions == {"我要退钱": 0, "有实体店吗": None}
-        and [each.is_right for each in Index.load(Path("index")).outcomes()].count(True) == 1
+        and [each.is_right for each in Index.load(Path("index")).snapshot.outcomes].count(True) == 1
     )
     assert faq.ask("怎么申请退钱")["results"][0]["is_exact"] and faq.ask("我要退钱")["answer"] == "点退款按钮"
     assert len(faq.review(1000)) == 55

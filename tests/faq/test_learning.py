@@ -18,12 +18,12 @@ FREE_SHIPPING = "单笔订单满69元免运费，不满69元收6元。"
 PRIVATE = "我是张三丰13800138000，包邮吗"
 
 
-def filled(decisions, name="review.xlsx"):
+def filled(decisions, name="review.xlsx", column=1):
     """As a keeper fills the second column in Excel. Returns the messages."""
     book = openpyxl.load_workbook(name)
     rows = list(book.active.iter_rows(min_row=2))
     for row, decision in zip(rows, decisions, strict=False):
-        row[1].value = decision
+        row[column].value = decision
     book.save(name)
     return [row[0].value for row in rows]
 
@@ -83,7 +83,8 @@ def test_review_chooses_as_the_plain_greedy_choice_would():
 def test_a_filled_review_is_learnt_outlasts_a_rebuild_and_is_undone(cli, logged):
     suggested = [message["suggestions"] for message in logged.review(6)]
     cli("faq", "review", "index", "--count", 6, "--out", "review.xlsx").ok()
-    texts = filled([2, "怎么开发票", "门店在人民路8号。", "无", None, " None "])
+    texts = filled([2, "怎么开发票", None, "无", None, " None "])
+    filled([None, None, "门店在人民路8号。"], column=-1)
     assert "not learnt" in cli("faq", "review", "index", "--out", "review.xlsx").refusal()
     report = cli("faq", "learn", "index", "review.xlsx", "--json").json()
     assert (report["decided"], report["not_covered"], report["new_entries"]) == (3, 2, ["门店在人民路8号。"])
@@ -98,7 +99,7 @@ def test_a_filled_review_is_learnt_outlasts_a_rebuild_and_is_undone(cli, logged)
 
 
 @pytest.mark.parametrize(
-    ("decision", "cause"), [(4, "no suggestion 4"), ("?", "too short"), ("怎么开发漂", "怎么开发票")]
+    ("decision", "cause"), [(4, "no suggestion 4"), ("?", "No entry has"), ("怎么开发漂", "怎么开发票")]
 )
 def test_a_row_that_cannot_be_understood_is_named_and_nothing_is_applied(cli, logged, decision, cause):
     cli("faq", "review", "index", "--out", "review.xlsx").ok()
@@ -144,7 +145,7 @@ def test_an_export_answers_alike_without_the_log_and_the_keeper_can_delete_it(cl
     assert Faq.load("copy").ask("找真人") == logged.ask("找真人")
     assert holds_a_message("index") and not holds_a_message("copy")
     cli("faq", "forget", "index").ok()
-    assert not holds_a_message("index") and not list(Path("index").glob("graph-*"))
+    assert not holds_a_message("index")
     assert "--log" in cli("faq", "review", "index").refusal()
 
 

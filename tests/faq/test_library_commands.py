@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import torch
 
 from letdgl import Faq
 from letdgl.models.registry import UNTRAINED, make_config
@@ -39,7 +40,9 @@ def test_a_sheets_dev_pairs_hold_no_wording_that_is_trained_on(tiny_recipe, seed
     )
     sources = Sources(train=[sheet, DEMO / "dev.tsv"], reader=SheetPairReader())
     config = make_config(UNTRAINED, {"training": {"seed": seed, "dev_fraction": 0.3}})
-    data = load_data(sources, config, tiny_recipe, tiny_recipe.corrections(), is_resumed=False)
+    data = load_data(
+        sources, config, tiny_recipe, tiny_recipe.corrections(), torch.device("cpu"), is_resumed=False
+    )
     train, dev = (
         {
             text

@@ -37,6 +37,7 @@ class Running:
     client: httpx.Client
     service: Service | None = None
     process: subprocess.Popen | None = None
+    link: str = ""
 
     def post(self, route, **body):
         return self.client.post(route, json=body)
@@ -77,8 +78,10 @@ def in_a_process(*arguments):
     command = [sys.executable, "-m", "letdgl", "serve", *map(str, arguments), "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
-            url = re.search(r"http://[\d.:]+", process.stdout.readline())[0]
-            with httpx.Client(base_url=url, timeout=60) as client:
-                yield Running(url, client, process=process)
+            link, url, key = re.search(
+                r"((http://[\d.:]+)/(?:#key=(\S+))?)", process.stdout.readline()
+            ).groups()
+            with httpx.Client(base_url=url, timeout=60, headers=key and bearer(key)) as client:
+                yield Running(url, client, process=process, link=link)
         finally:
             process.kill()

@@ -39,6 +39,6 @@ export const post = async (route, body) => (await send(route, { method: "POST", 
 export function problem(error) {
   const isKnown = has(`error_${error.code}`);
   const showsDetails = error.message && (!isKnown || WITH_DETAILS.includes(error.code));
-  return el("div.problem", { role: "alert" }, el("p", t(isKnown ? `error_${error.code}` : "error_refused", error)),
+  return el("div.problem", { role: "alert" }, el("p.typed", t(isKnown ? `error_${error.code}` : "error_refused", error)),
     showsDetails && more(t("details"), el("p.typed", { lang: "en" }, error.message)));
 }

@@ -7,8 +7,11 @@ import json
 import math
 import re
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
+
+from rich.cells import cell_len
 
 from letdgl.errors import LetdglError
 from letdgl.storage.files import replacing, write_text
@@ -25,6 +28,7 @@ _SPLITS_A_ROW = re.compile(f"[\t\r\n{BOM}]")
 # XML cannot hold these, so Excel writes them as _x000D_ and the like. openpyxl leaves that to us.
 _TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _MAX_CELL_CHARACTERS = 32_767
+_ROWS_FOR_WIDTHS, _WIDEST_COLUMN = 200, 44
 _EXCEL_WHOLE_NUMBERS = 10**15  # Excel keeps 15 digits
 
 
@@ -87,6 +91,10 @@ def _format_jsonl(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
 def _write_xlsx(path: Path, rows: list[list[Cell]]) -> None:
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment
+    from openpyxl.utils import get_column_letter
+
+    wrapped = Alignment(wrap_text=True, vertical="top")
 
     def sheet_cell(value: Cell) -> Cell:
         if isinstance(value, Formatted):
@@ -97,6 +105,7 @@ def _write_xlsx(path: Path, rows: list[list[Cell]]) -> None:
             return value
         cell = WriteOnlyCell(sheet, _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", value))
         cell.data_type = "s"  # or openpyxl makes =1+1 a formula and #N/A an error
+        cell.alignment = wrapped
         return cell
 
     longest = max((len(cell) for row in rows for cell in row if isinstance(cell, str)), default=0)
@@ -108,6 +117,10 @@ def _write_xlsx(path: Path, rows: list[list[Cell]]) -> None:
     with replacing(path) as partial, partial.open("wb") as file:
         workbook = openpyxl.Workbook(write_only=True)
         sheet = workbook.create_sheet()
+        sheet.freeze_panes = "A2"
+        for number, cells in enumerate(zip_longest(*rows[:_ROWS_FOR_WIDTHS]), 1):
+            width = max(cell_len(line) for cell in cells for line in cell_text(cell)[:200].split("\n"))
+            sheet.column_dimensions[get_column_letter(number)].width = min(max(width + 2, 10), _WIDEST_COLUMN)
         for row in rows:
             sheet.append([sheet_cell(value) for value in row])
         workbook.save(file)

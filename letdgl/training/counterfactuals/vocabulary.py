@@ -27,16 +27,16 @@ class Vocabulary:
         names = list(map(chinese_name, lexicon.sememes))
         self._sets = [frozenset(names[each] for each in ids) for ids in lexicon.sememe_sets]
         self._words_of: dict[Sense, list[str]] = defaultdict(list)
-        for word in lexicon.words:
-            for sense in self._senses(word):
-                self._words_of[sense].append(word)
+        for form in lexicon.words:
+            for sense in self._senses(form):
+                self._words_of[sense].append(form)
         self._characters: dict[str, list[str]] = defaultdict(list)
         for character, _ in Counter(each for text in texts for each in text.normalised).most_common():
             for sound in sounds(character)[:1]:
                 self._characters[sound].append(character)
         self._names: dict[str | None, list[str]] = defaultdict(list)
-        for word in self._counts:
-            self._names[self.kind_of_name(word)].append(word)
+        for form in self._counts:
+            self._names[self.kind_of_name(form)].append(form)
         self._between: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for text in texts:
             for word in text.words:

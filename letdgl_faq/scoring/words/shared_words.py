@@ -65,7 +65,7 @@ def unmatched_words(
     comparison: WordComparison, encoder: TextEncoder
 ) -> tuple[list[WordSpan], list[WordSpan]]:
     """Finds the query's words that the entry lacks, and the entry's own words that the query lacks."""
-    texts = [text.text for text in comparison.texts]
+    texts = comparison.texts
     asked, worded = words_of(comparison.query, encoder), words_of(comparison.wording, encoder)
     ours = _lacking(asked, texts)
     # 退 is short for 退款, unless a lacking word goes with it, as 货 does in 退 货.
@@ -77,21 +77,25 @@ def unmatched_words(
     ]
     return ours, [
         word
-        for word in _lacking(worded, [comparison.query.text])
-        if is_own(comparison, [word.form in text for text in texts])
+        for word in _lacking(worded, [comparison.query])
+        if is_own(comparison, [text.holds(word.form) for text in texts])
         and not any(each and not each.isascii() and each in word.form for each in short)
     ]
 
 
-def _lacking(words: Sequence[WordSpan], texts: Sequence[str]) -> list[WordSpan]:
+def _lacking(words: Sequence[WordSpan], texts: Sequence[EncodedText]) -> list[WordSpan]:
     """Finds the content words that no text has. Of a compound such as 乙肝疫苗, it gives that part."""
-    known, found = "\n".join(texts), []
+
+    def is_known(form: str) -> bool:
+        return any(text.holds(form) for text in texts)
+
+    found = []
     for form, start, end in words:
         if not form.isascii() and len(form) > 3 and not values(form):
-            if shared := next((n for n in range(len(form) - 2, 1, -1) if form[:n] in known), 0):
+            if shared := next((n for n in range(len(form) - 2, 1, -1) if is_known(form[:n])), 0):
                 form, start = form[shared:], start + shared
-            elif shared := next((n for n in range(len(form) - 2, 1, -1) if form[-n:] in known), 0):
+            elif shared := next((n for n in range(len(form) - 2, 1, -1) if is_known(form[-n:])), 0):
                 form, end = form[:-shared], end - shared
-        if form not in known and core(form) not in known and form not in _NEVER_A_SUBSTITUTE:
+        if not (is_known(form) or is_known(core(form)) or form in _NEVER_A_SUBSTITUTE):
             found.append(WordSpan(form, start, end))
     return found

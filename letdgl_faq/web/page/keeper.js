@@ -1,11 +1,13 @@
 // The keeper's changes: sending them in order, and telling how they went.
 
 import { get, problem, send, state } from "./api.js";
-import { button, byId, el } from "./dom.js";
+import { changeList } from "./changes.js";
+import { button, byId, el, fill } from "./dom.js";
 import { t } from "./language.js";
 import { confirmed } from "./widgets.js";
 
-const SECONDS_OF_GOOD_NEWS = 6;
+const SECONDS_OF_GOOD_NEWS = 8;
+const QUESTIONS = ["decided_otherwise", "later_work", "removes_most"];
 
 // `state.faq` is what /keeper/faq gives, and null without the keeper's rights.
 export async function loadFaq() {
@@ -24,40 +26,63 @@ export async function study(route, status) {
 
 let queue = Promise.resolve();
 let unsaved = 0;
+let hasFailed = false;
 
-// Changes go one after another, in the order that they were made.
-export function change(route, body, method = "POST") {
+// Changes go one after another, in the order that they were made. "Saved" means that all of them were.
+function sendInTurn(route, body, method) {
+  hasFailed &&= unsaved > 0;
   unsaved += 1;
   byId("saving").textContent = t("saving");
   const saved = queue.then(async () => (await send(route, { method, body })).json());
-  const settled = (text) => () => { if (--unsaved === 0) byId("saving").textContent = text; };
-  queue = saved.then(settled(t("saved")), settled(""));
+  queue = saved.catch(() => (hasFailed = true)).then(() => {
+    if (--unsaved === 0) byId("saving").textContent = hasFailed ? "" : t("saved");
+  });
   return saved;
 }
 
-export const allSaved = () => queue;
-addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
-
-// Asks before it replaces an earlier decision, and gives null if the keeper would rather not.
-export async function changeDecisions(route, body, text) {
-  const report = await change(route, body).catch(async (error) => {
-    if (error.code !== "decided_otherwise") throw error;
-    const replace = await confirmed(t("error_decided_otherwise"), text, t("replaceDecision"));
-    return replace ? change(route, { ...body, replace }) : null;
+// It asks before it undoes someone's work, and gives null if the keeper would rather not.
+export async function change(route, body, method = "POST") {
+  const report = await sendInTurn(route, body, method).catch(async (error) => {
+    if (!QUESTIONS.includes(error.code)) throw error;
+    if (!await confirmed(t(`error_${error.code}`, error), changeList(error.changes ?? []), t("goOn"))) return null;
+    if (body instanceof Blob) return sendInTurn(`${route}${route.includes("?") ? "&" : "?"}replace=true`, body, method);
+    return sendInTurn(route, { ...body, replace: true }, method);
   });
-  const { fixed = [], broken = [] } = report?.checks ?? {};
-  if (fixed.length || broken.length) {
-    notify(t("checksChanged", fixed.length, broken.map((check) => check.query)), { stays: broken.length > 0 });
-  }
+  if (report?.step) watchChecks(report.step).catch(() => {}); // the History screen has them too
   return report;
 }
 
-export const nameOf = (entry) => ({ question: entry.question ?? entry.wordings[0], answer: entry.answer });
+export const allSaved = () => queue;
+export const drafts = new Map(); // typed and not saved yet, by a name of the screen's
+addEventListener("beforeunload", (event) => (unsaved || drafts.size) && event.preventDefault());
 
-export function decide(texts, entry) {
-  const decisions = texts.map((text) => ({ text, entry: entry && nameOf(entry) }));
-  return changeDecisions("keeper/decisions", { decisions }, texts.join("\n"));
+let watchedFrom = null;
+
+// The service asks the test questions after it has saved. One notice sums up the steps since `step`.
+async function watchChecks(step) {
+  if (watchedFrom !== null) return;
+  watchedFrom = step;
+  try {
+    let history;
+    do {
+      await new Promise((resolve) => setTimeout(resolve, 1000));
+      history = await get("keeper/history?count=1");
+    } while (history.is_measuring || unsaved);
+    if (!history.steps[0].checks) return;
+    const { steps } = await get(`keeper/history?count=${history.steps[0].step - step + 1}`);
+    const checks = steps.filter((each) => each.step >= step && each.checks).map((each) => each.checks);
+    const [fixed, broken] = ["fixed", "broken"].map((name) => checks.flatMap((each) => each[name].map((check) => check.query)));
+    if (fixed.length || broken.length) notify(t("checksChanged", fixed.length, broken));
+  } finally {
+    watchedFrom = null;
+  }
 }
+
+export function decide(texts, entry, more) {
+  return change("keeper/decisions", { decisions: texts.map((text) => ({ text, entry: entry && { id: entry.id } })), ...more });
+}
+
+export const undo = (step) => change("keeper/undo", { step });
 
 export async function download(route) {
   const href = URL.createObjectURL(await (await send(route)).blob());
@@ -67,14 +92,17 @@ export async function download(route) {
 
 export const downloadButton = (label, route) => button(label, () => download(route).catch(notifyError));
 
+// There is one notice at a time, and good news does not hide a problem.
 export function notify(content, { stays = false } = {}) {
+  if (!stays && byId("notices").querySelector(".problem")) return;
   const made = el("div.notice", el("div", content), button(t("close"), () => made.remove(), { kind: "quiet" }));
-  if (!stays) {
-    byId("notices").querySelector(".passing")?.remove();
-    made.classList.add("passing");
-    setTimeout(() => made.remove(), 1000 * SECONDS_OF_GOOD_NEWS);
-  }
-  byId("notices").append(made);
+  if (!stays) setTimeout(() => made.remove(), 1000 * SECONDS_OF_GOOD_NEWS);
+  fill(byId("notices"), made);
 }
 
 export const notifyError = (error) => notify(problem(error), { stays: true });
+
+export function notifyWithUndo(text, { step }, redraw) {
+  const back = () => undo(step).then(async (done) => { if (done) { notify(t("undone")); await loadFaq(); redraw(); } }).catch(notifyError);
+  notify([text, step && button(t("undo"), back, { kind: "quiet" })]);
+}

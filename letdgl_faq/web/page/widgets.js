@@ -3,12 +3,15 @@
 import { actions, button, el, fill, present } from "./dom.js";
 import { t } from "./language.js";
 
-// `content` is given a function that closes the dialog, with the result that this promises.
-export function dialog(title, content) {
+// `content` is given a function that closes the dialog with the result that this promises, and one that cancels.
+export function dialog(title, content, mayLeave = async () => true) {
   return new Promise((resolve) => {
     let result;
+    const leave = async () => await mayLeave() && made.close();
     const made = el("dialog", { ariaLabel: title }, el("h2", title));
-    made.append(...present([content((value) => { result = value; made.close(); })]));
+    made.append(...present([content((value) => { result = value; made.close(); }, leave)]));
+    made.onkeydown = (event) => { if (event.key === "Escape" && !event.isComposing) { event.preventDefault(); leave(); } };
+    made.oncancel = (event) => { event.preventDefault(); leave(); };
     made.onclose = () => { made.remove(); resolve(result); };
     document.body.append(made);
     made.showModal();
@@ -16,7 +19,7 @@ export function dialog(title, content) {
 }
 
 export const confirmed = (title, text, yes) => dialog(title, (close) => [
-  el("p", text),
+  el("div", text),
   actions(button(t("cancel"), () => close(false)), button(yes, () => close(true), { kind: "danger" })),
 ]);
 

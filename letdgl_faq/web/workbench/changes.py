@@ -4,102 +4,138 @@ A change says what its author saw. It merges with what others did meanwhile, and
 undo that, so nobody's work is lost unnoticed.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field
 
 from letdgl.errors import LetdglError
 from letdgl.limits import MAX_WORD_CHARACTERS
-from letdgl.serving.refusals import Refusal
 from letdgl.serving.service import BoundedList, checked, whole_characters
 from letdgl.tables.corrections import CorrectionRow, Relation
+from letdgl_faq.faults import Conflict, Fault, NeedsConsent
 from letdgl_faq.index import Index
-from letdgl_faq.learning.decisions import Decision
-from letdgl_faq.store.contents import Entry
-from letdgl_faq.web.replies import DEFAULT_REPLIES, REQUIRED_SLOT
+from letdgl_faq.learning.decisions import Decision, decide, undecide
+from letdgl_faq.learning.topics import FROM_A_TOPIC
+from letdgl_faq.sheets.entries import FaqEntry
+from letdgl_faq.steps import described
+from letdgl_faq.store.contents import Change
+from letdgl_faq.store.merging import merged
+from letdgl_faq.web.replies import DEFAULT_REPLIES, ReplyName, check_reply
 
 Text = Annotated[str, AfterValidator(lambda text: checked(text).strip())]
 Report = dict[str, Any]
+Replacing = Annotated[bool, Field(description="Whether it may replace what others have decided or changed.")]
 
 
 class EntryName(BaseModel):
-    """Names an entry by its question, since positions shift when someone removes an entry."""
+    """Names an entry by its id, or else by a wording and, if several have that, by its answer."""
 
-    question: Text
+    id: str | None = None
+    question: Text | None = None
     answer: str | None = None
+
+    def entry(self, index: Index) -> FaqEntry:
+        entries = index.contents.entries
+        if self.id:
+            found = [entries[self.id]] if self.id in entries else []
+        else:
+            found = [each for each in entries.values() if self.question in each.wordings]
+            found = [each for each in found if each.answer == self.answer] or found
+        if len(found) > 1:
+            raise Conflict("ambiguous", "Several entries have this question. Name one by its `id`.")
+        if not found:
+            raise Conflict("entry_gone", "Someone has removed this entry meanwhile.")
+        return found[0]
 
 
 class EntryForm(BaseModel):
+    id: str | None = None
     wordings: Annotated[list[Text], Field(fail_fast=True)]
     answer: Annotated[str, AfterValidator(lambda text: whole_characters(text).strip())] | None = None
+
+    def over(self, entry: FaqEntry) -> FaqEntry:
+        return replace(
+            entry, wordings=tuple(dict.fromkeys(filter(None, self.wordings))), answer=self.answer or None
+        )
 
 
 class EntryChange(BaseModel):
     before: EntryForm | None = Field(None, description="The entry as it was seen. Leave it out to add one.")
     after: EntryForm | None = Field(None, description="Leave it out to remove the entry.")
     messages: BoundedList[Text] = Field([], description="Messages to decide for this entry.")
-    replace: bool = Field(False, description="Whether other decisions on those messages may be replaced.")
+    replace: Replacing = False
 
     def apply(self, index: Index) -> Report:
-        if self.after is None:
-            return self._remove(index)
-        wordings = [each for each in dict.fromkeys(self.after.wordings) if each]
-        if not wordings or not all(any(map(str.isalnum, each)) for each in wordings):
-            raise Refusal(422, "no_wording", "An entry needs a question, and each wording a letter or digit.")
-        answer = self.after.answer or None
-        if self.before is None:
-            _refuse_taken(index, wordings, None)
-            index.edit(lambda contents: contents.added(tuple(wordings), answer, {}))
-        else:
-            position = _position(index, self.before.wordings, self.before.answer)
-            wordings, answer = _merged(self.before, index.contents.entries[position], wordings, answer)
-            _refuse_taken(index, wordings, position)
-            index.edit(lambda contents: contents.updated(position, tuple(wordings), answer or ""))
-        name = EntryName.model_construct(question=wordings[0], answer=answer)
-        decisions = [DecisionForm(text=text, entry=name) for text in self.messages]
-        return Decisions(decisions=decisions, replace=self.replace).apply(index) if decisions else {}
+        if not (self.before or self.after):
+            raise Fault("invalid", "Give `before`, `after` or both.")
+        if self.after and not any(self.after.wordings):
+            raise Fault("no_wording", "An entry needs a question.")
+        entry, current = self._merged(index)
+        if entry is None:
+            entries = {key: each for key, each in index.contents.entries.items() if each is not current}
+            index.change(replace(index.contents, entries=entries))
+            return {}
+        index.change(index.contents.with_entries([entry]))
+        own = set(map(index.draft.key, entry.wordings))
+        decisions = [Decision(text, entry.id) for text in self.messages if index.draft.key(text) not in own]
+        return {"id": entry.id} | (decide(index, decisions, yes=self.replace) if decisions else {})
 
-    def _remove(self, index: Index) -> Report:
+    def _merged(self, index: Index) -> tuple[FaqEntry | None, FaqEntry | None]:
         if self.before is None:
-            raise Refusal(422, "invalid", "Give `before`, `after` or both.")
-        position = _position(index, self.before.wordings, self.before.answer)
-        entry = index.contents.entries[position]
-        if set(entry.wordings) - set(self.before.wordings) or entry.answer != (self.before.answer or None):
-            raise _changed(entry)
-        if len(index.contents.entries) == 1:
-            raise Refusal(422, "last_entry", "That is the last entry, and an FAQ needs one.")
-        index.edit(lambda contents: contents.without_entry(position))
-        return {}
+            return index.identified(self.after.over(FaqEntry((), None, {}))) if self.after else None, None
+        question = next(iter(self.before.wordings), None)
+        current = EntryName(id=self.before.id, question=question, answer=self.before.answer).entry(index)
+        wanted = self.after.over(current) if self.after else None
+        entry, clashes = merged(self.before.over(current), wanted, current, wins=False)
+        if clashes:
+            held = {"id": current.id, "wordings": list(current.wordings), "answer": current.answer}
+            raise Conflict("entry_changed", "Someone has changed this entry meanwhile.", current=held)
+        return entry, current
 
 
 class DecisionForm(BaseModel):
     text: Text
     entry: EntryName | None = Field(description="null for a message that the FAQ does not cover.")
 
-    def position(self, index: Index) -> int | None:
-        return _position(index, [self.entry.question], self.entry.answer) if self.entry else None
-
 
 class Decisions(BaseModel):
     decisions: BoundedList[DecisionForm]
-    replace: bool = Field(False, description="Whether other decisions on these messages may be replaced.")
+    replace: Replacing = False
+    is_for_topic: bool = Field(False, description="Whether not covering these closes their topic.")
 
     def apply(self, index: Index) -> Report:
-        if not all(any(map(str.isalnum, each.text)) for each in self.decisions):
-            raise Refusal(422, "empty", "A message has no letter or digit.")
-        report = index.learn(Decision(each.text, each.position(index)) for each in self.decisions)
-        if report["changed"] and not self.replace:
-            raise Refusal(409, "decided_otherwise", "A message has been decided otherwise. Send `replace`.")
-        return report
+        if self.is_for_topic:
+            index.step = replace(index.step, source=FROM_A_TOPIC)
+        decisions = [
+            Decision(each.text, each.entry.entry(index).id if each.entry else None) for each in self.decisions
+        ]
+        return decide(index, decisions, yes=self.replace)
 
 
 class Undoing(BaseModel):
-    messages: BoundedList[Text]
+    step: int | None = Field(None, description="The step of the history to take back.")
+    messages: BoundedList[Text] = Field([], description="Or else the messages to make undecided.")
+    seen: str | None = Field(None, description="The id that they were seen to have, or empty if not covered.")
+    replace: Replacing = False
 
     def apply(self, index: Index) -> Report:
-        return index.unlearn(self.messages)
+        if self.step is not None:
+            return index.undo(self.step, yes=self.replace)
+        draft = index.draft
+        keys = {draft.message_like(draft.key(text)) for text in self.messages}
+        others = [
+            Change("decisions", key, None, entry)
+            for key, entry in draft.decisions.items()
+            if key in keys and self.seen not in (None, entry)
+        ]
+        if others and not self.replace:
+            raise NeedsConsent(
+                "later_work",
+                "Someone has decided that otherwise meanwhile.",
+                changes=described(draft, others),
+            )
+        return undecide(index, self.messages)
 
 
 class Correction(BaseModel):
@@ -112,7 +148,7 @@ class Correction(BaseModel):
         for word in (self.word, other):
             if word is not None and (not 0 < len(word) <= MAX_WORD_CHARACTERS or "\n" in word):
                 message = f"A word is one line of 1 to {MAX_WORD_CHARACTERS} characters."
-                raise Refusal(422, "bad_word", message, limit=MAX_WORD_CHARACTERS)
+                raise Fault("bad_word", message, limit=MAX_WORD_CHARACTERS)
         return CorrectionRow(self.word, self.relation, other, "the new correction")
 
 
@@ -122,29 +158,26 @@ class CorrectionChange(BaseModel):
 
     def apply(self, index: Index) -> Report:
         old, new = (each and each.row() for each in (self.before, self.after))
-        gone = [each[:3] for each in (old, new) if each]
-        rows = [row for row in index.contents.corrections if row[:3] not in gone]
+        rows = [row for row in index.contents.corrections.values() if not old or row[:3] != old[:3]]
         try:
-            index.edit(lambda contents: replace(contents, corrections=(*rows, new) if new else tuple(rows)))
+            index.change(index.contents.with_corrections([*rows, new] if new else rows))
         except LetdglError as error:
-            raise Refusal(409, "contradiction", str(error)) from error
+            raise Conflict("contradiction", str(error)) from error
         return {}
 
 
 class ReplyChange(BaseModel):
-    verdict: Literal["answer", "suggest", "none"]
+    verdict: ReplyName
     before: Text
     after: Text = Field(description="Empty for the default.")
 
     def apply(self, index: Index) -> Report:
         held = index.contents.replies
-        current, slot = (DEFAULT_REPLIES | held)[self.verdict], REQUIRED_SLOT.get(self.verdict, "")
-        if self.after and slot not in self.after:
-            raise Refusal(422, "no_slot", f"This reply must hold {slot}.", slot=slot)
-        if current not in (self.before, self.after):
-            raise Refusal(409, "reply_changed", "Someone has changed this reply meanwhile.", current=current)
+        check_reply(self.verdict, self.after or DEFAULT_REPLIES[self.verdict])
+        if (current := (DEFAULT_REPLIES | held)[self.verdict]) not in (self.before, self.after):
+            raise Conflict("reply_changed", "Someone has changed this reply meanwhile.", current=current)
         replies = {name: text for name, text in (held | {self.verdict: self.after}).items() if text}
-        index.edit(lambda contents: replace(contents, replies=replies))
+        index.change(replace(index.contents, replies=replies))
         return {}
 
 
@@ -155,43 +188,3 @@ FORMS = {
     "corrections": CorrectionChange,
     "replies": ReplyChange,
 }
-
-
-def _position(index: Index, wordings: Sequence[str], answer: str | None) -> int:
-    """Finds the entry that had these, though its wordings or its answer may have changed since."""
-    entries, seen = index.contents.entries, set(wordings)
-    fits = [(len(seen.intersection(each.wordings)), each.answer == answer) for each in entries]
-    if (best := max(fits))[0] == 0:
-        raise Refusal(409, "entry_gone", "Someone has removed this entry meanwhile, or rewritten it.")
-    return fits.index(best)
-
-
-def _merged(
-    seen: EntryForm, current: Entry, wordings: list[str], answer: str | None
-) -> tuple[list[str], str | None]:
-    seen_answer = seen.answer or None
-    if answer != seen_answer and current.answer not in (seen_answer, answer):
-        raise _changed(current)
-    before, now, ours = set(seen.wordings), set(current.wordings), set(wordings)
-    merged = [each for each in wordings if each in now or each not in before]
-    merged += [each for each in current.wordings if each not in before and each not in ours]
-    if not merged:
-        raise _changed(current)
-    if wordings[0] == seen.wordings[0] and current.wordings[0] in merged:  # we chose no other question
-        merged.sort(key=lambda each: each != current.wordings[0])
-    return merged, current.answer if answer == seen_answer else answer
-
-
-def _refuse_taken(index: Index, wordings: Sequence[str], own: int | None) -> None:
-    """Refuses a wording of another entry, since that entry would lose it."""
-    entries = index.contents.entries
-    new = set(wordings) - set(() if own is None else entries[own].wordings)
-    for entry in entries:
-        if taken := new.intersection(entry.wordings):
-            message = f"The entry {entry.wordings[0]} already has the wording {min(taken)}."
-            raise Refusal(409, "wording_taken", message, wording=min(taken), question=entry.wordings[0])
-
-
-def _changed(entry: Entry) -> Refusal:
-    current = {"wordings": list(entry.wordings), "answer": entry.answer}
-    return Refusal(409, "entry_changed", "Someone has changed this entry meanwhile.", current=current)

@@ -1,26 +1,40 @@
 """The keeper's work, apart from HTTP. It has threads of its own, so no customer waits for it."""
 
 import os
+import queue
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from fastapi import Query
 
 from letdgl.errors import LetdglError
 from letdgl.serving.refusals import Refusal
 from letdgl_faq.encoding import EncodedTexts
 from letdgl_faq.evaluation.checks import compared
-from letdgl_faq.index import Index
-from letdgl_faq.limits import MAX_MESSAGES_READ, MAX_UNANSWERED
+from letdgl_faq.forgetting import forget_in_index, forget_in_service
+from letdgl_faq.index import Index, measure_step
+from letdgl_faq.learning.review import review
+from letdgl_faq.learning.topics import topics
+from letdgl_faq.limits import MAX_MESSAGES_READ, MAX_REVIEWED, MAX_UNANSWERED
+from letdgl_faq.results import ReviewItem, Topic
 from letdgl_faq.sheets.logs import is_message
+from letdgl_faq.snapshot import Snapshot
+from letdgl_faq.store.fared import read_fared
 from letdgl_faq.store.log import Log
+from letdgl_faq.store.log_places import used_logs
 from letdgl_faq.store.message_log import DAY, Message
 from letdgl_faq.web.replies import DEFAULT_REPLIES
 from letdgl_faq.web.service import FaqService
 
 Result = TypeVar("Result")
+Count = Annotated[int | None, Query(ge=1, le=MAX_REVIEWED)]
 _ASKED_AGAIN = 200
 _MESSAGES_AT_A_TIME = 50
 _SECONDS_OF_READING = 2.0
@@ -31,6 +45,12 @@ class Workbench:
         self.service, self._recorder = service, service.recorder
         self._encoded: tuple[str, EncodedTexts] = "", {}
         """The service's messages that have been encoded, after the `read_by` that they were encoded under."""
+        self._unmeasured: queue.Queue[tuple[Path, Snapshot, Snapshot]] = queue.Queue()
+        service.jobs.append(self._measure)
+
+    @property
+    def is_measuring(self) -> bool:
+        return bool(self._unmeasured.unfinished_tasks)
 
     async def read(self, job: Callable[[Index], Result]) -> Result:
         """Runs a job on the latest index, as the keeper's last change may have gone to another process."""
@@ -40,15 +60,16 @@ class Workbench:
         """Runs a job that is slow or needs the message log, on a thread of its own."""
         return await self.service.studies.run_job(lambda: job(self._latest()))
 
-    async def edit(self, change: Callable[[Index], Result]) -> Result:
-        """The change is on disk and in use when this returns. If it raises, nothing has changed."""
+    async def edit(self, change: Callable[[Index], dict[str, Any]], source: str = "page") -> dict[str, Any]:
+        """The change is saved and in use when this returns its `step`. If it raises, nothing has changed."""
 
-        def job(_: Index) -> Result:
+        def job(index: Index) -> dict[str, Any]:
             if not self._is_writable():
                 raise Refusal(403, "read_only", "The index's folder is read-only here, so it cannot change.")
             try:
-                with self.service.watched.lock, self.service.index.editing() as draft:
-                    return change(draft)
+                with self.service.watched.lock, index.editing(source, self._measure_later) as latest:
+                    n_steps, report = len(latest.saved.history), change(latest)
+                return report | {"step": n_steps + 1 if len(latest.saved.history) > n_steps else None}
             except (OSError, LetdglError) as error:
                 if not isinstance(error.__cause__ or error, OSError):
                     raise
@@ -57,14 +78,21 @@ class Workbench:
         return await self.read(job)
 
     def state(self, index: Index) -> dict[str, Any]:
-        contents, corrections = index.contents, index.saved.contents.corrections
+        saved = index.saved
+        contents, positions = saved.contents, {key: at for at, key in enumerate(saved.contents.entries)}
         return {
             "entries": [
-                {"wordings": list(each.wordings), "answer": each.answer, "extra": each.extra}
-                for each in contents.entries
+                {"id": each.id, "wordings": list(each.wordings), "answer": each.answer, "extra": each.extra}
+                for each in contents.entries.values()
             ],
-            "decisions": [{"text": text, "entry": entry} for text, entry in contents.decisions().items()],
-            "corrections": [{"word": a, "relation": how, "other": b} for a, how, b, _ in corrections],
+            "decisions": [
+                {"text": saved.messages[key], "entry": positions.get(entry)}
+                for key, entry in saved.decisions.items()
+                if key in saved.messages
+            ],
+            "corrections": [
+                {"word": a, "relation": how, "other": b} for a, how, b, _ in contents.corrections.values()
+            ],
             "replies": DEFAULT_REPLIES | contents.replies,
             "is_writable": self._is_writable(),
             "has_trial_corrections": index.trial is not None,
@@ -79,13 +107,19 @@ class Workbench:
         return self._recorder.log.latest(count, unanswered=unanswered)
 
     def log(self, index: Index) -> Log:
-        """Gives the index's log with the service's undecided messages, and the encodings that are known."""
-        log = index.log(self._undecided(index))
+        """Gives the index's log with the service's messages, and the encodings that are known."""
+        log = index.log(self._texts())
         return replace(log, encoded={**self._known(index), **log.encoded})
+
+    def review(self, index: Index, count: int | None) -> list[ReviewItem]:
+        return review(index.search, self.log(index), count)
+
+    def topics(self, index: Index, count: int | None) -> list[Topic]:
+        return topics(self.log(index), index.snapshot, count)
 
     def encode_messages(self, index: Index) -> int:
         """Encodes the service's new messages for a moment, and gives how many are left."""
-        texts, known = dict.fromkeys(map(str.strip, self._undecided(index))), self._known(index)
+        texts, known = dict.fromkeys(map(str.strip, self._texts())), self._known(index)
         encoded = {text: known[text] for text in texts if text in known}
         new = sorted((text for text in texts if text not in known and is_message(text)), key=len)
         snapshot, deadline = index.snapshot, time.monotonic() + _SECONDS_OF_READING
@@ -117,7 +151,8 @@ class Workbench:
         def recorded(index: Index) -> tuple[list[Message], list[dict[str, int]], Any]:
             messages = self.messages(_ASKED_AGAIN)
             days = self._recorder.log.daily_counts(seconds_east) if self._recorder else []
-            return messages, days, compared(index.outcomes())
+            checks = compared(index.snapshot.outcomes)
+            return messages, days, checks and checks | {"before": _first_fared(index)}
 
         messages, days, checks = await self.study(recorded)
         answers = await self.service.try_questions([each.text for each in messages], 1)
@@ -130,25 +165,44 @@ class Workbench:
             "checks": checks,
         }
 
-    async def forget_messages(self) -> None:
-        """Deletes the service's log and the index's own. The decided messages stay."""
+    async def forget_messages(self) -> dict[str, Any]:
+        """Gives each of the service's logs with the number of messages that were deleted from it."""
 
-        def clear(index: Index) -> bool:
-            if self._recorder:
-                self._recorder.clear()
+        def clear(index: Index) -> dict[str, int]:
             self._encoded = "", {}
-            return index.has_log
+            own = {self._recorder.log.name: self._recorder.clear()} if self._recorder else {}
+            others = [each for each in used_logs(index.folder) if each.name not in own]
+            return own | dict(forget_in_service(others))
 
-        if await self.study(clear):
-            await self.edit(lambda draft: draft.clear_log())
+        def forget(index: Index) -> dict[str, Any]:
+            forget_in_index(index)
+            return {}
+
+        deleted, saved = await self.study(clear), self.service.index.saved
+        if saved.manifest.log or saved.messages or self._is_writable():  # a read-only export holds none
+            await self.edit(forget)
+        return {"deleted": deleted}
 
     def _known(self, index: Index) -> EncodedTexts:
         read_by, encoded = self._encoded
         return encoded if read_by == index.snapshot.read_by else {}
 
-    def _undecided(self, index: Index) -> list[str]:
-        decided, latest = index.contents.decisions(), self.messages(MAX_MESSAGES_READ)
-        return [each.text for each in reversed(latest) if each.text.strip() not in decided]
+    def _texts(self) -> list[str]:
+        return [each.text for each in reversed(self.messages(MAX_MESSAGES_READ))]
+
+    def _measure_later(self, folder: Path, before: Snapshot, after: Snapshot) -> None:
+        if after.contents.checks:
+            self._unmeasured.put((folder, before, after))
+
+    def _measure(self, stop: threading.Event) -> None:
+        """Test questions take seconds, for which no decision should wait."""
+        while not stop.is_set():
+            with suppress(queue.Empty):
+                step = self._unmeasured.get(timeout=0.2)
+                try:
+                    measure_step(*step)
+                finally:
+                    self._unmeasured.task_done()
 
     def _latest(self) -> Index:
         self.service.watched.refresh()
@@ -156,3 +210,18 @@ class Workbench:
 
     def _is_writable(self) -> bool:
         return os.access(self.service.folder, os.W_OK)
+
+
+def _first_fared(index: Index) -> dict[str, int] | None:
+    """Gives how the test questions fared when they were stored, or else when they were first asked."""
+    history, fared = index.saved.history, read_fared(index.folder)
+    stored = max(
+        at for at, step in history.steps.items() if any(each.part == "checks" for each in step.changes)
+    )
+    noted = (
+        (at, fared[version])
+        for at, version in enumerate(history.versions)
+        if at >= stored and version in fared
+    )
+    at, first = next(noted, (0, dict[str, Any](before=None)))
+    return {name: first[name] for name in ("right", "wrong")} if at == stored else first["before"]

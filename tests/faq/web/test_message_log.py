@@ -8,8 +8,10 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from letdgl import Faq
 from letdgl.errors import LetdglError
-from letdgl_faq.store.message_log import DAY, Message, Pick, default_file, logged_messages, open_log
+from letdgl_faq.store.log_places import default_file, logged_messages, open_log
+from letdgl_faq.store.message_log import DAY, Message, Pick
 from letdgl_faq.web import recorder
 from tests.faq.web.running import in_a_thread
 from tests.support.samples import LIBRARY_FAQ, ROOT, folder_content
@@ -127,8 +129,9 @@ def test_a_password_is_never_shown(index):
 
 
 def test_unanswered_questions_download_as_a_sheet_of_text(start):
+    with Faq.load("index").editing() as faq:
+        faq.threshold = 0.99  # so that a random encoder answers only what is exact
     running = start()
-    running.service.index.threshold = 0.99  # so that a random encoder answers only what is exact
     for query in ("=1+x", CARD, "？？？", "🦩x", "=1+x"):
         running.ask(query)
     sheet = openpyxl.load_workbook(io.BytesIO(running.client.get("/faq/unanswered.xlsx").content)).active

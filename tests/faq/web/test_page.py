@@ -4,42 +4,11 @@ import openpyxl
 from playwright.sync_api import expect
 
 from letdgl_faq.scoring.judging import CAUSES
+from tests.faq.web.clicking import PHONE, TABS, ask, enter, go, write_entry
 from tests.faq.web.running import in_a_thread
 from tests.report.samples import MARKUP
 from tests.support.samples import LIBRARY_FAQ, ROOT
 from tests.support.serving import CARD, HOURS, LIMIT, TWO_QUESTIONS, UNKNOWN, bearer
-
-PHONE = {"viewport": {"width": 360, "height": 740}, "locale": "zh-CN"}
-DESK = {"viewport": {"width": 1200, "height": 800}, "locale": "en-GB"}
-TABS = ("ask", "review", "topics", "entries", "corrections", "replies", "progress", "compare")
-expect.set_options(timeout=30_000)
-
-
-def enter(page, selector, text):
-    page.fill(selector, text)
-    page.press(selector, "Enter")
-
-
-def go(page, tab):
-    page.keyboard.press(f"Alt+{TABS.index(tab) + 1}")
-    page.wait_for_selector(f"nav a[href='#{tab}'][aria-current]")
-    page.wait_for_selector("main .card, main form")
-
-
-def ask(page, query):
-    go(page, "ask")
-    with page.expect_response("**/ask"):
-        enter(page, "main input", query)
-    return page.locator(".verdict")
-
-
-def write_entry(page, *texts):
-    page.wait_for_selector("dialog input:focus")
-    for text in texts:
-        page.keyboard.press("Control+A")
-        page.keyboard.insert_text(text)
-        page.keyboard.press("Tab")
-    page.keyboard.press("Control+Enter")
 
 
 def test_an_faq_is_kept_through_the_page_and_outlasts_a_restart_and_a_rebuild(index, visit, cli, monkeypatch):
@@ -136,7 +105,7 @@ def test_an_faq_is_kept_through_the_page_and_outlasts_a_restart_and_a_rebuild(in
 def test_on_a_phone_it_leads_with_the_verdict_in_the_keepers_language(start, visit):
     running = start()
     running.ask(MARKUP + "x" * 80)
-    page = visit(running.url, PHONE)
+    page = visit(running.link, PHONE)
     page.wait_for_selector("nav a")
     expect(ask(page, TWO_QUESTIONS)).to_have_text(f"反问确认{CARD}{HOURS}这条消息里不止一个问题。")
     assert "logit" not in page.inner_text("main")
@@ -166,7 +135,7 @@ def test_the_asking_key_opens_only_what_it_may(start, visit):
 
 
 def test_both_languages_word_every_cause_and_error():
-    folders = ROOT / "letdgl" / "serving", ROOT / "letdgl_faq" / "web"
+    folders = ROOT / "letdgl" / "serving", ROOT / "letdgl_faq"
 
     def content(pattern):
         return "".join(path.read_text("utf-8") for folder in folders for path in folder.rglob(pattern))
@@ -175,6 +144,10 @@ def test_both_languages_word_every_cause_and_error():
         set(re.findall(r"(?:^ +|, )(\w+): [\"(]", content(f"*{name}.js"), flags=re.M))
         for name in ("en", "zh")
     )
-    codes = set(re.findall(r'(?:Refusal|cls)\(\s*[\w.]+,\s*"(\w+)"', content("*.py")))
+    codes = set(
+        re.findall(
+            r'(?:Refusal|cls|Fault|Conflict|NeedsConsent)\(\s*(?:[\w.]+,\s*)?"(\w+)",', content("*.py")
+        )
+    )
     assert english == chinese and len(codes) > 20
     assert {f"cause_{cause}" for cause in CAUSES} | {f"error_{code}" for code in codes} <= english

@@ -35,15 +35,14 @@ def test_the_asking_key_reads_no_message_and_changes_nothing(start):
 
 @pytest.mark.parametrize("settings", [{"key": "asker"}, {"no_key": True}])
 def test_a_service_for_others_is_not_kept_without_a_keepers_key(start, settings):
-    client = start(**settings).client
+    client = start(keeper_key=None, **settings).client
     assert client.post("/faq/ask", json={"query": UNKNOWN}, headers=bearer("asker")).is_success
     assert client.get("/faq/unanswered", headers=bearer("asker")).json()["code"] == "keeping_closed"
     assert client.post("/keeper/entries", json=ADDING, headers=bearer("asker")).status_code == 403
 
 
-@pytest.mark.parametrize("keeper_key", [None, "keeper"])
-def test_no_other_sites_page_makes_a_change(start, keeper_key):
-    running = start(keeper_key=keeper_key)
+def test_no_other_sites_page_makes_a_change(start):
+    running = start()
 
     def add(headers):
         return running.client.post("/keeper/entries", json=ADDING, headers=headers, auth=("", "keeper"))
@@ -62,13 +61,17 @@ def test_no_other_sites_page_makes_a_change(start, keeper_key):
 
 
 def test_without_a_key_it_keeps_to_loopback(start, cli, monkeypatch):
-    client = start().client
-    assert client.get("/info", headers={"Host": "faq.example"}).status_code == 403
-    for headers in ({"Host": "faq.example"}, {"X-Forwarded-For": "192.0.2.1"}):
-        assert client.get("/keeper/faq", headers=headers).status_code == 403
+    assert start(keeper_key=None).client.get("/info", headers={"Host": "faq.example"}).status_code == 403
     assert "LETDGL_API_KEY" in cli("serve", "index", "--host", "0.0.0.0").refusal()
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "Cannot listen" in cli("serve", "index", "--port", taken.getsockname()[1]).refusal()
     for name in ("LETDGL_API_KEY", "LETDGL_KEEPER_KEY"):
         monkeypatch.setenv(name, "secret")
     assert "another key" in cli("serve", "index").refusal()
+
+
+def test_on_loopback_the_workbench_opens_only_with_the_secret_in_the_printed_link(spawn):
+    running = spawn("index")
+    assert running.client.get("/keeper/faq").is_success and len(running.link.partition("#key=")[2]) > 20
+    del running.client.headers["Authorization"]
+    assert running.client.get("/keeper/faq").status_code == 401 and running.ask(CARD)["is_match"]

@@ -7,22 +7,24 @@ import { chooseEntry, editEntry } from "../editor.js";
 import { has, t } from "../language.js";
 import { lattice } from "../lattice.js";
 
-let last = null;
+let lastQuery = "";
 
 export function askScreen(root) {
-  const input = el("input", { type: "text", placeholder: t("askPrompt"), ariaLabel: t("askPrompt"), autocomplete: "off", value: last?.query ?? "" });
+  const input = el("input", { type: "text", placeholder: t("askPrompt"), ariaLabel: t("askPrompt"), autocomplete: "off", value: lastQuery });
   const outcome = el("div", { ariaLive: "polite" });
-  let request = null;
+  let request = null, last = null;
 
   // Only the latest question's reply is drawn, however late an earlier one's comes.
   async function ask(query) {
-    const own = (request = post(state.faq ? "keeper/ask" : "faq/ask", { query, top: 4 }).catch((error) => error));
+    const own = (request = post(state.faq ? "keeper/ask" : "faq/ask", { query, top: 9 }).catch((error) => error));
+    lastQuery = query;
     fill(outcome, note(t("loading")));
     const reply = await own;
     if (own !== request) return;
     if (reply instanceof Error) return fill(outcome, problem(reply));
     last = reply;
     draw();
+    return reply;
   }
 
   function draw() {
@@ -31,7 +33,7 @@ export function askScreen(root) {
   }
 
   fill(root, form(() => { if (input.value.trim()) ask(input.value); }, el("div.line", input, el("button.main", t("ask")))), outcome);
-  if (last) draw();
+  if (lastQuery) ask(lastQuery); // the FAQ may have changed since
   else fill(outcome, note(t(state.faq ? "askIntroKeeper" : "askIntro", state.faq?.entries.length ?? state.info.faq.entries)));
   input.focus();
 }
@@ -44,27 +46,31 @@ function verdict(answer) {
     el("p", el(`span.tag.${answer.verdict}`, t(`verdict_${answer.verdict}`))),
     answer.is_match && [el("p.reply.typed", best.answer ?? best.question), note(t("fromEntry", best.question))],
     extras.length > 0 && note(extras.map((extra) => extra.join(": ")).join(" · ")),
-    answer.suggestions.length > 0 && el("ol.reply", answer.suggestions.map((each) => el("li", each.question))),
+    answer.suggestions.length > 0 && el("ol.reply", answer.suggestions.map((each) => el("li", each.label))),
     el("p.reason", reason));
 }
 
 function teaching(answer, askAgain) {
-  const then = (work) => () => work().then((done) => done && (notify(t("learnt")), askAgain())).catch(notifyError);
+  // An entry may have no answer yet, so "learnt" is said only once the question is seen to fare so.
+  const then = (work) => () => work().then(async (done) => {
+    const reply = done && await askAgain();
+    if (reply?.is_match || reply?.cause === "not_covered") notify(t("learnt"));
+  }).catch(notifyError);
   const texts = [answer.query];
   const offered = answer.is_match ? [] : answer.suggestions;
   return card(el("h2", t(answer.is_match ? "teachIfWrong" : "teach")), actions(
     offered.map((entry, index) => button(t("itIs", index + 1), then(() => decide(texts, entry)))),
     button(t("otherEntry"), then(async () => { const entry = await chooseEntry(answer.query); return entry && decide(texts, entry); })),
-    button(t("newEntry"), then(() => editEntry({ question: answer.query }))),
+    button(t("newEntry"), then(() => editEntry({ question: answer.query, messages: texts }))),
     button(t("notCovered"), then(() => decide(texts, null)))));
 }
 
 function figures(answer) {
-  const entries = answer.results.map((result, rank) => {
+  const entries = answer.results.slice(0, 4).map((result, rank) => {
     const describe = (word) => ({ term: word.term, caption: signed(word.term), isCorrected: word.is_corrected });
     const sides = ["query", "wording"].map((side) => [note(t(`side_${side}`)), lattice(result.words.filter((word) => word.side === side), { describe })]);
     return el("details.entry", { open: rank === 0 },
-      el("summary", el("bdi", result.question), el("span.score", result.score.toFixed(2))),
+      el("summary", el("bdi", result.label), el("span.score", result.score.toFixed(2))),
       el("p.typed", result.answer), sides,
       result.behind_on.length > 0 && note(t("behind", result.behind_on.map((word) => `${word.text} ${signed(-word.lead)}`))),
       note(t("sum", signed(result.base), signed(result.logit))));

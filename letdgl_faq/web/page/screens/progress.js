@@ -1,9 +1,10 @@
 // Whether the bot is getting better, and the messages that it was asked.
 
-import { get, state } from "../api.js";
-import { change, notifyError } from "../keeper.js";
-import { button, card, el, fill, note } from "../dom.js";
+import { get, send, state } from "../api.js";
+import { change, notify, notifyError } from "../keeper.js";
+import { actions, button, card, el, fill, note } from "../dom.js";
 import { confirmed, searchable } from "../widgets.js";
+import { uploadButton } from "../uploads.js";
 import { locale, t } from "../language.js";
 
 const VERDICTS = ["answer", "suggest", "none"];
@@ -15,15 +16,23 @@ export async function progressScreen(root) {
   const { days, messages, checks } = await get(`keeper/progress?minutes_east=${-new Date().getTimezoneOffset()}`);
 
   async function forget() {
-    if (!await confirmed(t("forget"), t("forgetText"), t("forget"))) return;
-    await change("keeper/messages", undefined, "DELETE").then(() => progressScreen(root)).catch(notifyError);
+    notify(t("countingCost"));
+    const cost = await (await send("keeper/messages?preview=true", { method: "DELETE" })).json();
+    const said = [el("p", t("forgetText", cost)), el("p", cost.checks ? t("forgetChecks", cost.checks) : cost.decided > 0 && t("forgetUnknown"))];
+    if (!await confirmed(t("forget"), said, t("forget"))) return;
+    await change("keeper/messages", undefined, "DELETE");
+    notify(t("forgotten"));
+    await progressScreen(root);
   }
+
+  const status = el("div");
+  const upload = uploadButton(t("uploadChecks"), "checks", status, (route, file) => change(route, file).then(() => progressScreen(root)));
 
   fill(root,
     messages.length > 0 ? thenAndNow(messages) : card(el("h2", t("noMessages")), note(t(state.faq.keep_days ? "nothingToReviewText" : "logOff"))),
-    card(el("h2", t("checks")), checks ? el("p", t("checksResult", checks)) : note(t("noChecks"))),
+    card(el("h2", t("checks")), checks ? el("p", t("checksResult", checks)) : note(t("noChecks")), actions(upload), status),
     days.length > 0 && card(el("h2", t("byDay")), el("div.bars", days.slice(-DAYS_SHOWN).reverse().map((day) => bar(day.day, day)))),
-    card(el("div.split", el("h2", t("latestMessages")), button(t("forget"), forget, { kind: "danger" })),
+    card(el("div.split", el("h2", t("latestMessages")), button(t("forget"), () => forget().catch(notifyError), { kind: "danger" })),
       state.faq.keep_days && note(t("keptFor", state.faq.keep_days)), messages.length > 0 && messageList(messages)));
 }
 

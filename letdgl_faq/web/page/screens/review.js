@@ -1,10 +1,11 @@
 // Deciding the messages that are most worth it, one at a time, and undoing decisions.
 
 import { problem, state } from "../api.js";
-import { allSaved, change, decide, downloadButton, loadFaq, notify, notifyError, study } from "../keeper.js";
+import { allSaved, change, decide, downloadButton, loadFaq, notify, notifyError, study, undo } from "../keeper.js";
 import { actions, button, card, el, fill, more, note } from "../dom.js";
 import { searchable } from "../widgets.js";
 import { chooseEntry, editEntry, entryLabel } from "../editor.js";
+import { uploadButton } from "../uploads.js";
 import { t } from "../language.js";
 
 // Some more are asked for than are shown, to take the place of skipped ones.
@@ -15,6 +16,8 @@ const skipped = new Set();
 export async function reviewScreen(root) {
   const desk = el("div");
   const decisions = decisionList();
+  // A double click's second half would land on the next message, which the keeper has not seen.
+  desk.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
   let waiting = [], done = [], total = 0;
   const refresh = () => allSaved().then(loadFaq).then(decisions.draw).catch(notifyError);
 
@@ -34,11 +37,11 @@ export async function reviewScreen(root) {
 
   // The next message shows at once. One whose decision could not be saved comes back.
   async function settle(message, saving) {
-    const step = { message, isSaved: saving.then(Boolean, (error) => { notifyError(error); return false; }) };
+    const step = { message, saved: saving.catch(notifyError) };
     waiting = waiting.filter((each) => each !== message);
     done.push(step);
     draw();
-    if (await step.isSaved) return refresh();
+    if (await step.saved) return refresh();
     if (!done.includes(step)) return;
     done = done.filter((each) => each !== step);
     waiting.splice(1, 0, message);
@@ -51,17 +54,20 @@ export async function reviewScreen(root) {
     draw();
   }
 
-  async function undo() {
-    const { message, isSaved } = done.pop();
-    skipped.delete(message.text);
-    waiting.unshift(message);
+  // The whole step is taken back, with any entry that it made. The message returns only once that is so.
+  async function goBack() {
+    const last = done.pop();
+    const report = await last.saved;
+    if (report?.step && !await undo(report.step).catch(notifyError)) return done.push(last);
+    skipped.delete(last.message.text);
+    waiting.unshift(last.message);
     draw();
-    if (isSaved) await change("keeper/undo", { messages: [message.text] }).then(refresh, notifyError);
+    refresh();
   }
 
   function draw() {
     const [message] = waiting;
-    const back = done.length > 0 && button(t("undo"), undo, { key: "U" });
+    const back = done.length > 0 && button(t("undo"), goBack, { key: "U" });
     if (!message) {
       const again = () => { skipped.clear(); nextRound(); };
       return fill(desk, card(el("h2", t(total ? "roundDone" : "nothingToReview")),
@@ -77,7 +83,7 @@ export async function reviewScreen(root) {
       ))),
       actions(
         button(t("otherEntry"), async () => choose(await chooseEntry(message.text)), { key: "E" }),
-        button(t("newEntry"), async () => await editEntry({ messages: texts }) && settle(message, Promise.resolve(true)), { key: "N" }),
+        button(t("newEntry"), async () => { const report = await editEntry({ messages: texts }); if (report) settle(message, Promise.resolve(report)); }, { key: "N" }),
         button(t("notCovered"), () => choose(null), { key: "X" }),
         button(t("skip"), () => skip(message), { key: "S" }), back)));
   }
@@ -89,9 +95,12 @@ export async function reviewScreen(root) {
 function decisionList() {
   const title = el("span");
   const questionOf = (decision) => (decision.entry === null ? t("notCovered") : state.faq.entries[decision.entry].wordings[0]);
-  const undo = (decision) => () => change("keeper/undo", { messages: [decision.text] }).then(loadFaq).then(draw, notifyError);
+  const seen = (decision) => state.faq.entries[decision.entry]?.id ?? "";
+  const takeBack = (decision, id) => (event) => (
+    event.detail < 2 && change("keeper/undo", { messages: [decision.text], seen: id }).then(loadFaq).then(draw, notifyError)
+  );
   const row = (decision) => el("li.split", el("div", el("p.typed", decision.text), note(`→ ${questionOf(decision)}`)),
-    button(t("undo"), undo(decision), { kind: "quiet" }));
+    button(t("undo"), takeBack(decision, seen(decision)), { kind: "quiet" }));
   const texts = (decision) => [decision.text, questionOf(decision)];
   const search = searchable({ label: t("searchDecisions"), items: () => state.faq.decisions, texts, row, empty: t("noneYet") });
 
@@ -106,18 +115,11 @@ function decisionList() {
 
 function inExcel(onLearnt) {
   const status = el("div");
-  const file = el("input", { type: "file", accept: ".xlsx,.xls,.csv,.tsv", hidden: true });
-  file.onchange = async () => {
-    const [sheet] = file.files;
-    try {
-      const report = await change(`keeper/review.${encodeURIComponent(sheet.name.split(".").pop().toLowerCase())}`, sheet);
-      fill(status);
-      notify(t("sheetLearnt", report));
-      onLearnt();
-    } catch (error) {
-      fill(status, problem(error));
-    }
-    file.value = "";
-  };
-  return more(t("inExcel"), actions(downloadButton(t("downloadSheet"), "keeper/review.xlsx"), button(t("uploadSheet"), () => file.click())), file, status);
+  const upload = uploadButton(t("uploadSheet"), "review", status, async (route, file) => {
+    const report = await change(route, file);
+    if (!report) return;
+    notify(t("sheetLearnt", report));
+    onLearnt();
+  });
+  return more(t("inExcel"), actions(downloadButton(t("downloadSheet"), "keeper/review.xlsx"), upload), status);
 }

@@ -4,6 +4,7 @@ import { state } from "../api.js";
 import { decide, downloadButton, notify, notifyError, study } from "../keeper.js";
 import { actions, button, card, el, fill, note } from "../dom.js";
 import { chooseEntry, editEntry } from "../editor.js";
+import { logUpload } from "../uploads.js";
 import { t } from "../language.js";
 
 export async function topicsScreen(root) {
@@ -21,7 +22,7 @@ export async function topicsScreen(root) {
     const act = (work) => async () => {
       const texts = topic.examples.filter((text) => topic.ticked.has(text));
       if (!texts.length) return notify(t("tickOne"));
-      if (await work(texts).catch(notifyError)) { notify(t("learnt")); drop(); }
+      if (await work(texts).catch(notifyError)) { notify(t("saved")); drop(); }
     };
     const example = (text, place) => {
       const onchange = () => topic.ticked[box.checked ? "add" : "delete"](text);
@@ -35,13 +36,16 @@ export async function topicsScreen(root) {
       actions(
         button(t("newEntry"), act((messages) => editEntry({ messages })), keyed("N")),
         button(t("existingEntry"), act(async (texts) => { const entry = await chooseEntry(topic.question); return entry && decide(texts, entry); }), keyed("E")),
-        button(t("notCovered"), act((texts) => decide(texts, null)), keyed("X")),
+        button(t("notCovered"), act((texts) => decide(texts, null, { is_for_topic: true })), keyed("X")),
         button(t("skip"), drop, keyed("S"))));
   }
 
+  const status = el("div");
+  const upload = logUpload(status, () => topicsScreen(root).catch(notifyError));
+
   function draw() {
-    if (!topics.length) return fill(root, card(el("h2", t("noTopics")), note(t(state.faq.keep_days ? "noTopicsText" : "logOff"))));
-    fill(root, el("div.split.intro", note(t("topicsIntro")), downloadButton(t("downloadSheet"), "keeper/topics.xlsx")), topics.map(topicCard));
+    if (!topics.length) return fill(root, card(el("h2", t("noTopics")), note(t(state.faq.keep_days ? "noTopicsText" : "logOff")), actions(upload), status));
+    fill(root, note(t("topicsIntro")), actions(downloadButton(t("downloadSheet"), "keeper/topics.xlsx"), upload), status, topics.map(topicCard));
   }
 
   draw();

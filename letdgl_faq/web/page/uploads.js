@@ -1,0 +1,71 @@
+// Files that the keeper gives: an FAQ sheet, a filled review, a log, or test questions.
+
+import { problem, send } from "./api.js";
+import { changeList, conflictList } from "./changes.js";
+import { actions, button, el, field, fill, note } from "./dom.js";
+import { change, loadFaq, notify, notifyWithUndo } from "./keeper.js";
+import { t } from "./language.js";
+import { dialog } from "./widgets.js";
+
+const KINDS = ["xlsx", "xls", "csv", "tsv", "txt", "md", "json", "jsonl"];
+
+// `take` is given the route and the file, and `status` shows what went wrong.
+export function uploadButton(label, name, status, take, kind = "plain") {
+  const input = el("input", { type: "file", accept: KINDS.map((each) => `.${each}`).join(), hidden: true, name });
+  input.onchange = async () => {
+    const [file] = input.files;
+    const ending = file.name.split(".").pop().toLowerCase();
+    fill(status, note(t("readingFile")));
+    try {
+      if (!KINDS.includes(ending)) throw { code: "file_kind", kinds: KINDS };
+      await take(`keeper/${name}.${ending}`, file);
+      fill(status);
+    } catch (error) {
+      fill(status, problem(error));
+    }
+    input.value = "";
+  };
+  return [button(label, () => input.click(), { kind }), input];
+}
+
+// Shows what the sheet would change, and applies exactly that.
+export const sheetUpload = (status, redraw, kind) => uploadButton(t("uploadFaq"), "faq", status, async (route, file) => {
+  let prefers = false;
+  for (;;) {
+    const address = `${route}?prefer_sheet=${prefers}`;
+    const preview = await (await send(`${address}&preview=true`, { method: "POST", body: file })).json();
+    const choice = await previewDialog(preview, prefers);
+    if (!choice) return;
+    if (choice === "switch") prefers = !prefers;
+    else {
+      const report = await change(`${address}&version=${preview.version}`, file).catch((error) => {
+        if (error.code !== "stale_preview") throw error;
+        notify(t("error_stale_preview"));
+      });
+      if (report === null) return;
+      if (report) return loadFaq().then(() => { redraw(); notifyWithUndo(t("sheetApplied", report.changes.length), report, redraw); });
+    }
+  }
+}, kind);
+
+const previewDialog = ({ changes, conflicts }, prefers) => dialog(t("previewTitle", changes.length), (close) => [
+  changeList(changes),
+  conflicts.length > 0 && [el("h3", t("conflictsTitle")), conflictList(conflicts)],
+  actions(changes.length > 0 && button(t("apply"), () => close("apply"), { kind: "main" }),
+    (prefers || conflicts.length > 0) && button(t(prefers ? "keepEdits" : "preferSheet"), () => close("switch")),
+    button(t("cancel"), () => close())),
+]);
+
+// The column is asked for only once a log could not be read without it.
+export function logUpload(status, then, kind) {
+  const column = el("input", { type: "text", autocomplete: "off" });
+  const asking = el("div.wide", { hidden: true }, field(t("logColumn"), column, t("logColumnHint")));
+  return [uploadButton(t("uploadLog"), "log", status, async (route, file) => {
+    const report = await change(`${route}?column=${encodeURIComponent(column.value.trim())}`, file).catch((error) => {
+      asking.hidden = false;
+      throw error;
+    });
+    notify(t("logTaken", report.messages));
+    then();
+  }, kind), asking];
+}
