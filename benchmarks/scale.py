@@ -59,7 +59,10 @@ def measure_faq(setup: Setup) -> None:
         faq.save()
         faq.ask("怎么退款")
 
-    in_turns({"an edit of ten rows, saved": lambda n: seconds_of(lambda: edit(n))}, setup.rounds, "s")
+    (seconds,) = in_turns(
+        {"an edit of ten rows, saved": lambda n: seconds_of(lambda: edit(n))}, setup.rounds, "s"
+    ).values()
+    report("a full build's time / that edit's", built.seconds / seconds, at_least=50)
 
 
 def measure_log(setup: Setup) -> None:

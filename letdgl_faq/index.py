@@ -61,7 +61,7 @@ class Index:
     def __init__(self, folder: Path, saved: Snapshot, trial: Contents | None = None) -> None:
         """The corrections of `trial` are used in the place of the stored ones, and are never saved."""
         self.folder, self.trial, self.lock = folder.resolve(), trial, threading.RLock()
-        self.stage = self.folder  # while it is being written, the place for its new parts
+        self.stage: Path | None = None  # while it is being written, the place for its new parts
         self._adopt(saved)
 
     @classmethod
@@ -208,6 +208,7 @@ class Index:
 
     def commit(self, measure: Measure = measure_step) -> None:
         """Puts the draft in use, as one step. The caller holds the folder's lock."""
+        assert self.stage
         before, draft = self.saved, self.draft
         step = replace(
             self.step,

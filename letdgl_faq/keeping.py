@@ -50,6 +50,7 @@ def take_sheet(index: Index, rows: Sequence[FaqEntry], *, prefers_sheet: bool, y
 
 def take_log(index: Index, messages: Sequence[str] | None) -> Log:
     """Encodes the log's new messages, and links their graph again, if the log or the model has changed."""
+    assert index.stage
     old, draft = index.log(()), index.draft
     log = old if messages is None else old.with_file(messages)
     if not log.texts or (log.read_by == draft.read_by and log is old):

@@ -22,6 +22,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "inspect": inspecting.inspect,
     "init": training.init,
     "train": training.train,
+    "counterfactuals": training.counterfactuals,
     "experiment": experiments.experiment,
     "configs": experiments.show_configs,
     "eval": models.evaluate,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from typer import Context, Option
+from typer import Argument, Context, Option
 
 from letdgl.cli.flags import (
     ModelKind,
@@ -117,6 +117,39 @@ def train(
     log.info("%s%s.", kept, f", with the threshold {index.threshold:.3f}" * index.model.task.tells_matches)
     if log.isEnabledFor(logging.INFO):  # of several processes, only the first speaks
         print(out)
+
+
+@with_groups
+def counterfactuals(
+    context: Context,
+    data: Annotated[Path, Argument(metavar="PAIRS|CACHE", exists=True, help="Its labels are not read.")],
+    *,
+    out: Annotated[
+        Path, Option(metavar="FILE", dir_okay=False, help="TSV, CSV, JSON Lines, xlsx or Parquet.")
+    ],
+    count: Annotated[int, Option(min=1, help="At most so many pairs.")] = 1000,
+    seed: int = 0,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace the file, and any corrections in it.")
+    ] = False,
+    device: Annotated[str, Option(help="For the encoder that judges fluency.")] = "auto",
+    recipe: RecipeFlags,
+    reading: ReadFlags,
+) -> None:
+    """Write pairs that are one edit apart, each with its label and its kind."""
+    from letdgl.tables.formats.writing import check_table_path, write_table
+
+    check_table_path(out)
+    if out.exists() and not overwrite:
+        raise LetdglError(f"{out} exists. Give another --out, or replace it with --overwrite.")
+
+    from letdgl.training.counterfactuals.making import Counterfactual
+    from letdgl.training.counterfactuals.sources import counterfactuals_of
+
+    reader = context.obj.pair_reader(reading.options())
+    made = counterfactuals_of(data, recipe.settings(), reader, count=count, seed=seed, device=device)
+    write_table(out, Counterfactual._fields, made)
+    print(out)
 
 
 @with_groups

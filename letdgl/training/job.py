@@ -72,6 +72,10 @@ def train(job: Job) -> RunIndex:
         train_pairs, dev_pairs, task, data_digest, balanced_rows = data
         config = config.model_copy(update={"model": config.model.model_copy(update={"task": task})})
         _warn_of_few_dev_pairs(len(dev_pairs), config, earlier)
+        if resumed and not resumed.index.data and any(config.training.counterfactual_shares()):
+            # Formats 2 and 3 took the pairs that they made into the digest, and those are made otherwise now.
+            log.warning("%s goes on with new counterfactuals, and its pairs cannot be checked.", job.out)
+            data_digest = resumed.index.data_digest
         if resumed and (recipe.digest != resumed.recipe.digest or data_digest != resumed.index.data_digest):
             what = recipe.differences(resumed.recipe) or "pairs"
             raise LetdglError(

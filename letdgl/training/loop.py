@@ -131,7 +131,7 @@ class Loop:
     def _train_epoch(self) -> None:
         position, config = self._position, self._config
         epoch = len(position.history)
-        skip = position.step - epoch * self._steps_per_epoch
+        skip = math.ceil(position.pairs / config.batch_size)
         pairs, title = self._train, f"Epoch {epoch + 1}/{config.epochs}"
         if self._balanced is not None and self._has_had_its_epochs():
             pairs, title, first = self._balanced, "Balanced epoch", position.step - skip

@@ -72,4 +72,4 @@ class Stepper:
         """Linear warm-up to 1, then linear decay."""
         done, total = step - self._steps.start, len(self._steps)
         warmup = round(self._config.warmup_fraction * total)
-        return (done + 1) / warmup if done < warmup else (total - done) / (total - warmup)
+        return (done + 1) / warmup if done < warmup else max(total - done, 0) / max(total - warmup, 1)

@@ -50,7 +50,7 @@ def test_tables_hold_means_spread_and_paired_differences():
     assert (difference, low, high) == (25, pytest.approx(17, abs=1), pytest.approx(33, abs=1))
     assert trivial[3:7] == ["60.0", "0.0", "50.0", "40.0"]
     slices = {"first": np.arange(100) < 20, "none": np.zeros(100, bool)}
-    assert cells(slice_table(outcomes, slices)) == [
+    assert cells(slice_table(outcomes, slices, "by place")) == [
         ["old", "0.0 ± 0.0"],
         ["new", "100.0, +100.0 (+100.0 to +100.0)"],
     ]
@@ -108,6 +108,33 @@ def test_it_reports_what_training_measured_and_reuses_a_run_until_its_data_chang
     write_pairs("pairs.tsv", [(a, b, 1 - label) for a, b, label in rows])
     assert r"\begin{tabular}" in experiment(*flags, "--seed", 0, "--format", "latex")
     assert len(list(Path("experiments/runs").glob("[!.]*"))) == 3
+
+
+def test_it_reports_on_several_sets_of_pairs_and_by_a_column(cli, experiment, tiny_cache):
+    kinds = write_pairs(
+        "kinds.tsv", [("a", "b", "label", "kind"), *[("退货", "想退货", 1, "x"), ("小米", "吃", 0, "y")] * 2]
+    )
+    flags = [
+        "whole = {}",
+        "--train",
+        tiny_cache,
+        "--test",
+        tiny_cache,
+        "--test",
+        kinds,
+        "--by",
+        "kind",
+        "--seed",
+        0,
+    ]
+    rows = list(csv.DictReader(experiment(*flags, "--format", "csv").splitlines()))
+    assert [(row["pairs"], row["group"]) for row in rows] == [
+        (str(tiny_cache), ""),
+        *(("kinds.tsv", each) for each in ("", "x", "y")),
+    ]
+    assert 2 * float(rows[1]["accuracy"]) == float(rows[2]["accuracy"]) + float(rows[3]["accuracy"])
+    assert "Accuracy by kind (kinds.tsv)" in experiment(*flags)
+    assert "column sort" in cli("experiment", "list.toml", *flags[1:], "--by", "sort").refusal()
 
 
 def test_an_ablation_of_segmenters_needs_only_the_one_cache(cli, experiment, recipe_flags, monkeypatch):

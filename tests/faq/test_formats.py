@@ -26,3 +26,18 @@ def test_the_first_index_is_rebuilt_from_what_it_holds(cli):
     for _ in range(2):
         assert Faq.load("index").ask(expected["query"])["results"][0]["question"] == expected["results"][0][0]
         assert cli("faq", "build", LIBRARY_FAQ, "--out", "index", "--json").json()["edits"] == 0
+
+
+def test_an_index_of_format_3_opens_with_its_history_and_takes_its_download(cli):
+    """It is the index of format 2 with its log deleted. Then came a download, two edits and an undo."""
+    faq = Faq.load(shutil.copytree(FIXTURES / "index-3" / "index", "index"))
+    assert [(each["step"], each["undoes"], bool(each["checks"])) for each in faq.history()] == [
+        (4, 3, True),
+        (3, None, True),
+        (2, None, True),
+        (1, None, False),
+    ]
+    assert faq.decisions == {"发票怎么要": 2} and faq.ask("我要退钱")["answer"] == "点退款按钮"
+    report = cli("faq", "build", FIXTURES / "index-3" / "download.csv", "--out", "index", "--json").json()
+    assert report["changes"] == [] and [each["index"] for each in report["conflicts"]] == ["请联系客服"]
+    assert Faq.load("index").undo()["undoes"] == 2 and Faq.load("index").entries[1].answer == "在订单页修改"

@@ -133,6 +133,7 @@ def test_what_needs_a_match_says_so(cli, runs, tiny_cache):
         ["serve", run, "--port", 0],
         [*training, "--model", "aligned"],
         [*training, "--balanced-epoch"],
+        [*training, "--robust"],
     ):
         assert "needs to tell which pairs match, and here the task is classes" in cli(*command).refusal()
     assert "task is classes" in cli("eval", run, tiny_cache).refusal()

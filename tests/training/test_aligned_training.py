@@ -8,7 +8,6 @@ from safetensors.torch import load_file
 from letdgl import Matcher
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
-from letdgl.models.aligned.hard_negatives import hard_negatives
 from letdgl.models.aligned.model import Aligned
 from letdgl.runtime.run import Run
 from letdgl.training import loop
@@ -66,30 +65,6 @@ def test_a_killed_run_resumes_to_the_same_weights(cli, command):
     assert finish(start_child(*command, "--checkpoint-minutes", 0, "--out", "run", signal_at=point)) < 0
     assert "Resuming at step 6" in cli(*command, "--out", "run", "--resume").ok().stderr
     assert Path("run/model.safetensors").read_bytes() == Path("whole/model.safetensors").read_bytes()
-
-
-def test_hard_negatives_are_of_four_kinds(cli, recipe_flags):
-    senses = {"北京": ["地方"], "上海": ["地方"], "购买": ["买"], "出售": ["卖"], "喜欢": ["心情"]}
-    Path("senses.jsonl").write_text(
-        "".join(
-            f'{{"word": "{word}", "senses": [{own}]}}\n'.replace("'", '"') for word, own in senses.items()
-        ),
-        encoding="utf-8",
-    )
-    pairs = [
-        ("北京到上海", "第3天", 1),
-        ("购买", "出售", 0),
-        ("他不喜欢", "我喜欢", 0),
-        ("北京和上海", "好", 0),
-    ]
-    flags = [*recipe_flags[2:], "--lexicon", "senses.jsonl", "--segmenters", "jieba"]
-    cli("build", write_pairs("pairs.tsv", pairs), *flags, "--out", "cache").ok()
-    cache = Cache(Path("cache"))
-    made = {pair[:3] for pair in hard_negatives(Corpus.of([cache]), cache.recipe, count=100, seed=0)}
-    (numbered,) = (pair for pair in made if pair[0] == "第3天")
-    assert numbered[1] in [f"第{digit}天" for digit in "12456789"]
-    edits = [("北京到上海", "上海到北京"), ("我喜欢", "我不喜欢"), ("购买", "出售"), ("出售", "购买")]
-    assert made - {numbered} == {(*edit, 0) for edit in edits}
 
 
 def test_a_teachers_scores_become_the_targets(tiny_run, tiny_cache, tiny_recipe):

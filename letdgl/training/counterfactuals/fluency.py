@@ -6,15 +6,14 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.nn.functional import cross_entropy
 
 from letdgl.config import BILSTM
 from letdgl.graph.arrays import length_groups
-from letdgl.graph.batching import encoder_input
-from letdgl.graph.recipe import Recipe
-from letdgl.models.base import moved
 from letdgl.models.pooling import LOADING
 from letdgl.storage.encoders import encoder_folder
 from letdgl.storage.hub import Need
+from letdgl.text.normalise import Normalise
 from letdgl.text.words.dictionary import Span
 
 log = logging.getLogger(__name__)
@@ -22,30 +21,35 @@ _BATCH_SIZE = 32
 
 
 class Fluency:
-    def __init__(self, model: Any, mask_id: int, recipe: Recipe) -> None:
-        self._model, self._mask_id, self._recipe = model.eval(), mask_id, recipe
+    def __init__(self, model: Any, tokenizer: Any, normalise: Normalise) -> None:
+        self._model, self._tokenizer, self._normalise = model.eval(), tokenizer, normalise
 
     @torch.no_grad()
     def __call__(self, texts: Sequence[str], spans: Sequence[Span]) -> np.ndarray:
         """Gives the mean log-probability of each span's tokens, when all of them are masked."""
-        tokens = [np.array(self._recipe.tokenizer.tokenize(self._recipe.normalise(text))) for text in texts]
-        lengths, found = np.array(list(map(len, tokens))), np.zeros(len(texts))
-        for rows in length_groups(lengths, max_rows=_BATCH_SIZE):
-            ids, starts, ends = np.concatenate([tokens[row] for row in rows]).T
-            owner = np.repeat(rows, lengths[rows])
-            is_masked = (starts < np.array(spans)[owner, 1]) & (np.array(spans)[owner, 0] < ends)
-            masked = np.where(is_masked, self._mask_id, ids)
-            batch = encoder_input(masked, lengths[rows], self._recipe.tokenizer.template, paired=False)
-            batch = moved(batch._replace(token_slots=batch.token_slots[is_masked]), self._model.device)
-            logits = batch.at_tokens(
-                self._model(input_ids=batch.ids, attention_mask=batch.mask.long()).logits
+        found = np.zeros(len(texts))
+        for rows in length_groups(np.array(list(map(len, texts))), max_rows=_BATCH_SIZE):
+            batch = self._tokenizer(
+                [self._normalise(texts[row]) for row in rows],
+                padding=True,
+                truncation=True,
+                max_length=self._model.config.max_position_embeddings - 2,
+                return_offsets_mapping=True,
+                return_tensors="pt",
             )
-            own = logits.log_softmax(dim=1).cpu().numpy()[np.arange(len(logits)), ids[is_masked]]
-            found[rows] = [own[owner[is_masked] == row].mean() for row in rows]
+            offsets, own = batch.pop("offset_mapping"), torch.tensor([spans[row] for row in rows])
+            is_masked = (offsets[..., 0] < own[:, 1:]) & (own[:, :1] < offsets[..., 1])
+            ids = batch["input_ids"]
+            batch["input_ids"] = ids.masked_fill(is_masked, self._tokenizer.mask_token_id)
+            logits = self._model(**batch.to(self._model.device)).logits[is_masked.to(self._model.device)]
+            losses = torch.zeros(ids.shape).masked_scatter(
+                is_masked, cross_entropy(logits.cpu(), ids[is_masked], reduction="none")
+            )
+            found[rows] = -(losses.sum(dim=1) / is_masked.sum(dim=1).clamp_min(1)).numpy()
         return found
 
 
-def load_fluency(encoder: str, recipe: Recipe, device: torch.device) -> Fluency | None:
+def load_fluency(encoder: str, normalise: Normalise, device: torch.device) -> Fluency | None:
     """Gives None, and says so, for an encoder that has no weights for masked words."""
     from transformers import MODEL_FOR_MASKED_LM_MAPPING, AutoConfig, AutoModelForMaskedLM, AutoTokenizer
 
@@ -56,8 +60,8 @@ def load_fluency(encoder: str, recipe: Recipe, device: torch.device) -> Fluency 
                 folder, trust_remote_code=False, output_loading_info=True, **LOADING
             )
             if not report["missing_keys"]:
-                mask_id = AutoTokenizer.from_pretrained(folder, trust_remote_code=False).mask_token_id
-                return Fluency(model.to(device), mask_id, recipe)
+                tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+                return Fluency(model.to(device), tokenizer, normalise)
     log.warning(
         "The encoder %s predicts no masked words, so counterfactuals that read badly are kept. For fluent "
         "ones, run `letdgl counterfactuals` with a BERT as --encoder, and give its file as one more --train.",

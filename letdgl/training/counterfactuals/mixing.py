@@ -40,7 +40,7 @@ def counterfactual_corpus(
         if CACHE_FORMAT.holds(folder):
             Cache(folder).verify()
         else:
-            fluency = load_fluency(encoder, recipe, device) if is_filtered else None
+            fluency = load_fluency(encoder, recipe.normalise, device) if is_filtered else None
             made = counterfactuals(train, recipe, counts, fluency=fluency, seed=0)
             # Half are turned round, or the edited text would always come second.
             pairs = [

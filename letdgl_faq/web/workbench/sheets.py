@@ -95,7 +95,7 @@ def add_uploads(router: APIRouter, workbench: Workbench) -> None:
             before = index.saved
             if version not in (None, before.history.versions[-1]):
                 raise Conflict("stale_preview", "The FAQ has changed since the preview. Look at a new one.")
-            rows = _read(f"faq.{kind}", content, read_rows)
+            rows = _read(index, f"faq.{kind}", content, read_rows)
             taken = take_sheet(index, rows, prefers_sheet=prefer_sheet, yes=preview or replace)
             changes = described(index.draft, changes_between(before.contents, index.contents))
             return {"version": before.history.versions[-1], "changes": changes, "conflicts": taken.conflicts}
@@ -110,7 +110,9 @@ def add_uploads(router: APIRouter, workbench: Workbench) -> None:
         content = await request.body()
 
         def learn(index: Index) -> Report:
-            decisions, _ = _read(f"review.{kind}", content, lambda path: read_decisions(path, index.draft))
+            decisions, _ = _read(
+                index, f"review.{kind}", content, lambda path: read_decisions(path, index.draft)
+            )
             return decide(index, decisions, yes=replace)
 
         return await workbench.edit(learn, "upload")
@@ -121,7 +123,7 @@ def add_uploads(router: APIRouter, workbench: Workbench) -> None:
         content, options = await request.body(), ReadOptions(columns=column or None)
 
         def take(index: Index) -> Report:
-            messages = _read(f"log.{kind}", content, lambda path: read_messages(path, options))
+            messages = _read(index, f"log.{kind}", content, lambda path: read_messages(path, options))
             return {"messages": int(take_log(index, messages).counts.sum())}
 
         return await workbench.edit(take, "upload")
@@ -135,13 +137,14 @@ def add_uploads(router: APIRouter, workbench: Workbench) -> None:
 
 def _take_checks(index: Index, name: str, content: bytes) -> Report:
     entries = list(index.contents.entries.values())
-    checks = _read(name, content, lambda path: checks_of(read_queries(path), entries))
+    checks = _read(index, name, content, lambda path: checks_of(read_queries(path), entries))
     index.change(replace(index.contents, checks=checks))
     return {"questions": len(checks)}
 
 
-def _read(name: str, content: bytes, read: Callable[[Path], Result]) -> Result:
-    with TemporaryDirectory() as folder:
+def _read(index: Index, name: str, content: bytes, read: Callable[[Path], Result]) -> Result:
+    """The file lies where the next writer clears away what a killed one has left."""
+    with TemporaryDirectory(dir=index.stage) as folder:
         (path := Path(folder, name)).write_bytes(content)
         try:
             return read(path)

@@ -2,7 +2,7 @@
 
 import { get, send, state } from "../api.js";
 import { change, notify, notifyError } from "../keeper.js";
-import { actions, button, card, el, fill, note } from "../dom.js";
+import { actions, button, byId, card, el, fill, note } from "../dom.js";
 import { confirmed, searchable } from "../widgets.js";
 import { uploadButton } from "../uploads.js";
 import { locale, t } from "../language.js";
@@ -18,6 +18,7 @@ export async function progressScreen(root) {
   async function forget() {
     notify(t("countingCost"));
     const cost = await (await send("keeper/messages?preview=true", { method: "DELETE" })).json();
+    fill(byId("notices"));
     const said = [el("p", t("forgetText", cost)), el("p", cost.checks ? t("forgetChecks", cost.checks) : cost.decided > 0 && t("forgetUnknown"))];
     if (!await confirmed(t("forget"), said, t("forget"))) return;
     await change("keeper/messages", undefined, "DELETE");

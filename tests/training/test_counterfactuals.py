@@ -1,0 +1,182 @@
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+from letdgl.cache.corpus import Corpus
+from letdgl.cache.folder import Cache
+from letdgl.graph.pairing import side_by_side
+from letdgl.models.let.marks import MARKS, token_marks
+from letdgl.runtime.run import RUN_FORMAT, Run
+from letdgl.training.counterfactuals.fluency import load_fluency
+from letdgl.training.counterfactuals.making import counterfactuals
+from tests.support.commands import finish, kill_at, start_child
+from tests.support.samples import DEMO, write_pairs
+
+SENSES = {
+    **dict.fromkeys(["北京", "上海"], ("地方", "专")),
+    **dict.fromkeys(["删除", "去除", "删", "去"], ("消除",)),
+    "购买": ("买",),
+    "出售": ("卖",),
+    "照片": ("图像",),
+    "密码": ("符号",),
+}
+TEXTS = [
+    "北京到上海",
+    "第3天",
+    "购买",
+    "他不喜欢",
+    "我喜欢",
+    "北京和上海",
+    "删除照片",
+    "删除密码",
+    "马",
+    "北京到上海多远",
+]
+
+
+@pytest.fixture
+def build(cli, recipe_flags):
+    lines = (json.dumps({"word": word, "senses": [sense]}) for word, sense in SENSES.items())
+    Path("senses.jsonl").write_text("\n".join(lines))
+
+    def run(pairs):
+        flags = [*recipe_flags[2:], "--lexicon", "senses.jsonl", "--segmenters", "jieba"]
+        cli("build", write_pairs("pairs.tsv", [("text_a", "text_b"), *pairs]), *flags, "--out", "cache").ok()
+        return Cache(Path("cache"))
+
+    return run
+
+
+@pytest.fixture
+def made(build):
+    cache = build(zip(TEXTS[:5], TEXTS[5:], strict=True))
+    return lambda fluency=None: counterfactuals(
+        Corpus.of([cache]), cache.recipe, (100, 100), fluency=fluency, seed=0
+    )
+
+
+def test_each_kind_has_its_label_and_needs_no_labels(made):
+    found = made()
+    assert {
+        ("购买", "出售", 0, "contrary"),
+        ("删除照片", "删除密码", 0, "other word"),
+        ("北京到上海", "上海到北京", 0, "roles"),
+        ("我喜欢", "我不喜欢", 0, "negation"),
+        ("删除照片", "去除照片", 1, "synonym"),
+        ("删除密码", "删除密马", 1, "slip"),
+        ("北京和上海", "上海和北京", 1, "sides"),
+    } <= {*found, *((b, a, *rest) for a, b, *rest in found)}
+    assert {each.text_b for each in found if each.kind == "number"} <= {f"第{digit}天" for digit in "124"}
+    assert "上海到北京多远" not in [each.text_b for each in found]
+    assert len({frozenset(each[:2]) for each in found}) == len(found) and made() == found
+
+
+def test_a_pair_that_the_corpus_has_is_not_made_again(build):
+    cache = build([("出售", "购买")])
+    assert counterfactuals(Corpus.of([cache]), cache.recipe, (9, 0), fluency=None, seed=0) == []
+
+
+def test_what_reads_badly_is_dropped_and_only_the_new_characters_are_judged(made):
+    judged = []
+
+    def fluency(texts, spans):
+        judged.extend(text[start:end] for text, (start, end) in zip(texts, spans, strict=True))
+        return np.array([-20.0 if "出售" in text else 0 for text in texts])
+
+    kinds = {each.kind for each in made(fluency)}
+    assert "contrary" not in kinds and "synonym" in kinds and {"出售", "去", "不"} <= set(judged)
+
+
+def test_fluency_is_the_masked_characters_log_probability(tiny_encoder, tiny_recipe):
+    from transformers import AutoConfig, AutoModelForMaskedLM, AutoTokenizer
+
+    assert load_fluency(str(tiny_encoder), tiny_recipe.normalise, torch.device("cpu")) is None
+    model = AutoModelForMaskedLM.from_config(AutoConfig.from_pretrained(tiny_encoder)).eval()
+    model.save_pretrained(shutil.copytree(tiny_encoder, "masked"))
+    tokenizer = AutoTokenizer.from_pretrained("masked")
+    logits = model(**tokenizer("怎么[MASK][MASK]呢", return_tensors="pt")).logits[0].log_softmax(-1)
+    expected = logits[[3, 4], tokenizer.convert_tokens_to_ids(list("退款"))].mean().item()
+    found = load_fluency("masked", tiny_recipe.normalise, torch.device("cpu"))(
+        ["怎么退款呢", "好"], [(2, 4), (0, 1)]
+    )
+    assert found[0] == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "marked"),
+    [
+        ("北京到上海的票", "上海到北京的票", {"exchanged": "北京上海上海北京"}),
+        ("北京和上海", "上海和北京", {}),
+        ("北京到上海多远", "上海到北京多远", {}),
+        ("怎么购买", "怎么出售", {"contrary": "购买出售"}),
+        ("删除密码", "去除密码", {"same sense": "删除去除"}),
+        ("删除密码", "删除密马", {"same sound": "密码密马"}),
+        ("看照片", "看密码", {}),
+    ],
+)
+def test_marks_lie_on_the_tokens_of_related_words(build, a, b, marked):
+    cache = build([(a, b)])
+    marks = token_marks(side_by_side(cache.table(0), cache.recipe), cache.recipe)
+    found = {name: "".join(np.array(list(a + b))[own > 0]) for name, own in zip(MARKS, marks.T, strict=True)}
+    assert {name: text for name, text in found.items() if text} == marked
+
+
+def test_the_file_tests_a_run_by_kind_and_is_not_overwritten(cli, tiny_cache, tiny_run):
+    command = ["counterfactuals", tiny_cache, "--out", "edits.tsv", "--count", 40]
+    assert "predicts no masked words" in cli(*command).ok().stderr
+    kinds = pd.read_csv("edits.tsv", sep="\t")["kind"].value_counts().to_dict()
+    by = cli("eval", tiny_run, "edits.tsv", "--by", "kind", "--json").json()["by"]
+    assert sum(kinds.values()) == 40 and {kind: each["pairs"] for kind, each in by.items()} == kinds
+    assert "--overwrite" in cli(*command).refusal()
+
+
+def test_robust_goes_on_from_a_plain_run_and_its_marks_act_in_every_precision(cli, tiny_cache, tiny_run):
+    flags = ["--init-from", tiny_run, "--epochs", 1, "--robust", "--out", "run"]
+    cli("train", "--train", tiny_cache, "--dev", DEMO / "dev.tsv", *flags).ok()
+    plain, robust = Run(tiny_run).index, Run(Path("run")).index
+    assert robust.model.marks and not plain.model.marks
+    assert robust.data["train"].pairs == pytest.approx(len(Cache(tiny_cache)) * 4 / 3, abs=2)
+    pair = ("explain", "run", "北京到上海", "上海到北京", "--json", "--precision")
+    exact = cli(*pair, "fp32").json()["score"]
+    model = Run(Path("run")).load_model()
+    table = Cache(tiny_cache).table(0)
+    before = model.logits(table)
+    model.marks.vectors.data.zero_()
+    has_marks = np.array(
+        [
+            token_marks(side_by_side(table.take([at]), model.recipe), model.recipe).any()
+            for at in range(len(table))
+        ]
+    )
+    assert has_marks.any() and ((model.logits(table) != before) == has_marks).all()
+    assert cli(*pair, "int8").json()["score"] == pytest.approx(exact, abs=0.02)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork and signals")
+def test_a_run_that_an_earlier_release_began_with_its_own_near_misses_is_resumed(
+    cli, tiny_cache, aligned_run
+):
+    command = [
+        "train",
+        "--train",
+        tiny_cache,
+        "--init-from",
+        aligned_run,
+        "--epochs",
+        1,
+        "--batch-size",
+        8,
+        "--out",
+        "run",
+    ]
+    point = kill_at("letdgl.training.step.Stepper.update", 3)
+    assert finish(start_child(*command, "--checkpoint-minutes", 0, signal_at=point)) < 0
+    earlier = Run(Path("run")).index.model_copy(update={"data": {}, "data_digest": "with its hard negatives"})
+    RUN_FORMAT.write_index(Path("run"), earlier)
+    assert "cannot be checked" in cli(*command, "--resume").ok().stderr and Run(Path("run")).index.finished
