@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +24,7 @@ from letdgl_faq.snapshot import Snapshot
 from letdgl_faq.steps import Described, described, sentence, steps_of
 from letdgl_faq.store import edits
 from letdgl_faq.store import folder as store
-from letdgl_faq.store.contents import Change, Contents, changes_between
+from letdgl_faq.store.contents import Contents, changes_between
 from letdgl_faq.store.fared import note_fared, read_fared
 from letdgl_faq.store.history import Step
 from letdgl_faq.store.log import Log, stored_log
@@ -129,7 +128,7 @@ class Index:
         *,
         may_share: bool = False,
         yes: bool = True,
-    ) -> list[Change]:
+    ) -> None:
         """Makes these the contents, or refuses them. Every change of an FAQ passes through here.
 
         Args:
@@ -139,8 +138,7 @@ class Index:
             yes: Whether most of the entries may be removed.
         """
         with self.lock:
-            old, key = self.draft, cache(self.draft.key)
-            changes = changes_between(old.contents, contents)
+            old, changes = self.draft, changes_between(self.contents, contents)
             for each in changes:
                 if each.part == "entries" and each.after:
                     edits.check_entry(each.after, old.encoder.is_readable)
@@ -149,19 +147,18 @@ class Index:
                 sizes = {"removed": n_removed, "entries": len(old.contents.entries)}
                 message = "That would remove {removed:,} of the {entries:,} entries.".format_map(sizes)
                 raise NeedsConsent("removes_most", message, **sizes)
-            if not may_share or (old.decisions and self.step.undoes is None):
-                gained = edits.new_wordings(changes, key)
-                for _, conflict in () if may_share else edits.clashes(contents, gained, old.key):
-                    raise conflict
+            gained = edits.new_wordings(changes, old.key) if old.decisions or not may_share else {}
+            if not may_share and (clash := next(edits.clashes(contents, gained, old.key), None)):
+                raise clash[1]
+            if gained and self.step.undoes is None:
                 # A decided message outranks a wording, so an older decision must give way to a new wording.
                 held = {old.message_like(each): owner for each, (owner, _) in gained.items()}
                 kept = {at: entry for at, entry in contents.decisions.items() if held.get(at, entry) == entry}
                 contents = replace(contents, decisions=kept)
             more = {"messages": {**old.messages, **messages}} if messages else {}
             self.draft = old.changed(contents=contents, **more)
-            return changes_between(old.contents, contents)
 
-    def undo(self, number: int | None, *, yes: bool) -> Described:
+    def undo(self, number: int | None, *, yes: bool) -> None:
         """Takes back a step, or the latest. Call it on an index that has no other change."""
         history = self.saved.history
         number = history.to_undo(number)
@@ -178,8 +175,7 @@ class Index:
             message = "\n".join([f"Undoing step {number} would also undo later work.", *lines])
             raise NeedsConsent("later_work", message, changes=shown[:_NAMED])
         self.step = replace(self.step, undoes=number)
-        changes = self.change(contents, may_share=True, yes=yes)
-        return {"undoes": number, "changes": described(self.draft, changes)}
+        self.change(contents, may_share=True, yes=yes)
 
     def is_latest(self) -> bool:
         return read_manifest(self.folder) == self.saved.manifest
@@ -217,7 +213,8 @@ class Index:
         )
         is_a_step = bool(step.changes or step.rows or step.undoes)
         history = draft.history.with_step(step) if is_a_step else draft.history
-        manifest = draft.manifest.model_copy(update={"exported_from": None})
+        is_changed = is_a_step or draft.manifest != before.manifest
+        manifest = draft.manifest.model_copy(update={"exported_from": None} if is_changed else {})
         after = staged(self.stage, draft.changed(manifest=manifest, history=history), before)
         store.commit(self.stage, after.manifest)
         self._adopt(after)

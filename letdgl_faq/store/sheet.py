@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from letdgl.tables.formats.cells import shorten
 from letdgl.tables.formats.column_names import distinct_names, plain_name
 from letdgl_faq.faults import Fault
 from letdgl_faq.sheets.entries import ENTRY_ID, FaqEntry, write_faq
@@ -17,6 +18,7 @@ log = logging.getLogger("letdgl.faq")
 OWN, TOPICS = "own", "topics"
 TOPIC_COLUMNS = ("条数 size", "关键词 keywords", "示例 examples")
 UNANSWERED_COLUMNS = ("times", "nearest", "time")
+_PHONE = re.compile(r"\d(?:[ -]?\d){6}")
 _VERSION = re.compile("v([0-9a-f]{10}-[0-9a-f]{8})")
 # The sheets of an index of format 2 hold its decided messages, and a row for those that have no entry.
 _MESSAGES = re.compile("(?:(?:客户)?消息(?:messages?)?|(?:客户)?messages)[0-9]*")
@@ -74,6 +76,10 @@ def as_sheet(rows: Sequence[FaqEntry], messages: Collection[str]) -> Sheet:
     kept = [row for row in rows if row.wordings[0] != _NOT_COVERED and (row.answer or not notes)]
     if not kept:
         raise Fault("no_answers", "No row of the sheet has been given an answer. Fill in the answers first.")
+    if notes and (personal := next((row for row in kept if _PHONE.search(row.wordings[0])), None)):
+        question = shorten(personal.wordings[0])
+        message = f"Every customer may see the question {question}. Word it without the customer's number."
+        raise Fault("personal", message, question=question)
     if notes and len(kept) < len(rows):
         log.info("%d rows have no answer yet, and are left out.", len(rows) - len(kept))
     hidden = {*ids, *versions, *private, *notes}

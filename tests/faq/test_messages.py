@@ -82,6 +82,9 @@ def test_the_rows_of_the_unanswered_sheet_that_got_no_answer_are_left_out(cli, l
     cli("faq", "build", "open.xlsx", "--out", "index").ok()
     *old, new = Faq.load("index").entries
     assert old == logged.entries and (new.wordings, new.extra) == (("能带宠物吗",), {})
+    book.active["B3"] = "查无此人。"
+    book.save("open.xlsx")
+    assert "customer's number" in cli("faq", "build", "open.xlsx", "--out", "index").refusal()
 
 
 def test_deleting_the_log_says_its_cost_deletes_every_text_and_keeps_what_was_learnt(cli, taught):

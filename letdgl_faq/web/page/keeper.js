@@ -48,7 +48,7 @@ export async function change(route, body, method = "POST") {
     if (body instanceof Blob) return sendInTurn(`${route}${route.includes("?") ? "&" : "?"}replace=true`, body, method);
     return sendInTurn(route, { ...body, replace: true }, method);
   });
-  if (report?.step) watchChecks(report.step).catch(() => {}); // the History screen has them too
+  if (report?.step && state.faq.has_checks) watchChecks(report.step).catch(() => {}); // the History screen has them too
   return report;
 }
 

@@ -140,6 +140,7 @@ export default {
   error_long_cell: (error) => `“${error.question}” has a text of over ${error.limit} characters.`,
   error_file_kind: (error) => `Save the file as one of these: ${error.kinds.join(", ")}.`,
   error_bad_sheet: "The file could not be read, and nothing was changed. See that its first row names the columns, and that no row lacks its text.",
+  error_personal: (error) => `Every customer may see the question “${error.question}”. Word it without the customer's number.`,
   error_no_answers: "No row of the sheet has an answer yet.",
   error_is_review: "That is a review sheet. Upload it under Review.", error_is_faq: "That is an FAQ sheet. Upload it under Entries.",
   error_no_review: "That is no review sheet. Download one here, and fill it in.",

@@ -138,6 +138,7 @@ export default {
   error_long_cell: (error) => `“${error.question}”中有一段文字超过 ${error.limit} 个字符。`,
   error_file_kind: (error) => `请另存为以下格式之一：${error.kinds.join("、")}。`,
   error_bad_sheet: "无法读取这个文件，没有做任何修改。请确认第一行是列名，且每一行都填了文字。",
+  error_personal: (error) => `所有客户都可能看到“${error.question}”这个问题，请改写，去掉客户的号码。`,
   error_no_answers: "表格中还没有任何一行填写了答案。",
   error_is_review: "这是审核表，请在“审核”页上传。", error_is_faq: "这是问答表格，请在“条目”页上传。",
   error_no_review: "这不是审核表。请在这里下载后填写。",

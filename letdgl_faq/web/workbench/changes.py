@@ -121,7 +121,8 @@ class Undoing(BaseModel):
 
     def apply(self, index: Index) -> Report:
         if self.step is not None:
-            return index.undo(self.step, yes=self.replace)
+            index.undo(self.step, yes=self.replace)
+            return {}
         draft = index.draft
         keys = {draft.message_like(draft.key(text)) for text in self.messages}
         others = [

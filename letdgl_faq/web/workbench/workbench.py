@@ -94,6 +94,7 @@ class Workbench:
                 {"word": a, "relation": how, "other": b} for a, how, b, _ in contents.corrections.values()
             ],
             "replies": DEFAULT_REPLIES | contents.replies,
+            "has_checks": bool(contents.checks),
             "is_writable": self._is_writable(),
             "has_trial_corrections": index.trial is not None,
             "keep_days": self._recorder and self._recorder.keep_days,

@@ -1,7 +1,7 @@
 // Whether the bot is getting better, and the messages that it was asked.
 
 import { get, send, state } from "../api.js";
-import { change, notify, notifyError } from "../keeper.js";
+import { change, loadFaq, notify, notifyError } from "../keeper.js";
 import { actions, button, byId, card, el, fill, note } from "../dom.js";
 import { confirmed, searchable } from "../widgets.js";
 import { uploadButton } from "../uploads.js";
@@ -27,7 +27,7 @@ export async function progressScreen(root) {
   }
 
   const status = el("div");
-  const upload = uploadButton(t("uploadChecks"), "checks", status, (route, file) => change(route, file).then(() => progressScreen(root)));
+  const upload = uploadButton(t("uploadChecks"), "checks", status, (route, file) => change(route, file).then(loadFaq).then(() => progressScreen(root)));
 
   fill(root,
     messages.length > 0 ? thenAndNow(messages) : card(el("h2", t("noMessages")), note(t(state.faq.keep_days ? "nothingToReviewText" : "logOff"))),
