@@ -116,6 +116,7 @@ def test_deleting_the_log_says_its_cost_deletes_every_text_and_keeps_what_was_le
     )
 
 
+@pytest.mark.slow
 def test_another_model_drops_what_deleted_messages_taught_only_when_asked(cli, taught, trained_aligned_run):
     cli("faq", "forget", "index").ok()
     command = ["faq", "build", FAQ_DEMO / "faq.tsv", "--out", "index", "--run", trained_aligned_run, "--json"]

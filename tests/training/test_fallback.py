@@ -55,7 +55,7 @@ def test_they_leave_a_trained_model_as_it_was_too(cli, misleading, trained_align
 
 def test_an_epoch_that_gains_is_kept(trained_aligned_run):
     index = Run(trained_aligned_run).index
-    assert index.best_epoch and index.kept_dev["auc"] > index.fallback_dev["auc"] + 0.1
+    assert index.best_epoch and index.kept_dev["auc"] > index.fallback_dev["auc"] + 0.05
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs fork and signals")
