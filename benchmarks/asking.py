@@ -3,16 +3,29 @@
 import json
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 from huggingface_hub import try_to_load_from_cache
 
-from benchmarks.measuring import Setup, Usage, command, letdgl, report
+from benchmarks.measuring import Setup, Usage, command, letdgl, report, seconds_of
+from letdgl import Faq
 from letdgl.models.aligned.config import DEFAULT_SENTENCE_ENCODER
 from letdgl_faq.sheets.entries import read_faq
 from letdgl_faq.sheets.queries import read_queries
 
+_UNITS = (
+    "怎么申请退欵呢",
+    "一二三",
+    "tui kuan ",
+    "你好，",
+    "不是没有",
+    "退款吗？发票吗？",
+    "1+",
+    "啊 ",
+    "两块三",
+)
 _ROWS = (
     "Seconds to the first answer",
     "Its MB of memory",
@@ -21,6 +34,15 @@ _ROWS = (
     "Questions a second, in batches",
     "MB on disk",
 )
+
+
+def _growth(index: Path) -> float:
+    """Gives the worst of several kinds of message that each keep another reader busy."""
+    ask = Faq.load(index).ask
+    ask("退款")
+    seconds = [[seconds_of(partial(ask, (unit * n)[:n])) for n in (1000, 10_000)] for unit in _UNITS]
+    print(f"  The slowest message of 10,000 characters: {max(long for _, long in seconds):.2f} s")
+    return max(long / short for short, long in seconds)
 
 
 def measure(setup: Setup) -> None:
@@ -85,4 +107,11 @@ def measure(setup: Setup) -> None:
     report("times as quick to build", 1 / build, at_least=1.5)
     report("times as quick for one question", 1 / one, at_least=2)
     report("times as quick in batches", batch, at_least=1)
+    report("a message's time at 10,000 characters / at 1,000", _growth(work / "shop"), at_most=10)
+    if "onnx" in table:
+        report(
+            "one question's time / the ONNX peer's",
+            median(each[0] for each in with_reasons) / table["onnx"][3],
+            at_most=1.6,
+        )
     report("MB on disk", megabytes["letdgl"], at_most=140)

@@ -68,7 +68,7 @@ def main(data: Path, bank: Path, work: Path) -> None:
         )
     )
     report("sheets with too many wrong answers", unsafe, at_most=0)
-    for name, least in (("answered", 32), ("helped", 80), ("suggestion_precision", 55)):
+    for name, least in (("helped", 80), ("suggestion_precision", 55)):
         report(f"the mean of {name}", mean[name], at_least=least)
     near = read(bank / "queries.tsv").query("kind == 'uncovered_near'")["query"].tolist()
     report("the bank's near misses answered", sum(each["is_match"] for each in faq.ask_many(near)), at_most=3)

@@ -12,14 +12,15 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.measuring import markdown
-from benchmarks.sheets import Case, cases, is_safe
+from benchmarks.sheets import Case, cases, is_safe, read
+from letdgl_faq.encoding import TextEncoder
 from letdgl_faq.index import Index
 from letdgl_faq.results import SUGGESTIONS
-from letdgl_faq.scoring import confidence as verdict
-from letdgl_faq.scoring.confidence import EntryFeatures, Regression
+from letdgl_faq.scoring.confidence import SUGGESTING_THRESHOLD, EntryFeatures, Regression
 from letdgl_faq.scoring.ranking import rank
 from letdgl_faq.scoring.search_index import SearchIndex
-from letdgl_faq.scoring.words.word_check import differences
+from letdgl_faq.scoring.words.shared_words import WordComparison
+from letdgl_faq.scoring.words.word_check import RULES
 from letdgl_faq.store.contents import Contents
 
 _FEATURES = list(EntryFeatures._fields)
@@ -51,7 +52,9 @@ def small_sheets(case: Case, index: Index, size: int) -> pd.DataFrame:
 
 
 def asked_of(index: SearchIndex, queries: pd.DataFrame) -> pd.DataFrame:
-    readings = [index.encoder.read(text, index.homophones).text for text in queries["query"]]
+    readings = [
+        index.encoder.mended(index.encoder.read(text), index.homophones).text for text in queries["query"]
+    ]
     rankings = rank(
         index, list(map(index.encoder.encoded, readings, index.encoder.token_states(readings))), 1
     )
@@ -65,9 +68,8 @@ def asked_of(index: SearchIndex, queries: pd.DataFrame) -> pd.DataFrame:
     ]
     frame["is_exact"] = [each.is_exact for each in best]
     frame["is_turned_away"] = [each.is_not_covered for each in rankings]
-    frame["differs"] = [
-        each is not None for each in differences([each.comparison for each in best], index.encoder)
-    ]
+    for name, rule in RULES.items():
+        frame[name] = [rule(each.comparison, index.encoder.model.lexicon) is not None for each in best]
     return frame
 
 
@@ -88,27 +90,30 @@ def penalty(known: Sequence[Trials], right: Regression, among: Regression) -> fl
     safe = (
         by
         for by in _PENALTIES
-        if all(is_safe(*figures(each, right.penalised(by), among)[1:3]) for each in logged)
+        if all(is_safe(*figures(judged(each, right.penalised(by), among))[1:3]) for each in logged)
     )
     return next(safe) + _MARGIN
 
 
-def left_out(tried: Trials, found: Sequence[Trials]) -> tuple[float, ...]:
-    """Gives a case's figures when neither the fit nor the penalty has seen its sheet."""
+def left_out(tried: Trials, found: Sequence[Trials]) -> pd.DataFrame:
+    """Gives a case's verdicts when neither the fit nor the penalty has seen its sheet."""
     known = [each for each in found if each.case.folder != tried.case.folder]
     right, among = fitted(known, "is_right"), fitted(known, "is_among")
-    return figures(tried, right.penalised(penalty(known, right, among)), among)
+    return judged(tried, right.penalised(penalty(known, right, among)), among)
 
 
-def figures(tried: Trials, right: Regression, among: Regression) -> tuple[float, ...]:
-    """Answered, precision, wrong, the suggestions' precision, and helped."""
-    frame = tried.queries
+def judged(tried: Trials, right: Regression, among: Regression) -> pd.DataFrame:
     score, nearness = (
-        expit(frame[_FEATURES] @ np.array(each.weights) + each.bias) for each in (right, among)
+        expit(tried.queries[_FEATURES] @ np.array(each.weights) + each.bias) for each in (right, among)
     )
-    is_sure = score >= Contents.threshold
-    answered = (frame["is_exact"] | (is_sure & ~frame["differs"])) & ~frame["is_turned_away"]
-    suggested = (is_sure | (nearness >= verdict.SUGGESTING_THRESHOLD)) & ~answered & ~frame["is_turned_away"]
+    return tried.queries.assign(is_sure=score >= Contents.threshold, is_near=nearness >= SUGGESTING_THRESHOLD)
+
+
+def figures(frame: pd.DataFrame, rules: Sequence[str] = tuple(RULES)) -> tuple[float, ...]:
+    """Gives answered, precision, wrong, the suggestions' precision, and helped."""
+    is_open = ~frame["is_turned_away"]
+    answered = (frame["is_exact"] | (frame["is_sure"] & ~frame[list(rules)].any(axis=1))) & is_open
+    suggested = (frame["is_sure"] | frame["is_near"]) & ~answered & is_open
     helped = (answered & frame["is_right"]) | (suggested & frame["is_among"])
     shares = (
         answered,
@@ -117,6 +122,28 @@ def figures(tried: Trials, right: Regression, among: Regression) -> tuple[float,
         frame["is_among"][suggested],
     )
     return tuple(float(each.mean()) for each in (*shares, helped[frame["has_answer"]]))
+
+
+def print_rules(queries: pd.DataFrame, pairs: Path, encoder: TextEncoder) -> None:
+    """Counts what each rule alone holds back, of the sheets' sure answers and of pairs one edit apart."""
+    table = read(pairs)
+    texts = encoder.encode([*table["text_a"], *table["text_b"]], {})
+    compared = [
+        WordComparison(texts[a], texts[b], [texts[b]])
+        for a, b in zip(table["text_a"], table["text_b"], strict=True)
+    ]
+    edits = pd.DataFrame(
+        {name: [bool(rule(each, encoder.model.lexicon)) for each in compared] for name, rule in RULES.items()}
+    ).assign(is_right=table["label"] == "1")
+    sure = queries[queries["is_sure"] & ~queries["is_exact"] & ~queries["is_turned_away"]]
+    parts = [
+        frame[frame["is_right"] == is_right][list(RULES)]
+        for frame in (sure, edits)
+        for is_right in (False, True)
+    ]
+    rows = [[name, *(str((part[name] & (part.sum(axis=1) == 1)).sum()) for part in parts)] for name in RULES]
+    rows.append(["All of them", *(f"{part.any(axis=1).sum()} of {len(part)}" for part in parts)])
+    print(markdown([["Held back by", "Wrong answers", "Right answers", "Non-matches", "Matches"], *rows]))
 
 
 def main(data: Path, bank: Path, work: Path) -> None:
@@ -132,14 +159,23 @@ def main(data: Path, bank: Path, work: Path) -> None:
     right, among = fitted(found, "is_right"), fitted(found, "is_among")
     print(f"FITTED_IS_RIGHT = {right}\nIS_AMONG_THE_BEST = {among}")
     print(f"GRAPH_PENALTY = {penalty(found, right, among)}\n")
-    rows = {each.case.name: left_out(each, found) for each in found if each.kind == "whole"}
+    held_out = {each.case: left_out(each, found) for each in found if each.kind == "whole"}
+    rows = {case.name: figures(frame) for case, frame in held_out.items()}
     rows["Mean"] = tuple(np.mean(list(rows.values()), axis=0))
-    for name, own in groupby(
+    for name, is_full in (("One wording, together", False), ("Eight wordings, together", True)):
+        own = [
+            frame for case, frame in held_out.items() if case.sheet["answer"].duplicated().any() == is_full
+        ]
+        rows[name] = figures(pd.concat(own))
+    for name, rounds in groupby(
         (each for each in found if each.kind == "with a log"), lambda each: each.case.name
     ):
-        rows |= {f"{name}, with a log, round {n}": left_out(each, found) for n, each in enumerate(own)}
+        rows |= {
+            f"{name}, with a log, round {n}": figures(left_out(each, found)) for n, each in enumerate(rounds)
+        }
     header = ["Its sheet left out", "Answered", "Precision", "Wrong", "Suggestion precision", "Helped"]
     print(markdown([header, *([name, *(f"{100 * each:.1f}" for each in row)] for name, row in rows.items())]))
+    print_rules(pd.concat(held_out.values()), data / "phenomena" / "dev.tsv", index.search.encoder)
 
 
 if __name__ == "__main__":

@@ -14,5 +14,7 @@ MAX_SEMEMES_PER_SENSE = 128
 # Of the service.
 MAX_BODY_BYTES = 4_000_000
 MAX_DOCUMENTS = 1000  # or pairs, in one request
+MAX_CONNECTIONS = 1000
+MAX_SECONDS_FOR_A_BODY = 60
 MAX_WAITING_TEXTS = 4000
 MAX_WAITING_BYTES = 40_000_000  # of the bodies of all open requests

@@ -2,6 +2,7 @@
 
 import logging
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,7 @@ class Build(ModelRequest):
     words: "Source | None" = None
     log: "Source | None" = None
     log_column: str | None = None
+    log_staff: Sequence[str] = ()
     check: "Source | None" = None
     precision_target: float | None = None
     prefer_sheet: bool = False
@@ -62,7 +64,11 @@ def build_index(job: Build) -> tuple[Index, dict[str, Any]]:
     corrections = None if job.words is None else read_corrections(job.words)
     options = ReadOptions(encoding=job.options.encoding)
     queries = None if job.check is None else read_queries(job.check, options)
-    messages = None if job.log is None else read_messages(job.log, replace(options, columns=job.log_column))
+    messages = (
+        None
+        if job.log is None
+        else read_messages(job.log, replace(options, columns=job.log_column), staff=job.log_staff)
+    )
     Log().with_messages(messages or ())
     with store.writing(job.out, wait=False) as stage:
         index = _opened(job, stage, yes=job.yes)

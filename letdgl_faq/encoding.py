@@ -17,9 +17,13 @@ from letdgl.text.editing import EditedText
 from letdgl.text.lattice import Word
 from letdgl.text.ngrams import ngrams
 from letdgl.text.words.courtesy import courtesy_spans
+from letdgl.text.words.dictionary import Span
 from letdgl.text.words.homophones import Homophones
-from letdgl.text.words.values import exact_key, values
+from letdgl.text.words.values import exact_key, is_meaningful, values
 
+READER = 2
+"""It goes up when `TextEncoder.read` changes, so that stored texts are read again."""
+_MOST_RESPELT = 300  # characters, which is more than the encoder reads
 _TEXTS_AT_A_TIME = 1000
 _FEW_TEXTS = 300
 _REMEMBERED_TEXTS = 4096
@@ -43,6 +47,12 @@ class EncodedText(NamedTuple):
         """Gives the text's letters, digits and meaningful symbols, from which its n-grams are taken."""
         return self.key.replace("\n", "")
 
+    @property
+    def is_cut(self) -> bool:
+        """Tells whether the text goes on past the words that the encoder has read."""
+        end = max((end for _, end in word_spans(self.text, self.words)), default=0)
+        return any(map(is_meaningful, self.text[end:]))
+
     def holds(self, word: str) -> bool:
         """Of a deleted message, that is told by the word's n-grams."""
         return word in self.text if self.grams is None else _grams_of(word).issubset(self.grams.tolist())
@@ -64,15 +74,20 @@ class TextEncoder:
     def is_readable(self, text: str) -> bool:
         return any(map(str.isalnum, text)) and self.model.has_token(text)
 
-    def read(self, typed: str, homophones: Homophones | None = None) -> EditedText:
-        """Normalises a text, respells its synonyms, slips and values, and drops greetings and thanks."""
+    def read(self, typed: str) -> EditedText:
+        """Normalises a text, respells its synonyms and values, and drops greetings and thanks."""
         respelt = self.corrections.read(typed)
         whole = replace(respelt, text=self.model.normalise(respelt.text))
         reading = whole.edited((start, end, "") for start, end in courtesy_spans(whole.text))
-        if homophones:
-            reading = reading.edited(homophones.slips(reading.text))
         reading = reading.edited(values(reading.text))
         return reading if self.model.has_token(reading.text) else whole
+
+    def mended(self, reading: EditedText, homophones: Homophones) -> EditedText:
+        """Respells the slips of the keyboard, which is a guess."""
+        if slips := homophones.slips(reading.text[:_MOST_RESPELT]):
+            reading = reading.edited(slips)
+            return reading.edited(values(reading.text))
+        return reading
 
     def key(self, typed: str) -> str:
         return exact_key(self.read(typed).text)
@@ -108,11 +123,24 @@ class TextEncoder:
 
     def reusable(self, encoded: EncodedTexts) -> dict[str, EncodedText]:
         """Picks the encodings that were made under other corrections, and are still right under ours."""
-        alike = ((text, each) for text, each in encoded.items() if self.read(text).text == each.text)
+        alike = self.read_alike(encoded).items()
         return {text: each._replace(words=self._spaced(each.text)) for text, each in alike}
+
+    def read_alike(self, encoded: EncodedTexts) -> dict[str, EncodedText]:
+        alike = ((text, each) for text, each in encoded.items() if self.read(text).text == each.text)
+        return {text: each._replace(key=exact_key(each.text)) for text, each in alike}
 
     def _spaced(self, reading: str) -> str:
         return " ".join(word.form for word in self.words(reading))
+
+
+def word_spans(text: str, spaced: str) -> list[Span]:
+    """Finds a text's stored words in it, which spares segmenting it again."""
+    spans, end = [], 0
+    for form in spaced.split():
+        if (start := text.find(form, end)) >= 0:
+            spans.append((start, end := start + len(form)))
+    return spans
 
 
 @lru_cache(_REMEMBERED_TEXTS)

@@ -17,7 +17,7 @@ from letdgl_faq.evaluation.checks import compared
 from letdgl_faq.faults import NeedsConsent
 from letdgl_faq.results import Answer
 from letdgl_faq.saving import read_snapshot, staged
-from letdgl_faq.scoring.answers import answers
+from letdgl_faq.scoring.answers import Among, answers
 from letdgl_faq.scoring.search_index import SearchIndex
 from letdgl_faq.sheets.entries import FaqEntry
 from letdgl_faq.snapshot import Snapshot
@@ -95,11 +95,18 @@ class Index:
     def search(self) -> SearchIndex:
         return self.snapshot.search
 
-    def ask(self, queries: Sequence[str], top: int, *, reasons: bool = True) -> list[Answer]:
+    def ask(
+        self, queries: Sequence[str], top: int, *, reasons: bool = True, among: Among = None
+    ) -> list[Answer]:
         snapshot = self.snapshot
         with one_blas_thread():
             return answers(
-                snapshot.search, queries, threshold=snapshot.contents.threshold, top=top, reasons=reasons
+                snapshot.search,
+                queries,
+                threshold=snapshot.contents.threshold,
+                top=top,
+                reasons=reasons,
+                among=among,
             )
 
     def log(self, more: Sequence[str] | None = None) -> Log:

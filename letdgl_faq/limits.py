@@ -10,3 +10,8 @@ MAX_UNANSWERED = 500
 MAX_UNWRITTEN_MESSAGES = 10_000  # while the message log is failing
 MAX_MESSAGES_READ = 10_000  # the latest, for a review or topics
 MAX_KEEP_DAYS = 3650
+
+# Of the customers' chat page.
+MAX_CHAT_CHARACTERS = 500
+MAX_MESSAGES_A_MINUTE = 30  # of one client
+MAX_CHAT_CLIENTS = 100_000  # whose rates are remembered

@@ -166,6 +166,8 @@ def _miss(answer: Answer, right: set[int], named: list[FaqEntry]) -> dict[str, A
     best: Any = results[0] if results else {"question": None, "wording": None, "score": None, "words": []}
     if rank and rank > 1:
         words = [word["text"] for word in results[rank - 1]["behind_on"]]
+    elif rank and answer["difference"]:
+        words = [word for word in answer["difference"].values() if word]
     else:
         sign = -1 if rank else 1
         blamed = sorted(best["words"], key=lambda word: -sign * word["term"])

@@ -33,7 +33,7 @@ class Suggestion(TypedDict):
 
 
 class Result(Suggestion):
-    """One entry's score for a query. The last four keys are there only when reasons were asked for."""
+    """One entry's score for a query. The last five keys are there only when reasons were asked for."""
 
     wording: str
     extra: dict[str, str]
@@ -41,6 +41,7 @@ class Result(Suggestion):
     is_exact: bool
     logit: NotRequired[float]
     base: NotRequired[float]
+    check: NotRequired[float]
     words: NotRequired[list[WordTerm]]
     behind_on: NotRequired[list[Lead]]
 

@@ -37,14 +37,16 @@ def read_snapshot(
 ) -> Snapshot:
     """Reads an index. What has not changed since an `earlier` snapshot is taken from that."""
 
+    # The model takes seconds to load, so an attempt that an edit has overtaken leaves it to the next.
+    models = {earlier.manifest.model: earlier.encoder.model} if earlier else {}
+
     def opened() -> Snapshot:
         manifest = migrations.read_manifest(folder)
         if earlier and earlier.manifest == manifest:
             return earlier
-        if earlier and earlier.manifest.model == manifest.model:
-            model = earlier.encoder.model
-        else:
-            model = load_model(folder / manifest.model, device, precision)
+        if manifest.model not in models:
+            models[manifest.model] = load_model(folder / manifest.model, device, precision)
+        model = models[manifest.model]
         found = (
             _of_format_1(folder, manifest, model)
             if manifest.format_version == 1
@@ -85,7 +87,9 @@ def staged(stage: Path, new: Snapshot, old: Snapshot | None) -> Snapshot:
     wordings, texts = {text: new.encoded[text] for text in new.wordings}, []
     if old and old.read_by == new.read_by and 0 < len(old.manifest.texts) < _MOST_PARTS_OF_TEXTS:
         stored = set(old.wordings)
-        if stored <= old.known.keys():  # and so no part was damaged
+        if (
+            stored <= old.known.keys() and old.manifest.reader == encoding.READER
+        ):  # no part is damaged or stale
             wordings, texts = (
                 {text: each for text, each in wordings.items() if text not in stored},
                 old.manifest.texts,
@@ -94,6 +98,7 @@ def staged(stage: Path, new: Snapshot, old: Snapshot | None) -> Snapshot:
     ids = np.frombuffer(as_json(new.messages), np.uint8)
     parts = {
         "format_version": INDEX_FORMAT.version,
+        "reader": encoding.READER,
         "entries": part("entries", as_json(new.contents)),
         "history": [part("history", each) for each in new.history.parts],
         "texts": [*texts, write_part(stage, "texts", encoding.serialise(wordings))] if wordings else texts,
@@ -104,14 +109,16 @@ def staged(stage: Path, new: Snapshot, old: Snapshot | None) -> Snapshot:
 
 
 def _contents(folder: Path, manifest: IndexManifest) -> tuple[Contents, History, dict[str, str]]:
+    history = History(tuple(read_part(folder, name) for name in manifest.history))
     stored = json.loads(read_part(folder, manifest.entries))
     if manifest.format_version == 2:
         return migrations.from_format_2(stored, folder)
-    history = History(tuple(read_part(folder, name) for name in manifest.history))
     return TypeAdapter(Contents).validate_python(stored), history, {}
 
 
 def _read(folder: Path, manifest: IndexManifest, model: Embedder) -> Snapshot:
+    # The parts that each edit replaces are read first, before any slow work.
+    held = read_part(folder, manifest.messages) if manifest.messages else None
     contents, history, messages = _contents(folder, manifest)
     known: dict[str, EncodedText] = {}
     for name in manifest.texts:
@@ -123,11 +130,12 @@ def _read(folder: Path, manifest: IndexManifest, model: Embedder) -> Snapshot:
             log.warning(
                 "%s is damaged, so its texts are read again. The next change stores them.", folder / name
             )
-    if manifest.messages:
-        decided, arrays = encoding.parse(read_part(folder, manifest.messages))
+    if held:
+        decided, arrays = encoding.parse(held)
         known, messages = known | decided, json.loads(arrays["ids"].tobytes())
     left = traces.parse(read_part(folder, manifest.traces)) if manifest.traces else {}
     encoder = TextEncoder(model, list(contents.corrections.values()))
+    known = known if manifest.reader == encoding.READER else encoder.read_alike(known)
     return Snapshot(manifest, contents, history, encoder, known, messages, left)
 
 

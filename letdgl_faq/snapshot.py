@@ -8,7 +8,7 @@ from typing import Self
 
 from letdgl.resources import one_blas_thread
 from letdgl.storage.files import compact_json, digest
-from letdgl_faq.encoding import EncodedText, EncodedTexts, TextEncoder
+from letdgl_faq.encoding import READER, EncodedText, EncodedTexts, TextEncoder
 from letdgl_faq.evaluation.checks import Outcome, outcomes
 from letdgl_faq.scoring.message_graph import MessageGraph
 from letdgl_faq.scoring.search_index import SearchIndex
@@ -33,9 +33,9 @@ class Snapshot:
 
     @property
     def read_by(self) -> str:
-        """Names the model and the corrections, which are all that a text's encoding depends on."""
+        """Names the model, the reader and the corrections, on which alone a text's encoding depends."""
         rows = [row[:3] for row in self.contents.corrections.values()]
-        return f"{self.manifest.model} {digest(compact_json(rows))}"
+        return f"{self.manifest.model} {READER} {digest(compact_json(rows))}"
 
     @cached_property
     def decisions(self) -> dict[str, str]:

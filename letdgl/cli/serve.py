@@ -14,6 +14,9 @@ class ServerFlags:
     host: Annotated[str, Option(help="Beyond loopback it needs LETDGL_API_KEY, or --no-key.")] = "127.0.0.1"
     port: Annotated[int, Option(min=0, max=65535)] = 8000
     no_key: Annotated[bool, Option("--no-key", help="Let anyone who reaches --host ask.")] = False
+    allow_origin: Annotated[
+        list[str] | None, Option(metavar="URL", help="A site whose pages may call it. Repeatable.")
+    ] = None
 
 
 @with_groups
@@ -26,4 +29,6 @@ def serve(run: RunFolder, *, words: WordsFile = None, server: ServerFlags, runti
 
     rights = Rights.from_environment(server.host, allows_no_key=server.no_key)
     load = partial(watched_run, run, words=words, **vars(runtime))
-    run_server(lambda: Service(run, load(), rights), server.host, server.port)
+    run_server(
+        lambda: Service(run, load(), rights), server.host, server.port, origins=server.allow_origin or ()
+    )

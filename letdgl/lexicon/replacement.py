@@ -8,8 +8,9 @@ from letdgl.lexicon.lexicon import Lexicon, chinese_name
 from letdgl.text.words.classes import are_of_one_series, is_name, question_kinds, without_grammar
 from letdgl.text.words.dictionary import look_up, sound_alike
 from letdgl.text.words.differences import differing
+from letdgl.text.words.homophones import makes_sense
 from letdgl.text.words.negation import negation_spans
-from letdgl.text.words.values import are_alike, exact_key, values
+from letdgl.text.words.values import are_alike, values
 
 Sense = frozenset[str]
 
@@ -22,6 +23,7 @@ class WordRelation(NamedTuple):
     distance: float  # 1 less the cosine of their own vectors
     other_number: float
     negation: float
+    other_roles: float  # one text is passive, and its doer is the other's object
     series: float  # they differ only in members of one series, as 甲肝 and 乙肝 do
     contrary: float
     other_name: float
@@ -30,7 +32,8 @@ class WordRelation(NamedTuple):
     same_sense: float
     shared_sememes: float
     unshared_sememes: float  # the two add up to 1 when the lexicon has both words, and are 0 otherwise
-    same_sound: float
+    same_sound: float  # and one of them is no word
+    homophones: float  # both are words, and the encoder, which has learnt from slips, puts them too near
     holds: float
     shared_characters: float
     things: float  # both are nouns
@@ -53,6 +56,7 @@ WEIGHTS = WordRelation(
     distance=4.8,
     other_number=4.0,
     negation=1.5,
+    other_roles=4.0,
     series=2.5,
     contrary=1.3,
     other_name=1.3,
@@ -62,18 +66,20 @@ WEIGHTS = WordRelation(
     shared_sememes=-0.1,
     unshared_sememes=0.5,
     same_sound=-1.0,
+    homophones=1.5,
     holds=-0.2,
     shared_characters=-0.9,
     things=0.7,
 )
-_NOTHING = -10.0
 _FOR = {
     "other_number": "another number",
+    "other_roles": "exchanged roles",
     "negation": "a negation",
     "contrary": "contrary sememes",
     "series": "another of a series",
     "other_name": "another name",
     "other_question": "another question",
+    "homophones": "another word of that sound",
     "unshared_sememes": "other sememes",
 }
 _AGAINST = {
@@ -85,16 +91,19 @@ _AGAINST = {
 }
 
 
-def replacement(word: str, other: str, lexicon: Lexicon, cosine: float) -> Replacement:
-    """Weighs two normalised words or short phrases, given the cosine of their own vectors."""
-    if exact_key(word) == exact_key(other):
-        return Replacement(_NOTHING, "the same value")
-    return weighed(evidence(word, other, lexicon, cosine))
+def are_synonyms(word: str, other: str, lexicon: Lexicon) -> bool:
+    """No nouns are, since HowNet gives 牛肉 and 羊肉 one sense."""
+    if word not in lexicon.words or other not in lexicon.words:
+        return False
+    known = evidence(word, other, lexicon, 1)
+    return bool(known.same_sense) and all(
+        look_up(each).tag.startswith(("v", "a", "d")) for each in (word, other)
+    )
 
 
 def marks(known: WordRelation) -> float:
     """Gives how surely the two words exclude each other, however alike their uses are."""
-    return max(known.other_number, known.series, known.contrary, known.other_name)
+    return max(known.other_number, known.other_roles, known.series, known.contrary, known.other_name)
 
 
 def weighed(known: WordRelation) -> Replacement:
@@ -130,11 +139,14 @@ def evidence(word: str, other: str, lexicon: Lexicon, cosine: float) -> WordRela
     )
     is_other_question = all(asked) and asked[0].isdisjoint(asked[1])
     differs = is_other_number or is_series or negated[0] != negated[1]
+    sounds_alike = not (differs or any(names)) and one != two and sound_alike(one, two)
+    are_words = sounds_alike and len(one) > 1 and makes_sense(one, two) and makes_sense(two, one)
     holds = one in two or two in one
     return WordRelation(
         distance=min(max(1 - cosine, 0), 1),
         other_number=is_other_number,
         negation=negated[0] != negated[1],
+        other_roles=0,
         series=is_series,
         contrary=is_contrary,
         other_name=0 if holds else (any(names) + all(names)) / 2,
@@ -143,7 +155,8 @@ def evidence(word: str, other: str, lexicon: Lexicon, cosine: float) -> WordRela
         same_sense=overlap == 1 and not (differs or any(names)),
         shared_sememes=0 if overlap is None or differs or any(names) else overlap,
         unshared_sememes=0 if overlap is None else 1 - overlap,
-        same_sound=not differs and not any(names) and one != two and sound_alike(one, two),
+        same_sound=sounds_alike and not are_words,
+        homophones=sounds_alike and are_words and overlap != 1,
         holds=holds and not differs and not is_grammar,
         shared_characters=0 if differs or is_grammar else len(set(one) & set(two)) / len(set(one) | set(two)),
         things=all(entry.tag.startswith("n") for entry in entries),

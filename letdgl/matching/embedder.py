@@ -55,10 +55,6 @@ class Embedder:
         states = self._model.encode_apart(np.concatenate(ids), np.array(list(map(len, ids))))
         return [each.tokens for each in states]
 
-    def word_vectors(self, words: Sequence[str]) -> dict[str, np.ndarray]:
-        """Gives a unit vector for each normalised word, encoded by itself."""
-        return dict(zip(words, self._model.kept_word_vectors(words), strict=True)) if words else {}
-
     @cached_property
     def _assembler(self) -> Assembler:
         return Assembler(self._model.recipe, self.corrections)

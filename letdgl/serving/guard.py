@@ -7,11 +7,13 @@ from collections.abc import Callable
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from letdgl.limits import MAX_BODY_BYTES, MAX_WAITING_BYTES
+from letdgl.limits import MAX_BODY_BYTES, MAX_SECONDS_FOR_A_BODY, MAX_WAITING_BYTES
 from letdgl.serving.refusals import Refusal, overloaded
 from letdgl.serving.service import Service
 
 _CLIENT_LEFT = 499  # as nginx counts it
+_SMALL_BODY = 65_536
+_SECONDS_OF_SILENCE = 10
 
 
 class Guard:
@@ -31,7 +33,8 @@ class Guard:
 
         try:
             self._check(scope)
-            while (message := await receive())["type"] == "http.request":
+            deadline = asyncio.get_running_loop().time() + MAX_SECONDS_FOR_A_BODY
+            while (message := await _received(receive, deadline))["type"] == "http.request":
                 body += (chunk := message.get("body", b""))
                 self._waiting_bytes += len(chunk)
                 self._check_size(len(body), n_held=len(body))  # a body that is sent in chunks names no length
@@ -60,8 +63,8 @@ class Guard:
     def _check_size(self, size: int, *, n_held: int) -> None:
         if size > MAX_BODY_BYTES:
             raise Refusal(413, "too_large", f"The body is over the limit of {MAX_BODY_BYTES:,} bytes.")
-        # A body is let in only if there is room for two of its size, so that small ones still fit.
-        if size and self._waiting_bytes - n_held + 2 * size > MAX_WAITING_BYTES:
+        # A question is always let in, since the limit on connections bounds what such bodies hold.
+        if size > _SMALL_BODY and self._waiting_bytes - n_held + size > MAX_WAITING_BYTES:
             raise overloaded()
 
     async def _run(
@@ -85,3 +88,11 @@ class Guard:
         finally:
             working.cancel()
             leaving.cancel()
+
+
+async def _received(receive: Receive, deadline: float) -> Message:
+    try:
+        async with asyncio.timeout_at(min(deadline, asyncio.get_running_loop().time() + _SECONDS_OF_SILENCE)):
+            return await receive()
+    except TimeoutError:
+        raise Refusal(408, "stalled", "The request's body did not arrive in time.") from None

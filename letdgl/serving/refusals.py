@@ -16,7 +16,11 @@ _TYPES = {
     507: "Unavailable",
 }
 # With Basic here, a browser would open its own dialog over the page's form.
-_HEADERS = {401: {"WWW-Authenticate": 'Bearer realm="letdgl"'}, 429: {"Retry-After": "1"}}
+_HEADERS = {
+    401: {"WWW-Authenticate": 'Bearer realm="letdgl"'},
+    408: {"Connection": "close"},
+    429: {"Retry-After": "1"},
+}
 
 
 class Refusal(Exception):

@@ -44,6 +44,10 @@ def rerank_routes(service: Service) -> APIRouter:
 
     @router.post("/v1/rerank")
     @router.post("/v2/rerank")
+    # Given a URL that ends in /v1, Cohere's client adds its own path, and RAGFlow's Jina provider adds none.
+    @router.post("/v1/v1/rerank", include_in_schema=False)
+    @router.post("/v1/v2/rerank", include_in_schema=False)
+    @router.post("/v1", include_in_schema=False)
     async def cohere_rerank(request: CohereRequest) -> dict[str, Any]:
         texts = [each if isinstance(each, str) else each.text for each in request.documents]
         returns_documents = request.return_documents is not False

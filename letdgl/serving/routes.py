@@ -9,13 +9,7 @@ from pydantic import BaseModel
 
 from letdgl.serving.service import BoundedList, Service
 
-_PAGE_HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-    ),
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-cache",
-}
+_POLICY = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 
 
@@ -61,14 +55,20 @@ def own_routes(service: Service) -> APIRouter:
     for name, file in files.items():
         if file.suffix in _MEDIA_TYPES:
             route = "/" if file.suffix == ".html" else f"/page/{name.as_posix()}"
-            router.add_api_route(route, _file_route(file), methods=["GET", "HEAD"], include_in_schema=False)
+            router.add_api_route(route, file_route(file), methods=["GET", "HEAD"], include_in_schema=False)
     return router
 
 
-def _file_route(file: Path) -> Any:
+def file_route(file: Path, *, may_be_framed: bool = False) -> Any:
+    policy = _POLICY + "; frame-ancestors 'none'" * (not may_be_framed)
+    headers = {
+        "Content-Security-Policy": policy,
+        "X-Content-Type-Options": "nosniff",
+        "Cache-Control": "no-cache",
+    }
     content, media_type = file.read_bytes(), _MEDIA_TYPES[file.suffix]
 
     async def page() -> Response:
-        return Response(content, headers=_PAGE_HEADERS, media_type=media_type)
+        return Response(content, headers=headers, media_type=media_type)
 
     return page

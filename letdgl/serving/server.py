@@ -7,7 +7,7 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import Any
@@ -15,9 +15,11 @@ from typing import Any
 import uvicorn
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
 from starlette.exceptions import HTTPException
 
 from letdgl.errors import LetdglError
+from letdgl.serving.connections import Connection
 from letdgl.serving.guard import Guard
 from letdgl.serving.refusals import Refusal
 from letdgl.serving.rerank import rerank_routes
@@ -31,16 +33,18 @@ _SWITCH_INTERVAL = 0.0005
 """A question gives up the GIL hundreds of times, and would wait Python's 5 ms behind long work each time."""
 
 
-def run_server(load: Callable[[], Service], host: str, port: int, *more: Routes) -> None:
+def run_server(
+    load: Callable[[], Service], host: str, port: int, *more: Routes, origins: Sequence[str] = ()
+) -> None:
     """Serves until it is stopped. `more` are an application's routes."""
     with _bound(host, port) as listener:
         service = load()
         logging.getLogger("letdgl.graph.pairs").setLevel(logging.ERROR)  # long documents are routine here
         logging.getLogger("letdgl.progress").setLevel(logging.WARNING)
         sys.setswitchinterval(_SWITCH_INTERVAL)
-        app = make_app(service, *more)
+        app = make_app(service, *more, origins=origins)
         config = uvicorn.Config(
-            app, log_level="warning", timeout_graceful_shutdown=_SECONDS_FOR_OPEN_REQUESTS
+            app, http=Connection, log_level="warning", timeout_graceful_shutdown=_SECONDS_FOR_OPEN_REQUESTS
         )
         listener.listen()
         address = f"[{host}]" if ":" in host else host
@@ -49,7 +53,7 @@ def run_server(load: Callable[[], Service], host: str, port: int, *more: Routes)
         uvicorn.Server(config).run([listener])
 
 
-def make_app(service: Service, *more: Routes) -> FastAPI:
+def make_app(service: Service, *more: Routes, origins: Sequence[str] = ()) -> FastAPI:
 
     @asynccontextmanager
     async def with_threads(_: FastAPI) -> AsyncIterator[None]:
@@ -76,6 +80,11 @@ def make_app(service: Service, *more: Routes) -> FastAPI:
     for kind in (Refusal, LetdglError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, refuse)
     app.add_middleware(Guard, service=service)
+    if origins:
+        named = [origin.rstrip("/") for origin in origins]
+        app.add_middleware(
+            CORSMiddleware, allow_origins=named, allow_methods=["GET", "POST"], allow_headers=["*"]
+        )
     return app
 
 

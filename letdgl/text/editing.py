@@ -28,8 +28,10 @@ class EditedText:
 
     def edited(self, edits: Iterable[tuple[int, int, str]]) -> "EditedText":
         """Applies edits that are in order and do not overlap."""
+        if not (edits := list(edits)):
+            return self
         text, starts, ends, is_new = self.text, list(self.starts), list(self.ends), list(self.is_new)
-        for start, end, word in reversed(list(edits)):
+        for start, end, word in reversed(edits):
             if word != text[start:end]:
                 text, size = text[:start] + word + text[end:], len(word)
                 is_new[start:end] = [True] * size

@@ -61,7 +61,8 @@ class CharNgrams:
         values = (1 + np.log(counts) if self._sublinear else counts) * self._weights[columns]
         values = (values / np.sqrt(np.bincount(owners, values**2))[owners]).astype(np.float32)
         seen = columns > 0
-        return sparse.csr_array((values[seen], (owners[seen], columns[seen])), (n_texts, len(self._weights)))
+        starts = np.searchsorted(owners[seen], np.arange(n_texts + 1))
+        return sparse.csr_array((values[seen], columns[seen], starts), (n_texts, len(self._weights)))
 
     def cosines(self, texts: Sequence[str]) -> np.ndarray:
         """Gives the cosines in the shape (texts, fitted texts)."""

@@ -28,6 +28,10 @@ IndexFolder = Annotated[
 LogColumn = Annotated[
     str | None, Option(metavar="COLUMN", help="The log's column of messages, by name or position from 1.")
 ]
+LogStaff = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="Your own account in the log, which is left out. Repeatable."),
+]
 
 
 @with_groups
@@ -46,6 +50,7 @@ def build(
         Option("--log", metavar="MESSAGES", exists=True, dir_okay=False, help="Messages to learn from."),
     ] = None,
     log_column: LogColumn = None,
+    log_staff: LogStaff = None,
     check: Annotated[
         Path | None,
         Option(metavar="QUERIES", exists=True, dir_okay=False, help="Test questions, asked at each change."),
@@ -79,6 +84,7 @@ def build(
         words=words,
         log=messages,
         log_column=log_column,
+        log_staff=log_staff or (),
         check=check,
         prefer_sheet=prefer_sheet,
         precision_target=precision_target,

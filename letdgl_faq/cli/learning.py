@@ -9,7 +9,7 @@ from typer import Argument, Option, confirm
 
 from letdgl.cli.flags import Json, ReadFlags, print_json, with_groups
 from letdgl_faq.cli.consent import Yes, with_consent
-from letdgl_faq.cli.indexes import IndexFolder
+from letdgl_faq.cli.indexes import IndexFolder, LogStaff
 from letdgl_faq.cli.serve import MessageLogPlace
 from letdgl_faq.limits import MAX_REVIEWED
 
@@ -89,6 +89,7 @@ def topics(
         int | None, Option(min=1, max=MAX_REVIEWED, help="Default: by the size of the log.")
     ] = None,
     encoder: Annotated[str | None, Option(help="For a bare log: a Hugging Face name or a folder.")] = None,
+    log_staff: LogStaff = None,
     out: Sheet = None,
     message_log: MessageLogPlace = None,
     json: Json = False,
@@ -105,7 +106,7 @@ def topics(
         faq = Index.load(source)
         found = topics(faq.log(_served_messages(source, message_log)), faq.snapshot, count)
     else:
-        found = topics_of_file(source, reading.options(), count, encoder)
+        found = topics_of_file(source, reading.options(), count, encoder, log_staff or ())
     if out and found:
         write_topics(out, found)
         log.info("Wrote %d topics to %s. With its answers filled in, it is an FAQ sheet.", len(found), out)

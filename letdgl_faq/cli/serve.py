@@ -1,6 +1,7 @@
 """The command that serves an index. It takes the place of the library's, and serves a run too."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -25,6 +26,9 @@ def serve(
     *,
     message_log: MessageLogPlace = None,
     keep_days: Annotated[float, Option(help="Messages are deleted after so many days.")] = 30,
+    chat: Annotated[
+        bool, Option("--chat", help="Serve customers a page at /chat, which needs no key.")
+    ] = False,
     encoder: Annotated[str | None, Option(help="For a new FAQ: a Hugging Face name or a folder.")] = None,
     words: WordsFile = None,
     server: ServerFlags,
@@ -50,6 +54,7 @@ def serve(
         return service
 
     rights = KeeperRights.from_environment(server.host, allows_no_key=server.no_key)
+    rights = replace(rights, has_chat_page=chat)
     if rights.keeper_key and source.parent.is_dir() and not any(source.glob("*.json")):
         log.info("%s holds no FAQ yet, so an empty one is started. Fill it on the page.", source)
         start_index(source, ModelRequest(settings=[{"model": {"encoder": encoder}}], **vars(runtime)))
@@ -57,4 +62,4 @@ def serve(
         raise BadParameter("--encoder is for a new FAQ. `letdgl faq build` changes that of an index.")
     source = run_folder(source)
     recorder = open_recorder(source, message_log, keep_days)
-    run_server(load, server.host, server.port, faq_routes)
+    run_server(load, server.host, server.port, faq_routes, origins=server.allow_origin or ())

@@ -88,9 +88,9 @@ def _open_rows(
 
 
 def topics_of_file(
-    source: Source, options: ReadOptions, count: int | None, encoder: str | None
+    source: Source, options: ReadOptions, count: int | None, encoder: str | None, staff: Sequence[str] = ()
 ) -> list[Topic]:
-    log = Log().with_messages(read_messages(source, options, TEXT_FLAG))
+    log = Log().with_messages(read_messages(source, options, TEXT_FLAG, staff))
     with TemporaryDirectory() as scratch:
         model = untrained_model(Path(scratch), ModelRequest(settings=[{"model": {"encoder": encoder}}]))
         return topics(log.encoded_by(TextEncoder(model.saved.load("auto", "auto"))), None, count)

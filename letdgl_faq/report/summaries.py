@@ -18,14 +18,11 @@ def build_notes(report: dict[str, Any]) -> list[str]:
         notes.append(f"The log has {counted(report['messages'], 'message')}, {linked}.")
     if kept := [counted(report[f"{noun}s"], noun) for noun in ("edit", "decision") if report[f"{noun}s"]]:
         notes.append(f"It keeps {' and '.join(kept)} that the sheet does not have.")
-    notes.append(
-        f"It answers from a score of {report['threshold']:.2f}, for a precision of about "
-        f"{report['precision_target']:.0%}, and asks back below that."
-    )
+    notes.append(f"It answers from a score of {report['threshold']:.2f} if the words agree.")
     if report["expected_precision"] is not None:
         answered, precision = (percent(report[f"expected_{name}"], 0) for name in ("answered", "precision"))
         notes.append(
-            f"Of queries like the sheet's own, expect {answered} to be answered, {precision} of them rightly."
+            f"Of its own wordings, each left out in turn, it answers {answered}, {precision} of them rightly."
         )
     elif not report["decisions"]:
         teach = (
@@ -34,6 +31,8 @@ def build_notes(report: dict[str, Any]) -> list[str]:
             else "a --log of messages, and then `letdgl faq review`"
         )
         notes.append(f"With so few wordings it will often ask back. The quickest way to teach it is {teach}.")
+    if not report["checks"]:
+        notes.append("Its precision on your customers' messages is unknown. --check QUERIES measures it.")
     return notes
 
 

@@ -1,5 +1,6 @@
 """An FAQ's build, answers and evaluation in the terminal."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -138,10 +139,9 @@ def _why(result: Result, is_best: bool) -> str:
         word for word in result["words"] if word["side"] == "query" and abs(word["term"]) >= _NOTABLE_TERM
     ]
     words = sorted(words, key=lambda word: -abs(word["term"]))[:_REASONS]
-    return (
-        ", ".join(f"{clip(word['text'], 20)} {signed(word['term'], 1)}" for word in words)
-        or "no word speaks for it"
-    )
+    terms = ", ".join(f"{clip(word['text'], 20)} {signed(word['term'], 1)}" for word in words)
+    own = 1 / (1 + math.exp(result["check"] - result["logit"]))
+    return (terms or "no word speaks for it") + f"; held back from {own:.2f}" * bool(result["check"])
 
 
 def _overlap(overlap: dict[str, Any]) -> str:

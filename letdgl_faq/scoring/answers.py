@@ -1,6 +1,8 @@
 """The replies to queries. They hold the keeper's own texts and the query's, and never another message."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+
+import numpy as np
 
 from letdgl.text.editing import EditedText
 from letdgl_faq.results import ANSWER, NONE, Answer, Result, Suggestion
@@ -8,19 +10,31 @@ from letdgl_faq.scoring.judging import CAUSES, Judgement, ScoredEntry, judge, ju
 from letdgl_faq.scoring.ranking import rank
 from letdgl_faq.scoring.reasons import AskedText, typed_words, with_reasons
 from letdgl_faq.scoring.search_index import SearchIndex
+from letdgl_faq.scoring.small_talk import small_talk
 from letdgl_faq.scoring.words.questions import questions_in
+from letdgl_faq.sheets.entries import FaqEntry
 
+Among = Callable[[FaqEntry], bool] | None
 _QUERIES_AT_A_TIME = 256
 
 
 def answers(
-    index: SearchIndex, queries: Sequence[str], *, threshold: float, top: int, reasons: bool
+    index: SearchIndex,
+    queries: Sequence[str],
+    *,
+    threshold: float,
+    top: int,
+    reasons: bool,
+    among: Among = None,
 ) -> list[Answer]:
+    """With `among`, the FAQ answers as if it had only the entries that this accepts."""
+    is_out = np.array([*(not among(each) for each in index.entries), False]) if among else None
+    left_out = np.zeros(0, int) if is_out is None else np.flatnonzero(is_out[index.owners])
     # In order of length, so that the encoder's batches hold little padding.
     order, replies = sorted(range(len(queries)), key=lambda row: len(queries[row])), dict[int, Answer]()
     for start in range(0, len(order), _QUERIES_AT_A_TIME):
         rows = order[start : start + _QUERIES_AT_A_TIME]
-        decided = _judged(index, [queries[row] for row in rows], threshold, top)
+        decided = _judged(index, [queries[row] for row in rows], threshold, top, left_out)
         for row in rows:
             judgement, read = decided.get(queries[row], (Judgement(NONE, "no_text", []), {}))
             results = [_result(index, each) for each in judgement.results[:top]]
@@ -31,14 +45,14 @@ def answers(
 
 
 def _judged(
-    index: SearchIndex, queries: Sequence[str], threshold: float, top: int
+    index: SearchIndex, queries: Sequence[str], threshold: float, top: int, left_out: np.ndarray
 ) -> dict[str, tuple[Judgement, dict[str, AskedText]]]:
     """Judges each readable query, and gives how it and each question in it were read."""
     encoder, readings, respelt = index.encoder, dict[str, list[EditedText]](), set[str]()
     for query in filter(encoder.is_readable, dict.fromkeys(queries)):
         whole = plain = encoder.read(query)
         if not index.is_known(plain.text):
-            whole = encoder.read(query, index.homophones)
+            whole = encoder.mended(plain, index.homophones)
         readings[query] = [whole, *(each for each in questions_in(whole) if encoder.is_readable(each.text))]
         respelt |= {query} if whole.text != plain.text else set()
     # A slip of the keyboard is only a guess at what was meant, so such a query is no exact hit.
@@ -50,13 +64,19 @@ def _judged(
     texts = [text for text, _ in asked]
     tokens = dict(zip(texts, encoder.token_states(texts), strict=True))
     encoded = [encoder.encoded(text, tokens[text]) for text in texts]
-    rankings = rank(index, encoded, top, are_guesses=[is_guess for _, is_guess in asked])
+    rankings = rank(
+        index, encoded, top, [left_out] * len(encoded), are_guesses=[is_guess for _, is_guess in asked]
+    )
     judgements = dict(zip(asked, judge(index, rankings, threshold), strict=True))
     found = {}
     for query, own in readings.items():
         judgement, *parts = (judgements[each.text, query in respelt] for each in own)
         read = {each.text: AskedText(query, each, tokens[each.text]) for each in own}
-        found[query] = judge_several(index, judgement, parts, threshold), read
+        judgement = judge_several(index, judgement, parts, threshold)
+        # An entry of the keeper's own for such a message comes first.
+        if judgement.verdict != ANSWER and (kind := small_talk(encoder.model.normalise(query))):
+            judgement = Judgement(NONE, kind, judgement.results)
+        found[query] = judgement, read
     return found
 
 

@@ -10,8 +10,7 @@ from letdgl_faq.results import ANSWER, MOST_BRANCHES, NONE, SUGGEST, SUGGESTIONS
 from letdgl_faq.scoring.confidence import IS_AMONG_THE_BEST, SUGGESTING_THRESHOLD
 from letdgl_faq.scoring.ranking import Candidate, Ranking
 from letdgl_faq.scoring.search_index import SearchIndex
-from letdgl_faq.scoring.words.shared_words import is_one_word_apart
-from letdgl_faq.scoring.words.word_check import Mismatch, differences
+from letdgl_faq.scoring.words.word_check import Mismatch, mismatch
 
 CAUSES = {
     "exact": "The FAQ has this very question.",
@@ -26,6 +25,9 @@ CAUSES = {
     "empty": "The entry that fits has no answer yet.",
     "not_covered": "Messages like this one were marked as not covered.",
     "far": "No entry is close.",
+    "greeting": "The message is a greeting.",
+    "thanks": "The message says thanks.",
+    "hand_off": "The message asks for a person.",
     "no_text": "The message has no letter or digit.",
 }
 _BELOW_THE_THRESHOLD = 0.05
@@ -59,11 +61,15 @@ class Judgement(NamedTuple):
 
 
 def judge(index: SearchIndex, rankings: Sequence[Ranking], threshold: float) -> list[Judgement]:
-    """Gives each ranking its verdict. Words are checked only where it matters, as that runs the encoder."""
-    due = [row for row, each in enumerate(rankings) if _needs_check(index, each, threshold)]
-    found = differences([rankings[row].candidates[0].comparison for row in due], index.encoder)
-    difference_of = dict(zip(due, found, strict=True))
-    return [_judgement(index, each, difference_of.get(row), threshold) for row, each in enumerate(rankings)]
+    return [_judgement(index, each, _mismatch(index, each, threshold), threshold) for each in rankings]
+
+
+def _mismatch(index: SearchIndex, ranking: Ranking, threshold: float) -> Mismatch | None:
+    """An entry that is more likely right than not is checked too, so that its reason names the word."""
+    if not ranking.candidates or (best := ranking.candidates[0]).is_exact:
+        return None
+    is_due = expit(best.logit) >= min(threshold, 0.5)
+    return mismatch(best.comparison, index.encoder.model.lexicon) if is_due else None
 
 
 def judge_several(
@@ -83,15 +89,6 @@ def judge_several(
     offered = leading.keys() | {whole.results[position].candidate.entry for position in whole.suggested}
     suggested = [at for at, each in enumerate(results[:SUGGESTIONS]) if each.candidate.entry in offered]
     return Judgement(SUGGEST, "several", results, suggested)
-
-
-def _needs_check(index: SearchIndex, ranking: Ranking, threshold: float) -> bool:
-    """A near miss by one word is checked too, so that its reason names the word."""
-    if not ranking.candidates or (best := ranking.candidates[0]).is_exact:
-        return False
-    return float(expit(best.logit)) >= threshold or (
-        best.logit > 0 and is_one_word_apart(best.comparison, index.encoder)
-    )
 
 
 def _judgement(
@@ -145,10 +142,7 @@ def _obstacle(index: SearchIndex, ranking: Ranking, difference: Mismatch | None)
         )
     if not index.can_answer(best.entry):
         return "unsure"
-    is_cut = any(
-        index.encoder.lattice(text.text).truncated for text in (ranking.query, best.comparison.wording)
-    )
-    return "cut" if is_cut else None
+    return "cut" if ranking.query.is_cut or best.comparison.wording.is_cut else None
 
 
 def _held_back(scored: ScoredEntry, threshold: float) -> ScoredEntry:

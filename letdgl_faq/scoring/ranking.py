@@ -29,14 +29,7 @@ class Candidate(NamedTuple):
     features: EntryFeatures
     is_exact: bool
     opposed: frozenset[str]
-
-    @property
-    def adjustment(self) -> float:
-        return EXACT_BONUS * self.is_exact - DIFFERENT_COST * len(self.opposed)
-
-    @property
-    def logit(self) -> float:
-        return IS_RIGHT.logit(self.features) + self.adjustment
+    logit: float
 
 
 class Ranking(NamedTuple):
@@ -59,7 +52,7 @@ def rank(
 
     A query whose spelling was guessed is never an exact hit.
     """
-    if not index.entries:
+    if not index.entries or any(len(rows) == len(index.texts) for rows in left_out):
         nothing = Fit(none := np.zeros(0), none, none, none, none, np.asarray)
         return [Ranking(query, nothing, [], index.is_known(query.text)) for query in queries]
     vectors = index.vectors(queries)
@@ -97,7 +90,10 @@ def _ranking(
         features = EntryFeatures(
             value, others, rival, not_covered, has_same_words(comparison), smallness, unproven
         )
-        candidates.append(Candidate(entry, row, comparison, features, entry in exact, opposed[entry]))
+        logit = (
+            IS_RIGHT.logit(features) + EXACT_BONUS * (entry in exact) - DIFFERENT_COST * len(opposed[entry])
+        )
+        candidates.append(Candidate(entry, row, comparison, features, entry in exact, opposed[entry], logit))
     candidates.sort(key=lambda each: (not each.is_exact, -each.logit))
     is_not_covered = index.not_covered in exact or (not exact and not_covered > values.max(initial=0))
     return Ranking(query, fit, candidates, is_not_covered)

@@ -1,19 +1,18 @@
-"""Why an entry scores as it does: its logit as a base, and a term for each word."""
+"""Why an entry scores as it does: its logit as a base, a term for each word, and what a check took off."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from letdgl.text.editing import EditedText
-from letdgl_faq.encoding import EncodedText
+from letdgl_faq.encoding import word_spans
 from letdgl_faq.results import Lead, Result, WordTerm
 from letdgl_faq.scoring.confidence import IS_RIGHT
 from letdgl_faq.scoring.judging import ScoredEntry
-from letdgl_faq.scoring.ranking import DIFFERENT_COST
+from letdgl_faq.scoring.ranking import DIFFERENT_COST, Candidate
 from letdgl_faq.scoring.search_index import SearchIndex
-from letdgl_faq.scoring.words.shared_words import WordSpan
 
 _LEADING_WORDS = 3
 _LEAST_LEAD = 0.05
@@ -40,11 +39,15 @@ def with_reasons(
         if own := [each for each in scored if each.ranking.query.text == text]:
             terms.update(zip((each.candidate.entry for each in own), _terms(index, own, query), strict=True))
     for result, each in zip(results, scored, strict=True):
-        words = _words(index, each, read[each.ranking.query.text], terms[each.candidate.entry])
-        base = each.logit - sum(word["term"] for word in words)
+        words = _words(index, each.candidate, read[each.ranking.query.text], terms[each.candidate.entry])
+        base = each.candidate.logit - sum(word["term"] for word in words)
         is_runner_up = bool(explained) and each.ranking is scored[0].ranking
         behind_on = _leads(explained[0]["words"], words) if is_runner_up else []
-        explained.append(result | {"logit": each.logit, "base": base, "words": words, "behind_on": behind_on})
+        check = each.logit - each.candidate.logit
+        explained.append(
+            result
+            | {"logit": each.logit, "base": base, "check": check, "words": words, "behind_on": behind_on}
+        )
     return explained
 
 
@@ -59,45 +62,34 @@ def typed_words(
         "entry": (wording, index.encoder.read_wording(wording), scored.difference.entry),
     }
     return {
-        side: span and typed[slice(*reading.typed_span(span.start, span.end))]
+        side: span and typed[slice(*reading.typed_span(*span))]
         for side, (typed, reading, span) in sides.items()
     }
 
 
-def _words(index: SearchIndex, scored: ScoredEntry, query: AskedText, terms: np.ndarray) -> list[WordTerm]:
-    """Lists the words of both texts with their terms. A word of the wording has one only if it differs."""
-    candidate, difference, encoder = scored.candidate, scored.difference, index.encoder
-    wording = index.typed(candidate.row)
-    asked = [WordSpan(*word[:3]) for word in encoder.lattice(query.reading.text).words]
-    worded = _spans(candidate.comparison.wording)
-    ours, theirs = (difference.query, difference.entry) if difference else (None, None)
+def _words(index: SearchIndex, candidate: Candidate, query: AskedText, terms: np.ndarray) -> list[WordTerm]:
+    """Lists the words of both texts with their terms. A word of the wording has one only by a correction."""
+    encoder, wording, worded = index.encoder, index.typed(candidate.row), candidate.comparison.wording
+    asked = [(word.start, word.end) for word in encoder.lattice(query.reading.text).words]
     sides = [
-        ("query", query.typed, query.reading, zip(asked, terms.tolist(), strict=True), ours),
-        ("wording", wording, encoder.read_wording(wording), zip(worded, repeat(0.0)), theirs),
+        ("query", query.typed, query.reading, zip(asked, terms.tolist(), strict=True)),
+        (
+            "wording",
+            wording,
+            encoder.read_wording(wording),
+            zip(word_spans(worded.text, worded.words), repeat(0.0)),
+        ),
     ]
-    words, blamed = list[WordTerm](), []
-    for side, typed, reading, termed, differing in sides:
-        for word, term in termed:
-            start, end = reading.typed_span(word.start, word.end)
-            is_corrected = word.form in candidate.opposed
+    words = list[WordTerm]()
+    for side, typed, reading, termed in sides:
+        for span, term in termed:
+            start, end = reading.typed_span(*span)
+            is_corrected = reading.text[slice(*span)] in candidate.opposed
             text, term = typed[start:end], term - DIFFERENT_COST * is_corrected
             words.append(
                 WordTerm(side=side, text=text, start=start, end=end, term=term, is_corrected=is_corrected)
             )
-            if differing and word.start < differing.end and differing.start < word.end:
-                blamed.append(words[-1])
-    for each in blamed:
-        each["term"] -= scored.doubt / len(blamed)
     return words
-
-
-def _spans(text: EncodedText) -> Iterator[WordSpan]:
-    """Finds a text's stored words in it, which spares segmenting it again."""
-    end = 0
-    for form in text.words.split():
-        if (start := text.text.find(form, end)) >= 0:
-            end = start + len(form)
-            yield WordSpan(form, start, end)
 
 
 def _terms(index: SearchIndex, scored: Sequence[ScoredEntry], query: AskedText) -> np.ndarray:

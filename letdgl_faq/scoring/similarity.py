@@ -47,7 +47,8 @@ class Vectoriser(NamedTuple):
     """It is taken from the encoder's vectors, since most of one is what all texts have in common."""
 
     def __call__(self, texts: Sequence[EncodedText]) -> Vectors:
-        grams = self.ngrams.of_ngrams(*_ngrams_of(texts), len(texts)) * np.float32(np.sqrt(_CHARACTER_SHARE))
+        grams = self.ngrams.of_ngrams(*_ngrams_of(texts), len(texts))
+        grams.data *= np.float32(np.sqrt(_CHARACTER_SHARE))
         layers = np.array([text.vectors for text in texts], np.float16).reshape(-1, *self.centre.shape)
         layers = unit(layers - self.centre) * np.sqrt(_LAYER_SHARES)
         return Vectors(grams, layers.reshape(len(texts), self.centre.size))

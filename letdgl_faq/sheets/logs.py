@@ -2,16 +2,20 @@
 
 import logging
 import re
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from letdgl.errors import LetdglError
 from letdgl.limits import MAX_TEXT_CHARACTERS
 from letdgl.tables.columns import text_column, wanted_columns
 from letdgl.tables.formats import column_names as names
-from letdgl.tables.formats.cells import Table, cell_text
+from letdgl.tables.formats.cells import Table, cell_text, parse_label, shorten
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source, read_tables
 from letdgl.tables.headers import find_header
+from letdgl_faq.faults import Fault
 from letdgl_faq.limits import MAX_LOG_BYTES, MAX_LOG_ROWS
+from letdgl_faq.sheets.transcripts import Turn, json_turns, transcript_turns
 
 log = logging.getLogger("letdgl.faq")
 
@@ -19,17 +23,34 @@ _FLAG = "--log-column COLUMN"
 _SPEAKER = re.compile(
     "role|sender|speaker|from|author|direction|角色|身份|发送[方者人]|发言[方者人]|说话人|消息来源"
 )
+_IS_OURS = re.compile(
+    "(?:is|from|by)(?:sender|send|self|me|staff|agent|bot)|(?:waiter|staff|agent|seller)sen[dt]|是否(?:客服|坐席|本人)(?:发送)?"
+)
+_NICKNAME = re.compile("nickname|username|昵称|用户名")
+_ATTACHMENT = re.compile(r"<(?:\?xml|msg\b|sysmsg\b)|(?:\[(?:图片|表情|语音|视频|文件)\])+$")
+_NOBODY = "none"
+_ROWS_TO_TELL = 50
 _STAFF = re.compile(
-    r"(?i)(?:agent|assistant|bot|robot|system|staff|support|(?:人工)?客服|坐席|座席|机器人|系统|商家|卖家).*"
+    r"(?i)(?:ai$|gpt$|agent|assistant|bot|robot|system|staff|support|(?:人工)?客服|坐席|座席|机器人|系统|商家|卖家).*"
 )
 
 
-def read_messages(source: Source, options: ReadOptions = DEFAULT_OPTIONS, flag: str = _FLAG) -> list[str]:
-    """Gives a text for each row, sheet after sheet. It is empty for a row that is no customer's message."""
+def read_messages(
+    source: Source, options: ReadOptions = DEFAULT_OPTIONS, flag: str = _FLAG, staff: Sequence[str] = ()
+) -> list[str]:
+    """Gives a text for each row or turn. It is empty for one that is no customer's message.
+
+    `staff` names the speakers that are the keeper's own, or a part of their names.
+    """
     if isinstance(source, Path) and source.is_file():
         _check_size(source)
-    tables = read_tables(source, options, n_texts=1)
-    return [message for table in tables for message in _messages_of(table, options, flag)]
+    try:
+        tables = read_tables(source, options, n_texts=1)
+        return [message for table in tables for message in _messages_of(table, options, flag, staff)]
+    except Fault:
+        raise
+    except LetdglError as error:  # the readers of tables know only their own flag
+        raise LetdglError(str(error).replace("--columns", flag.split()[0])) from error
 
 
 def _check_size(path: Path) -> None:
@@ -41,33 +62,57 @@ def _check_size(path: Path) -> None:
         )
 
 
-def _messages_of(whole: Table, options: ReadOptions, flag: str) -> list[str]:
-    wanted = [options.columns] if options.columns else []
-    table = find_header(whole, wanted, 1, "messages")
-    named = wanted_columns(table, wanted) or table.best_named(names.MESSAGE)
-    column = named[0] if len(named) == 1 else text_column(table, flag)
-    is_staff = _staff_rows(table)
-    messages = [
-        "" if row.fault or is_ours else cell_text(row.cells[column]).strip()
-        for row, is_ours in zip(table.rows, is_staff, strict=True)
-    ]
-    n_messages = sum(map(is_message, messages))
-    if not n_messages:
-        raise LetdglError(
-            f"{table.source} has no message in {table.describe(column)}. Choose another with {flag}."
-        )
-    left_out = {
-        "are the staff's own": sum(is_staff),
-        "are empty, unreadable or too long": len(messages) - n_messages - sum(is_staff),
+def _messages_of(whole: Table, options: ReadOptions, flag: str, staff: Sequence[str]) -> list[str]:
+    transcript = transcript_turns(whole)
+    turns, origin = (transcript, "its transcript") if transcript else _turns_of(whole, options, flag)
+    speakers, named = Counter(each.speaker for each in turns), [each for each in staff if each != _NOBODY]
+    ours = {
+        speaker
+        for speaker in speakers
+        if any(map(_STAFF.fullmatch, speaker.split("\n"))) or any(name in speaker for name in named)
     }
-    notes = "".join(f" {count:,} rows {why}, and are left out." for why, count in left_out.items() if count)
-    log.info("%s: %s messages from %s.%s", table.source, f"{n_messages:,}", table.describe(column), notes)
+    if any(all(name not in speaker for speaker in speakers) for name in named) or (
+        transcript and not (ours or staff)
+    ):
+        most = ", ".join(shorten(speaker.replace("\n", " ")) for speaker, _ in speakers.most_common(3))
+        message = f"{whole.source}: name your own account with --log-staff NAME, or give {_NOBODY}."
+        raise Fault("name_staff", f"{message} These say most: {most}.", speakers=most)
+    texts = ("" if speaker in ours else text.strip() for speaker, text in turns)
+    messages = ["" if _ATTACHMENT.match(text) else text for text in texts]
+    n_messages, n_ours = sum(map(is_message, messages)), sum(speakers[each] for each in ours)
+    if not n_messages:
+        raise LetdglError(f"{whole.source} has no message in {origin}. Choose another column with {flag}.")
+    left_out = {
+        "are the staff's own": n_ours,
+        "are empty, attachments or too long": len(messages) - n_messages - n_ours,
+    }
+    notes = "".join(f" {count:,} {why}, and are left out." for why, count in left_out.items() if count)
+    log.info("%s: %s messages from %s.%s", whole.source, f"{n_messages:,}", origin, notes)
     return messages
 
 
-def _staff_rows(table: Table) -> list[bool]:
-    speakers = table.named(_SPEAKER)
-    return [any(_STAFF.fullmatch(cell_text(row.cells[at]).strip()) for at in speakers) for row in table.rows]
+def _turns_of(whole: Table, options: ReadOptions, flag: str) -> tuple[list[Turn], str]:
+    wanted = [options.columns] if options.columns else []
+    table = find_header(whole, wanted, 1, "messages")
+    given, top = wanted_columns(table, wanted), table.rows[:_ROWS_TO_TELL]
+    for at in given or range(table.width):
+        if 2 * sum(any(text for _, text in json_turns(row.cells[at])) for row in top) > len(top):
+            return [
+                each for row in table.rows for each in json_turns(row.cells[at])
+            ], f"the turns in {table.describe(at)}"
+    named = given or table.best_named(names.MESSAGE)
+    column = named[0] if len(named) == 1 else text_column(table, flag)
+    speakers, flags = table.named(_SPEAKER, _NICKNAME), table.named(_IS_OURS)
+    turns = [
+        Turn(
+            "staff"
+            if any(parse_label(cell_text(row.cells[at])) for at in flags)
+            else "\n".join(cell_text(row.cells[at]).strip() for at in speakers),
+            "" if row.fault else cell_text(row.cells[column]),
+        )
+        for row in table.rows
+    ]
+    return turns, table.describe(column)
 
 
 def is_message(text: str) -> bool:

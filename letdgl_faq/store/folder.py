@@ -38,6 +38,7 @@ class IndexManifest(BaseModel, frozen=True):
     model: Part
     model_source: str | None = None  # the digest of the run that the model was converted from
     lexicon: str = ""  # As the user named it, without any folder. It is empty when it came with the model.
+    reader: int = 1  # the version that read the stored texts
     entries: Part
     texts: list[Part]
     graph: Part | None = None

@@ -14,6 +14,8 @@ from letdgl_faq.limits import MAX_MESSAGES_READ
 
 FORMAT_VERSION = 1
 DAY = 86_400
+NONE_OF_THEM = ""
+"""What a customer has picked who says that no suggestion fits."""
 _SECONDS_TO_WAIT = 5
 _SCHEMA_LOCK = 0x6C657464676C  # any number that all processes agree on
 
@@ -103,7 +105,9 @@ class MessageLog:
         )
         verdicts = ("answer", "suggest", "none")
         counts = [sql.func.count().filter(days.c.verdict == verdict) for verdict in verdicts]
-        query = sql.select(days.c.day, *counts, sql.func.count(days.c.picked)).group_by(days.c.day)
+        query = sql.select(
+            days.c.day, *counts, sql.func.count().filter(days.c.picked != NONE_OF_THEM)
+        ).group_by(days.c.day)
         rows = self._execute(query.order_by(days.c.day))
         return [dict(zip(("day", *verdicts, "picked"), map(int, row), strict=True)) for row in rows]
 

@@ -12,11 +12,14 @@ from pydantic import BaseModel, Field
 from letdgl.limits import MAX_TEXT_CHARACTERS
 from letdgl.serving.refusals import Refusal
 from letdgl.serving.service import BoundedList, checked, whole_characters
-from letdgl_faq.results import MOST_BRANCHES
-from letdgl_faq.web.replies import chosen_number, offered, worded, worded_answer
+from letdgl_faq.results import NONE
+from letdgl_faq.web.conversation import Menu, Reply, reply_to
+from letdgl_faq.web.replies import offered
 from letdgl_faq.web.service import FaqService
 
 MODEL = "letdgl"
+_OPEN_WEBUI_TASK = "### Task:"
+"""Its prompts for titles and tags are no customer's messages. It reads JSON, and has defaults of its own."""
 
 
 class ChatMessage(BaseModel):
@@ -25,10 +28,11 @@ class ChatMessage(BaseModel):
 
     @property
     def text(self) -> str:
-        if isinstance(self.content, list):
-            texts = (part.get("text") for part in self.content if isinstance(part, dict))
-            return "\n".join(text for text in texts if isinstance(text, str))
-        return self.content or ""
+        """AstrBot adds a reminder for the model to what the customer wrote."""
+        parts = self.content if isinstance(self.content, list) else [{"text": self.content}]
+        texts = (part.get("text") for part in parts if isinstance(part, dict))
+        own = (text.partition("<system_reminder>")[0].strip() for text in texts if isinstance(text, str))
+        return "\n".join(filter(None, own))
 
 
 class StreamOptions(BaseModel):
@@ -58,49 +62,56 @@ def chat_routes(service: FaqService) -> APIRouter:
             turns.pop()
         if not turns:
             raise Refusal(422, "invalid", "`messages` holds none whose role is user.")
-        message = checked(turns[-1].text)
-        reply = _reply_to_a_pick(service, message, turns[-3:-1])
-        if reply is None:
-            reply = worded(await service.ask(message, MOST_BRANCHES), service.index.contents.replies)
+        if (message := turns[-1].text).startswith(_OPEN_WEBUI_TASK):
+            reply = Reply("{}", NONE)
+        else:
+            reply = await reply_to(service, checked(message), _menu_before(service, turns[:-1]))
         return (_streamed if request.stream else _whole)(request, message, reply)
 
     return router
 
 
-def _reply_to_a_pick(service: FaqService, message: str, before: list[ChatMessage]) -> str | None:
-    if [each.role for each in before] != ["user", "assistant"]:
+def _menu_before(service: FaqService, turns: list[ChatMessage]) -> Menu | None:
+    """A menu that was repeated, after a number that it lacks, still belongs to the message that got it."""
+    while len(turns) >= 4 and turns[-1].text == turns[-3].text and turns[-3].role == "assistant":
+        turns = turns[:-2]
+    if [each.role for each in turns[-2:]] != ["user", "assistant"]:
         return None
-    query, reply = (whole_characters(each.text[:MAX_TEXT_CHARACTERS]) for each in before)
-    listed, number = offered(reply, service.index.search.labels), chosen_number(message)
-    question = message.strip() if message.strip() in listed.values() else listed.get(number or 0)
-    if question is None:
-        return reply if listed and number else None  # a number that was not offered is asked for again
-    entry = service.pick(query, question)
-    return worded_answer(entry.wordings[0], entry.answer, service.index.contents.replies)
+    query, reply = (whole_characters(each.text[:MAX_TEXT_CHARACTERS]) for each in turns[-2:])
+    return Menu(query, offered(reply, service.index.search.labels))
 
 
-def _whole(request: ChatRequest, message: str, reply: str) -> Response:
-    choice = {"index": 0, "message": {"role": "assistant", "content": reply}, "finish_reason": "stop"}
-    return JSONResponse(_head(request, "chat.completion") | {"choices": [choice]} | _usage(message, reply))
+def _whole(request: ChatRequest, message: str, reply: Reply) -> Response:
+    choice = {"index": 0, "message": {"role": "assistant", "content": reply.text}, "finish_reason": "stop"}
+    return JSONResponse(
+        _head(request, "chat.completion", reply) | {"choices": [choice]} | _usage(message, reply.text)
+    )
 
 
-def _streamed(request: ChatRequest, message: str, reply: str) -> Response:
+def _streamed(request: ChatRequest, message: str, reply: Reply) -> Response:
     """The reply is whole before its first event, so all of them go out at once."""
-    deltas = [({"role": "assistant", "content": ""}, None), ({"content": reply}, None), ({}, "stop")]
+    deltas = [({"role": "assistant", "content": ""}, None), ({"content": reply.text}, None), ({}, "stop")]
     chunks: list[dict[str, Any]] = [
         {"choices": [{"index": 0, "delta": delta, "finish_reason": reason}]} for delta, reason in deltas
     ]
     if request.stream_options and request.stream_options.include_usage:
         chunks.append({"choices": []})
-    chunks[-1] |= _usage(message, reply)
-    head = _head(request, "chat.completion.chunk")
+    chunks[-1] |= _usage(message, reply.text)
+    head = _head(request, "chat.completion.chunk", reply)
     events = [*(json.dumps(head | chunk) for chunk in chunks), "[DONE]"]
     return Response("".join(f"data: {event}\n\n" for event in events), media_type="text/event-stream")
 
 
-def _head(request: ChatRequest, kind: str) -> dict[str, Any]:
+def _head(request: ChatRequest, kind: str, reply: Reply) -> dict[str, Any]:
     model = whole_characters(request.model or MODEL)
-    return {"id": f"chatcmpl-{uuid.uuid4().hex}", "object": kind, "created": int(time.time()), "model": model}
+    return {
+        "id": f"chatcmpl-{uuid.uuid4().hex}",
+        "object": kind,
+        "created": int(time.time()),
+        "model": model,
+        "verdict": reply.verdict,
+        "suggestions": reply.suggestions,
+    }
 
 
 def _usage(message: str, reply: str) -> dict[str, Any]:

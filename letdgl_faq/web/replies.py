@@ -1,44 +1,25 @@
-"""The three verdicts in words, for clients that take only text."""
+"""The verdicts in words, for clients that take only text."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from letdgl_faq.faults import Fault
-from letdgl_faq.results import Answer
 
-ReplyName = Literal["answer", "suggest", "none"]
+ReplyName = Literal["answer", "suggest", "none", "greeting", "thanks", "hand_off"]
 DEFAULT_REPLIES = {
     "answer": "{answer}",
     "suggest": "您想问的是不是：\n{suggestions}\n请回复序号，或换个说法。",
     "none": "抱歉，这个问题我还不会回答。请换个说法，或联系人工客服。",
+    "greeting": "您好，请问有什么可以帮您？",
+    "thanks": "不客气。还有问题的话，请继续问我。",
+    "hand_off": "我是自动回复的机器人。如需人工帮助，请联系人工客服。",
 }
 _SLOTS = {"answer": ("{answer}", "{question}"), "suggest": ("{suggestions}",)}  # the first is required
 _ANY_SLOT = re.compile(r"[{｛]\s*\w+\s*[}｝]")
 _SLOT = re.compile(r"\{(answer|question|suggestions)\}")
 _LISTED = re.compile(r"([1-9])\. (.{1,500})")
 _MOST_LINES = 10
-_CHOICE = re.compile(r"\W*+(?:选|第)?\s*+([1-9１-９一二三四五六七八九①-⑨])\s*+[个個条项号]?\W*")
-
-
-def worded(answer: Answer, replies: Mapping[str, str]) -> str:
-    """Puts an answer into words, by the `replies` that the keeper has set or else the default ones."""
-    if answer["verdict"] == "answer":
-        return worded_answer(answer["results"][0]["question"], answer["answer"], replies)
-    lines = [f"{number}. {each['label']}" for number, each in enumerate(answer["suggestions"], 1)]
-    return _filled(answer["verdict"], replies, suggestions="\n".join(lines))
-
-
-def worded_answer(question: str, answer: str | None, replies: Mapping[str, str]) -> str:
-    """A bare list of questions has no answers, so its question is the reply."""
-    return _filled("answer", replies, question=question, answer=answer or question)
-
-
-def chosen_number(message: str) -> int | None:
-    """Reads the number in a message such as 2 or 第二个."""
-    found = _CHOICE.fullmatch(message) if len(message) < 20 else None
-    return int(unicodedata.numeric(found[1])) if found else None
 
 
 def offered(reply: str, labels: Sequence[str]) -> dict[int, str]:
@@ -59,6 +40,6 @@ def check_reply(name: str, reply: str) -> None:
         raise Fault("no_slot", f"This reply must hold {slots[0]}.", slot=slots[0])
 
 
-def _filled(verdict: str, replies: Mapping[str, str], **values: str) -> str:
+def worded(verdict: str, replies: Mapping[str, str], **values: str) -> str:
     """Fills the slots in one pass, so that braces in the keeper's answers stay text."""
     return _SLOT.sub(lambda slot: values.get(slot[1], ""), replies.get(verdict) or DEFAULT_REPLIES[verdict])

@@ -8,11 +8,11 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter
 from pydantic import BaseModel, Field, field_validator
 
-from letdgl_faq.results import SUGGEST, SUGGESTIONS, Result
+from letdgl_faq.results import MOST_BRANCHES, SUGGEST, SUGGESTIONS, Result
 from letdgl_faq.web.service import FaqService
 
 _ONLY_A_SUGGESTION = "（这条问答未必是用户所问。请先反问用户是不是想问这个问题，不要直接当作答案。）"
-# Conditions are checked on the event loop, so they are few and short.
+# Conditions are checked for every entry, so they are few and short.
 _MOST_ITEMS = Field(max_length=50, fail_fast=True)
 Value = Annotated[str, Field(max_length=1000)]
 Values = Annotated[list[Value], _MOST_ITEMS]
@@ -110,12 +110,13 @@ def retrieval_routes(service: FaqService) -> APIRouter:
         """Gives the entry that answers, or the suggestions. Dify registers with an empty request."""
         if request is None:
             return {"records": []}
-        answer, setting = await service.ask(request.query, SUGGESTIONS), request.retrieval_setting
+        setting, wanted = request.retrieval_setting, request.metadata_condition
+        among = (lambda entry: wanted.hold(entry.extra)) if wanted and wanted.conditions else None
+        answer = await service.ask(request.query, MOST_BRANCHES, among=among)
         records = [
             _record(result, answer["verdict"])
             for result in (answer["results"][:1] if answer["is_match"] else answer["suggestions"])
             if result["score"] >= (setting.score_threshold or 0)
-            and (request.metadata_condition or Conditions()).hold(result["extra"])
         ]
         return {"records": sorted(records, key=lambda record: -record["score"])[: setting.top_k]}
 

@@ -19,6 +19,7 @@ _KEEPERS_PATHS = ("/keeper/", "/faq/unanswered")
 class KeeperRights(rights.Rights):
     keeper_key: str | None = None
     is_key_made: bool = False
+    has_chat_page: bool = False
 
     @classmethod
     def from_environment(cls, host: str, *, allows_no_key: bool) -> Self:
@@ -34,6 +35,8 @@ class KeeperRights(rights.Rights):
         return replace(found, keeper_key=key)
 
     def check(self, path: str, method: str, headers: Headers) -> None:
+        if self.has_chat_page and (path == "/chat" or path.startswith("/chat/")):
+            return rights.Rights(allows_no_key=True).check(path, method, headers)
         is_keeper = rights.holds_key(headers, self.keeper_key)
         if not path.startswith(_KEEPERS_PATHS):
             asking = rights.Rights(self.keeper_key if is_keeper else self.asking_key, self.allows_no_key)

@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from pydantic import AliasChoices, BaseModel, Field
 
 from letdgl_faq.web.chat import chat_routes
+from letdgl_faq.web.customers import customer_routes
 from letdgl_faq.web.retrieval import retrieval_routes
 from letdgl_faq.web.service import AskRequest, FaqService
 from letdgl_faq.web.workbench.routes import keeper_routes
@@ -24,6 +25,8 @@ def faq_routes(service: FaqService) -> APIRouter:
     router = APIRouter()
     for routes in (retrieval_routes(service), chat_routes(service), keeper_routes(Workbench(service))):
         router.include_router(routes)
+    if service.rights.has_chat_page:
+        router.include_router(customer_routes(service))
 
     @router.post("/faq/ask")
     async def ask(request: AskRequest) -> Any:

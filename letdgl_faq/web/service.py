@@ -1,6 +1,7 @@
 """The library's service, with an index to answer from and a log of the messages."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ from letdgl_faq.faults import Conflict, Fault
 from letdgl_faq.index import Index
 from letdgl_faq.limits import MAX_FAQ_RESULTS
 from letdgl_faq.results import Answer
+from letdgl_faq.scoring.answers import Among
+from letdgl_faq.scoring.small_talk import SMALL_TALK
 from letdgl_faq.sheets.entries import FaqEntry
 from letdgl_faq.store.folder import INDEX_FORMAT
 from letdgl_faq.store.message_log import LogUnavailable
@@ -92,11 +95,15 @@ class FaqService(Service):
             refusal.details |= {"error_code": _DIFY_WRONG_KEY, "error_msg": refusal.message}
         return refusal.response()
 
-    async def ask(self, query: str, top: int, *, reasons: bool = False) -> Answer:
+    async def ask(self, query: str, top: int, *, reasons: bool = False, among: Among = None) -> Answer:
         """Answers a customer's question, and counts and logs it."""
-        (answer,) = await self.try_questions([query], top, reasons=reasons)
+        if among:
+            ask = partial(self.index.ask, [checked(query)], top, reasons=reasons, among=among)
+            (answer,) = await self.scheduler.run_whole(ask, cost_of(query))
+        else:
+            (answer,) = await self.try_questions([query], top, reasons=reasons)
         self._questions.labels(str(answer["is_match"]).lower(), answer["verdict"]).inc()
-        if self.recorder and has_visible_character(query):
+        if self.recorder and has_visible_character(query) and answer["cause"] not in SMALL_TALK:
             self.recorder.note_answer(answer)
         return answer
 

@@ -1,7 +1,7 @@
 import pytest
 
 from letdgl.lexicon.lexicon import Lexicon
-from letdgl.lexicon.replacement import replacement
+from letdgl.lexicon.replacement import are_synonyms, evidence, weighed
 from letdgl.lexicon.sources import load_lexicon
 
 LEXICON = Lexicon.of(
@@ -10,6 +10,8 @@ LEXICON = Lexicon.of(
         ("停用", [["止动"]]),
         ("修改", [["改变"]]),
         ("变更", [["改变"]]),
+        ("牛肉", [["食品"]]),
+        ("羊肉", [["食品"]]),
         ("甲肝", [["疾病"]]),
         ("乙肝", [["疾病"]]),
     ]
@@ -26,16 +28,20 @@ LEXICON = Lexicon.of(
         ("北京", "上海", True, "another name"),
         ("修改", "变更", False, "the same sense"),
         ("怎么", "如何", False, "only grammar"),
-        ("三天", "3天", False, "the same value"),
     ],
 )
 def test_what_is_known_of_two_words_decides_at_the_same_cosine(word, other, matters, reason):
-    found = replacement(word, other, LEXICON, 0.8)
+    found = weighed(evidence(word, other, LEXICON, 0.8))
     assert (found.weight > 0.5, found.reason) == (matters, reason)
-    assert found == replacement(other, word, LEXICON, 0.8)
+    assert found == weighed(evidence(other, word, LEXICON, 0.8))
 
 
 def test_without_a_lexicon_the_cosine_decides():
     none = load_lexicon(["none"])
-    near, far = (replacement("修改", "删除", none, cosine).weight for cosine in (0.95, 0.4))
+    near, far = (weighed(evidence("修改", "删除", none, cosine)).weight for cosine in (0.95, 0.4))
     assert not none.words and near < 0.5 < far
+
+
+def test_one_sense_makes_synonyms_of_verbs_and_not_of_nouns():
+    pairs = [("修改", "变更"), ("牛肉", "羊肉"), ("启用", "停用"), ("修改", "改动")]
+    assert [are_synonyms(*pair, LEXICON) for pair in pairs] == [True, False, False, False]

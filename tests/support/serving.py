@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import httpx
 import uvicorn
 
+from letdgl.serving.connections import Connection
 from letdgl.serving.server import make_app
 from letdgl.serving.service import Service
 
@@ -59,8 +60,9 @@ class Running:
 
 
 @contextlib.contextmanager
-def in_a_thread(service, *routes):
-    server = uvicorn.Server(uvicorn.Config(make_app(service, *routes), log_config=None))
+def in_a_thread(service, *routes, origins=()):
+    app = make_app(service, *routes, origins=origins)
+    server = uvicorn.Server(uvicorn.Config(app, http=Connection, log_config=None))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()

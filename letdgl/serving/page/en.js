@@ -36,6 +36,7 @@ export default {
   error_other_site: "The request seemed to come from another site. A proxy must pass the Host header on.",
   error_empty: "The text is empty, or has nothing that can be read.",
   error_too_long: (error) => `A text may have at most ${error.limit.toLocaleString("en")} characters.`,
+  error_stalled: "The upload took too long.",
   error_too_large: "That is too large to send.",
   error_too_many: (error) => `At most ${error.limit} can be sent at a time.`,
 };

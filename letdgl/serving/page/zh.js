@@ -45,6 +45,7 @@ export default {
   error_other_site: "请求似乎来自其他网站。如果使用了代理，请让它转发 Host 请求头。",
   error_empty: "文本为空，或没有可以读取的内容。",
   error_too_long: (error) => `一段文本最多 ${error.limit} 个字符。`,
+  error_stalled: "上传时间过长。",
   error_too_large: "内容太大，无法发送。",
   error_too_many: (error) => `一次最多发送 ${error.limit} 条。`,
 };

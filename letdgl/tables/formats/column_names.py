@@ -43,7 +43,7 @@ NEGATIVE = re.compile(
 MESSAGE = re.compile(
     "(?:user|customer|visitor|chat)?(?:messages?|msg|utterance)(?:text|content|body)?"
     "|(?:用户|客户|顾客|买家|访客|聊天|对话|会话)?(?:消息|訊息|留言|咨询)(?:内容|文本|记录)?"
-    "|(?:聊天|对话|会话|提问)(?:内容|记录)|消息message"
+    "|(?:聊天|对话|会话|提问)(?:内容|记录)|消息message|strcontent"
 )
 
 INSTRUCTION = re.compile("instruction|prompt")

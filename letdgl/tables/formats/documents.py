@@ -26,6 +26,7 @@ _ANSWER_MARK = re.compile(
     r"(?:^|(?<=[\s?？]))(?:\*\*)?(?:A|Answer|答|答案|回答)\d*(?:\*\*)?\s*[:：](?:\*\*(?=\s))?", re.I
 )
 _ENDS_IN_A_QUESTION = re.compile(r"[?？吗][^\w?？\n]*$", re.MULTILINE)
+_HTML_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|font|br|img|su[bp]|code|mark)\b[^<>]*>|<!--[^<>]*>")
 _BELOW_HEADINGS = 7
 
 
@@ -57,7 +58,10 @@ def read_markdown(source: str, lines: list[str]) -> Table:
     if lines and lines[0] == "---\n":  # front matter, whose last line would read as a heading
         end = next((at for at, line in enumerate(lines) if at and line == "---\n"), -1)
         lines = ["\n"] * (end + 1) + lines[end + 1 :]
-    tree = SyntaxTreeNode(MarkdownIt().enable("table").parse("".join(lines)))
+    # A lone * is more often a product than emphasis. Beside # headings, --- only parts entries.
+    has_hashes = any(re.match("#+ ", line) for line in lines)
+    parser = MarkdownIt().enable("table").disable(["emphasis", *["lheading"] * has_hashes])
+    tree = SyntaxTreeNode(parser.parse("".join(lines)))
     headings = list(_headings(tree, lines))
     rows = [row for node in tree.children if node.type == "table" for row in _table_rows(node)]
     if rows and not any(heading.asks for heading in headings):
@@ -75,20 +79,26 @@ def read_markdown(source: str, lines: list[str]) -> Table:
 
 def _headings(tree: SyntaxTreeNode, lines: list[str]) -> Iterator[_Heading]:
     """Yield the headings, and the lines that stand for one: a question that is marked or in bold."""
+    above = None
     for node in tree.walk():
         if node.type == "heading" and node.map:
-            yield _Heading(*node.map, int(node.tag[1]), _plain_text(node))
+            yield (above := _Heading(*node.map, int(node.tag[1]), _plain_text(node)))
         elif node.type == "paragraph" and node.map:
             for at in range(*node.map):
                 line = re.sub(r"^\s*(?:[-*+>]|\d+\.)\s+", "", lines[at]).strip()
                 is_bold = re.fullmatch(r"\*\*[^*]+\*\*", line)
                 text = line.replace("**", "")
+                if is_bold and above and above.asks and "".join(lines[above.end : at]).strip():
+                    is_bold = None  # it lies within that question's answer
                 if _QUESTION_MARK.match(text) or (is_bold and QUESTION_WORD.search(text)):
+                    above = None
                     yield _Heading(at, at + 1, _BELOW_HEADINGS, text)
 
 
 def _plain_text(node: SyntaxTreeNode) -> str:
-    return "".join(each.content for each in node.walk() if each.type in ("text", "code_inline"))
+    parts = (each.content for each in node.walk() if each.type in ("text", "code_inline", "html_inline"))
+    text = _HTML_TAG.sub("", "".join(parts)).replace("**", "").strip()
+    return re.sub(r"^(\*|_{1,2})([^*_]+)\1$", r"\2", text)
 
 
 def _table_rows(table: SyntaxTreeNode) -> list[Row]:

@@ -3,6 +3,7 @@
 import re
 
 from letdgl.text.words.dictionary import NAME_TAGS, likeliest_cut, look_up
+from letdgl.text.words.values import Value
 
 SURNAMES = (
     "王汪李黎厉张章刘柳陈杨阳黄赵吴武伍周邹徐许孙胡朱祝高林蔺何贺郭马罗骆梁宋郑谢解韩唐汤冯于余俞虞董萧"
@@ -46,6 +47,11 @@ _NOT_A_NAME_FROM = 2000
 def question_kinds(words: str) -> set[str]:
     """Gives what the words ask for: why, when, where, how, amount, who, what or whether."""
     return {str(found.lastgroup) for found in _QUESTIONS.finditer(words)}
+
+
+def question_words(text: str) -> list[Value]:
+    """Gives their spans, each with its kind as the key."""
+    return [Value(*found.span(), str(found.lastgroup)) for found in _QUESTIONS.finditer(text)]
 
 
 def without_grammar(words: str) -> str:

@@ -1,20 +1,20 @@
 """The greetings, thanks and filler around a question."""
 
 import re
+from typing import Literal
 
 from letdgl.text.words.dictionary import Span, look_up, words_over
 
 _YOU = "(?:[你您]们?|大家|各位)"
-_ADDRESS = (
-    "(?:亲爱的|亲们?|亲亲|客服|小二|老板|掌柜|店家|老师|医生|大夫|律师|师傅|同志|朋友们?|美女|帅哥|"
-    "小[姐哥]{2}|大[神侠佬]们?|各位|大家)"
-)
+_VOCATIVE = "亲爱的|亲们?|亲亲|小二|朋友们|小[姐哥]{2}|大[神侠佬]们?|各位|大家"
+# A title is courtesy only where it is greeted, asked or thanked. Alone it may be the subject: 律师，几点下班.
+_ADDRESS = f"(?:{_VOCATIVE}|客服|老板|掌柜|店家|老师|医生|大夫|律师|师傅|同志|朋友|美女|帅哥)"
 _SOFT = "[啊呀哈啦哦喔噢哟呢嘞咯]"
 _BRIEFLY = "(?:一下下?|下(?![面载单午周雨架线班]|个[月星礼])|一声)"
 _MATTER = "(?:一?[个件点些](?:小?问题|事[情儿]?))"
 _ASK = "(?:问问?|咨询|请教|询问|打听|了解|确认)"
 _GREETING = (
-    f"(?:{_ADDRESS}?{_YOU}好|(?:早上|上午|中午|下午|晚上)好|{_ADDRESS}好(?=\\W|请)|哈[喽啰罗]|嗨|"
+    f"(?:{_ADDRESS}?{_YOU}好(?:{_ADDRESS}(?=\\W))?|(?:早上|上午|中午|下午|晚上)好|{_ADDRESS}好(?=\\W|请)|哈[喽啰罗]|嗨|"
     "(?:hello|hi|hey)(?![a-z0-9]))"
 )
 _PRESENT = f"(?:{_YOU}|{_ADDRESS}|有人)?(?:在[吗么嘛](?!啡)|在不在|在线吗)|有人吗"
@@ -41,7 +41,7 @@ _PLEA = (
     f"(?:请|麻烦|希望){_YOU}?(?:尽快)?(?:回复|解答|告知|指教)我?{_BRIEFLY}?|"
     f"(?:能|可以|能不能|请|麻烦){_YOU}?帮(?:我|忙)看(?:看|{_BRIEFLY})[吗不么嘛]?"
 )
-_FILLER = f"{_ADDRESS}|那个|那么|就是|嗯+|呃+|额|哦+|喂|哎|唉|好的|对了|另外|还有|急|求助|求解|哈哈+|呵呵"
+_FILLER = f"{_VOCATIVE}|那个|那么|就是|嗯+|呃+|额|哦+|喂|哎|唉|好的|对了|另外|还有|急|求助|求解|哈哈+|呵呵"
 
 _OPENING = re.compile(f"(?:(?P<greeting>{_GREETING}|{_APOLOGY}|{_THANKS})|{_PRESENT}|{_LEAD_IN}){_SOFT}?")
 _CLOSING = re.compile(f"(?:{_THANKS}|(?:麻烦|辛苦|打扰){_YOU}?了|{_PLEA}){_SOFT}?$")
@@ -49,7 +49,7 @@ _CLAUSE = re.compile(f"(?:{_FILLER}|{_PLEA}){_SOFT}?")
 _PARTICLE = re.compile("(?<=\\w\\w)[啊呀哈啦哦哟呢嘞]{1,20}$")
 _PAUSES = " ,，.。!！?？~～、;；:：…"
 _PAUSE = re.compile(f"[{_PAUSES}]*")
-_TO_A_PAUSE = re.compile(f"[^{_PAUSES}]*")
+_TO_A_PAUSE = re.compile(f"[^{_PAUSES}]{{0,100}}")
 # Beside these a polite word is what the text is about, as in 谢谢用英语怎么说.
 _QUOTED_BEFORE = re.compile(
     "[吗么嘛不用的是和与了]|这[个句首两]|怎么[说写读拼回翻]|什么意思|歌|[英日韩法德俄粤泰][语文]|翻译"
@@ -88,7 +88,7 @@ def _end_of_opening(text: str) -> int:
         start = _past(_PAUSE, text, done)
         clause_end = _past(_TO_A_PAUSE, text, start)
         opening = _OPENING.match(text, start)
-        if _CLAUSE.fullmatch(text, start, clause_end) and not _is_topic(text, start, clause_end):
+        if _CLAUSE.fullmatch(text, start, clause_end):
             end = clause_end
         elif opening and _opens(text, opening, clause_end):
             end = opening.end()
@@ -99,15 +99,6 @@ def _end_of_opening(text: str) -> int:
         else:
             return done
         done = _past(_PAUSE, text, end)
-
-
-def _is_topic(text: str, start: int, end: int) -> bool:
-    """People type key words with spaces between them, as in 客服 电话."""
-    return (
-        re.fullmatch(_ADDRESS, text[start:end]) is not None
-        and text[end : end + 1] == " "
-        and text[start] != "亲"
-    )
 
 
 def _opens(text: str, opening: re.Match[str], clause_end: int) -> bool:
@@ -167,3 +158,12 @@ def _stands_alone(text: str, position: int) -> bool:
 def _past(pattern: re.Pattern[str], text: str, position: int) -> int:
     match = pattern.match(text, position)
     return match.end() if match else position
+
+
+def kind_of_courtesy(normalised: str) -> Literal["greeting", "thanks"] | None:
+    """Tells what a text is that holds nothing but courtesy."""
+    if any(map(str.isalnum, normalised[_end_of_opening(normalised) :])):
+        return None
+    if re.search(_THANKS, normalised):
+        return "thanks"
+    return "greeting" if re.search(f"{_GREETING}|{_PRESENT}", normalised) else None

@@ -13,12 +13,12 @@ _LATIN = re.compile("(?<![a-z0-9])[a-z]+(?:[ '][a-z]+)*(?![a-z0-9])")
 _LONGEST_WORD = 6
 _MOST_SPELLINGS = 8
 _LONGEST_SPELLING = 6 * _LONGEST_WORD
+_LONGEST_STRETCH = 80
 _CONTEXT = 3
 _EDGE = "\n"
 _FREQUENCY_OF_A_KNOWN_WORD = 300
 """Someone has used it in this very field, however rare the dictionary finds it."""
-_FREQUENCY_OF_A_REAL_WORD = 10
-"""Below this the dictionary also lists common slips."""
+_FREQUENCY_OF_A_FREE_VERB = 3000
 _GAIN_IN_PLACE, _GAIN_ELSEWHERE = 1.5, 5.0
 """How much likelier the text must become, as a logarithm."""
 _FUNCTION_WORDS = frozenset("的地得是了着过吗嘛么吧呢啊呀哦不没有也都已就再在还又给我你这那个要能可会和")
@@ -76,7 +76,7 @@ class Homophones:
     def _is_slip(self, text: str, slip: Edit) -> bool:
         start, end, word = slip
         typed = text[start:end]
-        if typed in self._known or look_up(typed).frequency >= _FREQUENCY_OF_A_REAL_WORD:
+        if typed in self._known or makes_sense(typed, word):
             return False
         changed = [(ours, theirs) for ours, theirs in zip(typed, word, strict=True) if ours != theirs]
         if any(ours in group and theirs in group for ours, theirs in changed for group in _RIVALS):
@@ -108,13 +108,13 @@ class Homophones:
         pieces = [
             (p + start, q + start) for p, q in (m.span() for m in re.finditer("[a-z]+", text[start:end]))
         ]
-        done = start
+        done, ends = start, {last for _, last in pieces}
         for first, _ in pieces:
             if first < done:
                 continue
-            ways = self._spelt_from(text, first, end)
-            for _, last in reversed(pieces):
-                slips = ways.get(last, [])
+            ways = self._spelt_from(text, first, min(end, first + _LONGEST_STRETCH))
+            for last in sorted(ends.intersection(ways), reverse=True):
+                slips = ways[last]
                 if sum(len(slip.word) for slip in slips) > 1 and text[first:last] not in self._known:
                     done = last
                     yield from slips
@@ -133,6 +133,14 @@ class Homophones:
                 if word and text[stop - 1].isalpha() and is_shorter:
                     ways[stop] = [*ways[position], Edit(start, stop, word)]
         return ways
+
+
+def makes_sense(typed: str, word: str) -> bool:
+    """Tells whether it is a word, begins with one as 冀州区 does, or is a verb and its object as 治癌 is."""
+    verb = look_up(typed[0])
+    if typed[1:] == word[1:] and verb.tag == "v" and verb.frequency >= _FREQUENCY_OF_A_FREE_VERB:
+        return True
+    return any(look_up(typed[:n]).frequency for n in range(2, len(typed) + 1) if typed[n:] == word[n:])
 
 
 def _is_personal_name(word: str) -> bool:

@@ -6,7 +6,8 @@ from letdgl.text.words.dictionary import NAME_TAGS, Span, look_up, words_over
 
 _NEGATOR = re.compile("[不没别未无非勿甭]")
 _QUESTION = re.compile(
-    r"(\w{1,3})[不没]\1|(?:还是|或者?)[不没]"  # 能不能, 可以不可以, 去还是不去
+    r"(\w{1,3})[不没]\1"  # 能不能, 可以不可以
+    r"|(\w)\w{0,8}[,，]?(?:还是|或者?)[不没]有?(?:\2|\b)"  # 去还是不去, but not 还是没收到
     r"|(?<=\w)(?:不|没|(?<=[了过])没有)(?=[啊呀呢]?(?:\W|$))"  # 能用不, 到了没有
     r"|不得不"
 )

@@ -30,3 +30,15 @@ def exchanged_roles(text: str, other: str, cuts: Collection[int]) -> list[Span]:
     if any(is_harmless for *_, is_harmless in found):
         return []
     return sorted({span for *spans, _ in found for span in spans})
+
+
+def is_done_to(text: str, other: str, cuts: Collection[int]) -> bool:
+    """Tells whether a passive's doer is the object of the same verb elsewhere: 被同事骗 and 骗了同事."""
+    start = text.find("被") + 1
+    ends = (cut for cut in cuts if start < cut <= min(start + _LONGEST_SIDE, len(text) - 1))
+    return bool(start and "被" not in other) and any(
+        text[end : end + size] + aspect + text[start:end] in other
+        for end in ends
+        for size in (1, 2)
+        for aspect in ("", "了", "过")
+    )

@@ -20,19 +20,20 @@ _DIGITS = "零〇一幺二两三四五六七八九壹贰叁肆伍陆柒捌玖"
 _POWERS = "十百千万亿拾佰仟"
 _LONGEST_NUMERAL = 16
 _COMPARISONS = {">=": "≥", "<=": "≤", "大于等于": "≥", "小于等于": "≤", "大于": ">", "小于": "<"}
+_PER = {"百": "%", "千": "‰", "万": "‱"}
 # The first of each group stands for the others.
 _UNIT_GROUPS = """
-    元/块/块钱/元钱 度/℃/°c/°/摄氏度 公斤/千克/kg 毫克/mg 毫升/ml 公里/千米/km 厘米/公分/cm 毫米/mm
+    元/块钱/元钱 度/℃/°c/°/摄氏度 公斤/千克/kg 毫克/mg 毫升/ml 公里/千米/km 厘米/公分/cm 毫米/mm
     小时/个小时/个钟头 周/星期/个星期/个礼拜 平米/平方米/平方 点/点钟 分钟 秒/秒钟 个月 个工作日 周岁 周年
-    年级 美元 港币 欧元 日元 千瓦 % ‰
+    年级 美元 港币 欧元 日元 千瓦 % ‰ ‱
 """
 _COUNTERS = (
     "年月日号天岁分毛折倍米克斤吨升寸码瓦个次片粒颗袋包盒瓶支件张条只本台辆位名人口份笔单期级层楼栋室线"
-    "路站届集季章页代针餐遍种套间星"
+    "路站届集季章页代针餐遍种套间星块"
 )
 _UNITS = {unit: group.split("/")[0] for group in _UNIT_GROUPS.split() for unit in group.split("/")}
 _UNITS |= {counter: counter for counter in _COUNTERS}
-_PLAIN_UNITS = {"", *_UNITS.values()} - {"%", "‰"}
+_PLAIN_UNITS = {"", *_UNITS.values()} - set(_PER.values())
 _OF_DATES = ("月", "日", "号", "点", "分")
 # The dictionary calls these numbers, and they mostly count nothing.
 _IDIOMS = re.compile(
@@ -49,8 +50,8 @@ _VALUE = re.compile(
     rf"""
     (?:(?P<comparison>[<>]=?|[≤≥]|[大小]于(?:等于)?)\ ?)?
     (?P<sign>零下|负|(?<![-0-9a-z年月日号点])-(?=[0-9]))?
-    (?P<percent>百分之)?
-    (?P<number>{_ARABIC}(?:{_POWER}+(?:[0-9]+{_POWER}+)*(?:[0-9](?![0-9.]))?)?|{_CHINESE})
+    (?:(?P<per>[百千万])分之)?
+    (?P<number>{_ARABIC}(?:{_POWER}+(?:[0-9]+{_POWER}+)*(?:[0-9]{{1,4}}(?![0-9.]))?)?|{_CHINESE})
     (?:\ ?(?P<unit>{"|".join(sorted(_UNITS, key=len, reverse=True))})(?!(?<=[a-z])[a-z]))?
     |(?P<symbol>
         \++ | [<>]=? | [≤≥≠=±×÷√%‰$¥€£↑↓]
@@ -60,6 +61,9 @@ _VALUE = re.compile(
     """,
     re.VERBOSE,
 )
+# cn2an reads neither 一点五万 nor 3万5000.
+_DECIMAL_WITH_A_POWER = re.compile("(.+点.+)([万亿])")
+_POWER_WITH_A_REST = re.compile(f"(.+[{_POWERS}])([0-9]{{2,}})")
 _MAY_HOLD_ONE = re.compile(rf"[-0-9{_DIGITS}十拾+<>≤≥≠=±×÷√%‰$¥€£↑↓#]")
 # Runs of these are decoration, as in ==== and >_<.
 _DECORATION = re.compile(r"={2,}|[<>]{2,}|[<>=][_.﹏]+[<>=]|[-=]+>|<-(?![0-9])")
@@ -113,6 +117,11 @@ def _number(text: str, match: re.Match[str]) -> Value | None:
     unit = _UNITS.get(match["unit"], "")
     if unit and not _is_unit(text, match):
         unit, end = "", match.end("number")
+    if unit == "块" and not _is_a_thing(text, end):
+        unit = "元"
+    sign = "-" if match["sign"] else ""
+    if match["sign"] == "负" and words_over(text, at := match.start("sign"), at + 1)[0][0] < at:
+        sign, start = "", at + 1  # it ends another word, as in 自负30%
     is_marked = start < match.start("number")
     if not (written[0].isdigit() or is_marked or _counts(text, match.span("number"), end)):
         return None
@@ -121,9 +130,14 @@ def _number(text: str, match: re.Match[str]) -> Value | None:
         return None
     if unit == "号" and text[:start].endswith("月"):
         unit = "日"
-    comparison, sign = match["comparison"] or "", "-" if match["sign"] else ""
-    percent = "%" if match["percent"] else ""
-    return Value(start, end, _COMPARISONS.get(comparison, comparison) + sign + amount + percent + unit)
+    comparison, per = match["comparison"] or "", _PER.get(match["per"], "")
+    return Value(start, end, _COMPARISONS.get(comparison, comparison) + sign + amount + per + unit)
+
+
+def _is_a_thing(text: str, start: int) -> bool:
+    """Tells whether a noun begins here, which makes 块 a counter, as in 两块电池."""
+    words = words_over(text, start, start + 1)
+    return bool(words) and look_up(text[start : words[0][1]]).tag.startswith("n")
 
 
 def _is_unit(text: str, match: re.Match[str]) -> bool:
@@ -147,7 +161,7 @@ def _counts(text: str, numeral: tuple[int, int], end: int) -> bool:
     if _IDIOMS.match(text, start) or text[start:numeral_end] in _NO_NUMBER_ALONE:
         return False
     has_unit = end > numeral_end
-    if has_unit and numeral_end - start > 1:
+    if (has_unit or "点" in text[start:numeral_end]) and numeral_end - start > 1:
         return True
     words = words_over(text, start, numeral_end)
     first, last = words[0][0], words[-1][1]
@@ -184,6 +198,12 @@ def _with_powers(written: str) -> str | None:
     if len(written) > _LONGEST_NUMERAL:
         return None
     try:
-        return f"{Decimal(str(cn2an(written, 'smart'))).normalize():f}"
+        if found := _DECIMAL_WITH_A_POWER.fullmatch(written):
+            amount = Decimal(str(cn2an(found[1], "smart"))) * Decimal(cn2an(f"一{found[2]}"))
+        elif found := _POWER_WITH_A_REST.fullmatch(written):
+            amount = Decimal(str(cn2an(found[1], "smart"))) + int(found[2])
+        else:
+            amount = Decimal(str(cn2an(written, "smart")))
+        return f"{amount.normalize():f}"
     except (ValueError, KeyError, IndexError):
         return None

@@ -6,6 +6,7 @@ from letdgl.text.editing import EditedText
 from letdgl.text.words.classes import question_kinds, without_grammar
 
 _MOST_QUESTIONS = 3
+_MOST_CHARACTERS = 200
 _SHORTEST = 2
 _JOINT = re.compile(
     r"(?P<joined>[\s,，?？;；。!！]*(?:另外|此外|顺便问?一?下?|再问一?下?|以及)|[\s,，?？;；。!！]+(?:还有|然后|还想问一?下?)"
@@ -15,14 +16,16 @@ _JOINT = re.compile(
 
 def questions_in(reading: EditedText) -> list[EditedText]:
     """Splits a message that has several questions. A clause that asks nothing joins its neighbour."""
-    text, parts, start = reading.text, [], 0
+    text, parts, start = reading.text[:_MOST_CHARACTERS], [], 0
     for joint in _JOINT.finditer(text):
         before, after = text[start : joint.start()], text[joint.end() :]
         is_apart = joint["joined"] or (question_kinds(before) and question_kinds(after))
         if is_apart and _has_subject(before) and _has_subject(after):
             parts.append(reading.part(start, joint.start()))
             start = joint.end()
-    return [*parts, reading.part(start, len(text))][:_MOST_QUESTIONS] if parts else []
+        if len(parts) == _MOST_QUESTIONS:
+            return parts
+    return [*parts, reading.part(start, len(text))] if parts else []
 
 
 def _has_subject(clause: str) -> bool:

@@ -56,12 +56,12 @@ const previewDialog = ({ changes, conflicts }, prefers) => dialog(t("previewTitl
     button(t("cancel"), () => close())),
 ]);
 
-// The column is asked for only once a log could not be read without it.
+// The column and the shop's account are asked for only once a log could not be read without them.
 export function logUpload(status, then, kind) {
-  const column = el("input", { type: "text", autocomplete: "off" });
-  const asking = el("div.wide", { hidden: true }, field(t("logColumn"), column, t("logColumnHint")));
+  const [column, staff] = [0, 1].map(() => el("input", { type: "text", autocomplete: "off" }));
+  const asking = el("div.wide", { hidden: true }, field(t("logColumn"), column, t("logColumnHint")), field(t("logStaff"), staff, t("logStaffHint")));
   return [uploadButton(t("uploadLog"), "log", status, async (route, file) => {
-    const report = await change(`${route}?column=${encodeURIComponent(column.value.trim())}`, file).catch((error) => {
+    const report = await change(`${route}?column=${encodeURIComponent(column.value.trim())}&staff=${encodeURIComponent(staff.value)}`, file).catch((error) => {
       asking.hidden = false;
       throw error;
     });

@@ -118,12 +118,14 @@ def add_uploads(router: APIRouter, workbench: Workbench) -> None:
         return await workbench.edit(learn, "upload")
 
     @router.post("/keeper/log.{kind}")
-    async def take_messages(kind: Kind, request: Request, column: str | None = None) -> Report:
+    async def take_messages(kind: Kind, request: Request, column: str = "", staff: str = "") -> Report:
         """The body is a log of customers' messages, as `letdgl faq build --log` takes it."""
         content, options = await request.body(), ReadOptions(columns=column or None)
 
         def take(index: Index) -> Report:
-            messages = _read(index, f"log.{kind}", content, lambda path: read_messages(path, options))
+            messages = _read(
+                index, f"log.{kind}", content, lambda path: read_messages(path, options, staff=staff.split())
+            )
             return {"messages": int(take_log(index, messages).counts.sum())}
 
         return await workbench.edit(take, "upload")

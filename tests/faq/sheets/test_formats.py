@@ -233,3 +233,11 @@ def test_an_faq_takes_every_sheet_but_its_notes(caplog):
     assert entries == [(("泳帽在哪买",), "游泳"), (("在哪办卡",), "会员")]
     assert "left out: 说明, 待写" in caplog.text and is_faq_sheet(path)
     assert [entry.wordings for entry in read_faq(path, ReadOptions(sheet="会员"))] == [("在哪办卡",)]
+
+
+def test_markdown_keeps_stars_and_brackets_and_a_rule_only_parts_entries():
+    assert [(each.wordings[0], each.answer) for each in read_faq(INPUTS / "formats" / "rules.md")] == [
+        ("3*4规格和5*6规格有什么区别？", "尺寸不同。"),
+        ("<VIP>怎么退订？", "在会员页退订。\n\n**如何操作**\n\n点击右上角。"),
+        ("多久发货？", "两天。"),
+    ]

@@ -36,7 +36,15 @@ def test_courtesy_around_a_question_is_found(wrapped, question):
             "快递还在吗",
             "我想咨询律师",
         ),
-        *("退货太麻烦了", "亲子鉴定多少钱", "客服 电话", "你好", "在吗？谢谢", "有没有娃哈哈"),
+        *(
+            "退货太麻烦了",
+            "亲子鉴定多少钱",
+            "客服 电话",
+            "律师，几点下班",
+            "你好",
+            "在吗？谢谢",
+            "有没有娃哈哈",
+        ),
     ],
 )
 def test_a_polite_word_that_carries_meaning_stays(text):

@@ -11,13 +11,12 @@ from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.schema import WORD
 from letdgl.graph.texts import TextGraphs
-from letdgl.lexicon.lexicon import Lexicon
 from letdgl.models.aligned.words.editing import edited_lattice, edited_text
 from letdgl.text.editing import Edit
 from letdgl.text.lattice import SourcedSpan
 from letdgl.text.segmenters import USER, source_bit
 from letdgl.text.words.courtesy import core_span
-from letdgl.text.words.dictionary import likeliest_cut, look_up, sounds
+from letdgl.text.words.dictionary import likeliest_cut, sounds
 from letdgl.text.words.homophones import Homophones
 from letdgl.text.words.values import values
 
@@ -51,7 +50,6 @@ def edits_of(pair: PairTable, recipe: Recipe) -> tuple[Edits, Edits]:
 class _Text:
     text: str
     words: list[SourcedSpan]
-    lexicon: Lexicon
 
     def __post_init__(self) -> None:
         start, end = core_span(self.text)
@@ -88,7 +86,7 @@ class _Text:
 
 def _texts(graphs: TextGraphs, recipe: Recipe) -> list[_Text]:
     by_text = zip(graphs.texts, graphs.nodes_by_graph(WORD), strict=True)
-    return [_Text(recipe.normalise(text), words, recipe.lexicon) for text, words in by_text]
+    return [_Text(recipe.normalise(text), words) for text, words in by_text]
 
 
 def _edits(a: _Text, b: _Text) -> tuple[Edits, Edits]:
@@ -126,11 +124,7 @@ def _slips(own: _Text, other: _Text) -> list[Edit]:
     if not _may_hold_a_slip(own, other):
         return []
     known = {other.text[start:end] for start, end, _ in other.words}
-    slips = Homophones(known, [other.core]).slips(own.core)
-    # A rare word that both the lexicon and the dictionary have makes sense as it stands.
-    typed = (own.core[start:end] for start, end, _ in slips)
-    are_words = (word in own.lexicon.words and look_up(word).frequency for word in typed)
-    return [slip for slip, is_word in zip(slips, are_words, strict=True) if not is_word]
+    return Homophones(known, [other.core]).slips(own.core)
 
 
 def _may_hold_a_slip(own: _Text, other: _Text) -> bool:

@@ -13,6 +13,7 @@ from letdgl.lexicon.replacement import WordRelation, evidence, marks, weighed
 from letdgl.models.aligned.words.features import TextFeatures
 from letdgl.text.words.classes import without_grammar
 from letdgl.text.words.differences import Difference, Wording, differences, differing, wording
+from letdgl.text.words.order import is_done_to
 
 WordVectors = Callable[[Sequence[str]], np.ndarray]
 
@@ -65,6 +66,9 @@ def _candidates(a: Wording, b: Wording, lexicon: Lexicon) -> list[tuple[Differen
     if not (a.text and b.text) or len(set(a.text) ^ set(b.text)) > most:
         return None
     found = differences(a, b)
+    if is_done_to(a.text, b.text, a.cuts) or is_done_to(b.text, a.text, b.cuts):
+        passive = next(each for each in found if "被" in "".join(each.words))
+        return [(passive, evidence(*passive.words, lexicon, 1)._replace(other_roles=1))]
     size = sum(len(word) for each in found for word in differing(*each.words))
     if size > _MOST_CHARACTERS or (size > most and len(found) > 1):
         return None
@@ -93,7 +97,7 @@ def _weighed(difference: Difference, known: WordRelation, vectors: dict[str, np.
     log_odds, reason = weighed(known)
     is_added = not (word and other)
     is_for_grammar = not is_added and bool(_content(word)) != bool(_content(other))
-    if is_added and not (known.negation or known.grammar):
+    if is_added and not (known.negation or known.grammar or known.other_roles):
         reason = "an added word"
     is_marked = max(marks(known), known.negation)
     return Replaced(

@@ -73,7 +73,8 @@ function figures(answer) {
       el("summary", el("bdi", result.label), el("span.score", result.score.toFixed(2))),
       el("p.typed", result.answer), sides,
       result.behind_on.length > 0 && note(t("behind", result.behind_on.map((word) => `${word.text} ${signed(-word.lead)}`))),
-      note(t("sum", signed(result.base), signed(result.logit))));
+      note(t("sum", signed(result.base), signed(result.logit - result.check))),
+      result.check < 0 && note(t("heldBack", (1 / (1 + Math.exp(result.check - result.logit))).toFixed(2), result.score.toFixed(2))));
   });
   return card(more(t("showFigures"), note(t("figuresLegend", answer.threshold.toFixed(2))), entries));
 }

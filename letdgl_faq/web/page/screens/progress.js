@@ -58,7 +58,7 @@ function bar(label, counts) {
 function messageList(messages) {
   const when = (message) => new Date(1000 * message.time).toLocaleString(locale(), { dateStyle: "medium", timeStyle: "short" });
   const row = (message) => el("li.split",
-    el("div", el("p.typed", message.text), note(when(message), message.picked ? ` · ${t("picked", message.picked)}` : message.verdict === "answer" && ` · ${message.nearest}`)),
+    el("div", el("p.typed", message.text), note(when(message), message.picked !== null ? ` · ${message.picked ? t("picked", message.picked) : t("pickedNone")}` : message.verdict === "answer" && ` · ${message.nearest}`)),
     tag(message.verdict));
   const { input, list } = searchable({ label: t("searchMessages"), items: () => messages, texts: (each) => [each.text], row, step: 10 });
   return [input, list];

@@ -1,0 +1,116 @@
+"""A conversation, the customers' page, and what platforms really send."""
+
+import pytest
+from playwright.sync_api import expect
+
+from letdgl_faq.limits import MAX_MESSAGES_A_MINUTE
+from letdgl_faq.web.replies import DEFAULT_REPLIES
+from tests.faq.web.clicking import PHONE, enter
+from tests.support.serving import CARD, HOURS, TWO_QUESTIONS
+
+FIRST, SECOND = "请到一楼服务台补办。", "每天八点开馆。"
+REMINDER = "<system_reminder>Current datetime: 2026-01-05 09:00 (CST)</system_reminder>"
+
+
+def chat(running, *texts):
+    """The texts are the customer's and ours in turn."""
+    turns = [{"role": "assistant" if at % 2 else "user", "content": text} for at, text in enumerate(texts)]
+    reply = running.post("/v1/chat/completions", messages=turns).raise_for_status().json()
+    return reply["choices"][0]["message"]["content"], reply["verdict"]
+
+
+def logged(running):
+    return [(each["text"], each["picked"]) for each in running.get("/keeper/progress")["messages"]]
+
+
+def test_small_talk_has_its_own_replies_and_is_not_logged(start):
+    running = start()
+    kinds = {
+        "greeting": ["你好", "在吗？", "Hello"],
+        "thanks": ["谢谢", "好的，谢谢你"],
+        "hand_off": ["转人工", "我要找人工客服！"],
+    }
+    for kind, texts in kinds.items():
+        assert {chat(running, text) for text in texts} == {(DEFAULT_REPLIES[kind], kind)}
+    assert logged(running) == [] and chat(running, f"你好，{CARD}") == (FIRST, "answer")
+    assert chat(running, "人工智能的书在哪")[1] not in kinds
+    running.decide("转人工", HOURS).raise_for_status()
+    assert chat(running, "转人工") == (SECOND, "answer")
+
+
+def test_after_a_menu_a_customer_picks_in_words_or_says_that_none_fits(start):
+    running = start()
+    menu, verdict = chat(running, TWO_QUESTIONS)
+    assert chat(running, TWO_QUESTIONS, menu, "5", menu, "都不是") == (DEFAULT_REPLIES["none"], "none")
+    assert verdict == "suggest" and logged(running) == [(TWO_QUESTIONS, "")]
+    picks = {
+        "第一个吧": FIRST,
+        "就是第一个": FIRST,
+        "是的": f"{CARD}\n{FIRST}",
+        "我选②，谢谢": SECOND,
+        "最后一个": SECOND,
+    }
+    assert {said: chat(running, TWO_QUESTIONS, menu, said)[0] for said in picks} == picks
+
+
+def test_what_astrbot_and_open_webui_add_is_no_message(start):
+    running = start()
+    assert chat(running, [{"type": "text", "text": CARD}, {"type": "text", "text": REMINDER}]) == (
+        FIRST,
+        "answer",
+    )
+    assert chat(running, "### Task:\nGenerate a concise title." + "x" * 20_000) == ("{}", "none")
+    assert logged(running) == [(CARD, None)]
+
+
+@pytest.mark.parametrize("added", ["", "/rerank", "/v1/rerank", "/v2/rerank"])
+def test_a_url_that_ends_in_v1_reranks_whatever_a_provider_adds(start, added):
+    assert start().post(f"/v1{added}", query=CARD, documents=[HOURS, CARD]).json()["results"][0]["index"] == 1
+
+
+def test_difys_filter_chooses_among_all_entries(build, start):
+    cities = ["北京", "上海", "广州", "深圳", "成都"]
+    rows = [("营业时间是几点", f"{city}店九点开门。", city) for city in cities]
+    build([("question", "answer", "城市"), *rows], out="branches").ok()
+    running = start("branches")
+    for city in (*cities, "拉萨"):
+        condition = {"conditions": [{"name": ["城市"], "comparison_operator": "is", "value": city}]}
+        records = running.post("/retrieval", query="营业时间是几点", metadata_condition=condition).json()[
+            "records"
+        ]
+        assert [(each["metadata"]["城市"], each["metadata"]["verdict"]) for each in records] == [
+            (city, "answer")
+        ] * (city in cities)
+
+
+def test_the_customers_page_is_off_until_asked_for_needs_no_key_and_limits_the_rate(start, visit):
+    assert start().client.get("/chat").status_code == 404
+    running = start(key="asker", chat=True)
+    assert "frame-ancestors" not in running.client.get("/chat").headers["content-security-policy"]
+    assert running.post("/faq/ask", query=CARD).status_code == 401
+    page = visit(running.url, PHONE | {"base_url": running.url})
+    page.goto("/chat")
+    expect(page.locator(".turn")).to_have_text(DEFAULT_REPLIES["greeting"])
+    enter(page, "input", TWO_QUESTIONS)
+    page.get_by_role("button", name=HOURS).click()
+    expect(page.locator(".turn").last).to_have_text(SECOND)
+    statuses = [
+        running.post("/chat/message", text="你好").status_code for _ in range(2 * MAX_MESSAGES_A_MINUTE)
+    ]
+    assert statuses[0] == 200 and 429 in statuses
+
+
+def test_only_a_named_origin_gets_cors_and_never_for_the_keepers_routes(start):
+    client = start(origins=["https://shop.example/"]).client
+
+    def allowed(origin):
+        asked = client.options(
+            "/v1/chat/completions", headers={"Origin": origin, "Access-Control-Request-Method": "POST"}
+        )
+        return asked.headers.get("access-control-allow-origin")
+
+    assert (allowed("https://shop.example"), allowed("https://other.example")) == (
+        "https://shop.example",
+        None,
+    )
+    assert client.get("/keeper/faq", headers={"Origin": "https://shop.example"}).status_code == 403
