@@ -10,6 +10,8 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 from letdgl.limits import MAX_CONNECTIONS
 
 _MOST = min(MAX_CONNECTIONS, os.sysconf("SC_OPEN_MAX") // 2) if os.name == "posix" else MAX_CONNECTIONS // 2
+BACKLOG = _MOST // 5
+"""asyncio accepts so many at once before any is counted, and each takes a file."""
 
 
 class Connection(H11Protocol):

@@ -19,7 +19,7 @@ from fastapi.middleware.cors import CORSMiddleware
 from starlette.exceptions import HTTPException
 
 from letdgl.errors import LetdglError
-from letdgl.serving.connections import Connection
+from letdgl.serving.connections import BACKLOG, Connection
 from letdgl.serving.guard import Guard
 from letdgl.serving.refusals import Refusal
 from letdgl.serving.rerank import rerank_routes
@@ -44,7 +44,11 @@ def run_server(
         sys.setswitchinterval(_SWITCH_INTERVAL)
         app = make_app(service, *more, origins=origins)
         config = uvicorn.Config(
-            app, http=Connection, log_level="warning", timeout_graceful_shutdown=_SECONDS_FOR_OPEN_REQUESTS
+            app,
+            http=Connection,
+            backlog=BACKLOG,
+            log_level="warning",
+            timeout_graceful_shutdown=_SECONDS_FOR_OPEN_REQUESTS,
         )
         listener.listen()
         address = f"[{host}]" if ":" in host else host

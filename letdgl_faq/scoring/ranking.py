@@ -82,7 +82,8 @@ def _ranking(
     if index.graph and value_of:  # the same for all, since the graph ranks well even where it must not answer
         plain = index.similarity.without_graph(dense, to_all, index.rows_of(entries[0]))
         unproven = index.graph_share * index.sparsity * (1 - plain)
-    candidates, smallness = [], len(index.entries) ** -0.5
+    n_entries = np.count_nonzero(np.isfinite(to_all[index.starts[:-1]]))  # a filter makes the sheet smaller
+    candidates, smallness = [], max(int(n_entries), 1) ** -0.5
     for entry, value in value_of.items():
         rival = next((value_of[other] for other in rivals if other != entry), 0.0)
         row, comparison = _nearest(index, query, entry, to_all, opposed[entry])

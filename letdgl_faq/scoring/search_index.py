@@ -45,7 +45,7 @@ class SearchIndex:
         own.append(list(decided.get(NOT_COVERED, ())))
         self.texts = list(chain.from_iterable(own))
         self._sizes = np.array(list(map(len, own)))
-        self._starts = np.cumsum(self._sizes) - self._sizes
+        self.starts = np.cumsum(self._sizes) - self._sizes
         self.owners = np.repeat(np.arange(len(self._sizes)), self._sizes)
         marks = representatives(self._sizes[:-1]) if entries else np.zeros(0, bool)
         self.is_representative = np.append(marks, np.ones(self._sizes[-1], bool))
@@ -60,7 +60,7 @@ class SearchIndex:
 
     def typed(self, row: int) -> str:
         """Gives a wording as the keeper typed it."""
-        return self.entries[self.owners[row]].wordings[row - self._starts[self.owners[row]]]
+        return self.entries[self.owners[row]].wordings[row - self.starts[self.owners[row]]]
 
     def rows_like(self, key: str) -> list[int]:
         """Gives the rows that are this very question, those of deleted messages too."""
@@ -82,7 +82,7 @@ class SearchIndex:
         return bool(self.rows_like(exact_key(reading)))
 
     def rows_of(self, entry: int) -> range:
-        return range(self._starts[entry], self._starts[entry] + self._sizes[entry])
+        return range(self.starts[entry], self.starts[entry] + self._sizes[entry])
 
     def wording_rows(self, entry: int) -> range:
         """Gives the rows of the keeper's own texts, which are the only ones that a reply may show."""
@@ -103,7 +103,7 @@ class SearchIndex:
     def homophones(self) -> Homophones:
         """Finds the slips of the keyboard for the words of the keeper's wordings."""
         n_wordings = np.array([*(len(each.wordings) for each in self.entries), 0])
-        is_wording = np.arange(len(self.texts)) < (self._starts + n_wordings)[self.owners]
+        is_wording = np.arange(len(self.texts)) < (self.starts + n_wordings)[self.owners]
         own = list(compress(self.texts, is_wording))
         return Homophones({word for text in own for word in text.words.split()}, (text.text for text in own))
 

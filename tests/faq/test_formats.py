@@ -20,6 +20,7 @@ def test_an_index_scores_as_it_did(name):
         assert found == pytest.approx(logits, abs=0.05)  # int8's rounding differs between CPUs
 
 
+@pytest.mark.slow
 def test_the_first_index_is_rebuilt_from_what_it_holds(cli):
     shutil.copytree(FIXTURES / "format-2" / "index", "index")
     expected = json.loads((FIXTURES / "format-2" / "expected.json").read_text(encoding="utf-8"))

@@ -149,6 +149,7 @@ def test_an_export_answers_alike_without_the_log_and_the_keeper_can_delete_it(cl
     assert "--log" in cli("faq", "review", "index").refusal()
 
 
+@pytest.mark.slow
 def test_topics_of_a_bare_log_make_an_faq(cli, tiny_encoder, model):
     subjects = {"申请退款": 9, "修改地址": 7, "苹果手机": 5}
     forms = ["怎么{}", "{}在哪里", "我想{}", "{}呢", "{}可以吗", "关于{}", "{}啊", "要{}", "{}么"]

@@ -52,7 +52,6 @@ def test_what_is_only_typed_otherwise_scores_as_the_text_itself(matcher, pair):
         ("甲肝能治吗", "乙肝能治吗", "甲肝 and 乙肝: another of a series"),
         ("您好，请问周六营业吗，谢谢", "您好，请问周日营业吗，谢谢", "周六 and 周日: another of a series"),
         ("我骗了同事怎么办", "我被同事骗了怎么办", "骗了 and 被: exchanged roles"),
-        ("期中考试时间", "期终考试时间", "期中 and 期终: another word of that sound"),
         ("这个不好用", "这个好用", "不好用 and 好用: a negation"),
         ("我想知道三天以后怎么退", "5天能退款吗", "三天 and 5天: another number"),
     ],

@@ -1,5 +1,6 @@
 """No request stalls the rest."""
 
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -78,7 +79,9 @@ def test_work_whose_client_has_gone_is_dropped(start, held):
 
 def test_large_bodies_cannot_fill_the_memory_nor_shut_out_a_question(start, held, monkeypatch):
     running, body = start(), {"query": CARD, "documents": [LONG * 20]}
-    monkeypatch.setattr(guard, "MAX_WAITING_BYTES", 100_000)
+    size = len(json.dumps(body, ensure_ascii=False).encode())
+    monkeypatch.setattr(guard, "MAX_WAITING_BYTES", size + 10)
+    monkeypatch.setattr(guard, "_SMALL_BODY", size // 2)
     with ThreadPoolExecutor(1) as pool:
         first = pool.submit(running.post, "/rerank", **body)
         wait_for(lambda: held)

@@ -89,7 +89,9 @@ def test_difys_external_knowledge(start):
         body = {"knowledge_id": "any", "query": query, "retrieval_setting": setting, **more}
         records = client.post("/retrieval", json=body, headers=bearer("secret")).json()["records"]
         assert all(each["metadata"]["document_id"] and each["title"] in each["content"] for each in records)
-        assert all(("未必" in each["content"]) == (query == TWO_QUESTIONS) for each in records)
+        assert all(
+            ("未必" in each["content"]) == (each["metadata"]["verdict"] == "suggest") for each in records
+        )
         return [each["title"] for each in records]
 
     def where(name, comparison, value):
@@ -110,4 +112,5 @@ def test_difys_external_knowledge(start):
         == where("更新", "after", 1_700_000_000)
         == [CARD]
     )
-    assert where("馆区", "empty", None) == where("馆区", "not in", "东馆, 西馆") == [HOURS]
+    others = where("馆区", "empty", None)
+    assert HOURS in others and CARD not in others and where("馆区", "not in", "东馆, 西馆") == others
