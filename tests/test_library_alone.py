@@ -57,3 +57,8 @@ def test_its_tests_do_not_use_the_faq():
     own = [path for path in (ROOT / "tests").rglob("*.py") if "faq" not in path.relative_to(ROOT).parts]
     uses = re.compile(r"^ *(from|import) (letdgl_faq|.*\bFaq\b)", flags=re.M)
     assert [path.name for path in own if uses.search(Path(path).read_text(encoding="utf-8"))] == []
+
+
+def test_the_version_is_that_of_the_changelogs_first_section(cli):
+    (latest, *_) = re.findall("^## (.+)", (ROOT / "CHANGELOG.md").read_text(encoding="utf-8"), flags=re.M)
+    assert cli("--version").ok().stdout == f"letdgl {latest}\n"

@@ -6,7 +6,9 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from importlib.metadata import version
 from importlib.util import find_spec
+from typing import Annotated
 
 import typer
 
@@ -35,6 +37,12 @@ _COMMANDS: dict[str, Callable[..., None]] = {
 }
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"letdgl {version('letdgl')}")
+        raise typer.Exit
+
+
 def main(command: str | None = None) -> None:
     """Run `letdgl`, or one of its commands as a script of its own."""
     application = _application()
@@ -50,6 +58,7 @@ def main(command: str | None = None) -> None:
         if command in (None, name):
             app.command(name)(function if name in ("demo", "configs") else with_code(function))
     if command is None:
+        app.callback()(_options)
         application.add_commands(app)
     _set_up_output()
     try:
@@ -61,6 +70,14 @@ def main(command: str | None = None) -> None:
         if isinstance(error, RuntimeError) and not re.search("out of memory|can't allocate", str(error)):
             raise
         sys.exit("Error: Out of memory. Try a smaller --batch-size, or fewer --workers or --segmenters.")
+
+
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def _application() -> Application:

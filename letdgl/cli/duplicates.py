@@ -12,6 +12,7 @@ from letdgl.cli.models import TableFile, Threshold, check_outputs, put_table
 from letdgl.errors import LetdglError
 
 log = logging.getLogger(__name__)
+_MOST_NAMED = 50
 
 
 @with_groups
@@ -40,7 +41,7 @@ def duplicates(
         raise BadParameter("--against-columns and --against-sheet need --against.")
     check_outputs({"--out": out, "--cleaned": cleaned}, [texts, against, words])
 
-    from letdgl.matching.duplicate_tables import RowFile, cleaned_table, found_table, grouped_table
+    from letdgl.matching.duplicate_tables import RowFile, cleaned_table, conflicts, found_table, grouped_table
     from letdgl.matching.matcher import matcher_of
     from letdgl.runtime.saved import open_saved
 
@@ -68,6 +69,14 @@ def duplicates(
     originals = search.against(file.rows, old.rows) if old else search.within(file.rows)
     repeated = f"are in {against}" if old else "repeat a row that is kept"
     log.info("%d of %d rows %s.", sum(map(bool, originals)), len(originals), repeated)
-    put_table(out, *(found_table(file, old, originals) if old else grouped_table(file, originals)))
+    if spared := conflicts(file, originals, old):
+        named = ", ".join(str(file.places[row] + 1) for row in spared[:_MOST_NAMED])
+        more = f", and {len(spared) - _MOST_NAMED:,} more" * (len(spared) > _MOST_NAMED)
+        log.warning(
+            "These rows have another label or answer than their duplicate, and stay: %s%s.", named, more
+        )
+    put_table(
+        out, *(found_table(file, old, originals) if old else grouped_table(file, originals, set(spared)))
+    )
     if cleaned:
-        put_table(cleaned, *cleaned_table(file, originals))
+        put_table(cleaned, *cleaned_table(file, originals, set(spared)))

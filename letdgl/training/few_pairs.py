@@ -16,8 +16,6 @@ from letdgl.models.aligned.model import Aligned
 from letdgl.models.aligned.rescaling import Terms, factors
 
 _BATCH_SIZE, _MOST_BATCHES = 32, 128
-# Set by hand: on the dev sets of `python -m benchmarks.few_pairs`, a difference matters less in longer texts.
-_EXPECTED_SLOPES = (-1.0, 0.0, 0.0)
 _PRIOR_SPREADS = (0.5, 1.0, 0.04, 0.2, 0.2)
 """Of the link's log-slope, the intercept, and the slopes of the standardised features."""
 _FIRST_SLOPE = 3.0
@@ -63,7 +61,7 @@ def _fit(pairs: _Labelled, base: float) -> Tensor:
     priors = torch.tensor(_PRIOR_SPREADS)
 
     def weights_of(point: Tensor) -> Tensor:
-        slopes = torch.tensor(_EXPECTED_SLOPES) + point[2:] / spreads
+        slopes = point[2:] / spreads
         return torch.cat([point[1:2] - slopes @ means, slopes])
 
     def loss_and_gradient(values: np.ndarray) -> tuple[float, np.ndarray]:

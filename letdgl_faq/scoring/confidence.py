@@ -47,10 +47,10 @@ class Regression(NamedTuple):
         return self.weights.value * (math.log1p(value / _FLOOR) / value if value > 0 else 1 / _FLOOR)
 
 
-# `python -m benchmarks.verdicts` prints these three. Runs differ by up to 0.3, with CPU and graph.
+# `python -m benchmarks.verdicts` prints these two. Runs differ by up to 0.3, with CPU and graph.
 FITTED_IS_RIGHT = Regression(EntryFeatures(4.17, -2.49, -1.14, -1.18, 1.03, -3.31, -0.88), bias=2.67)
 IS_AMONG_THE_BEST = Regression(EntryFeatures(3.35, -2.92, 4.74, -1.04, 1.12, -3.89, -0.11), bias=1.19)
 GRAPH_PENALTY = 9.25
-"""This is no fit: it is raised until that command's sheets with a log keep their precision, and by 1 more."""
+"""That command prints the least that keeps its sheets with a log precise. Other sheets need more."""
 IS_RIGHT = FITTED_IS_RIGHT.penalised(GRAPH_PENALTY)
 SUGGESTING_THRESHOLD = 0.28  # set by hand, on the same sheets

@@ -109,6 +109,16 @@ def test_the_cleaned_table_keeps_its_order_its_columns_and_skipped_rows(cli, ali
     )
 
 
+@pytest.mark.parametrize("header", [[("id", "问题", "答案")], []], ids=["named", "bare"])
+def test_a_duplicate_with_another_answer_stays_and_is_named(cli, aligned_run, header):
+    answers = ["点按钮", "找客服", "点按钮 ", "找客服", ""]
+    rows = [(f"{at}0", "怎么退款" + "？" * at, answer) for at, answer in enumerate(answers)]
+    flags = ["--columns", 2, "--cleaned", "clean.tsv", "--out", "groups.tsv"]
+    done = cli("duplicates", aligned_run, write_pairs("texts.tsv", header + rows), *flags).ok()
+    assert cells_of("clean.tsv")[1:] == rows[:2] and "and stay: 2." in done.stderr
+    assert [row[-1] for row in cells_of("groups.tsv")[1:]] == list("11000")
+
+
 @pytest.mark.parametrize("run", ["aligned_run", "tiny_run"])
 def test_new_texts_are_found_in_every_part_of_an_old_list(request, monkeypatch, run):
     monkeypatch.setattr(duplicates, "_OLD_ROWS_AT_A_TIME", 10)
@@ -133,7 +143,7 @@ def test_a_pair_leaks_when_both_its_texts_match_in_either_order(cli, aligned_run
         ("1", *test[0], "2", *train[1]),
         ("3", *test[2], "1", *train[0]),
     ]
-    assert [pair[:3] for pair in read_pairs("clean.tsv").pairs] == [(*test[1][:2], 0)]
+    assert [pair[:3] for pair in read_pairs("clean.tsv").pairs] == [(*test[0][:2], 1), (*test[1][:2], 0)]
     assert (
         "input file" in cli("duplicates", aligned_run, "test.tsv", *flags[:2], "--out", "train.tsv").refusal()
     )
