@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from safetensors.numpy import load, save
 
+from letdgl.limits import MAX_TEXT_CHARACTERS
 from letdgl.matching.embedder import Embedder
 from letdgl.progress import progress
 from letdgl.storage.files import compact_json
@@ -68,7 +69,10 @@ class TextEncoder:
     def __init__(self, model: Embedder, corrections: Sequence[CorrectionRow] = ()) -> None:
         self.model = model.with_corrections(corrections)
         self.corrections = self.model.corrections
-        self.lattice = lru_cache(_REMEMBERED_TEXTS)(self.model.lattice)
+        # A reading may be longer than its text, as 10000 is than 一万.
+        self.lattice = lru_cache(_REMEMBERED_TEXTS)(
+            lambda text: self.model.lattice(text[:MAX_TEXT_CHARACTERS])
+        )
         self.read_wording = lru_cache(_REMEMBERED_TEXTS)(self.read)
 
     def is_readable(self, text: str) -> bool:

@@ -30,7 +30,7 @@ def _learnt(report: dict[str, Any]) -> str:
 
 _ANSWERING = [
     ("faq build faq.tsv --out faq", None),
-    ("faq ask faq 退的钱几天才能到账", _reply),
+    ("faq ask faq 退款几天才能到账", _reply),
     ("faq ask faq 华为手机保修多久", _reply),
     ("faq ask faq 你们招不招兼职", _reply),
 ]

@@ -91,7 +91,9 @@ class KernelRidge:
         """The one inverse serves without some rows too, by the formula for the inverse of a block."""
         inverse = self._inverse
         if is_kept.all():
-            return inverse @ targets
+            # The inverse is symmetric, so the targets of a few entries need only those entries' rows of it.
+            used = np.flatnonzero(targets.any(axis=1)) if targets.ndim > 1 else slice(None)
+            return inverse[used].T @ targets[used]
         padded, left_out = np.zeros((len(is_kept), *targets.shape[1:]), np.float32), np.flatnonzero(~is_kept)
         padded[is_kept] = targets
         solved = inverse @ padded

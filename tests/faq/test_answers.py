@@ -42,6 +42,7 @@ def shop(request, tmp_path_factory, model):
 @given(query=questions | odd_texts)
 @example(query="发SF吗？ 发SF吗")
 @example(query="退款" * 400)
+@example(query="一万元，" * 2500)
 def test_a_reply_agrees_with_itself_and_its_spans_slice_the_typed_texts(shop, query):
     reply = shop.ask(query, top=7)
     results = reply["results"]

@@ -6,9 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
-from letdgl import Matcher
+from letdgl import Faq, Matcher
 from letdgl.runtime.run import Run
 from letdgl.tables.pairs import read_pairs
 from tests.support.samples import INPUTS, ROOT, folder_content
@@ -73,6 +74,12 @@ def test_near_misses_other_scripts_and_unknown_characters_get_their_labels(cli):
                 or not (costliest.text in pair.a and costliest.text in pair.b)
             ), pair
         assert not wrong
+
+
+def test_near_misses_are_asked_back_and_rewordings_are_answered(demo):
+    faq = Faq.build(INPUTS / "club" / "faq.tsv", "club", run=next(demo[0].glob("faq/model-*")))
+    queries = pd.read_csv(INPUTS / "club" / "queries.tsv", sep="\t", keep_default_na=False)
+    assert [each["answer"] or "" for each in faq.ask_many(list(queries["query"]))] == list(queries["answer"])
 
 
 def test_the_demo_leaves_a_users_folder_alone(cli):

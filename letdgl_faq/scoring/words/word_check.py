@@ -76,9 +76,10 @@ def _other_words(comparison: WordComparison, lexicon: Lexicon) -> Mismatch | Non
             [word for word in words if start <= word.span[0] < end]
             for words, (start, end) in zip((ours, theirs), difference.spans, strict=True)
         )
-        are_meant = all(any(not word.is_grammar for word in side) for side in (here, there))
-        if here and there and (are_meant or any(word.is_content for word in here + there)):
-            return Mismatch(*((side[0].span[0], side[-1].span[1]) for side in (here, there)))
+        meant = [[word for word in side if not word.is_grammar] for side in (here, there)]
+        if here and there and (all(meant) or any(word.is_content for word in here + there)):
+            named = meant[0] or here, meant[1] or there
+            return Mismatch(*((side[0].span[0], side[-1].span[1]) for side in named))
     added, missing = (next((w.span for w in words if w.is_content), None) for words in (ours, theirs))
     return Mismatch(added, missing) if added and (missing or len(texts) == 1) else None
 
