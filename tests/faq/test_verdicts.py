@@ -54,7 +54,7 @@ def clinic(tmp_path_factory, model):
         ("电梯能下二楼吗", "能下", "上"),
         ("两块电池在几楼买", "两块", "2元"),
         ("医生，几点下班", "医生", "律师"),
-        ("体检报告什么时候取", "什么时候", "在哪里"),
+        ("体检报告什么时候取", "什么时候", "哪里"),
     ],
 )
 def test_a_word_that_matters_turns_the_answer_into_a_suggestion(clinic, query, ours, theirs):
