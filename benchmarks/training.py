@@ -18,6 +18,7 @@ from letdgl.graph.pairs import PairTable
 from letdgl.graph.schema import TOKEN
 from letdgl.models.registry import make_config
 from letdgl.runtime.devices import Runtime, has_native_bf16
+from letdgl.runtime.memory import reusing_free_memory
 from letdgl.runtime.run import fresh_model
 from letdgl.training.step import Stepper
 from letdgl.training.world import World
@@ -25,6 +26,7 @@ from letdgl.training.world import World
 BATCH_SIZE = 32
 _PAIRS = 2000
 _STEPS = 5
+_LAYERS, _WIDTH, _SPECIAL_TOKENS = 12, 768, 3
 _CPU = torch.device("cpu")
 
 
@@ -46,9 +48,10 @@ def our_side(
     stepper = Stepper(model, config.training, World(runtime.device), total_steps=1000)
 
     def steps(tables: list[PairTable]) -> None:
-        for step, table in enumerate(tables):
-            stepper.backward(table, step)
-            stepper.update(step)
+        with reusing_free_memory():
+            for step, table in enumerate(tables):
+                stepper.backward(table, step)
+                stepper.update(step)
 
     steps(batches[:1])
     return lambda _: sum(map(len, batches)) / seconds_of(lambda: steps(batches))
@@ -92,6 +95,15 @@ def peer_side(
     return rate
 
 
+def _limit(epoch: list[PairTable]) -> float:
+    """Pairs a second, if BERT's dense layers were all the work, without padding and at their best rate."""
+    tokens = np.concatenate([table.count(TOKEN) for table in epoch]).mean() + _SPECIAL_TOKENS
+    states, weights = torch.randn(round(tokens * BATCH_SIZE), _WIDTH), torch.randn(_WIDTH, _WIDTH)
+    product = min(seconds_of(lambda: states @ weights) for _ in range(500))
+    # A layer has 12 times these weights, and each takes part in one product forwards and two backwards.
+    return BATCH_SIZE / (product * 12 * 3 * _LAYERS)
+
+
 def measure(setup: Setup) -> None:
     pairs = setup.work / f"train-{_PAIRS}.tsv"
     pairs.write_bytes(b"".join(setup.lcqmc("train-20k").read_bytes().splitlines(keepends=True)[: _PAIRS + 1]))
@@ -110,10 +122,12 @@ def measure(setup: Setup) -> None:
         }
         plain, grouped, ours = in_turns(sides, setup.rounds, "pairs/s").values()
         report(f"training in {precision} / the peer's", ours / plain, at_least=at_least)
-        print(f"  and / the peer's when it groups by length: {ours / grouped:.2f}")
+        report("  and / the peer's when it groups by length", ours / grouped, at_least=1.15)
         return ours, plain
 
-    _, peer_in_fp32 = compare("fp32", at_least=2.2)
+    ours, peer_in_fp32 = compare("fp32", at_least=2.2)
+    limit = _limit(epoch)
+    print(f"  the encoder's matrix products alone allow {limit:.2f} pairs/s, and we reach {ours / limit:.0%}")
     if has_native_bf16(_CPU):
         ours_in_bf16, _ = compare("bf16", at_least=2)
         report("training in bf16 / the peer's fp32", ours_in_bf16 / peer_in_fp32, at_least=4)

@@ -19,7 +19,7 @@ from letdgl.models.aligned.model import Aligned
 from letdgl.models.base import PairModel
 from letdgl.progress import progress
 from letdgl.runtime.card import write_card
-from letdgl.runtime.memory import release_free_memory
+from letdgl.runtime.memory import reusing_free_memory
 from letdgl.runtime.run import CHECKPOINT, LOGS, RUN_FORMAT, save_weights
 from letdgl.runtime.run_index import EpochRecord, RunIndex
 from letdgl.tasks.metrics import ABOUT_POSITIVES
@@ -29,7 +29,6 @@ from letdgl.training.step import Stepper
 from letdgl.training.world import World
 
 log = logging.getLogger(__name__)
-_STEPS_BETWEEN_TRIMS = 25
 
 
 class Loop:
@@ -136,7 +135,7 @@ class Loop:
         if self._balanced is not None and self._has_had_its_epochs():
             pairs, title, first = self._balanced, "Balanced epoch", position.step - skip
             self._stepper.start_second_stage(range(first, first + pairs.n_batches(config.batch_size)))
-        with progress(title, len(pairs), position.pairs) as advance:
+        with progress(title, len(pairs), position.pairs) as advance, reusing_free_memory():
             started = time.monotonic()
             for table in pairs.shuffled_batches(config.batch_size, [config.seed, epoch], skip):
                 loss = self._stepper.backward(table, position.step)
@@ -147,8 +146,6 @@ class Loop:
                 self._stepper.update(position.step)
                 self._record({"train/loss": loss, "train/schedule": self._stepper.schedule(position.step)})
                 position.step += 1
-                if position.step % _STEPS_BETWEEN_TRIMS == 0:
-                    release_free_memory()
                 position.pairs += len(table)
                 position.loss_sum += loss * len(table)
                 position.seconds += time.monotonic() - started

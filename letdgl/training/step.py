@@ -6,9 +6,11 @@ import torch
 from letdgl.config import TrainingConfig
 from letdgl.graph.pairs import PairTable
 from letdgl.models.base import PairModel
+from letdgl.runtime.memory import release_free_memory
 from letdgl.training.world import World
 
 _MXNET_RMSPROP_DECAY = 0.9
+_STEPS_BETWEEN_TRIMS = 25
 
 
 class Stepper:
@@ -67,6 +69,8 @@ class Stepper:
         for group in self.optimizer.param_groups:
             group["lr"] = self._rates[group["is_pretrained"]] * self.schedule(step)
         self.optimizer.step()
+        if (step + 1) % _STEPS_BETWEEN_TRIMS == 0:
+            release_free_memory()
 
     def schedule(self, step: int) -> float:
         """Linear warm-up to 1, then linear decay."""

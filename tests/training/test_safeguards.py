@@ -1,6 +1,7 @@
 """What keeps a training from misreading its input or losing its work."""
 
 import json
+import platform
 import shutil
 import sys
 from dataclasses import replace
@@ -14,8 +15,9 @@ from letdgl import Matcher
 from letdgl.cache.folder import Cache
 from letdgl.models.let.model import Let
 from letdgl.models.registry import make_config
+from letdgl.runtime.memory import reusing_free_memory
 from letdgl.runtime.run import RUN_FORMAT, Run, save_weights
-from letdgl.training import loop
+from letdgl.training import step
 from tests.support.commands import finish, kill_at, start_child
 from tests.support.samples import DEMO, folder_content, write_pairs
 
@@ -127,6 +129,19 @@ def test_an_lstm_whose_weights_share_a_buffer_is_saved(bilstm):
 
 def test_freed_memory_is_given_back_as_training_goes(cli, command, tiny_cache, monkeypatch):
     calls = []
-    monkeypatch.setattr(loop, "release_free_memory", lambda: calls.append(None))
+    monkeypatch.setattr(step, "release_free_memory", lambda: calls.append(None))
     cli(*command, "--batch-size", 1, "--epochs", 1, "--dev", DEMO / "test.tsv").ok()
     assert len(calls) == len(Cache(tiny_cache)) // 25
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="Only glibc's allocator is tuned.")
+def test_a_step_takes_the_pages_that_the_last_one_freed():
+    def faults():
+        bytearray(b"x") * 2**26
+        before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+        bytearray(b"x") * 2**26
+        return resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before
+
+    resource = pytest.importorskip("resource")
+    with reusing_free_memory():
+        assert faults() < 2**26 / 4096 / 100
