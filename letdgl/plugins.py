@@ -1,16 +1,20 @@
 """One's own segmenters, annotators and models, each registered under a name and a version.
 
-A stored folder holds only those two. Code comes from the user's own program, from `--code`, or from an
+A stored folder holds no code. That comes from the user's own program, from `--code`, or from an
 installed package's entry point.
 """
 
+import ast
+import hashlib
 import importlib.util
+import linecache
 import re
 import sys
-from collections.abc import Callable, Sequence
+import traceback
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from letdgl.errors import LetdglError
 
@@ -39,6 +43,8 @@ class Word(NamedTuple):
 class Plugin(NamedTuple):
     code: Any
     version: str
+    source: str
+    """Tells an edit that the version does not."""
     values: tuple[str, ...] | None = None
     edges: bool = False
 
@@ -94,6 +100,19 @@ def require(kind: Kind, name: str, version: str | None = None) -> Plugin:
     return found
 
 
+def code_digest(**names: Iterable[str]) -> str | None:
+    """Hashes the code of the plug-ins that are named for each kind. It is None if one is not registered."""
+    found = [
+        find(cast(Kind, kind), name)
+        for kind, own in names.items()
+        for name in own
+        if name not in _TAKEN[kind]
+    ]
+    if not all(found):
+        return None
+    return "".join(hashlib.sha256(each.source.encode()).hexdigest()[:16] for each in found if each)
+
+
 def load_code(path: Path) -> None:
     """Runs a file of the user's. A fault in it keeps its traceback, which the user needs."""
     path = path.resolve()
@@ -113,10 +132,24 @@ def _registering(kind: Kind, name: str, version: str, *more: Any) -> Callable[[C
         )
 
     def register(code: Code) -> Code:
-        REGISTERED[kind, name] = Plugin(code, str(version), *more)
+        source = _source(traceback.extract_stack(limit=2)[0].filename, getattr(code, "__name__", ""))
+        REGISTERED[kind, name] = Plugin(code, str(version), source, *more)
         return code
 
     return register
+
+
+def _source(file: str, name: str) -> str:
+    """Gives a file or a notebook's cell, less its comments and the definitions that `name` never uses."""
+    linecache.checkcache(file)
+    statements = ast.parse("".join(linecache.getlines(file))).body
+    unused = {each.name: each for each in statements if isinstance(each, ast.FunctionDef | ast.ClassDef)}
+    if unused.pop(name, None):
+        statements = [each for each in statements if each not in unused.values()]
+        for statement in statements:  # the list grows as it is read
+            used = (each.id for each in ast.walk(statement) if isinstance(each, ast.Name))
+            statements += [unused.pop(each) for each in used if each in unused]
+    return "\n".join(map(ast.unparse, statements))
 
 
 @cache

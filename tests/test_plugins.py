@@ -125,6 +125,34 @@ def test_a_version_is_part_of_the_recipe(cli, build, forget_plugins):
         Matcher.load("aligned")
 
 
+def test_an_edited_plugin_builds_again_under_the_same_version(build, forget_plugins):
+    code = CODE.replace("len(word.text)", "weight(word)") + "def weight(word):\n    return 2\n"
+    build(code).ok()
+    forget_plugins()
+    assert "up to date" in build(code + "def unused():\n    return 1  # a remark\n").ok().stderr
+    forget_plugins()
+    build(code.replace("return 2", "return 33")).ok()
+    assert set(GraphDataset("cache")[0][0].nodes["word"].data["size"].tolist()) == {33}
+
+
+def test_an_experiment_trains_only_the_model_whose_code_was_edited(cli, tiny_cache, forget_plugins):
+    Path("list.toml").write_text('seeds = [0]\n[variants]\nLET = {}\nmine = { model.kind = "mine" }\n')
+    code = """
+import letdgl
+
+@letdgl.model("mine", version="1")
+class Mine(letdgl.Let):
+    def compare(self, states, pairs):
+        return super().compare(states, pairs) + SHIFT
+"""
+    for shift, runs in ((1, 2), (1, 2), (10, 3)):
+        forget_plugins()
+        Path("mine.py").write_text(f"{code}SHIFT = {shift}\n")
+        data = ["--train", tiny_cache, "--dev", tiny_cache, "--epochs", 1]
+        cli("experiment", "list.toml", "--code", "mine.py", *data).ok()
+        assert len(list(Path("experiments/runs").glob("*/run.json"))) == runs
+
+
 @pytest.mark.parametrize(
     ("right", "wrong", "message"),
     [

@@ -13,6 +13,7 @@ from typing import cast
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
+from letdgl import plugins
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import CACHE_FORMAT, Cache, Manifest, ShardRecord, graph_file, texts_file
 from letdgl.cache.summary import Tally, add_tally, summarise, tally
@@ -67,17 +68,21 @@ def build_cache(
     input_digest = _input_digest(pairs, task)
     identity = digest(f"{input_digest}{recipe.digest}".encode())[:10]
     out = out or DEFAULT_PARENT / f"{name}-{identity}"
+    code = plugins.code_digest(segmenter=recipe.segmenters, annotator=recipe.annotators)
+    if wider and code != "":
+        code = wider.manifest.code_digest
     CACHE_FORMAT.check_writable(out)
     workshop = out.resolve().with_name(f".{out.resolve().name}.building")
     with locked(out, wait=True):
-        if _is_fresh(out, pairs, input_digest, recipe):
+        if _is_fresh(out, pairs, input_digest, recipe, code):
             log.info("%s is up to date.", out)
         else:
-            for other_build in set(workshop.glob("build-*")) - {workshop / f"build-{identity}"}:
+            own = workshop / f"build-{identity}{digest(code.encode())[:10] if code else ''}"
+            for other_build in set(workshop.glob("build-*")) - {own}:
                 shutil.rmtree(other_build)
-            build = _Build(workshop / f"build-{identity}", pairs, recipe, task)
+            build = _Build(own, pairs, recipe, task)
             build.write_shards(workers or default_workers(), wider)
-            build.write_manifest(input_digest, encoder)
+            build.write_manifest(input_digest, code or "", encoder)
             _publish(build.folder, out.resolve(), workshop / "replaced")
         shutil.rmtree(workshop, ignore_errors=True)
         cache = Cache(out)
@@ -118,7 +123,7 @@ class _Build:
                 self._write_shard(shard, table)
                 advance(len(table))
 
-    def write_manifest(self, input_digest: str, encoder: str) -> None:
+    def write_manifest(self, input_digest: str, code_digest: str, encoder: str) -> None:
         records = []
         total: dict[str, Counter[str]] = {}
         for shard in range(len(self._shards)):
@@ -129,6 +134,7 @@ class _Build:
         manifest = Manifest(
             input_digest=input_digest,
             recipe_digest=self._recipe.digest,
+            code_digest=code_digest,
             encoder=encoder,
             recipe=self._recipe.describe(),
             task=cast(StoredTask, self._task),
@@ -180,13 +186,17 @@ def _input_digest(pairs: Sequence[Pair], task: Task) -> str:
     return hasher.hexdigest()
 
 
-def _is_fresh(out: Path, pairs: Sequence[Pair], input_digest: str, recipe: Recipe) -> bool:
+def _is_fresh(out: Path, pairs: Sequence[Pair], input_digest: str, recipe: Recipe, code: str | None) -> bool:
+    """`code` is None when a plug-in is not at hand, and so cannot have been edited."""
     if not CACHE_FORMAT.holds(out):
         return False
     try:
         cache = Cache(out)
         if (cache.manifest.input_digest, cache.manifest.recipe_digest) != (input_digest, recipe.digest):
             log.info("Replacing %s: its input or recipe has changed.", out)
+            return False
+        if code not in (None, cache.manifest.code_digest):
+            log.info("Replacing %s: the code of a plug-in has changed.", out)
             return False
         cache.verify()
         if any(kept.row != pair.row for kept, pair in zip(cache.pairs(), pairs, strict=True)):

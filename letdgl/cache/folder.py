@@ -43,6 +43,7 @@ class Manifest(BaseModel):
     """Of the shards, so it stays as it is when the manifest is written again."""
     input_digest: str
     recipe_digest: str
+    code_digest: str = ""  # Of the plug-ins that built it. Formats 1 and 2 have none.
     encoder: str  # What `train` uses when it is not told. Any encoder of the same vocabulary fits.
     recipe: dict[str, str]  # For people. The recipe itself is in recipe/.
     task: StoredTask = MATCH  # formats 1 and 2 have none

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from letdgl import plugins
 from letdgl.cache.folder import Cache
 from letdgl.config import Config
 from letdgl.evaluation.runs import scored
@@ -35,7 +36,7 @@ class Outcome:
 
 @dataclass(frozen=True, kw_only=True)
 class Experiment:
-    """Runs are named by their settings, precision and data, so none is stale or trained twice."""
+    """Runs are named by their settings, precision, data and plug-ins, so none is stale or trained twice."""
 
     folder: Path
     caches: Caches
@@ -77,12 +78,13 @@ class Experiment:
         return Run(folder)
 
     def _run_name(self, config: Config, caches: list[Cache]) -> str:
-        vectors = config.sememe_vectors
+        vectors, manifests = config.sememe_vectors, [cache.manifest for cache in caches]
         parts = [
             config.model_dump_json(exclude={"recipe": True, "model": {"sememe_vectors"}}),
             file_digest(Path(vectors)) if vectors else "",
             self.runtime.precision,
             *[f"counterfactuals {VERSION}"] * any(config.training.counterfactual_shares()),
-            *(cache.manifest.input_digest + cache.manifest.recipe_digest for cache in caches),
+            *(each.input_digest + each.recipe_digest + each.code_digest for each in manifests),
+            *filter(None, [plugins.code_digest(model=[config.model.kind])]),
         ]
         return digest("\n".join(parts).encode())[:10]
