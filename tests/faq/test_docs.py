@@ -126,7 +126,7 @@ def test_the_python_examples_run(forget_plugins):
     names = {}
     for block in (
         blocks("docs/api.md", "python")
-        + blocks("docs/inspect.md", "python")
+        + blocks("docs/explorer.md", "python")
         + blocks("docs/extending.md", "python")
     ):
         exec(block, names)
