@@ -70,8 +70,6 @@ class TrainingConfig(Section):
     metric: Metric = "accuracy"
     patience: int = Field(default=2, ge=1)
     dev_fraction: float = Field(default=0.1, gt=0, lt=1)
-    balanced_epoch: bool = False
-    """One more epoch at the end, on pairs whose shared characters say nothing of their label."""
     robust: bool = False
     """Mixes in counterfactual pairs, which are made from the training texts."""
 

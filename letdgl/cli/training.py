@@ -36,10 +36,6 @@ class TrainingFlags:
     ] = None
     patience: Annotated[int | None, Option(help="Stop after this many epochs without a gain.")] = None
     dev_fraction: Annotated[float | None, Option(help="Held out when there is no --dev.")] = None
-    balanced_epoch: Annotated[
-        bool | None,
-        Option("--balanced-epoch", help="End on pairs whose shared characters do not tell their label."),
-    ] = None
     robust: Annotated[
         bool | None, Option("--robust", help="Mix in pairs that are one edit apart, made from the texts.")
     ] = None

@@ -66,7 +66,6 @@ def _check_task(config: Config) -> None:
     task, training = config.model.task, config.training
     needs = {
         f"The {config.model.kind} model": not config.model.takes_any_task,
-        "--balanced-epoch": training.balanced_epoch,
         "--robust": training.robust,
         "--positive-weight": training.positive_weight != 1,
     }

@@ -22,7 +22,7 @@ def _stored_training(stored: Any, info: ValidationInfo) -> Any:
 
 
 def _own_settings(schema: type[Section], stored: dict[str, Any]) -> Section:
-    """Format 2 holds the settings of both models, and a model ignored those of the other."""
+    """Format 2 holds the settings of both models, and others may hold one that is gone."""
     return schema.model_validate({key: stored[key] for key in stored.keys() & schema.model_fields.keys()})
 
 

@@ -16,7 +16,6 @@ class EpochRecord(BaseModel):
     loss: float
     pairs_per_second: float
     dev: dict[str, float | None]
-    is_balanced: bool = False
 
 
 class RunIndex(BaseModel):

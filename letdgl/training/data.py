@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import torch
 
 from letdgl.cache.building import build_cache
@@ -21,7 +20,6 @@ from letdgl.lexicon.corrections import Corrections
 from letdgl.runtime.saved import load_scorer, open_saved
 from letdgl.storage.files import digest
 from letdgl.tasks.base import Task
-from letdgl.training.balancing import balanced_rows
 from letdgl.training.counterfactuals.mixing import counterfactual_corpus
 from letdgl.training.teacher import taught
 
@@ -33,7 +31,6 @@ class Data(NamedTuple):
     dev: Corpus
     task: Task
     digest: str
-    balanced_rows: np.ndarray | None  # Of `train`, for the balanced epoch. They hold no counterfactuals.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,7 +106,6 @@ def load_data(
         train_pairs = taught(
             train_pairs, recipe, load_scorer(teacher, device=job.device, precision=job.precision)
         )
-    balanced = balanced_rows(train_pairs, dev_pairs, training.seed) if training.balanced_epoch else None
     identity = [cache.manifest.input_digest for cache in caches] + [str(len(train_pairs))]
     # One edit can turn a wording of an FAQ into one that is held out.
     held = (text for table in dev_pairs.tables() for text in table.graphs.texts) if splits else ()
@@ -126,4 +122,4 @@ def load_data(
         corrected = Assembler(recipe, corrections).corrected
         train_pairs, dev_pairs = train_pairs.mapped(corrected), dev_pairs.mapped(corrected)
         identity += [repr(row[:3]) for row in corrections.rows]
-    return Data(train_pairs, dev_pairs, task, digest(" ".join(identity).encode()), balanced)
+    return Data(train_pairs, dev_pairs, task, digest(" ".join(identity).encode()))

@@ -69,7 +69,7 @@ def train(job: Job) -> RunIndex:
         corrections = _corrections(job, config, recipe, resumed or earlier)
         with unloading_segmenters():
             data = load_data(job, config, recipe, corrections, runtime.device, is_resumed=resumed is not None)
-        train_pairs, dev_pairs, task, data_digest, balanced_rows = data
+        train_pairs, dev_pairs, task, data_digest = data
         config = config.model_copy(update={"model": config.model.model_copy(update={"task": task})})
         _warn_of_few_dev_pairs(len(dev_pairs), config, earlier)
         if resumed and not resumed.index.data and any(config.training.counterfactual_shares()):
@@ -107,7 +107,6 @@ def train(job: Job) -> RunIndex:
             folder=job.out,
             train=train_pairs,
             dev=dev_pairs,
-            balanced=None if balanced_rows is None else train_pairs.take(balanced_rows),
             world=world,
             checkpoint_seconds=job.checkpoint_seconds,
         )

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 from torch.utils.tensorboard import SummaryWriter
@@ -15,7 +14,6 @@ from torch.utils.tensorboard import SummaryWriter
 from letdgl.cache.corpus import Corpus
 from letdgl.errors import LetdglError
 from letdgl.evaluation.gains import decides_better, ranks_better
-from letdgl.models.aligned.model import Aligned
 from letdgl.models.base import PairModel
 from letdgl.progress import progress
 from letdgl.runtime.card import write_card
@@ -24,7 +22,6 @@ from letdgl.runtime.run import CHECKPOINT, LOGS, RUN_FORMAT, save_weights
 from letdgl.runtime.run_index import EpochRecord, RunIndex
 from letdgl.tasks.metrics import ABOUT_POSITIVES
 from letdgl.training.checkpoint import Position, load_checkpoint, save_checkpoint
-from letdgl.training.few_pairs import rescale
 from letdgl.training.step import Stepper
 from letdgl.training.world import World
 
@@ -40,7 +37,6 @@ class Loop:
         folder: Path,
         train: Corpus,
         dev: Corpus,
-        balanced: Corpus | None,
         world: World,
         checkpoint_seconds: float,
     ) -> None:
@@ -51,7 +47,6 @@ class Loop:
         self._folder = folder
         self._train = train
         self._dev = dev
-        self._balanced = balanced
         self._world = world
         self._checkpoint_seconds = checkpoint_seconds
         self._steps_per_epoch = train.n_batches(self._config.batch_size)
@@ -91,11 +86,7 @@ class Loop:
         return self._index
 
     def _keep_fallback(self, threshold: float) -> None:
-        model, metric = self._model, self._config.metric
-        can_rescale = isinstance(model, Aligned) and not self._index.starts_trained
-        if can_rescale and rescale(cast(Aligned, model), self._train, self._dev, self._config):
-            log.info("Rescaled the untrained model to these pairs, as dev shows a gain.")
-            threshold = 0.5
+        metric = self._config.metric
         labels, scores = self._score_dev()
         chosen, found = self._threshold(labels, scores), self._task.figures(labels, scores)
         # A lower one also lets other numbers and contrary words match, so it takes asking for recall.
@@ -115,15 +106,10 @@ class Loop:
         )
 
     def _is_done(self) -> bool:
-        if self._balanced is None:
-            return self._has_had_its_epochs()
-        return any(record.is_balanced for record in self._position.history)
-
-    def _has_had_its_epochs(self) -> bool:
         """Patience runs from the best of the epochs, which may still be behind the fallback."""
         values = [record.dev[self._config.metric] or 0.0 for record in self._position.history]
         return (
-            len(values) == self._config.epochs
+            len(values) >= self._config.epochs
             or len(values) - 1 - int(np.argmax(values or [0])) >= self._config.patience
         )
 
@@ -132,9 +118,6 @@ class Loop:
         epoch = len(position.history)
         skip = math.ceil(position.pairs / config.batch_size)
         pairs, title = self._train, f"Epoch {epoch + 1}/{config.epochs}"
-        if self._balanced is not None and self._has_had_its_epochs():
-            pairs, title, first = self._balanced, "Balanced epoch", position.step - skip
-            self._stepper.start_second_stage(range(first, first + pairs.n_batches(config.batch_size)))
         with progress(title, len(pairs), position.pairs) as advance, reusing_free_memory():
             started = time.monotonic()
             for table in pairs.shuffled_batches(config.batch_size, [config.seed, epoch], skip):
@@ -162,7 +145,6 @@ class Loop:
             loss=position.loss_sum / position.pairs,
             pairs_per_second=position.pairs / position.seconds,
             dev=self._task.figures(labels, scores),
-            is_balanced=self._has_had_its_epochs(),
         )
         value = record.dev[metric] or 0.0
         log.info("Epoch %d: loss %.4f, dev %s %.4f.", record.epoch, record.loss, metric, value)

@@ -19,7 +19,7 @@ class Stepper:
         self._synchronised = world.synchronised(model)
         self._config = config
         self._world = world
-        self._steps = range(total_steps)
+        self._total_steps = total_steps
         self._rates = config.learning_rate, config.encoder_learning_rate
         self._parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
 
@@ -58,14 +58,7 @@ class Stepper:
         norm = torch.nn.utils.clip_grad_norm_(self._parameters, self._config.max_gradient_norm)
         return float(self._world.sum(np.array([loss.item() if norm.isfinite() else np.nan]))[0])
 
-    def start_second_stage(self, steps: range) -> None:
-        """These steps get a fresh optimiser and a schedule of their own, at lower rates."""
-        self._steps = steps
-        self._rates = self._config.learning_rate / 2, self._config.encoder_learning_rate / 3
-
     def update(self, step: int) -> None:
-        if step == self._steps.start:
-            self.optimizer.state.clear()
         for group in self.optimizer.param_groups:
             group["lr"] = self._rates[group["is_pretrained"]] * self.schedule(step)
         self.optimizer.step()
@@ -74,6 +67,6 @@ class Stepper:
 
     def schedule(self, step: int) -> float:
         """Linear warm-up to 1, then linear decay."""
-        done, total = step - self._steps.start, len(self._steps)
+        total = self._total_steps
         warmup = round(self._config.warmup_fraction * total)
-        return (done + 1) / warmup if done < warmup else max(total - done, 0) / max(total - warmup, 1)
+        return (step + 1) / warmup if step < warmup else max(total - step, 0) / max(total - warmup, 1)

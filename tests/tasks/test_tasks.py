@@ -132,7 +132,6 @@ def test_what_needs_a_match_says_so(cli, runs, tiny_cache):
         ["rank", run, "苹果", "list.txt"],
         ["serve", run, "--port", 0],
         [*training, "--model", "aligned"],
-        [*training, "--balanced-epoch"],
         [*training, "--robust"],
     ):
         assert "needs to tell which pairs match, and here the task is classes" in cli(*command).refusal()
