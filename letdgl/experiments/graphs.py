@@ -18,7 +18,7 @@ class Caches:
     """A source is a pair file or a cache. What a config leaves unset of its recipe, `base` gives."""
 
     def __init__(self, folder: Path, options: ReadOptions, base: Cache | None) -> None:
-        self._folder, self._options, self._base = folder, options, base
+        self.folder, self._options, self._base = folder, options, base
         self._recipes: dict[str, Recipe] = {}
         self._known: dict[Path, list[Cache]] = {}
 
@@ -36,7 +36,7 @@ class Caches:
         if any(pair.target is None for pair in pairs):
             raise LetdglError(f"The pairs in {source} have no labels, which an experiment needs.")
         wider = next((cache for cache in known if can_narrow(cache.recipe, recipe)), None)
-        out = self._folder / f"{source.resolve().stem}-{identity[:8]}-{recipe.digest[:8]}"
+        out = self.folder / f"{source.resolve().stem}-{identity[:8]}-{recipe.digest[:8]}"
         known.append(
             build_cache(
                 pairs, recipe, name=out.name, encoder=config.model.encoder, task=task, out=out, wider=wider

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import torch
 
-from letdgl.cache.building import build_cache
+from letdgl.cache.building import DEFAULT_PARENT, build_cache
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
 from letdgl.cache.inputs import PairReader, open_data
@@ -42,6 +42,7 @@ class Sources:
     reader: PairReader = field(default_factory=PairReader)
     init_from: Path | None = None
     teacher: Path | None = None
+    counterfactuals_parent: Path = DEFAULT_PARENT
     device: str = "auto"
     precision: str = "auto"
 
@@ -114,6 +115,7 @@ def load_data(
         config,
         recipe,
         device,
+        parent=job.counterfactuals_parent,
         identity=repr((identity, None if dev else training.seed)),
         avoided=set(map(recipe.normalise, held)),
     )

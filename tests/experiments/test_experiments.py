@@ -110,6 +110,11 @@ def test_it_reports_what_training_measured_and_reuses_a_run_until_its_data_chang
     assert len(list(Path("experiments/runs").glob("[!.]*"))) == 3
 
 
+def test_the_counterfactuals_of_its_runs_lie_in_its_own_folder(experiment, tiny_cache):
+    experiment("robust = { training.robust = true }", "--train", tiny_cache, "--dev", tiny_cache, "--seed", 0)
+    assert [each.parent for each in Path().rglob("counterfactuals-*/")] == [Path("experiments/graphs")]
+
+
 def test_it_reports_on_several_sets_of_pairs_and_by_a_column(cli, experiment, tiny_cache):
     kinds = write_pairs(
         "kinds.tsv", [("a", "b", "label", "kind"), *[("退货", "想退货", 1, "x"), ("小米", "吃", 0, "y")] * 2]

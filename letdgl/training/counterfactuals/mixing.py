@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Collection
+from pathlib import Path
 
 import torch
 
-from letdgl.cache.building import DEFAULT_PARENT, build_cache
+from letdgl.cache.building import build_cache
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import CACHE_FORMAT, Cache
 from letdgl.config import Config
@@ -25,6 +26,7 @@ def counterfactual_corpus(
     recipe: Recipe,
     device: torch.device,
     *,
+    parent: Path,
     identity: str,
     avoided: Collection[str],
 ) -> Corpus:
@@ -34,7 +36,7 @@ def counterfactual_corpus(
         return Corpus.of([])
     encoder, is_filtered = config.model.encoder, config.training.robust
     key = digest(repr((VERSION, identity, recipe.digest, counts, is_filtered and encoder)).encode())
-    folder = DEFAULT_PARENT / f"counterfactuals-{key[:10]}"
+    folder = parent / f"counterfactuals-{key[:10]}"
     # Judging takes minutes, and its rounding depends on the device. So all ranks and seeds share one result.
     with locked(folder.with_suffix(".making"), wait=True):
         if CACHE_FORMAT.holds(folder):
