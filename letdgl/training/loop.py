@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from torch.utils.tensorboard import SummaryWriter
@@ -14,6 +15,7 @@ from torch.utils.tensorboard import SummaryWriter
 from letdgl.cache.corpus import Corpus
 from letdgl.errors import LetdglError
 from letdgl.evaluation.gains import decides_better, ranks_better
+from letdgl.models.aligned.model import Aligned
 from letdgl.models.base import PairModel
 from letdgl.progress import progress
 from letdgl.runtime.card import write_card
@@ -22,6 +24,7 @@ from letdgl.runtime.run import CHECKPOINT, LOGS, RUN_FORMAT, save_weights
 from letdgl.runtime.run_index import EpochRecord, RunIndex
 from letdgl.tasks.metrics import ABOUT_POSITIVES
 from letdgl.training.checkpoint import Position, load_checkpoint, save_checkpoint
+from letdgl.training.few_pairs import rescale
 from letdgl.training.step import Stepper
 from letdgl.training.world import World
 
@@ -86,7 +89,11 @@ class Loop:
         return self._index
 
     def _keep_fallback(self, threshold: float) -> None:
-        metric = self._config.metric
+        model, metric = self._model, self._config.metric
+        can_rescale = isinstance(model, Aligned) and not self._index.starts_trained
+        if can_rescale and rescale(cast(Aligned, model), self._train, self._dev, self._config):
+            log.info("Rescaled the untrained model to these pairs, as dev shows a gain.")
+            threshold = 0.5
         labels, scores = self._score_dev()
         chosen, found = self._threshold(labels, scores), self._task.figures(labels, scores)
         # A lower one also lets other numbers and contrary words match, so it takes asking for recall.

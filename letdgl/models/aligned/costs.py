@@ -12,7 +12,7 @@ from letdgl.lexicon.replacement import WEIGHTS
 from letdgl.models.aligned.alignment import CONFLICT_COST, AlignmentBatch
 from letdgl.models.aligned.bi_encoder import ModelOutput
 from letdgl.models.aligned.config import AlignedConfig
-from letdgl.models.aligned.rescaling import Rescaling
+from letdgl.models.aligned.rescaling import Rescaling, Terms, pair_features
 from letdgl.models.aligned.words.features import WordFeatures
 from letdgl.models.aligned.words.replacements import Cues
 from letdgl.models.layers.kernels import Kernel, Relation, relations_of, sum_by
@@ -99,6 +99,11 @@ class Costs(nn.Module):
         self.fact_weights.mul_(1 + share * (_LEARNING_SHARE_OF_WEIGHTS - 1))
 
     def forward(self, states: AlignedStates, pairs: AlignmentBatch, kernel: Kernel) -> ModelOutput:
+        return self.with_terms(states, pairs, kernel)[0]
+
+    def with_terms(
+        self, states: AlignedStates, pairs: AlignmentBatch, kernel: Kernel
+    ) -> tuple[ModelOutput, Terms]:
         opposite = relations_of(pairs.edges, kernel)[schema.OPPOSITE]
         facts = WordFeatures(*pairs.facts.unbind(dim=1))
         words, views = (each.index_select(0, pairs.words) for each in (states.words, states.views))
@@ -128,17 +133,20 @@ class Costs(nn.Module):
         marks = shares * (
             facts.is_exchanged + facts.has_other_number + facts.has_lone_negation + facts.is_mistaken
         )
-        by_use = torch.stack([pairs.shares, marks], dim=1)
-        n_words, n_marks = sum_by(pairs.pairs, by_use, gap.shape[0]).unbind(dim=1)
+        by_use = torch.stack([pairs.shares, marks, pairs.blames, learned + fixed], dim=1)
+        n_words, n_marks, has_word, others = sum_by(pairs.pairs, by_use, gap.shape[0]).unbind(dim=1)
         word = Cues(*pairs.cues.unbind(dim=1))
         is_marked = (n_marks + word.is_marked + torch.as_tensor(word.log_odds).relu() > 0).float()
-        factor = self.rescaling(n_words, mismatch, cosine.detach(), is_marked)
+        terms = Terms(
+            pair_features(n_words, mismatch, cosine.detach()), is_marked, gap + has_word * replaced, others
+        )
+        factor = self.rescaling(terms.features, terms.is_marked)
         gap, replaced = factor * gap, factor * replaced
 
         costs = learned + blames * gap[pairs.pairs] + pairs.blames * replaced[pairs.pairs] + fixed
         bases = self.base - unclaimed * gap
         logits = bases - sum_by(pairs.pairs, costs, bases.shape[0])
-        return ModelOutput(logits, bases, costs, alignment.squeeze(-1), states.sense_weights)
+        return ModelOutput(logits, bases, costs, alignment.squeeze(-1), states.sense_weights), terms
 
 
 def _dots(opposite: Relation, vectors: Tensor, pairs: AlignmentBatch, kernel: Kernel) -> Tensor:

@@ -27,6 +27,7 @@ from letdgl.models.aligned.calibration import scale_factor
 from letdgl.models.aligned.config import AlignedConfig, AlignedTrainingConfig
 from letdgl.models.aligned.costs import AlignedStates, Costs
 from letdgl.models.aligned.exported import head_inputs
+from letdgl.models.aligned.rescaling import Terms
 from letdgl.models.aligned.senses import SenseChoice
 from letdgl.models.base import PairModel, Traceable, moved
 from letdgl.models.encoders import Encoder
@@ -111,6 +112,11 @@ class Aligned(BiEncoder, PairModel):
         kernel = self.kernel if len(pairs.members) > _PAIRS_WORTH_A_GRAPH else "torch"
         output = self.costs(self.read_embedded(texts, self._embedded(texts), kernel), pairs, kernel)
         return ModelOutput(*(each.cpu().numpy() for each in output))
+
+    @torch.no_grad()
+    def terms(self, pairs: PairTable) -> Terms:
+        texts, alignment = self.scoring().batch(pairs)
+        return self.costs.with_terms(self.read(texts), alignment, self.kernel)[1]
 
     @classmethod
     def fresh(cls, config: AlignedConfig, recipe: Recipe) -> Self:
