@@ -87,7 +87,9 @@ def peer_side(
             report_to="none",
             disable_tqdm=True,
         )
-        model = CrossEncoder(DEFAULT_ENCODER, num_labels=1, device=device)
+        # The tuned peer gets the attention that we use in bf16 on a CPU, where the default one is slow.
+        tuning = {"attn_implementation": "eager"} if grouped and bf16 and device == "cpu" else {}
+        model = CrossEncoder(DEFAULT_ENCODER, num_labels=1, device=device, model_kwargs=tuning)
         with contextlib.redirect_stdout(io.StringIO()):
             trainer = CrossEncoderTrainer(model=model, args=arguments, train_dataset=rows)
             return len(rows) / seconds_of(trainer.train)
@@ -95,10 +97,11 @@ def peer_side(
     return rate
 
 
-def _limit(epoch: list[PairTable]) -> float:
+def _limit(epoch: list[PairTable], dtype: torch.dtype) -> float:
     """Pairs a second, if BERT's dense layers were all the work, without padding and at their best rate."""
     tokens = np.concatenate([table.count(TOKEN) for table in epoch]).mean() + _SPECIAL_TOKENS
-    states, weights = torch.randn(round(tokens * BATCH_SIZE), _WIDTH), torch.randn(_WIDTH, _WIDTH)
+    states = torch.randn(round(tokens * BATCH_SIZE), _WIDTH, dtype=dtype)
+    weights = torch.randn(_WIDTH, _WIDTH, dtype=dtype)
     product = min(seconds_of(lambda: states @ weights) for _ in range(500))
     # A layer has 12 times these weights, and each takes part in one product forwards and two backwards.
     return BATCH_SIZE / (product * 12 * 3 * _LAYERS)
@@ -123,11 +126,11 @@ def measure(setup: Setup) -> None:
         plain, grouped, ours = in_turns(sides, setup.rounds, "pairs/s").values()
         report(f"training in {precision} / the peer's", ours / plain, at_least=at_least)
         report("  and / the peer's when it groups by length", ours / grouped, at_least=1.15)
+        limit = _limit(epoch, torch.bfloat16 if bf16 else torch.float32)
+        print(f"  the encoder's products alone allow {limit:.2f} pairs/s, and we reach {ours / limit:.0%}")
         return ours, plain
 
-    ours, peer_in_fp32 = compare("fp32", at_least=2.2)
-    limit = _limit(epoch)
-    print(f"  the encoder's matrix products alone allow {limit:.2f} pairs/s, and we reach {ours / limit:.0%}")
+    _, peer_in_fp32 = compare("fp32", at_least=2.2)
     if has_native_bf16(_CPU):
         ours_in_bf16, _ = compare("bf16", at_least=2)
         report("training in bf16 / the peer's fp32", ours_in_bf16 / peer_in_fp32, at_least=4)
