@@ -87,7 +87,7 @@ def peer_side(
             report_to="none",
             disable_tqdm=True,
         )
-        # The tuned peer gets the attention that we use in bf16 on a CPU, where the default one is slow.
+        # The grouping peer gets the attention that we use in bf16 on a CPU, where the default one is slow.
         tuning = {"attn_implementation": "eager"} if grouped and bf16 and device == "cpu" else {}
         model = CrossEncoder(DEFAULT_ENCODER, num_labels=1, device=device, model_kwargs=tuning)
         with contextlib.redirect_stdout(io.StringIO()):
