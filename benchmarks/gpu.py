@@ -35,6 +35,7 @@ _SAMPLE = Path(str(files("letdgl") / "demo" / "train.tsv"))
 def main(
     pairs: Annotated[Path, typer.Option(exists=True, help="Default: the sample's.")] = _SAMPLE,
     lexicon: str = "sample",
+    segmenters: str = "jieba,pkuseg,thulac",
     rounds: Annotated[int, typer.Option(min=1)] = 3,
 ) -> None:
     gpu = Runtime.choose("auto", "fp32")
@@ -46,7 +47,8 @@ def main(
     with tempfile.TemporaryDirectory() as folder:
         work, results = Path(folder), list[bool]()
         for name, settings in MODELS.items():
-            letdgl("build", pairs, "--model", name, "--lexicon", lexicon, "--out", work / name)
+            recipe = ("--model", name, "--lexicon", lexicon, "--segmenters", segmenters)
+            letdgl("build", pairs, *recipe, "--out", work / name)
             print(f"\n{name}")
             results += agreements(Cache(work / name), make_config(settings), gpu)
             results.append(_trains(work / name, name, pairs, gpu))
