@@ -4,19 +4,18 @@ A stored folder holds no code. That comes from the user's own program, from `--c
 installed package's entry point.
 """
 
-import ast
 import hashlib
 import importlib.util
-import linecache
 import re
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from letdgl.errors import LetdglError
+from letdgl.plugin_source import source_of
 
 ENTRY_POINTS = "letdgl.plugins"
 Kind = Literal["segmenter", "annotator", "model"]
@@ -43,8 +42,8 @@ class Word(NamedTuple):
 class Plugin(NamedTuple):
     code: Any
     version: str
-    source: str
-    """Tells an edit that the version does not."""
+    digest: str
+    """Of its source, to tell an edit that the version does not. It is empty if that cannot be read."""
     values: tuple[str, ...] | None = None
     edges: bool = False
 
@@ -100,17 +99,22 @@ def require(kind: Kind, name: str, version: str | None = None) -> Plugin:
     return found
 
 
-def code_digest(**names: Iterable[str]) -> str | None:
-    """Hashes the code of the plug-ins that are named for each kind. It is None if one is not registered."""
-    found = [
-        find(cast(Kind, kind), name)
-        for kind, own in names.items()
-        for name in own
-        if name not in _TAKEN[kind]
-    ]
-    if not all(found):
-        return None
-    return "".join(hashlib.sha256(each.source.encode()).hexdigest()[:16] for each in found if each)
+def code_digests(**names: Iterable[str]) -> dict[str, str]:
+    """Gives a digest for each named plug-in that is at hand, under a key such as "segmenter twos"."""
+    own = ((kind, name) for kind, each in names.items() for name in each if name not in _TAKEN[kind])
+    found = {f"{kind} {name}": find(cast(Kind, kind), name) for kind, name in own}
+    return {key: plugin.digest for key, plugin in found.items() if plugin and plugin.digest}
+
+
+def require_unedited(stored: Mapping[str, str]) -> None:
+    """Refuses the plug-ins at hand whose code is no longer that of these `code_digests`."""
+    for key, digest in stored.items():
+        kind, name = key.split()
+        if code_digests(**{kind: [name]}).get(key, digest) != digest:
+            raise LetdglError(
+                f"The code of the {key} has changed since this was made with it. "
+                "Give the earlier code with --code, or build and train again."
+            )
 
 
 def load_code(path: Path) -> None:
@@ -132,24 +136,12 @@ def _registering(kind: Kind, name: str, version: str, *more: Any) -> Callable[[C
         )
 
     def register(code: Code) -> Code:
-        source = _source(traceback.extract_stack(limit=2)[0].filename, getattr(code, "__name__", ""))
-        REGISTERED[kind, name] = Plugin(code, str(version), source, *more)
+        source = source_of(traceback.extract_stack(limit=2)[0].filename, getattr(code, "__name__", ""))
+        digest = source and hashlib.sha256(source.encode()).hexdigest()[:16]
+        REGISTERED[kind, name] = Plugin(code, str(version), digest, *more)
         return code
 
     return register
-
-
-def _source(file: str, name: str) -> str:
-    """Gives a file or a notebook's cell, less its comments and the definitions that `name` never uses."""
-    linecache.checkcache(file)
-    statements = ast.parse("".join(linecache.getlines(file))).body
-    unused = {each.name: each for each in statements if isinstance(each, ast.FunctionDef | ast.ClassDef)}
-    if unused.pop(name, None):
-        statements = [each for each in statements if each not in unused.values()]
-        for statement in statements:  # the list grows as it is read
-            used = (each.id for each in ast.walk(statement) if isinstance(each, ast.Name))
-            statements += [unused.pop(each) for each in used if each in unused]
-    return "\n".join(map(ast.unparse, statements))
 
 
 @cache

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from letdgl.errors import LetdglError
+from letdgl.tables.formats.overwriting import has_content
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source
-from letdgl.tables.formats.writing import check_table_path
 from letdgl.text.tokenizer import has_visible_character
 from letdgl_faq.faults import Fault
 from letdgl_faq.index import Index
@@ -71,9 +71,8 @@ def take_log(index: Index, messages: Sequence[str] | None) -> Log:
 
 def save_sheet(folder: Path, out: Path) -> None:
     """Writes the FAQ as a sheet, unless that would replace work which the index does not have."""
-    check_table_path(out)
     contents, history = read_contents(folder)
-    if out.exists():
+    if has_content(out):
         try:
             found = imported(as_sheet(read_rows(out), ()), contents, history)
             is_spare = found.contents == contents and not (found.rows and found.conflicts)

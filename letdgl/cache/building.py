@@ -15,7 +15,15 @@ from pydantic import BaseModel, ValidationError
 
 from letdgl import plugins
 from letdgl.cache.corpus import Corpus
-from letdgl.cache.folder import CACHE_FORMAT, Cache, Manifest, ShardRecord, graph_file, texts_file
+from letdgl.cache.folder import (
+    CACHE_FORMAT,
+    Cache,
+    Manifest,
+    ShardRecord,
+    graph_file,
+    source_digests,
+    texts_file,
+)
 from letdgl.cache.summary import Tally, add_tally, summarise, tally
 from letdgl.cache.workers import assemble, default_workers
 from letdgl.errors import LetdglError
@@ -60,32 +68,34 @@ def build_cache(
     out: Path | None = None,
     workers: int | None = None,
     wider: Cache | None = None,
+    source: Path | None = None,
 ) -> Cache:
     """Gives the cache of these pairs: the one at `out` if it is fresh and whole, or else a new one.
 
     `wider` is a cache of the same pairs whose graphs can be narrowed to this recipe, which saves segmenting.
+    `source` is the file that the pairs were read from.
     """
     input_digest = _input_digest(pairs, task)
     identity = digest(f"{input_digest}{recipe.digest}".encode())[:10]
     out = out or DEFAULT_PARENT / f"{name}-{identity}"
-    code = plugins.code_digest(segmenter=recipe.segmenters, annotator=recipe.annotators)
-    if wider and code != "":
-        code = wider.manifest.code_digest
+    plugins.require_unedited(recipe.code)
     CACHE_FORMAT.check_writable(out)
     workshop = out.resolve().with_name(f".{out.resolve().name}.building")
     with locked(out, wait=True):
-        if _is_fresh(out, pairs, input_digest, recipe, code):
+        if _is_fresh(out, pairs, input_digest, recipe):
             log.info("%s is up to date.", out)
         else:
-            own = workshop / f"build-{identity}{digest(code.encode())[:10] if code else ''}"
+            own = workshop / f"build-{identity}"
             for other_build in set(workshop.glob("build-*")) - {own}:
                 shutil.rmtree(other_build)
             build = _Build(own, pairs, recipe, task)
             build.write_shards(workers or default_workers(), wider)
-            build.write_manifest(input_digest, code or "", encoder)
+            build.write_manifest(input_digest, encoder)
             _publish(build.folder, out.resolve(), workshop / "replaced")
         shutil.rmtree(workshop, ignore_errors=True)
         cache = Cache(out)
+        if source and source.is_file() and cache.manifest.source_digests != (known := source_digests(source)):
+            cache.note(source_digests=known)
     warn_of_truncation(cache.manifest.summary.truncated, len(cache), recipe)
     return cache
 
@@ -123,7 +133,7 @@ class _Build:
                 self._write_shard(shard, table)
                 advance(len(table))
 
-    def write_manifest(self, input_digest: str, code_digest: str, encoder: str) -> None:
+    def write_manifest(self, input_digest: str, encoder: str) -> None:
         records = []
         total: dict[str, Counter[str]] = {}
         for shard in range(len(self._shards)):
@@ -134,7 +144,6 @@ class _Build:
         manifest = Manifest(
             input_digest=input_digest,
             recipe_digest=self._recipe.digest,
-            code_digest=code_digest,
             encoder=encoder,
             recipe=self._recipe.describe(),
             task=cast(StoredTask, self._task),
@@ -186,17 +195,16 @@ def _input_digest(pairs: Sequence[Pair], task: Task) -> str:
     return hasher.hexdigest()
 
 
-def _is_fresh(out: Path, pairs: Sequence[Pair], input_digest: str, recipe: Recipe, code: str | None) -> bool:
-    """`code` is None when a plug-in is not at hand, and so cannot have been edited."""
+def _is_fresh(out: Path, pairs: Sequence[Pair], input_digest: str, recipe: Recipe) -> bool:
     if not CACHE_FORMAT.holds(out):
         return False
     try:
         cache = Cache(out)
-        if (cache.manifest.input_digest, cache.manifest.recipe_digest) != (input_digest, recipe.digest):
-            log.info("Replacing %s: its input or recipe has changed.", out)
+        if cache.manifest.recipe_digest != recipe.digest:
+            log.info("Replacing %s: its recipe differs in its %s.", out, cache.recipe.differences(recipe))
             return False
-        if code not in (None, cache.manifest.code_digest):
-            log.info("Replacing %s: the code of a plug-in has changed.", out)
+        if cache.manifest.input_digest != input_digest:
+            log.info("Replacing %s: its pairs have changed.", out)
             return False
         cache.verify()
         if any(kept.row != pair.row for kept, pair in zip(cache.pairs(), pairs, strict=True)):

@@ -1,6 +1,7 @@
 """Reading a cache. Only its graphs need torch and DGL."""
 
 import json
+import os
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
@@ -13,9 +14,10 @@ from letdgl.cache.summary import Summary
 from letdgl.errors import LetdglError
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
-from letdgl.storage.files import file_digest
+from letdgl.storage.files import digest, file_digest
 from letdgl.storage.folders import FolderFormat
-from letdgl.tables.pairs import Pair
+from letdgl.tables.formats.reading import ReadOptions
+from letdgl.tables.pairs import Pair, read_pairs
 from letdgl.tasks.base import Task
 from letdgl.tasks.kinds import StoredTask
 from letdgl.tasks.match import MATCH
@@ -23,7 +25,7 @@ from letdgl.tasks.match import MATCH
 CACHE_FORMAT = FolderFormat(
     noun="cache",
     index_name="manifest.json",
-    version=3,
+    version=4,
     remedy="Rebuild it: run the `letdgl build` command that made it again, with the same --out.",
 )
 
@@ -43,12 +45,17 @@ class Manifest(BaseModel):
     """Of the shards, so it stays as it is when the manifest is written again."""
     input_digest: str
     recipe_digest: str
-    code_digest: str = ""  # Of the plug-ins that built it. Formats 1 and 2 have none.
+    source_digests: list[str] = []  # By which its pair file is known. Formats 1 to 3 have none.
     encoder: str  # What `train` uses when it is not told. Any encoder of the same vocabulary fits.
     recipe: dict[str, str]  # For people. The recipe itself is in recipe/.
     task: StoredTask = MATCH  # formats 1 and 2 have none
     summary: Summary
     shards: list[ShardRecord] = Field(min_length=1)
+
+
+def source_digests(file: Path) -> list[str]:
+    """A file is known by its place, though it be edited, and by its name and content, though it be moved."""
+    return [digest(os.fsencode(each)) for each in (file.resolve(), f"{file.name} {file_digest(file)}")]
 
 
 def graph_file(shard: int) -> str:
@@ -116,6 +123,22 @@ class Cache:
             more = f", and {len(found) - 5} more shards" if len(found) > 5 else ""
             raise CACHE_FORMAT.damaged(self.folder, ", ".join(found[:5]) + more)
         _ = self.recipe
+
+    def note(self, **fields: object) -> None:
+        """Changes fields of the manifest on which no graph depends. The caller holds the lock."""
+        self.manifest = self.manifest.model_copy(update=fields)
+        CACHE_FORMAT.write_index(self.folder, self.manifest)
+
+    def was_built_from(self, file: Path) -> bool:
+        if self.manifest.source_digests:
+            return not {*self.manifest.source_digests}.isdisjoint(source_digests(file))
+        # A cache that does not know its file takes any with its pairs for it, unless a command wrote that.
+        try:
+            found = read_pairs(file, ReadOptions(skip_bad_rows=True), labels=False)
+        except LetdglError:
+            return False
+        is_output = not {"score", "pair"}.isdisjoint(found.header)
+        return not is_output and [pair[:2] for pair in found.pairs] == [pair[:2] for pair in self.pairs()]
 
     def require_recipe(self, recipe: Recipe, whose: str) -> None:
         if self.manifest.recipe_digest != recipe.digest:

@@ -5,8 +5,9 @@ from functools import cache as once
 from pathlib import Path
 from typing import Self
 
+from letdgl import plugins
 from letdgl.cache.building import build_cache
-from letdgl.cache.folder import CACHE_FORMAT, Cache
+from letdgl.cache.folder import Cache
 from letdgl.config import Config
 from letdgl.errors import LetdglError
 from letdgl.graph.recipe import Recipe
@@ -54,7 +55,14 @@ def build_file(
         source, replace(options, task=options.task or config.model.task.name), has_token=has_token
     )
     built = build_cache(
-        file.pairs, recipe(), name=source.stem, encoder=encoder, task=file.task, out=out, workers=workers
+        file.pairs,
+        recipe(),
+        name=source.stem,
+        encoder=encoder,
+        task=file.task,
+        out=out,
+        workers=workers,
+        source=source,
     )
     _set_default_encoder(built, encoder)
     return built
@@ -64,8 +72,7 @@ def _set_default_encoder(cache: Cache, encoder: str) -> None:
     """Encoders of one vocabulary share a cache, which remembers the one it was last built for."""
     if cache.manifest.encoder != encoder:
         with locked(cache.folder, wait=True):
-            manifest = Cache(cache.folder).manifest
-            CACHE_FORMAT.write_index(cache.folder, manifest.model_copy(update={"encoder": encoder}))
+            Cache(cache.folder).note(encoder=encoder)
 
 
 def open_data(
@@ -76,13 +83,14 @@ def open_data(
         file = reader.read(data, recipe.tokenizer.has_token)
         if needs_labels and any(pair.target is None for pair in file.pairs):
             raise _no_labels(data)
-        return build_cache(file.pairs, recipe, name=data.stem, encoder=encoder, task=file.task)
+        return build_cache(file.pairs, recipe, name=data.stem, encoder=encoder, task=file.task, source=data)
     cache = Cache(data)
     if needs_labels and cache.manifest.summary.unlabelled:
         raise _no_labels(data)
     if (task := reader.options.task or "match") != cache.task.name:
         raise LetdglError(f"The task of the cache {data} is {cache.task.name}, and here the task is {task}.")
     cache.require_recipe(recipe, whose)
+    plugins.require_unedited(recipe.code)
     cache.verify()
     return cache
 

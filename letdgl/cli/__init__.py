@@ -15,6 +15,7 @@ import typer
 from letdgl.cli import duplicates, experiments, graphs, inspecting, models, serve, training
 from letdgl.cli.application import Application
 from letdgl.cli.flags import with_code
+from letdgl.cli.outputs import guarded
 from letdgl.errors import LetdglError
 
 _COMMANDS: dict[str, Callable[..., None]] = {
@@ -43,8 +44,8 @@ def _print_version(is_asked: bool) -> None:
         raise typer.Exit
 
 
-def main(command: str | None = None) -> None:
-    """Run `letdgl`, or one of its commands as a script of its own."""
+def make_app(command: str | None = None) -> typer.Typer:
+    """Makes `letdgl`, or one of its commands as a program of its own."""
     application = _application()
     app = typer.Typer(
         help="Tell whether two short Chinese texts mean the same, and show why.",
@@ -60,6 +61,15 @@ def main(command: str | None = None) -> None:
     if command is None:
         app.callback()(_options)
         application.add_commands(app)
+    for group in (app, *(each.typer_instance for each in app.registered_groups)):
+        for each in group.registered_commands if group else ():
+            each.callback = each.callback and guarded(each.callback)
+    return app
+
+
+def main(command: str | None = None) -> None:
+    """Run `letdgl`, or one of its commands as a script of its own."""
+    app = make_app(command)
     _set_up_output()
     try:
         app()

@@ -8,7 +8,8 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option
 
 from letdgl.cli.flags import ReadFlags, RunFolder, RuntimeFlags, WordsFile, with_groups
-from letdgl.cli.models import TableFile, Threshold, check_outputs, put_table
+from letdgl.cli.models import Threshold
+from letdgl.cli.outputs import TABLE_FILE, TableOutput, put_table
 from letdgl.errors import LetdglError
 
 log = logging.getLogger(__name__)
@@ -20,9 +21,11 @@ def duplicates(
     run: RunFolder,
     texts: Annotated[Path, Argument(exists=True, help="One text a line, a table, a pair file or a cache.")],
     *,
-    out: TableFile = None,
+    out: Annotated[Path | None, TABLE_FILE, TableOutput(("row", "score"))] = None,
     cleaned: Annotated[
-        Path | None, Option(metavar="FILE", help="Also write the table without its duplicates.")
+        Path | None,
+        Option(metavar="FILE", help="Also write the table without its duplicates."),
+        TableOutput(),
     ] = None,
     against: Annotated[
         Path | None, Option(metavar="FILE", exists=True, help="Find the rows that this older file has too.")
@@ -39,15 +42,17 @@ def duplicates(
     """Find the rows that mean the same, and say which to keep."""
     if not against and (against_columns or against_sheet):
         raise BadParameter("--against-columns and --against-sheet need --against.")
-    check_outputs({"--out": out, "--cleaned": cleaned}, [texts, against, words])
 
     from letdgl.matching.duplicate_tables import RowFile, cleaned_table, conflicts, found_table, grouped_table
     from letdgl.matching.matcher import matcher_of
     from letdgl.runtime.saved import open_saved
+    from letdgl.tables.formats.overwriting import refuse_lost_columns
 
     saved, options = open_saved(run), reading.options()
     saved.index.model.task.require_matches("Finding duplicates")
     file, old = RowFile.read(texts, options, saved.recipe.tokenizer), None
+    if cleaned:  # before the search, which may take long
+        refuse_lost_columns(cleaned, file.header)
     if against:
         options = replace(
             options, columns=against_columns or options.columns, sheet=against_sheet or options.sheet

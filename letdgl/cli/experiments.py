@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from typer import Argument, BadParameter, Option
 
 from letdgl.cli.flags import ModelKind, ReadFlags, RecipeFlags, RuntimeFlags, with_groups
+from letdgl.cli.outputs import FolderOutput
 from letdgl.errors import LetdglError
 
 log = logging.getLogger(__name__)
@@ -27,9 +28,9 @@ def experiment(
     by: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Report on each of its values too. Repeatable.")
     ] = None,
-    out: Annotated[Path, Option(metavar="DIR", file_okay=False, help="For caches and runs.")] = Path(
-        "experiments"
-    ),
+    out: Annotated[
+        Path, Option(metavar="DIR", file_okay=False, help="For caches and runs."), FolderOutput()
+    ] = Path("experiments"),
     seed: Annotated[list[int] | None, Option(help="Instead of the list's seeds. Repeatable.")] = None,
     epochs: Annotated[int | None, Option(help="Instead of the list's.")] = None,
     format: Annotated[Literal["markdown", "csv", "latex"], Option(help="Of the tables.")] = "markdown",

@@ -38,7 +38,6 @@ WordsFile = Annotated[
     Option(metavar="FILE", exists=True, dir_okay=False, help="Your corrections: word, relation, other."),
 ]
 ModelKind = Annotated[str | None, Option(help="let (the paper's, the default), aligned, or your own.")]
-Html = Annotated[Path | None, Option(metavar="FILE", dir_okay=False, help="Write a self-contained page.")]
 
 
 @dataclass(frozen=True)

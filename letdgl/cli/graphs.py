@@ -6,11 +6,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from letdgl.cli.flags import ModelKind, ReadFlags, RecipeFlags, with_groups
+from letdgl.cli.outputs import FolderOutput
 
 
 @with_groups
 def fetch(
-    folder: Annotated[Path, Argument(metavar="DIR", file_okay=False)],
+    folder: Annotated[Path, Argument(metavar="DIR", file_okay=False), FolderOutput()],
     *,
     model: ModelKind = None,
     recipe: RecipeFlags,
@@ -27,7 +28,9 @@ def fetch(
 def build(
     pairs: Annotated[Path, Argument(exists=True, dir_okay=False, help="TSV, CSV, JSON, xlsx or Parquet.")],
     *,
-    out: Annotated[Path | None, Option(metavar="DIR", help="Default: a folder in graphs/.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Default: a folder in graphs/."), FolderOutput()
+    ] = None,
     workers: Annotated[int | None, Option(min=1, help="Default: one a core, up to 8.")] = None,
     model: ModelKind = None,
     recipe: RecipeFlags,

@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, BadParameter, Option
 
-from letdgl.cli.flags import Html, Json, print_json
-from letdgl.cli.models import check_outputs, put_table
+from letdgl.cli.flags import Json, print_json
+from letdgl.cli.outputs import Html, PageOutput, TableOutput, put_table
 
 log = logging.getLogger(__name__)
 _PAIRS_IN_TERMINAL = 5
@@ -34,9 +34,15 @@ def inspect(
     compare: Annotated[Path | None, Option(metavar="CACHE", help="Show how this cache differs.")] = None,
     json: Json = False,
     html: Html = None,
-    out: Annotated[Path | None, Option(metavar="FILE", help="Write the pairs as a table.")] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write the pairs as a table."),
+        TableOutput(("pair", "duplicate_of")),
+    ] = None,
     svg: Annotated[
-        Path | None, Option(metavar="FILE", dir_okay=False, help="Write one pair's figure.")
+        Path | None,
+        Option(metavar="FILE", dir_okay=False, help="Write one pair's figure."),
+        PageOutput("<title>Word lattices of pair"),
     ] = None,
     verify: Annotated[bool, Option("--verify", help="Check every shard, and fail on damage.")] = False,
     recount: Annotated[
@@ -56,7 +62,6 @@ def inspect(
         )
     if svg and not shows_pairs:
         raise BadParameter("--svg draws one pair. Choose it with --pair or --find.")
-    check_outputs({"--out": out}, [])
 
     import numpy as np
 

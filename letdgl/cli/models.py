@@ -2,12 +2,11 @@
 
 import logging
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Argument, BadParameter, Context, Option
+from typer import Argument, Context, Option
 
 from letdgl.cli.flags import (
-    Html,
     Json,
     ReadFlags,
     RunFolder,
@@ -17,13 +16,11 @@ from letdgl.cli.flags import (
     print_json,
     with_groups,
 )
+from letdgl.cli.outputs import TABLE_FILE, FolderOutput, Html, TableOutput, put_table
 from letdgl.errors import LetdglError
 
 log = logging.getLogger(__name__)
 Threshold = Annotated[float | None, Option(min=0, max=1, help="Default: the run's, chosen on dev.")]
-TableFile = Annotated[
-    Path | None, Option(metavar="FILE", help=".csv, .tsv, .jsonl, .xlsx or .parquet. Default: stdout.")
-]
 
 
 @with_groups
@@ -72,20 +69,21 @@ def predict(
     run: RunFolder,
     pairs: Annotated[Path, Argument(exists=True, help="A pair file or a cache. Labels are not needed.")],
     *,
-    out: TableFile = None,
+    out: Annotated[Path | None, TABLE_FILE, TableOutput(("score", "prediction"))] = None,
     words: WordsFile = None,
     reading: ReadFlags,
     runtime: RuntimeFlags,
 ) -> None:
     """Add a score and a prediction to each row of a pair file."""
-    check_outputs({"--out": out}, [pairs])
-
     from letdgl.matching.matcher import matcher_of
     from letdgl.matching.tables import read_rows, scored_table
     from letdgl.runtime.saved import open_saved
+    from letdgl.tables.formats.overwriting import refuse_lost_columns
 
     saved = open_saved(run)
     file = read_rows(pairs, reading.options(), saved.recipe.tokenizer)
+    if out:  # before the scoring, which may take long
+        refuse_lost_columns(out, [*file.header, "score", "prediction"])
     put_table(out, *scored_table(matcher_of(saved, words=words, **vars(runtime)), file))
 
 
@@ -123,11 +121,11 @@ def export(
         Path, Argument(metavar="RUN|INDEX", callback=found_run, help="An aligned run, or an index.")
     ],
     *,
-    out: Annotated[Path, Option(metavar="DIR", help="The folder to write.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder to write."), FolderOutput()],
     precision: Annotated[str, Option(help="auto, int8 or fp32.")] = "auto",
 ) -> None:
     """Write a folder that scores without torch and DGL, and print it. Use it in the place of its source."""
-    if source.resolve() in (out.resolve(), *out.resolve().parents):
+    if source.resolve() in out.resolve().parents:
         raise LetdglError(f"--out would change {source} itself. Give it another folder.")
     context.obj.export(source, out, precision)
     print(out)
@@ -157,26 +155,3 @@ def explain(
     if html:
         explanation_page.write_explanation_page(html, explanation)
         log.info("Wrote %s.", html)
-
-
-def put_table(out: Path | None, header: list[str], rows: list[list[Any]]) -> None:
-    from letdgl.report.terminal.results import print_table
-    from letdgl.tables.formats.writing import write_table
-
-    if out:
-        write_table(out, header, rows)
-        log.info("Wrote %d rows to %s.", len(rows), out)
-    else:
-        print_table(header, rows)
-
-
-def check_outputs(outputs: dict[str, Path | None], inputs: list[Path | None]) -> None:
-    from letdgl.tables.formats.writing import check_table_path
-
-    given = {flag: path for flag, path in outputs.items() if path}
-    for flag, path in given.items():
-        check_table_path(path)
-        if path.exists() and any(source and path.samefile(source) for source in inputs):
-            raise BadParameter(f"{flag} is an input file. Give it another name.")
-    if len({path.resolve() for path in given.values()}) < len(given):
-        raise BadParameter("--out and --cleaned are one file. Give them different names.")

@@ -16,9 +16,11 @@ from letdgl.cli.flags import (
     found_run,
     with_groups,
 )
+from letdgl.cli.outputs import FolderOutput, TableOutput, put_table
 from letdgl.errors import LetdglError
 
 log = logging.getLogger(__name__)
+NewRun = Annotated[Path, Option(metavar="RUN", help="The run folder to write."), FolderOutput()]
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ def train(
     dev: Annotated[
         Path | None, Option(metavar="DATA", exists=True, help="Chooses the epoch and threshold.")
     ] = None,
-    out: Annotated[Path, Option(metavar="RUN", help="The run folder to write.")],
+    out: NewRun,
     init_from: Annotated[
         Path | None, Option(metavar="RUN", callback=found_run, help="Fine-tune this run's weights.")
     ] = None,
@@ -121,7 +123,9 @@ def counterfactuals(
     data: Annotated[Path, Argument(metavar="PAIRS|CACHE", exists=True, help="Its labels are not read.")],
     *,
     out: Annotated[
-        Path, Option(metavar="FILE", dir_okay=False, help="TSV, CSV, JSON Lines, xlsx or Parquet.")
+        Path,
+        Option(metavar="FILE", dir_okay=False, help="TSV, CSV, JSON Lines, xlsx or Parquet."),
+        TableOutput(("label", "kind")),
     ],
     count: Annotated[int, Option(min=1, help="At most so many pairs.")] = 1000,
     seed: int = 0,
@@ -133,9 +137,6 @@ def counterfactuals(
     reading: ReadFlags,
 ) -> None:
     """Write pairs that are one edit apart, each with its label and its kind."""
-    from letdgl.tables.formats.writing import check_table_path, write_table
-
-    check_table_path(out)
     if out.exists() and not overwrite:
         raise LetdglError(f"{out} exists. Give another --out, or replace it with --overwrite.")
 
@@ -144,14 +145,14 @@ def counterfactuals(
 
     reader = context.obj.pair_reader(reading.options())
     made = counterfactuals_of(data, recipe.settings(), reader, count=count, seed=seed, device=device)
-    write_table(out, Counterfactual._fields, made)
+    put_table(out, Counterfactual._fields, made)
     print(out)
 
 
 @with_groups
 def init(
     *,
-    out: Annotated[Path, Option(metavar="RUN", help="The run folder to write.")],
+    out: NewRun,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the run in --out.")] = False,
     recipe: RecipeFlags,
 ) -> None:
@@ -163,7 +164,8 @@ def init(
 
 
 def demo(
-    context: Context, out: Annotated[Path, Option(metavar="DIR", file_okay=False)] = Path("letdgl-demo")
+    context: Context,
+    out: Annotated[Path, Option(metavar="DIR", file_okay=False), FolderOutput()] = Path("letdgl-demo"),
 ) -> None:
     """Do the main jobs on the bundled sample, printing each command."""
     from letdgl.demo.walkthrough import walk_through

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from letdgl import plugins
 from letdgl.cache.folder import Cache
 from letdgl.config import Config
 from letdgl.evaluation.runs import scored
@@ -16,10 +15,11 @@ from letdgl.experiments.graphs import Caches
 from letdgl.runtime.devices import Runtime
 from letdgl.runtime.run import Run
 from letdgl.runtime.saved import corrections_of
-from letdgl.storage.files import digest, file_digest, replacing
+from letdgl.storage.files import compact_json, digest, replacing
 from letdgl.tasks.base import Task
 from letdgl.tasks.metrics import Figures
 from letdgl.training.counterfactuals.making import VERSION
+from letdgl.training.identity import identity_of
 from letdgl.training.job import Job, train
 
 log = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ class Outcome:
 
 @dataclass(frozen=True, kw_only=True)
 class Experiment:
-    """Runs are named by their settings, precision, data and plug-ins, so none is stale or trained twice."""
+    """Runs are named by all that they are made from, so none is stale or trained twice."""
 
     folder: Path
     caches: Caches
@@ -79,13 +79,11 @@ class Experiment:
         return Run(folder)
 
     def _run_name(self, config: Config, caches: list[Cache]) -> str:
-        vectors, manifests = config.sememe_vectors, [cache.manifest for cache in caches]
         parts = [
             config.model_dump_json(exclude={"recipe": True, "model": {"sememe_vectors"}}),
-            file_digest(Path(vectors)) if vectors else "",
+            identity_of(config),
             self.runtime.precision,
-            *[f"counterfactuals {VERSION}"] * any(config.training.counterfactual_shares()),
-            *(each.input_digest + each.recipe_digest + each.code_digest for each in manifests),
-            *filter(None, [plugins.code_digest(model=[config.model.kind])]),
+            VERSION if any(config.training.counterfactual_shares()) else None,
+            [(cache.manifest.input_digest, cache.manifest.recipe_digest) for cache in caches],
         ]
-        return digest("\n".join(parts).encode())[:10]
+        return digest(compact_json(parts))[:10]

@@ -38,6 +38,7 @@ class Assembler:
         for name, annotator in recipe.annotators.items():
             if Annotator.registered(name, annotator.version) != annotator:
                 raise LetdglError(f"The annotator {name} has changed its values, and so needs a new version.")
+        plugins.require_unedited(recipe.code)
         for name, expected in recipe.segmenters.items():
             if name not in own and model_digest(name) != expected:
                 raise LetdglError(

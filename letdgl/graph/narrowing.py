@@ -16,10 +16,12 @@ from letdgl.text.tokenizer import Token
 def can_narrow(built: Recipe, wanted: Recipe) -> bool:
     """A word records who gave it. `chars` can be added too, unless annotators would have to see its words."""
     segmenters = built.segmenters | ({} if wanted.annotators else {CHARS: ""})
+    narrow = replace(built, segmenters=wanted.segmenters, annotators=wanted.annotators, code=wanted.code)
     return (
         wanted.segmenters.items() <= segmenters.items()
         and all(built.annotators.get(name) == each for name, each in wanted.annotators.items())
-        and replace(built, segmenters=wanted.segmenters, annotators=wanted.annotators).digest == wanted.digest
+        and wanted.code.items() <= built.code.items()
+        and narrow.digest == wanted.digest
     )
 
 

@@ -31,12 +31,13 @@ def is_truncated(pairs: PairTable, recipe: Recipe) -> np.ndarray:
 
 
 def differs_past_the_cut(pairs: PairTable, recipe: Recipe) -> np.ndarray:
-    """Tells for each pair whether its texts differ, but are the same as far as both are read."""
+    """Tells for each pair whether its texts differ, but are the same as far as they are read."""
     found, kept = np.zeros(len(pairs), bool), _kept_tokens(pairs, recipe)
     for row in np.flatnonzero(is_truncated(pairs, recipe)):
         a, b = (pairs.graphs.take([text]) for text in pairs.members[row])
-        ours, theirs = (each.nodes[schema.TOKEN]["id"] for each in (a, b))
-        read = min(*kept[row], len(ours), len(theirs))
+        ours, theirs = (each.nodes[schema.TOKEN]["id"][:n] for each, n in zip((a, b), kept[row], strict=True))
+        # An odd number of tokens gives one text one more. Any more than that is a difference that is read.
+        read = max(len(ours), len(theirs)) - (len(ours) != len(theirs))
         is_other = exact_key(recipe.normalise(a.texts[0])) != exact_key(recipe.normalise(b.texts[0]))
         found[row] = is_other and np.array_equal(ours[:read], theirs[:read])
     return found

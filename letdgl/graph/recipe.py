@@ -15,7 +15,7 @@ from letdgl.errors import LetdglError
 from letdgl.graph.annotations import Annotator
 from letdgl.lexicon.corrections import Corrections
 from letdgl.lexicon.lexicon import Lexicon
-from letdgl.lexicon.sources import load_lexicon
+from letdgl.lexicon.sources import CLEANING, load_lexicon
 from letdgl.storage.files import compact_json, digest, write_bytes
 from letdgl.storage.folders import FolderFormat
 from letdgl.tables.corrections import CorrectionRow
@@ -36,6 +36,9 @@ class Recipe:
     max_tokens: int
     normalisation: str = NORMALISATION
     annotators: dict[str, Annotator] = field(default_factory=dict)
+    code: dict[str, str] = field(
+        default_factory=dict
+    )  # a digest for each plug-in. Earlier formats have none.
 
     @classmethod
     def make(
@@ -62,8 +65,9 @@ class Recipe:
         else:
             load = partial(load_lexicon, config.lexicon, sememe_vectors, normalise)
             lexicon = load().serialise()
-            # A stored recipe may hold these very files uncleaned, and naming them again must not change it.
-            if base and lexicon != base.serialised_lexicon == load(clean=False).serialise():
+            # A stored recipe may hold these files less cleaned, and naming them again must not change it.
+            earlier = (load(cleaning=each).serialise() for each in range(CLEANING))
+            if base and lexicon != base.serialised_lexicon and base.serialised_lexicon in earlier:
                 lexicon = base.serialised_lexicon
         if base and encoder is None:
             tokenizer = base.tokenizer
@@ -77,6 +81,7 @@ class Recipe:
             max_tokens=base.max_tokens if base and "max_tokens" not in given else config.max_tokens,
             normalisation=normalisation,
             annotators=annotators,
+            code=_code(segmenters, annotators, base),
         )
 
     @classmethod
@@ -131,12 +136,13 @@ class Recipe:
             "lexicon": digest(self.serialised_lexicon),
             "user_terms": self.user_terms,
             "max_tokens": self.max_tokens,
-        } | ({"annotators": annotators} if annotators else {})
+        } | {name: part for name, part in (("annotators", annotators), ("code", self.code)) if part}
 
     def describe(self) -> dict[str, str]:
         """Gives each part in a few words."""
         words, sememes = len(self.lexicon.words), len(self.lexicon.sememes)
         annotators = ", ".join(f"{name} {each.version}" for name, each in self.annotators.items())
+        code = ", ".join(f"{name} {each[:8]}" for name, each in self.code.items())
         terms = digest(compact_json(self.user_terms))[:8]
         return {
             "normalisation": self.normalisation,
@@ -145,7 +151,7 @@ class Recipe:
             "lexicon": f"{words:,} words, {sememes:,} sememes, {self._parts['lexicon'][:8]}",
             "user_terms": f"{len(self.user_terms):,} terms, {terms}" if self.user_terms else "none",
             "max_tokens": str(self.max_tokens),
-        } | ({"annotators": annotators} if annotators else {})
+        } | {name: part for name, part in (("annotators", annotators), ("code", code)) if part}
 
     def differences(self, other: "Recipe") -> str:
         ours, theirs = self.describe(), other.describe()
@@ -174,6 +180,7 @@ class Recipe:
                 max_tokens=parts["max_tokens"],
                 normalisation=parts["normalisation"],
                 annotators={name: Annotator(**each) for name, each in parts.get("annotators", {}).items()},
+                code=dict(parts.get("code", {})),
             )
         except (OSError, EOFError, ValueError, KeyError, TypeError, zlib.error) as error:
             raise owner.damaged(parent, "recipe/ cannot be read") from error
@@ -203,6 +210,25 @@ def _plugged_parts(config: RecipeConfig, base: Recipe | None) -> tuple[dict[str,
             for name in sorted(config.annotators)
         }
     return segmenters, annotators
+
+
+def _code(
+    segmenters: dict[str, str], annotators: dict[str, Annotator], base: Recipe | None
+) -> dict[str, str]:
+    """A plug-in that is not at hand keeps the digest of `base`. One for which that has none gets none."""
+    code = plugins.code_digests(segmenter=segmenters, annotator=annotators)
+    stored = _versions(base.segmenters, base.annotators) if base else set()
+    for key, _ in stored & _versions(segmenters, annotators):
+        if base and key in base.code:
+            code.setdefault(key, base.code[key])
+        else:
+            code.pop(key, None)
+    return dict(sorted(code.items()))
+
+
+def _versions(segmenters: dict[str, str], annotators: dict[str, Annotator]) -> set[tuple[str, str]]:
+    own = {(f"segmenter {name}", version) for name, version in segmenters.items()}
+    return own | {(f"annotator {name}", each.version) for name, each in annotators.items()}
 
 
 def _is_absent(kind: plugins.Kind, name: str, stored: Container[str]) -> bool:

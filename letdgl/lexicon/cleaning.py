@@ -40,3 +40,25 @@ def cleaned(entries: Iterable[Entry], normalise: Normalise) -> Iterator[Entry]:
         log.info(
             "Left out %d variants, such as %s, whose simplified words have senses.", len(spoiling), shown
         )
+
+
+def with_twins_joined(entries: list[Entry]) -> list[Entry]:
+    """Gives one name to a sememe that HowNet spells twice, such as `South Korea|韩国` and `South_Korea|韩国`.
+
+    That is its plain Chinese name, unless another sememe has that too.
+    """
+    names = {name for _, senses in entries for sense in senses for name in sense}
+    spellings: dict[str, dict[str, list[str]]] = {}
+    for name in sorted(name for name in names if "|" in name):
+        meanings = spellings.setdefault(chinese_name(name), {})
+        meanings.setdefault(name.casefold().replace("_", " "), []).append(name)
+    renamed: dict[str, str] = {}
+    for chinese, meanings in spellings.items():
+        for twins in meanings.values():
+            is_plain = len(meanings) == 1 and (len(twins) > 1 or chinese in names)
+            renamed |= dict.fromkeys(twins, chinese if is_plain else twins[0])
+    if not renamed:
+        return entries
+    return [
+        (word, [[renamed.get(name, name) for name in each] for each in senses]) for word, senses in entries
+    ]

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, PositiveInt, TypeAdapter, ValidationError
 
 from letdgl.errors import LetdglError
-from letdgl.lexicon.cleaning import cleaned
+from letdgl.lexicon.cleaning import cleaned, with_twins_joined
 from letdgl.lexicon.hownet.openhownet import ensure_hownet_file, has_hownet_file
 from letdgl.lexicon.lexicon import Entry, Lexicon
 from letdgl.lexicon.vectors import read_vectors
@@ -21,6 +21,8 @@ from letdgl.text.normalise import Normalise, fold
 OPENHOWNET = "openhownet"
 SAMPLE = "sample"
 NONE = "none"
+CLEANING = 2
+"""Stored recipes may hold their files as they were read (0), or with twin sememes apart (1)."""
 _SAMPLE_FILE = Path(__file__).with_name("sample_lexicon.jsonl")
 _EXPECTED = (
     'Expected one JSON object a line, like {"word": "苹果", "senses": [["树", "水果"], ["电脑"]]}, '
@@ -41,14 +43,14 @@ def load_lexicon(
     sememe_vectors: str | None = None,
     normalise: Normalise = fold,
     *,
-    clean: bool = True,
+    cleaning: int = CLEANING,
 ) -> Lexicon:
     """Joins the senses of all sources. The vectors only name the indices of a sense_dict.json."""
     names = read_vectors(Path(sememe_vectors)).names if sememe_vectors else None
     # Users' files come first, so that a typing mistake is told before a long download.
     read = (_entries(source, names) for source in sorted(sources, key=lambda source: source == OPENHOWNET))
-    parts = (cleaned(entries, normalise) if clean else entries for entries in read)
-    return Lexicon.of(chain.from_iterable(parts), normalise)
+    entries = chain.from_iterable(cleaned(each, normalise) if cleaning >= 1 else each for each in read)
+    return Lexicon.of(with_twins_joined(list(entries)) if cleaning >= 2 else entries, normalise)
 
 
 def fetched_lexicon() -> str:

@@ -71,7 +71,7 @@ class DuplicateSearch:
 
         def score(links: Iterable[Link], advance: Advance = no_progress) -> list[float]:
             links = [_link(*link) for link in links]
-            new = sorted(set(links) - known.keys())
+            new = sorted({link for link in links if link not in known})
             known.update(zip(new, self._scores(encoded, new, advance), strict=True))
             return [known[link] for link in links]
 

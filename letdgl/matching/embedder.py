@@ -19,9 +19,9 @@ from letdgl.matching.matcher import Matcher
 from letdgl.models.aligned.bi_encoder import BiEncoder
 from letdgl.models.registry import UNTRAINED, make_config
 from letdgl.runtime.onnx.exported import Export
-from letdgl.runtime.saved import open_saved
+from letdgl.runtime.saved import open_saved, saved_digest
+from letdgl.runtime.sharing import without_paths
 from letdgl.runtime.untrained import untrained_export
-from letdgl.storage.files import digest, file_digest
 from letdgl.tables.corrections import CorrectionRow
 from letdgl.text.lattice import Lattice
 
@@ -90,15 +90,13 @@ class SavedEmbedder:
 
     @cached_property
     def digest(self) -> str:
-        """Identifies the model. Its JSON files hold the digests of all other files but a run's weights."""
-        files = sorted(self.folder.glob("*.json")) + sorted(self.folder.glob("*.safetensors"))
-        return digest(" ".join(map(file_digest, files)).encode())
+        return saved_digest(self.folder)
 
     def has_settings(self, settings: Sequence[Settings]) -> bool:
         """Tells whether the settings ask for nothing but what this model has."""
         index, recipe = self._saved.index, self._saved.recipe
         config = make_config(*settings, UNTRAINED, inherited=index.model_dump(include={"model"}))
-        return config.model == index.model and (
+        return without_paths(config.model) == without_paths(index.model) and (
             not config.recipe.model_fields_set
             or Recipe.of(config, recipe, keeps_tokenizer=True).digest == recipe.digest
         )

@@ -45,6 +45,8 @@ class Explanation:
     b: TextExplanation
     prediction: str | float | None = field(default=None, kw_only=True)  # a class or a grade
     probabilities: dict[str, float] | None = field(default=None, kw_only=True)  # of each class
+    differs_past_the_cut: bool | None = field(default=None, kw_only=True)
+    """True where the texts are no match because they differ only in the part that the model does not read."""
 
     @property
     def verdict(self) -> str:

@@ -109,7 +109,8 @@ def _encoder_runs(model: PairModel) -> bool:
 def has_native_bf16(device: torch.device) -> bool:
     """Emulated bf16 runs without complaint, and tens of times slower."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        # `is_bf16_supported` would ask the current GPU, which need not be this one.
+        return bool(torch.version.hip) or torch.cuda.get_device_capability(device) >= (8, 0)
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
@@ -128,11 +129,16 @@ def _device(name: str) -> torch.device:
     try:
         return _tried(name)
     except (RuntimeError, AssertionError, ImportError) as error:
-        advice = name.startswith("cuda") and why_unused()
+        advice = name.startswith("cuda") and why_unused(_gpu_index(name))
         raise LetdglError(
             f"Cannot use the device {name}: {first_line(error)[:120].rstrip('.')}. "
             + (advice or "--device takes auto, cpu, cuda, cuda:N or mps; cuda needs an NVIDIA GPU.")
         ) from error
+
+
+def _gpu_index(name: str) -> int | None:
+    index = name.partition(":")[2]
+    return int(index) if index.isdecimal() and int(index) < torch.cuda.device_count() else None
 
 
 def _best_device() -> torch.device:

@@ -23,6 +23,7 @@ from letdgl.runtime.onnx.exported import (
 from letdgl.runtime.onnx.kept import kept_model, source_digest
 from letdgl.runtime.onnx.tracing import embeddings_of, traced
 from letdgl.runtime.run import Run
+from letdgl.runtime.sharing import rows_without_paths, without_paths
 from letdgl.storage.files import compact_json, file_checksum, replacing, write_bytes
 from letdgl.storage.folders import locked, move_into_place, staging
 
@@ -54,6 +55,7 @@ def write_export(source: Path, folder: Path, precision: str = "auto") -> None:
             f"`letdgl train --teacher {source}` distils it into one."
         )
     model = run.load_model()
+    model.config = without_paths(model.config)  # which a run of an earlier format has
     write_model(model, folder, precision, threshold=run.index.threshold)
 
 
@@ -76,7 +78,7 @@ def write_model(model: PairModel, folder: Path, precision: str, *, threshold: fl
         threshold=threshold,
         checksums={name: file_checksum(folder / name) for name in (ENCODERS[precision], HEAD, *arrays)},
         precision=precision,
-        corrections=model.corrections.rows,
+        corrections=rows_without_paths(model.corrections.rows),
     )
     EXPORT_FORMAT.write_index(folder, index)
 

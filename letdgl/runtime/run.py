@@ -8,14 +8,16 @@ from pathlib import Path
 
 import torch
 
+from letdgl import plugins
 from letdgl.config import Config, TrainingConfig
 from letdgl.errors import LetdglError, first_line
 from letdgl.graph.recipe import Recipe
 from letdgl.models.base import PairModel
 from letdgl.models.registry import model_class
-from letdgl.runtime.card import remove_card, write_card
+from letdgl.runtime.card import clear_card, is_our_card, set_card_aside, write_card
 from letdgl.runtime.devices import Runtime
 from letdgl.runtime.run_index import RunIndex
+from letdgl.runtime.sharing import rows_without_paths, without_paths
 from letdgl.runtime.weights import read_weights, write_weights
 from letdgl.storage.files import digest, remove_partial_files, write_text
 from letdgl.storage.folders import FolderFormat
@@ -23,7 +25,7 @@ from letdgl.storage.folders import FolderFormat
 log = logging.getLogger(__name__)
 
 RUN_FORMAT = FolderFormat(
-    noun="run", index_name="run.json", version=4, remedy="Copy it again, or train it again."
+    noun="run", index_name="run.json", version=5, remedy="Copy it again, or train it again."
 )
 WEIGHTS = "model.safetensors"
 ENCODER_CONFIG = "encoder.json"
@@ -41,11 +43,13 @@ class Run:
         return Recipe.load(self.folder, self.index.recipe_digest, RUN_FORMAT)
 
     def blank_model(self) -> PairModel:
+        model_type = model_class(self.index.model)
+        plugins.require_unedited(self.index.code)
         try:
             saved = (self.folder / ENCODER_CONFIG).read_bytes()
             if self.index.encoder_digest not in ("", digest(saved)):
                 raise ValueError("it does not match its checksum")
-            return model_class(self.index.model).blank(self.index.model, self.recipe, json.loads(saved))
+            return model_type.blank(self.index.model, self.recipe, json.loads(saved))
         except (OSError, ValueError, TypeError, AttributeError) as error:
             raise RUN_FORMAT.damaged(self.folder, f"{ENCODER_CONFIG}: {first_line(error)[:200]}") from error
 
@@ -74,12 +78,12 @@ class Run:
 
 def new_index(model: PairModel, training: TrainingConfig, data_digest: str) -> RunIndex:
     return RunIndex(
-        model=model.config,
+        model=without_paths(model.config),
         training=training,
         recipe_digest=model.recipe.digest,
         data_digest=data_digest,
         encoder_digest=digest(_encoder_config(model).encode()),
-        corrections=model.corrections.rows,
+        corrections=rows_without_paths(model.corrections.rows),
     )
 
 
@@ -88,12 +92,23 @@ def start_run(folder: Path, index: RunIndex, model: PairModel) -> None:
     # These go first, so that they are never found beside another run's index.
     for name in (CHECKPOINT, WEIGHTS):
         (folder / name).unlink(missing_ok=True)
-    remove_card(folder)
+    _clear_card(folder)
     RUN_FORMAT.write_index(folder, index)
     shutil.rmtree(folder / LOGS, ignore_errors=True)
     remove_partial_files(folder)
     model.recipe.save(folder)
     write_text(folder / ENCODER_CONFIG, _encoder_config(model))
+
+
+def _clear_card(folder: Path) -> None:
+    if not is_our_card(folder):
+        return
+    try:
+        earlier = Run(folder)
+        clear_card(folder, earlier.index, earlier.recipe)
+    except LetdglError:
+        kept = set_card_aside(folder)
+        log.warning("The earlier run cannot be read, so its model card is kept whole as %s.", kept)
 
 
 def save_weights(folder: Path, model: PairModel, best_epoch: int, threshold: float) -> None:

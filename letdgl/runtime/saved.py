@@ -10,6 +10,7 @@ from letdgl.graph.recipe import Recipe
 from letdgl.lexicon.corrections import Corrections
 from letdgl.models.scorer import Scorer
 from letdgl.runtime.onnx.exported import EXPORT_FORMAT, Export
+from letdgl.storage.files import digest, file_digest
 from letdgl.tables.corrections import read_corrections
 from letdgl.tables.formats.reading import as_source
 
@@ -28,6 +29,12 @@ def open_saved(folder: Path) -> Saved:
     from letdgl.runtime.run import Run
 
     return Run(folder)
+
+
+def saved_digest(folder: Path) -> str:
+    """Identifies a run or an export. Its JSON files hold the digests of all other files but the weights."""
+    files = sorted(folder.glob("*.json")) + sorted(folder.glob("*.safetensors"))
+    return digest(" ".join(map(file_digest, files)).encode())
 
 
 def load_scorer(

@@ -67,6 +67,7 @@ def _key(config: Config, precision: str, base: Recipe | None) -> str:
         **recipe,
         "segmenters": {name: segmenter_version(name) for name in recipe.get("segmenters", ())},
         "annotators": {name: plugins.require("annotator", name).version for name in config.recipe.annotators},
+        "code": plugins.code_digests(segmenter=config.recipe.segmenters, annotator=config.recipe.annotators),
         "lexicon": [_lexicon_content(source) for source in recipe.get("lexicon", ())],
     }
     if "user_dict" in recipe:

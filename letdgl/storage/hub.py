@@ -3,11 +3,13 @@
 import logging
 import re
 import threading
+from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from enum import IntEnum
 from pathlib import Path
 
 from letdgl.errors import LetdglError, cause_of
+from letdgl.storage.files import write_text
 from letdgl.storage.home import offline_remedy
 
 log = logging.getLogger(__name__)
@@ -36,7 +38,7 @@ class Need(IntEnum):
 
 
 def hub_folder(name: str, need: Need) -> Path:
-    from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
+    from huggingface_hub.errors import GatedRepoError, HFValidationError, RepositoryNotFoundError
 
     try:
         cached = _cached(name, need)
@@ -50,21 +52,48 @@ def hub_folder(name: str, need: Need) -> Path:
         if cached and (cached / MODULES).is_file():
             log.warning("Cannot ask the hub whether %s has a prompt, so it is read without one.", name)
             return cached
+        if isinstance(error, GatedRepoError):
+            raise gated(name) from error
         if isinstance(error, RepositoryNotFoundError):
             raise _unknown(name) from error
         raise _unreachable(name, cause_of(error), cached) from error
 
 
+def is_encoder_file(name: str) -> bool:
+    return bool(_SMALL_FILE.fullmatch(name) or _WEIGHTS_FILE.fullmatch(name))
+
+
+def cached_revisions(name: str) -> list[Path]:
+    """Gives the cache's folders of a repository, that of its main branch first and then the newest."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+    from huggingface_hub.utils import validate_repo_id
+
+    validate_repo_id(name)
+    repository = Path(HF_HUB_CACHE, f"models--{name.replace('/', '--')}")
+    main = branch.read_text() if (branch := repository / "refs" / "main").is_file() else None
+    folders = repository.glob("snapshots/*")
+    return sorted(folders, key=lambda folder: (folder.name != main, -folder.stat().st_mtime_ns))
+
+
+def download_revision(name: str, revision: str, files: Sequence[str]) -> Path:
+    """Downloads files of one commit. Only when all are here does the cache's main branch move to it."""
+    from huggingface_hub import hf_hub_download
+
+    for file in files:
+        folder = Path(hf_hub_download(name, file, revision=revision)).parents[file.count("/")]
+    branch = folder.parents[1] / "refs" / "main"
+    if not branch.is_file() or branch.read_text() != revision:
+        write_text(branch, revision)
+    return folder
+
+
 def _cached(name: str, need: Need) -> Path | None:
     """Downloads end with the vocabulary and then the weights, so these vouch for the rest."""
-    from huggingface_hub import try_to_load_from_cache
-
-    config = try_to_load_from_cache(name, "config.json")
-    if not isinstance(config, str):
-        return None
-    folder = Path(config).parent
-    groups = [_VOCABULARIES, _WEIGHTS] if need >= Need.WEIGHTS else [_VOCABULARIES]
-    return folder if all(any((folder / file).is_file() for file in each) for each in groups) else None
+    groups = [("config.json",), _VOCABULARIES, *[_WEIGHTS] * (need >= Need.WEIGHTS)]
+    for folder in cached_revisions(name):
+        if all(any((folder / file).is_file() for file in group) for group in groups):
+            return folder
+    return None
 
 
 def _knows_its_prompts(folder: Path) -> bool:
@@ -82,17 +111,15 @@ def _absence_mark(folder: Path, file: str) -> Path:
 
 
 def _download(name: str, need: Need) -> Path:
-    from huggingface_hub import hf_hub_download
-
-    listed = listing(name)
+    revision, listed = listing(name)
     files = [file for file in listed if _SMALL_FILE.fullmatch(file) and not _WEIGHTS_FILE.fullmatch(file)]
     if need >= Need.WEIGHTS:
         unused = "pytorch_model" if not {*_WEIGHTS[:2]}.isdisjoint(listed) else "model"
         files += [file for file in listed if _WEIGHTS_FILE.fullmatch(file) and not file.startswith(unused)]
     log.info("Downloading the %s %s (once).", "encoder" if need >= Need.WEIGHTS else "tokenizer of", name)
     last = (*_VOCABULARIES, *_WEIGHTS)
-    for file in sorted(files, key=lambda file: last.index(file) if file in last else -1):
-        folder = Path(hf_hub_download(name, file)).parents[file.count("/")]
+    files.sort(key=lambda file: last.index(file) if file in last else -1)
+    folder = download_revision(name, revision, files)
     for file in {MODULES, _PROMPTS}.difference(listed):
         mark = _absence_mark(folder, file)
         mark.parent.mkdir(parents=True, exist_ok=True)
@@ -100,20 +127,24 @@ def _download(name: str, need: Need) -> Path:
     return folder
 
 
-def listing(name: str) -> list[str]:
-    """Asked in a thread, as a socket's timeout starts anew for each address and each byte."""
+def listing(name: str) -> tuple[str, list[str]]:
+    """Gives the latest commit and its files.
+
+    It asks in a thread, as a socket's timeout starts anew for each address and each byte.
+    """
     from huggingface_hub import get_hf_file_metadata, hf_hub_url, model_info
 
-    answer: Future[list[str]] = Future()
+    answer: Future[tuple[str, list[str]]] = Future()
 
     def ask() -> None:
         try:
-            files = [each.rfilename for each in model_info(name, timeout=seconds).siblings or ()]
+            info = model_info(name, timeout=seconds)
+            files = [each.rfilename for each in info.siblings or ()]
             if not (small := list(filter(_SMALL_FILE.fullmatch, files))):
                 raise ValueError("it has none of a text encoder's files")
             # Files may come from another server than their list.
             get_hf_file_metadata(hf_hub_url(name, small[0]), timeout=seconds)
-            answer.set_result(files)
+            answer.set_result((str(info.sha), files))
         except Exception as error:
             answer.set_exception(error)
 
@@ -128,6 +159,12 @@ def server_name() -> str:
     from huggingface_hub.constants import ENDPOINT
 
     return re.sub("//[^/]*@", "//", ENDPOINT)  # without a password
+
+
+def gated(name: str) -> LetdglError:
+    return LetdglError(
+        f"{name} is a gated repository. Ask for access at {server_name()}, and run `hf auth login`."
+    )
 
 
 def _unknown(name: str) -> LetdglError:

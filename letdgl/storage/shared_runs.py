@@ -1,12 +1,13 @@
 """Finding a run: a folder here, or ORG/NAME on Hugging Face's hub."""
 
+import json
 import logging
 import os
 import re
 from pathlib import Path
 
 from letdgl.errors import LetdglError, cause_of
-from letdgl.storage.hub import listing, server_name
+from letdgl.storage.hub import cached_revisions, download_revision, gated, listing, server_name
 
 log = logging.getLogger(__name__)
 HUB_NAME = re.compile(r"[A-Za-z0-9][\w.-]*/[A-Za-z0-9][\w.-]*", re.ASCII)
@@ -26,30 +27,42 @@ def run_folder(run: str | os.PathLike[str]) -> Path:
 
 
 def _from_the_hub(name: str) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
+    from huggingface_hub.errors import GatedRepoError, HFValidationError, RepositoryNotFoundError
 
     try:
-        listed = listing(name)
+        revision, listed = listing(name)
         indexes = [file for file in _INDEXES if file in listed]
         if not indexes:
             raise LetdglError(
                 f"{name} on the hub is no letdgl run. If it is an encoder, give it to --encoder."
             )
-        # The index comes last, so that it vouches for the rest.
-        files = [Path(hf_hub_download(name, file)) for file in (*filter(_PART.fullmatch, listed), indexes[0])]
+        return download_revision(name, revision, [*filter(_PART.fullmatch, listed), indexes[0]])
     except LetdglError:
         raise
+    except GatedRepoError as error:
+        raise gated(name) from error
     except (RepositoryNotFoundError, HFValidationError) as error:
         raise LetdglError(
             f"There is no run at {name}, neither here nor on the hub. For a private one, run `hf auth login`."
         ) from error
     except Exception as error:  # the hub, the network and the disk each raise their own
-        cached = (try_to_load_from_cache(name, file) for file in _INDEXES)
-        if not (files := [Path(each) for each in cached if isinstance(each, str)]):
+        if not (earlier := next(filter(_is_whole, cached_revisions(name)), None)):
             raise LetdglError(
                 f"There is no run at {name}, and {server_name()} cannot be asked for it ({cause_of(error)}). "
                 "Set HF_ENDPOINT to a mirror that you can reach, or give a folder."
             ) from error
-        log.warning("Cannot ask the hub whether %s has changed, so the copy from before is used.", name)
-    return files[-1].parent
+        log.warning(
+            "Cannot update %s from the hub (%s), so the copy from before is used.", name, cause_of(error)
+        )
+        return earlier
+
+
+def _is_whole(folder: Path) -> bool:
+    """Another program may have fetched only some files of a commit."""
+    run, export = (folder / name for name in _INDEXES)
+    if export.is_file():
+        parts = list(json.loads(export.read_bytes()).get("checksums", ()))
+    else:
+        parts = [run.name, "model.safetensors", "encoder.json"]
+    parts += ["recipe/recipe.json", "recipe/tokenizer.json.gz", "recipe/lexicon.json.gz"]
+    return all((folder / part).is_file() for part in parts)

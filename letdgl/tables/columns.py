@@ -12,7 +12,7 @@ from letdgl.tables.formats.cells import (
     cell_text,
     filled_texts,
     is_nested,
-    parse_label,
+    parse_match,
     parse_number,
     shorten,
 )
@@ -37,7 +37,7 @@ def column_kind(table: Table, index: int) -> Kind:
     values = table.sample(index)
     if not values or is_nested(table.rows[0].cells[index]):
         return Kind.EMPTY
-    if 2 * sum(parse_label(value) is not None for value in values) >= len(values):
+    if 2 * sum(parse_match(value) is not None for value in values) >= len(values):
         return Kind.LABEL
     if 2 * sum(parse_number(value) is not None for value in values) > len(values):
         return Kind.NUMBER
@@ -80,6 +80,10 @@ def wanted_columns(table: Table, wanted: list[str]) -> list[int]:
 def two_text_columns(table: Table, flag: str = PAIR_FLAG) -> list[int]:
     first, second = table.best_named(names.FIRST_TEXT), table.best_named(names.SECOND_TEXT)
     if len(first) == len(second) == 1:
+        if third := [at for at in table.named(names.THIRD_TEXT) if column_kind(table, at) == Kind.TEXT]:
+            raise undecided(
+                table, f"which two texts make a pair, as {table.describe(third[0])} is a third", flag
+            )
         return first + second
     if table.width == 1:
         refuse_nested(table, [0])

@@ -44,15 +44,16 @@ def find_header(table: Table, wanted: list[str], n_texts: int, contents: str) ->
             # If a name is missing, the likeliest row is the one whose names the message should list.
             fits = [(len(given & set(map(plain_name, texts))), len(texts)) for texts in top]
             table = _take_header(table, fits.index(max(fits)))
-        elif any(counts := [_count_names(texts, n_texts, at > first_full) for at, texts in enumerate(top)]):
+        elif any(counts := [_count_names(top, at, n_texts, at > first_full) for at in range(len(top))]):
             table = _take_header(table, counts.index(max(counts)))
         elif _is_header_of_other_names(table, top, first_full, n_texts, is_settled=bool(wanted)):
             table = _take_header(table, first_full)
     return require_rows(_square(table, n_texts), contents)
 
 
-def _count_names(texts: list[str], n_texts: int, is_below_data: bool) -> int:
-    """Gives how many known names this row has, or 0 if it is no header."""
+def _count_names(top: list[list[str]], index: int, n_texts: int, is_below_data: bool) -> int:
+    """Gives how many known names a row has, or 0 if it is no header."""
+    texts = top[index]
     others = [text for text in texts if not is_known_name(text)]
     n_known = len(texts) - len(others)
     if is_below_data:
@@ -60,7 +61,14 @@ def _count_names(texts: list[str], n_texts: int, is_below_data: bool) -> int:
     else:
         # 是否重复 may be a question, so it counts as a name only beside the texts' columns.
         n_label_like = sum(has_name(text, names.LABEL_LIKE) for text in texts)
-        names_label = any(has_name(text, names.LABEL, names.LABEL_LIKE) for text in texts)
+        # "duplicate" is a label where other rows have it too, or its opposite.
+        values = {text for row in top if row != texts for text in row[-1:] + row[:1]}
+        has_named_labels = any(names.MATCH_NAME.fullmatch(plain_name(text)) for text in values)
+        names_label = any(
+            has_name(text, names.LABEL, names.LABEL_LIKE)
+            and not (has_named_labels and names.MATCH_NAME.fullmatch(plain_name(text)))
+            for text in texts
+        )
         is_header = n_known - n_label_like >= n_texts or (names_label and len(texts) > n_texts)
     # "y" and "No" are labels beside texts, and "n" is a name beside names.
     doubtful = (
@@ -79,6 +87,8 @@ def _is_header_of_other_names(
     if texts == [str(number) for number in range(len(texts))]:  # pandas' default names
         return True
     if holds_label(texts):
+        return False
+    if len(texts) > n_texts and all(names.MATCH_NAME.fullmatch(plain_name(row[-1])) for row in top if row):
         return False
     is_english = all(map(names.ENGLISH_SHAPE.fullmatch, texts)) and not any(
         "".join(row).isascii() for row in below

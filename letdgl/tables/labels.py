@@ -1,30 +1,42 @@
-"""Which column holds the labels, and what they mean."""
+"""What the labels of a column mean: matches, classes or grades."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
-from statistics import median
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from letdgl.errors import LetdglError
 from letdgl.limits import MAX_CLASSES
-from letdgl.tables.columns import PAIR_FLAG, Kind, column_kind, undecided
-from letdgl.tables.formats import column_names as names
-from letdgl.tables.formats.cells import Table, cell_text, cell_value, parse_label, parse_number, shorten
+from letdgl.tables.columns import PAIR_FLAG
+from letdgl.tables.formats.cells import (
+    Cell,
+    NamedNumber,
+    Row,
+    Table,
+    cell_items,
+    cell_text,
+    cell_value,
+    parse_match,
+    parse_number,
+    shorten,
+)
 from letdgl.tables.formats.reading import ReadOptions
 from letdgl.tasks.base import Task
-from letdgl.tasks.classes import Classes
+from letdgl.tasks.classes import Classes, class_key
 from letdgl.tasks.grades import Grades
 from letdgl.tasks.match import MATCH
 
-_HIGHEST_GRADE = 10  # of a column that has no name to say what it is
 _LARGEST_GRADE = 1e6
 _SHARE_OF_TYPOS = 0.01  # more stray numbers than this among the labels are grades
+_STRAY_DISTANCE = 1.5  # from the other grades, as a share of their range
+_USES_FOR_A_TYPO = 20  # how much commoner a class is than a misspelling of it
 _GRADE_REMEDY = (
     "If these are grades, add --task grades, or say from which one a pair matches with --match-from GRADE"
 )
 _CLASS_REMEDY = "If these are classes, add --task classes"
-_NO_LABEL = ("", "-")
+# How people, spreadsheets, databases and pandas write a missing value.
+_NO_LABEL = re.compile(r"[-—/?？]*|None|(?i:#?n/?a|<na>|nan|null|\\n)|#[A-Z/0]+[!?]")
 
 
 class Labels(NamedTuple):
@@ -35,50 +47,16 @@ class Labels(NamedTuple):
     faults: list[str | None]
 
 
-def _candidates(table: Table, texts: list[int]) -> list[int]:
-    """Gives the columns that could be the label. Of several, only a name may choose one."""
-    others = texts + table.named(names.NEVER_LABEL)
-    scores = table.named(names.SCORE)
-    if table.named(names.PREDICTION):  # the score is a model's, as `predict` writes it
-        others += scores
-    kinds = {index: column_kind(table, index) for index in range(table.width) if index not in others}
-    found, rising = [], []
-    for index in (index for index, kind in kinds.items() if kind in (Kind.LABEL, Kind.NUMBER)):
-        numbers = [number for number in map(parse_number, table.sample(index)) if number is not None]
-        is_rising = all(number.is_integer() for number in numbers) and all(
-            a < b for a, b in pairwise(numbers)
-        )
-        if numbers and is_rising and index not in scores and (index == 0 or numbers[-1] > 1):
-            # Row numbers, unless a file of a few rows has nothing else for a label.
-            rising += [index] * (numbers[-1] <= (_HIGHEST_GRADE if index > max(texts) else 1))
-        elif kinds[index] == Kind.LABEL or index in scores or median(numbers) <= _HIGHEST_GRADE:
-            found.append(index)
-    return (
-        [index for index in table.best_named(names.LABEL) if index in kinds]
-        or [index for index in table.named(names.LABEL_LIKE) if index in found]
-        or found
-        or rising
-    )
+class _Meanings(NamedTuple):
+    """Each distinct label has a target, or else a fault that ends the sentence "line 3 has label X, …"."""
+
+    task: Task
+    targets: dict[str, float]
+    faults: dict[str, str]
 
 
-def label_column(table: Table, texts: list[int], options: ReadOptions) -> int | None:
-    found = _candidates(table, texts)
-    if not found and options.task == "classes":
-        others = (at for at in range(table.width) if at not in texts + table.named(names.NEVER_LABEL))
-        found = [at for at in others if Kind.NUMBER != column_kind(table, at) != Kind.EMPTY]
-    is_expected = options.match_from is not None or options.task in ("classes", "grades")
-    if table.header and not is_expected and not any(_is_meant_as_label(table, index) for index in found):
-        return None
-    if len(found) > 1:
-        raise undecided(table, f"whether the label is {' or '.join(map(table.describe, found))}", PAIR_FLAG)
-    return found[0] if found else None
-
-
-def _is_meant_as_label(table: Table, index: int) -> bool:
-    """Under a header, numbers other than 0 and 1 need a name that says so. A score up to 1 is a model's."""
-    if index in table.named(names.SCORE) and column_kind(table, index) == Kind.NUMBER:
-        return any((parse_number(value) or 0) > 1 for value in table.sample(index))
-    return index in table.named(names.LABEL, names.LABEL_LIKE) or column_kind(table, index) == Kind.LABEL
+def has_labels(table: Table, column: int) -> bool:
+    return any(_typed_labels(table, column, as_shown=False))
 
 
 def read_labels(table: Table, column: int | None, options: ReadOptions) -> Labels:
@@ -87,82 +65,132 @@ def read_labels(table: Table, column: int | None, options: ReadOptions) -> Label
         raise LetdglError(f"--match-from turns grades into matches, so it goes without --task {task}.")
     if column is None:
         return Labels(MATCH, [None] * len(table.rows), [None] * len(table.rows))
-    typed = ["" if row.fault else cell_text(cell_value(row.cells[column])).strip() for row in table.rows]
-    numbers = {text: number for text in set(typed) if (number := parse_number(text)) is not None}
-    found: Task = MATCH
+    typed = _typed_labels(table, column, as_shown=task == "classes")
+    counts = Counter(filter(None, typed))
     if task == "classes":
-        found, targets = _classes(table, column, typed, numbers)
+        meanings = _classes(table, column, counts)
     elif task == "grades":
-        targets = {text: number for text, number in numbers.items() if abs(number) < _LARGEST_GRADE}
-        found = Grades(
-            lowest=min(targets.values(), default=None), highest=max(targets.values(), default=None)
-        )
+        meanings = _grades(counts, "--task grades")
+    elif match_from is not None:
+        meanings = _cut(table, column, _grades(counts, "--match-from"), match_from)
     else:
-        targets = (
-            _matches(table, typed, numbers)
-            if match_from is None
-            else _cut(table, column, numbers, match_from)
-        )
+        meanings = _matches(table, typed, counts)
 
-    def fault(text: str) -> str:
-        if text in _NO_LABEL:
+    def fault(row: Row, text: str) -> str | None:
+        if not text:
             return f"has no label in column {column + 1}, though other rows have one"
-        if task == "grades" or match_from is not None:
-            flag = "--task grades" if task == "grades" else "--match-from"
-            return f"has label {shorten(text)}, but {flag} needs a number"
-        return f"has label {shorten(text)}, but labels are 0 or 1" + f". {_GRADE_REMEDY}" * (text in numbers)
+        if len(cell_items(row.cells[column])) > 1:
+            return f"has several labels in column {column + 1} ({shorten(text)})"
+        return f"has label {shorten(text)}, {meanings.faults[text]}" if text in meanings.faults else None
 
-    return Labels(
-        found, list(map(targets.get, typed)), [None if text in targets else fault(text) for text in typed]
-    )
+    faults = list(map(fault, table.rows, typed))
+    return Labels(meanings.task, list(map(meanings.targets.get, typed)), faults)
 
 
-def _matches(table: Table, typed: list[str], numbers: dict[str, float]) -> dict[str, float]:
+def label_text(cell: Cell, *, as_shown: bool = False) -> str:
+    """Tools that allow several labels store a single one as a list. A missing one gives an empty text."""
+    if len(items := cell_items(cell)) < 2:
+        cell = items[0] if items else None
+    if isinstance(cell, NamedNumber):
+        return cell
+    text = cell_text(cell if as_shown else cell_value(cell)).strip()
+    return "" if _NO_LABEL.fullmatch(text) else text
+
+
+def _typed_labels(table: Table, column: int, *, as_shown: bool) -> list[str]:
+    typed = ["" if row.fault else label_text(row.cells[column], as_shown=as_shown) for row in table.rows]
+    numbers = _numbers(set(typed))
+    # Hugging Face marks a missing label with -1. Only a scale around zero has that as a value.
+    others = [number for number in numbers.values() if number != -1]
+    if others and (min(others) < 0 or max(others) <= 1):
+        return typed
+    return ["" if numbers.get(text) == -1 else text for text in typed]
+
+
+def _numbers(texts: Iterable[str]) -> dict[str, float]:
+    return {text: number for text in texts if (number := parse_number(text)) is not None}
+
+
+def _matches(table: Table, typed: list[str], counts: Counter[str]) -> _Meanings:
     """Skipping the other grades or classes as bad rows would leave a task that nobody meant."""
-    labels: dict[str, float] = {
-        text: label for text in set(typed) if (label := parse_label(text)) is not None
-    }
-    others = [at for at, text in enumerate(typed) if text not in labels and text not in _NO_LABEL]
-    graded = [at for at in others if numbers.get(typed[at], 0) > 0]
-    named = [at for at in others if typed[at] not in numbers]
-    if len(graded) > _SHARE_OF_TYPOS * len(typed):
-        at, remedy = (
-            graded[0],
-            f"{_GRADE_REMEDY}. They run from {min(numbers.values()):g} to {max(numbers.values()):g}",
-        )
-        remedy += f". {_CLASS_REMEDY}"
-    elif 2 * len(named) > len(typed):
-        at, remedy = named[0], _CLASS_REMEDY
+    labels: dict[str, float] = {text: label for text in counts if (label := parse_match(text)) is not None}
+    numbers, others = _numbers(counts), [text for text in counts if text not in labels]
+    graded = [text for text in others if numbers.get(text, 0) > 0]
+    named = [text for text in others if text not in numbers]
+    if sum(counts[text] for text in graded) > _SHARE_OF_TYPOS * len(typed):
+        scale = f"They run from {min(numbers.values()):g} to {max(numbers.values()):g}"
+        first, remedy = graded[0], f"{_GRADE_REMEDY}. {scale}. {_CLASS_REMEDY}"
+    elif named and isinstance(named[0], NamedNumber):
+        first, remedy = named[0], f"{_CLASS_REMEDY}. If the one stored as 1 is a match, add --match-from 1"
+    elif 2 * sum(counts[text] for text in named) > len(typed):
+        first, remedy = named[0], _CLASS_REMEDY
     else:
-        return labels
-    raise LetdglError(
-        f"{table.locate(table.rows[at])} has label {shorten(typed[at])}, but labels are 0 or 1. {remedy}."
-    )
+        faults = {text: "but labels are 0 or 1" + f". {_GRADE_REMEDY}" * (text in numbers) for text in others}
+        return _Meanings(MATCH, labels, faults)
+    row = table.rows[typed.index(first)]
+    raise LetdglError(f"{table.locate(row)} has label {shorten(first)}, but labels are 0 or 1. {remedy}.")
 
 
-def _cut(table: Table, column: int, numbers: dict[str, float], match_from: float) -> dict[str, float]:
-    labels: dict[str, float] = {text: int(grade >= match_from) for text, grade in numbers.items()}
+def _grades(counts: Counter[str], flag: str) -> _Meanings:
+    stored = {text: text.number for text in counts if isinstance(text, NamedNumber)}
+    grades = {text: each for text, each in (stored | _numbers(counts)).items() if abs(each) < _LARGEST_GRADE}
+    faults = {text: f"but {flag} needs a number" for text in counts if text not in grades}
+    strays = _strays(sorted(grade for text, grade in grades.items() for _ in range(counts[text])))
+    kept = {text: grade for text, grade in grades.items() if grade not in strays}
+    scale = Grades(lowest=min(kept.values(), default=None), highest=max(kept.values(), default=None))
+    faults |= {text: f"but the other grades run from {scale.scale}" for text in grades if text not in kept}
+    return _Meanings(scale, kept, faults)
+
+
+def _strays(grades: list[float]) -> set[float]:
+    """Finds the few of the sorted grades that lie far outside the scale of the rest, such as 35 for 3.5."""
+    few = max(int(_SHARE_OF_TYPOS * len(grades)), 1)
+    strays = set()
+    for rest, ends in ((grades[:-few], grades[-few:]), (grades[few:], grades[:few])):
+        if len(set(rest)) > 2:
+            reach = _STRAY_DISTANCE * (rest[-1] - rest[0])
+            strays |= {grade for grade in ends if not rest[0] - reach <= grade <= rest[-1] + reach}
+    return strays
+
+
+def _cut(table: Table, column: int, grades: _Meanings, match_from: float) -> _Meanings:
+    labels: dict[str, float] = {text: int(grade >= match_from) for text, grade in grades.targets.items()}
     if not any(labels.values()):
         raise LetdglError(
             f"{table.source}: no grade in {table.describe(column)} reaches --match-from {match_from:g}."
         )
-    return labels
+    return _Meanings(MATCH, labels, grades.faults)
 
 
-def _classes(
-    table: Table, column: int, typed: list[str], numbers: dict[str, float]
-) -> tuple[Task, dict[str, float]]:
-    """A class is named by its commonest spelling, and 1.0 is the class 1."""
-    counts = Counter(text for text in typed if text not in _NO_LABEL)
-    spelt = {text: f"{numbers[text]:g}" if text in numbers else text for text, _ in counts.most_common()}
-    commonest = {name.casefold(): name for name in reversed(spelt.values())}
-    if len(commonest) > MAX_CLASSES:
+def _classes(table: Table, column: int, counts: Counter[str]) -> _Meanings:
+    """A class is named by its commonest spelling."""
+    spelt = {text: str(text) for text, _ in counts.most_common() if len(cell_items(text)) == 1}
+    # pandas and Excel write the class 1 as 1.0. Beside a class 1.1, that is a name of its own.
+    if all(number.is_integer() for number in _numbers(spelt).values()):
+        spelt = {text: re.sub(r"^(-?\d+)\.0+$", r"\1", text) for text in spelt}
+    names, uses = dict[str, str](), Counter[str]()
+    for text, name in spelt.items():
+        uses[names.setdefault(class_key(name), name)] += counts[text]
+    if len(uses) > MAX_CLASSES:
         raise LetdglError(
-            f"{table.source}: {table.describe(column)} has {len(commonest):,} values, and a task has at most "
+            f"{table.source}: {table.describe(column)} has {len(uses):,} values, and a task has at most "
             f"{MAX_CLASSES} classes. If it is the wrong column, name the right one with {PAIR_FLAG}."
         )
-    classes = sorted(commonest.values(), key=str.casefold)
-    targets: dict[str, float] = {
-        text: classes.index(commonest[name.casefold()]) for text, name in spelt.items()
-    }
-    return Classes(classes=tuple(classes)), targets
+    typos = {name: meant for name in uses if (meant := _misspelt_class(name, uses))}
+    classes = sorted(uses.keys() - typos.keys(), key=str.casefold)
+    meanings = _Meanings(Classes(classes=tuple(classes)), {}, {})
+    for text, spelling in spelt.items():
+        if (name := names[class_key(spelling)]) in typos:
+            meanings.faults[text] = f"which looks like a slip for the class {shorten(typos[name])}"
+        else:
+            meanings.targets[text] = classes.index(name)
+    return meanings
+
+
+def _misspelt_class(name: str, uses: Counter[str]) -> str | None:
+    """Gives the far commoner class that a rare name nearly is. Codes, which hold digits, are all alike."""
+    if any(map(str.isdigit, name)):
+        return None
+    common = [each for each in uses if uses[each] >= _USES_FOR_A_TYPO * uses[name]]
+    as_long = [each for each in common if abs(len(each) - len(name)) <= 1]
+    return next(iter(get_close_matches(name, as_long, n=1, cutoff=0.85)), None)

@@ -21,7 +21,8 @@ from letdgl.tables.formats.cells import (
 )
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source, read_table
 from letdgl.tables.headers import open_table
-from letdgl.tables.labels import label_column, read_labels
+from letdgl.tables.label_column import label_column
+from letdgl.tables.labels import has_labels, read_labels
 from letdgl.tasks.base import Task
 from letdgl.tasks.match import MATCH
 
@@ -68,20 +69,21 @@ def read_pairs(
     if not labels and options.columns:  # the label's column need not be there
         options = replace(options, columns=",".join(split_columns_flag(options.columns, PAIR_FLAG)[:2]))
     table, given = open_table(source, options, PAIR_FLAG, n_texts=2, contents="pairs")
+    table = _unfold_columns(table)
     if not given and (unfolded := _unfold_triplets(table, has_token)):
         table, given, options = unfolded, [0, 1, 2], replace(options, match_from=None)
     a, b = given[:2] or two_text_columns(table)
     column = None
     if labels:
         column = next(iter(given[2:]), None) if given else label_column(table, [a, b], options)
-    if column is not None and not table.sample(column):
-        column = None
     if column is None and labels and options.match_from is not None:
         raise LetdglError(
             f"{table.source} has no column of grades for --match-from. Name it with {PAIR_FLAG}."
         )
     if column is None and labels and options.task not in (None, "match"):
         raise LetdglError(f"{table.source} has no column of {options.task}. Name it with {PAIR_FLAG}.")
+    if column is not None and not has_labels(table, column):
+        column = None
     labelling = "no labels" if column is None else f"labels from {table.describe(column)}"
     logger.info(
         "%s: texts from %s and %s, %s.", table.source, table.describe(a), table.describe(b), labelling
@@ -97,6 +99,21 @@ def read_pairs(
     pairs = [Pair(cell_text(rows[at][a]), cell_text(rows[at][b]), targets[at], at) for at in good]
     roles = {a: "text_a", b: "text_b"} | ({} if column is None else {column: "label"})
     return PairFile(pairs, table.names(roles), rows, task)
+
+
+def _unfold_columns(table: Table) -> Table:
+    """C-MTEB stores a whole corpus as one row, each of whose cells lists a column."""
+    cells = (cell for row in table.rows for cell in row.cells)
+    if table.named(names.POSITIVE) or not all(isinstance(cell, list) and cell for cell in cells):
+        return table
+    for row in table.rows:
+        if len(set(map(len, row.cells))) > 1:
+            lengths = ", ".join(str(len(cell)) for cell in row.cells)
+            raise LetdglError(
+                f"{table.locate(row)} has lists of {lengths} items, which must be equally long."
+            )
+    items = (cells for row in table.rows for cells in zip(*row.cells, strict=True))
+    return replace(table, unit="item", rows=[Row(at, list(cells)) for at, cells in enumerate(items, 1)])
 
 
 def _unfold_triplets(table: Table, has_token: HasToken) -> Table | None:

@@ -47,6 +47,10 @@ class Task(BaseModel):
         """Gives the task that has the labels of all of these."""
         return self
 
+    def continued(self, theirs: Self) -> Self:
+        """Gives the task of a model that was trained for ours, once it trains on pairs of theirs."""
+        return self
+
     def adopt(self, targets: np.ndarray, theirs: Self) -> np.ndarray:
         """Gives the targets of another file, of the same kind of task, as ours."""
         return targets

@@ -1,5 +1,6 @@
 """Each pair is of one named class, such as entailment, neutral or contradiction."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -13,8 +14,14 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 
+def class_key(name: str) -> str:
+    """Names that differ only in case, in width or in closing punctuation are one class."""
+    plain = unicodedata.normalize("NFKC", name).casefold()
+    return plain.rstrip(".,;!。、 ") or plain
+
+
 class Classes(Task):
-    """Scores have a column for each class, and add up to 1. Names that differ only in case are one class."""
+    """Scores have a column for each class, and add up to 1."""
 
     metrics = ("accuracy", "macro_f1")
 
@@ -26,17 +33,22 @@ class Classes(Task):
         return isinstance(other, Classes) and ours == list(map(str.casefold, other.classes))
 
     def joined(self, others: Sequence[Self]) -> Self:
-        names = {name.casefold(): name for task in reversed([self, *others]) for name in task.classes}
+        names = {class_key(name): name for task in reversed([self, *others]) for name in task.classes}
         return type(self)(classes=tuple(sorted(names.values(), key=str.casefold)))
 
     def adopt(self, targets: np.ndarray, theirs: Self) -> np.ndarray:
-        index = {name.casefold(): at for at, name in enumerate(self.classes)}
-        if unknown := [name for name in theirs.classes if name.casefold() not in index]:
+        # A stored run may have two classes of one key, so the name as typed comes first.
+        index = {class_key(name): at for at, name in enumerate(self.classes)}
+        places = [
+            self.classes.index(name) if name in self.classes else index.get(class_key(name))
+            for name in theirs.classes
+        ]
+        if unknown := [name for name, place in zip(theirs.classes, places, strict=True) if place is None]:
             raise LetdglError(
                 f"These pairs have the class {unknown[0]}, which the training pairs lack. "
                 f"Theirs are {', '.join(self.classes)}."
             )
-        return np.array([index[name.casefold()] for name in theirs.classes], np.float32)[targets.astype(int)]
+        return np.array(places, np.float32)[targets.astype(int)]
 
     def labels(self, targets: np.ndarray) -> np.ndarray:
         return targets.astype(np.int64)

@@ -1,16 +1,21 @@
 """Each pair has a grade of similarity, such as the STS benchmark's 0 to 5."""
 
+import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 
+from letdgl.errors import LetdglError
 from letdgl.tasks.base import Difference, Label, Task
 from letdgl.tasks.metrics import Figures, probability
 
 if TYPE_CHECKING:
     from torch import Tensor
 
+log = logging.getLogger(__name__)
+
+_SHARED_RANGE = 0.7  # of two sets of grades that count as one scale
 _TOLERATED_SHARE = 0.2  # of the scale, which on STS is one grade
 _BOOTSTRAP_SAMPLES = 1000
 
@@ -24,9 +29,37 @@ class Grades(Task):
     lowest: float | None = None
     highest: float | None = None
 
+    @property
+    def scale(self) -> str:
+        return f"{self.lowest or 0:g} to {self.highest or 0:g}"
+
     def joined(self, others: Sequence[Self]) -> Self:
-        ends = [end for task in (self, *others) for end in (task.lowest, task.highest) if end is not None]
-        return type(self)(lowest=min(ends), highest=max(ends))
+        scales = [task for task in (self, *others) if task.lowest is not None]
+        whole, narrowest = self._spanning(scales), min(scales, key=lambda task: task._span)
+        if not narrowest._fills(whole):
+            named = " and ".join(dict.fromkeys(task.scale for task in scales))
+            raise LetdglError(
+                f"The training files have grades on different scales: {named}. "
+                "Bring them to one scale or, if they are on one, join them into one file."
+            )
+        return whole
+
+    def continued(self, theirs: Self) -> Self:
+        whole = self._spanning([self, theirs])
+        scale = whole if self._fills(whole) and theirs._fills(whole) else theirs
+        if scale != self:
+            log.warning(
+                "The earlier run's grades ran from %s. This run's scale is %s.", self.scale, scale.scale
+            )
+        return scale
+
+    @classmethod
+    def _spanning(cls, scales: Sequence[Self]) -> Self:
+        ends = [end for task in scales for end in (task.lowest, task.highest) if end is not None]
+        return cls(lowest=min(ends), highest=max(ends))
+
+    def _fills(self, whole: Self) -> bool:
+        return self._span >= _SHARED_RANGE * whole._span
 
     def labels(self, targets: np.ndarray) -> np.ndarray:
         return targets

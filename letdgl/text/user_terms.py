@@ -12,17 +12,21 @@ from letdgl.text.normalise import Normalise
 log = logging.getLogger(__name__)
 
 MAX_TERM_CHARACTERS = 100
-# jieba's format is `term [frequency] [tag]`. A tag without a frequency must be one of jieba's own,
-# or the "max" of "Pro max" would be taken for one.
-_TAG = r"[a-z]|[abdmnrtv]g|a[dn]|v[dinq]|n[rstwz]|nrt|nrfg|mq|r[rz]|u[djlvz]|eng"
-_JIEBA_LINE = re.compile(rf"(.+?)(?<!\s)(?:\s+\d+(?:\s+[A-Za-z]+)?|\s+(?:{_TAG}))?")
+# A line is `term [frequency] [tag]`. After a Latin term, a tag without a frequency must be one of jieba's
+# own, or the "max" of "Pro max" would be taken for one. HanLP lists several tags, each with its frequency.
+_JIEBA_TAG = r"[a-z]|[abdmnrtv]g|a[dn]|v[dinq]|n[rstwz]|nrt|nrfg|mq|r[rz]|u[djlvz]|eng"
+_ANY_TAG = r"[a-z_]+\d?|[A-Z_]+"
+_LINE = re.compile(
+    rf"(.+?)(?<!\s)(?:\s+\d+(?:\s+[A-Za-z][!-~]*)?|\s+(?:{_JIEBA_TAG})|(?<![!-~])(?:\s+(?:{_ANY_TAG})(?:\s+\d+)?)+)?"
+)
 _LATIN_PAIR = re.compile("[a-z]{2}|[0-9]{2}")
 
 
 def read_user_terms(path: Path, normalise: Normalise) -> tuple[str, ...]:
     terms: set[str] = set()
+    spaced = []
     for number, line in read_lines(path):
-        match = _JIEBA_LINE.fullmatch(line.strip())
+        match = _LINE.fullmatch(line.strip())
         if match is None:
             continue
         parts = normalise(match[1]).split()
@@ -32,8 +36,11 @@ def read_user_terms(path: Path, normalise: Normalise) -> tuple[str, ...]:
                 "--user-dict takes one term a line."
             )
         if len(parts) > 1:
-            log.warning("%s, line %d: no word spans a space, so its parts are separate terms.", path, number)
+            spaced.append(number)
         terms.update(parts)
+    if spaced:
+        lines = f"line {spaced[0]}" + f" and {len(spaced) - 1:,} more" * (len(spaced) > 1)
+        log.warning("%s, %s: no word spans a space, so the parts are separate terms.", path, lines)
     if not terms:
         raise LetdglError(f"{path} holds no terms. --user-dict takes one term a line.")
     return tuple(sorted(terms))

@@ -30,7 +30,8 @@ class Data(NamedTuple):
     train: Corpus
     dev: Corpus
     task: Task
-    digest: str
+    digests: list[str]  # of the caches, and the number of training pairs
+    has_sheet: bool  # whether dev was parted from an FAQ sheet
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,21 +48,10 @@ class Sources:
     precision: str = "auto"
 
 
-def load_data(
-    job: Sources,
-    config: Config,
-    recipe: Recipe,
-    corrections: Corrections,
-    device: torch.device,
-    *,
-    is_resumed: bool,
-) -> Data:
-    train, dev, reader, teacher = (
-        job.train,
-        job.dev,
-        job.reader.for_task(config.model.task, "This training's"),
-        open_saved(job.teacher) if job.teacher else None,
-    )
+def open_pairs(job: Sources, config: Config, recipe: Recipe, *, is_resumed: bool) -> Data:
+    """Gives the pairs as their files have them. This is quick once their caches are built."""
+    train, dev, reader = job.train, job.dev, job.reader.for_task(config.model.task, "This training's")
+    teacher = open_saved(job.teacher) if job.teacher else None
     training, encoder = config.training, config.model.encoder
 
     def opened(data: Path, needs_labels: bool = True) -> Cache:
@@ -83,8 +73,9 @@ def load_data(
             f"Every training pair is labelled {labels.pop()}, so there is nothing to tell apart. "
             "Add pairs of the other kind or, if the wrong column was read, name the right one with --columns."
         )
-    if not (is_resumed or job.init_from):
-        task = task.joined([cache.task for cache in caches])
+    if caches and not is_resumed:
+        own = caches[0].task.joined([cache.task for cache in caches])
+        task = task.continued(own) if job.init_from else task.joined([own])
     train_pairs, dev_pairs = Corpus.of(caches, task), Corpus.of([])
     if dev:
         caches.append(opened(dev))
@@ -102,26 +93,46 @@ def load_data(
         raise LetdglError(
             f"The dev pairs all have one label, so no {training.metric}. Choose another --metric."
         )
+    digests = [cache.manifest.input_digest for cache in caches] + [str(len(train_pairs))]
+    return Data(train_pairs, dev_pairs, task, digests, has_sheet=bool(splits))
 
-    if teacher:
-        train_pairs = taught(
-            train_pairs, recipe, load_scorer(teacher, device=job.device, precision=job.precision)
-        )
-    identity = [cache.manifest.input_digest for cache in caches] + [str(len(train_pairs))]
+
+def data_digest(data: Data, job: Sources, corrections: Corrections) -> str:
+    parts = [*data.digests, *["taught"] * bool(job.teacher), *(repr(row[:3]) for row in corrections.rows)]
+    return digest(" ".join(parts).encode())
+
+
+def as_trained_on(
+    data: Data,
+    job: Sources,
+    config: Config,
+    recipe: Recipe,
+    corrections: Corrections,
+    *,
+    encoder: str,
+    device: torch.device,
+) -> tuple[Corpus, Corpus]:
+    """Gives train and dev with the teacher's targets, the counterfactuals and the corrections.
+
+    `encoder` identifies the encoder, which judges the counterfactuals.
+    """
+    train, dev = data.train, data.dev
+    if job.teacher:
+        teacher = load_scorer(open_saved(job.teacher), device=job.device, precision=job.precision)
+        train = taught(train, recipe, teacher)
     # One edit can turn a wording of an FAQ into one that is held out.
-    held = (text for table in dev_pairs.tables() for text in table.graphs.texts) if splits else ()
-    train_pairs += counterfactual_corpus(
-        train_pairs,
+    held = (text for table in dev.tables() for text in table.graphs.texts) if data.has_sheet else ()
+    train += counterfactual_corpus(
+        train,
         config,
         recipe,
         device,
         parent=job.counterfactuals_parent,
-        identity=repr((identity, None if dev else training.seed)),
+        identity=repr((data.digests, None if job.dev else config.training.seed)),
+        judge=encoder,
         avoided=set(map(recipe.normalise, held)),
     )
-    identity += ["taught"] if teacher else []
-    if corrections:
-        corrected = Assembler(recipe, corrections).corrected
-        train_pairs, dev_pairs = train_pairs.mapped(corrected), dev_pairs.mapped(corrected)
-        identity += [repr(row[:3]) for row in corrections.rows]
-    return Data(train_pairs, dev_pairs, task, digest(" ".join(identity).encode()))
+    if not corrections:
+        return train, dev
+    corrected = Assembler(recipe, corrections).corrected
+    return train.mapped(corrected), dev.mapped(corrected)

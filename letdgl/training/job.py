@@ -23,12 +23,15 @@ from letdgl.runtime.memory import limit_shape_caches
 from letdgl.runtime.run import CHECKPOINT, RUN_FORMAT, WEIGHTS, Run
 from letdgl.runtime.run_index import DataRecord, RunIndex
 from letdgl.runtime.saved import load_corrections
+from letdgl.runtime.sharing import without_paths
+from letdgl.storage.encoders import shared_name
 from letdgl.storage.files import remove_partial_files
 from letdgl.storage.folders import locked
 from letdgl.text.segmenters import unloading_segmenters
 from letdgl.training.checkpoint import load_checkpoint
-from letdgl.training.data import Sources, load_data
+from letdgl.training.data import Sources, as_trained_on, data_digest, open_pairs
 from letdgl.training.frozen import with_frozen_states
+from letdgl.training.identity import ENCODER, Identity, changed_parts, identity_of, model_code
 from letdgl.training.loop import Loop
 from letdgl.training.world import join_world
 
@@ -60,27 +63,28 @@ def train(job: Job) -> RunIndex:
         locked(job.out, wait=False) if world.is_writer else nullcontext(),
     ):
         resumed = _run_to_resume(job)
-        if resumed and resumed.index.finished:
-            log.info("%s is already finished.", job.out)
-            return resumed.index
         earlier = Run(job.init_from) if job.init_from and not resumed else None
         config, recipe = _config_and_recipe(job, resumed, earlier)
         _warn_of_placeholders(recipe)
         corrections = _corrections(job, config, recipe, resumed or earlier)
+        identity = identity_of(config, corrections=corrections, teacher=job.teacher, init_from=job.init_from)
+        if resumed:
+            _require_same_parts(resumed, recipe, identity)
+            identity = resumed.index.identity | identity
         with unloading_segmenters():
-            data = load_data(job, config, recipe, corrections, runtime.device, is_resumed=resumed is not None)
-        train_pairs, dev_pairs, task, data_digest = data
-        config = config.model_copy(update={"model": config.model.model_copy(update={"task": task})})
-        _warn_of_few_dev_pairs(len(dev_pairs), config, earlier)
-        if resumed and not resumed.index.data and any(config.training.counterfactual_shares()):
-            # Formats 2 and 3 took the pairs that they made into the digest, and those are made otherwise now.
-            log.warning("%s goes on with new counterfactuals, and its pairs cannot be checked.", job.out)
-            data_digest = resumed.index.data_digest
-        if resumed and (recipe.digest != resumed.recipe.digest or data_digest != resumed.index.data_digest):
-            what = recipe.differences(resumed.recipe) or "pairs"
-            raise LetdglError(
-                f"Cannot resume {job.out}: its {what} differed. Use another --out, or --overwrite."
+            data = open_pairs(job, config, recipe, is_resumed=resumed is not None)
+            pairs_digest = data_digest(data, job, corrections)
+            if resumed:
+                _require_same_pairs(resumed, pairs_digest)
+            if resumed and resumed.index.finished:
+                log.info("%s is already finished.", job.out)
+                return resumed.index
+            encoder = identity.get(ENCODER, config.model.encoder)
+            train_pairs, dev_pairs = as_trained_on(
+                data, job, config, recipe, corrections, encoder=encoder, device=runtime.device
             )
+        config = config.model_copy(update={"model": config.model.model_copy(update={"task": data.task})})
+        _warn_of_few_dev_pairs(len(dev_pairs), config, earlier)
 
         model = runtime.place(_model(config, recipe, resumed, earlier))
         model.corrections = corrections
@@ -88,10 +92,15 @@ def train(job: Job) -> RunIndex:
             "train": DataRecord(files=[each.resolve().name for each in job.train], pairs=len(train_pairs)),
             "dev": DataRecord(files=[job.dev.resolve().name] if job.dev else [], pairs=len(dev_pairs)),
         }
-        index = runs.new_index(model, config.training, data_digest).model_copy(update={"data": records})
+        made_from = {"data": records, "identity": identity, "code": model_code(config)}
+        index = runs.new_index(model, config.training, pairs_digest).model_copy(update=made_from)
         if resumed:
             index = resumed.index.model_copy(
-                update={"training": index.training, "corrections": index.corrections}
+                update={
+                    "model": without_paths(resumed.index.model),
+                    "training": index.training,
+                    "corrections": index.corrections,
+                }
             )
         elif earlier:
             index = index.model_copy(update={"starts_trained": earlier.index.is_trained})
@@ -136,9 +145,6 @@ def _run_to_resume(job: Job) -> Run | None:
     """Gives None when training starts at the first step, which must lose nothing unasked."""
     if job.resume and job.overwrite:
         raise LetdglError("Give --resume or --overwrite, not both.")
-    for flag, folder in (("--init-from", job.init_from), ("--teacher", job.teacher)):
-        if folder and folder.resolve() == job.out.resolve():
-            raise LetdglError(f"--out would replace the {flag} run. Give it another folder.")
     if job.overwrite or not RUN_FORMAT.holds(job.out):
         return None
     run = Run(job.out)
@@ -177,21 +183,47 @@ def _config_and_recipe(job: Job, resumed: Run | None, earlier: Run | None) -> tu
     elif cache:
         inherited = {"model": {"encoder": cache.manifest.encoder, "task": cache.task.name}}
     settings = [*job.settings, {"model": {"task": job.reader.options.task}}]
+    if run and cache and shared_name(cache.manifest.encoder) == run.index.model.encoder:
+        settings.insert(0, {"model": {"encoder": cache.manifest.encoder}})  # the cache knows its folder
     config = make_config(*settings, inherited=inherited)
     if run and config.model.task.name == run.index.model.task.name:  # the name alone says no classes or scale
         config = make_config(*settings, {"model": {"task": run.index.model.task}}, inherited=inherited)
     model = config.model
     if cache and not run and model.encoder != type(model).model_fields["encoder"].default:
         log.info("The encoder is %s, and not this model's default.", model.encoder)
+    if run:
+        saved, model = without_paths(run.index.model), without_paths(model)
     if resumed:
-        _require_same(resumed.index.model, model, model.initial_settings, f"resume {job.out}")
+        _require_same(saved, model, model.initial_settings, f"resume {job.out}")
         _require_same(resumed.index.training, config.training, _FREE_ON_RESUME, f"resume {job.out}")
     elif earlier:
         free = model.initial_settings | model.weightless_settings
-        _require_same(earlier.index.model, model, free, f"start from {earlier.folder}")
+        _require_same(saved, model, free, f"start from {earlier.folder}")
     source = resumed or cache or earlier
     keeps_tokenizer = run is not None or (cache is not None and config.model.encoder == BILSTM)
     return config, Recipe.of(config, source.recipe if source else None, keeps_tokenizer=keeps_tokenizer)
+
+
+def _require_same_parts(run: Run, recipe: Recipe, identity: Identity) -> None:
+    changed = changed_parts(run.index.identity, identity)
+    if recipe.digest != run.recipe.digest:
+        changed.append(recipe.differences(run.recipe))
+    if changed:
+        raise _cannot_resume(run, " and ".join(changed))
+
+
+def _require_same_pairs(run: Run, pairs_digest: str) -> None:
+    if not run.index.data and any(run.index.training.counterfactual_shares()):
+        # Formats 2 and 3 took the pairs that they made into the digest, and those are made otherwise now.
+        log.warning("%s goes on with new counterfactuals, and its pairs cannot be checked.", run.folder)
+    elif pairs_digest != run.index.data_digest:
+        raise _cannot_resume(run, "pairs")
+
+
+def _cannot_resume(run: Run, parts: str) -> LetdglError:
+    return LetdglError(
+        f"Cannot resume {run.folder}: its {parts} differed. Use another --out, or --overwrite."
+    )
 
 
 def _warn_of_few_dev_pairs(count: int, config: Config, earlier: Run | None) -> None:

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import cast
 
 import numpy as np
-from torch.utils.tensorboard import SummaryWriter
 
 from letdgl.cache.corpus import Corpus
 from letdgl.errors import LetdglError
@@ -24,6 +23,7 @@ from letdgl.runtime.run import CHECKPOINT, LOGS, RUN_FORMAT, save_weights
 from letdgl.runtime.run_index import EpochRecord, RunIndex
 from letdgl.tasks.metrics import ABOUT_POSITIVES
 from letdgl.training.checkpoint import Position, load_checkpoint, save_checkpoint
+from letdgl.training.curves import Record, recording_curves
 from letdgl.training.few_pairs import rescale
 from letdgl.training.step import Stepper
 from letdgl.training.world import World
@@ -59,7 +59,7 @@ class Loop:
         self._position = Position()
         self._last_checkpoint = time.monotonic()
         self._must_stop = False
-        self._board: SummaryWriter | None = None
+        self._curves: Record | None = None
 
     def start(self, threshold: float) -> None:
         """Readies a new run for its first step. `threshold` is that of the weights as they are."""
@@ -208,9 +208,8 @@ class Loop:
             RUN_FORMAT.write_index(self._folder, self._index)
 
     def _record(self, values: dict[str, float]) -> None:
-        if self._board is not None:
-            for name, value in values.items():
-                self._board.add_scalar(name, value, self._position.step)
+        if self._curves:
+            self._curves(values, self._position.step)
 
     def _stopped(self) -> LetdglError:
         return LetdglError(f"Stopped, and saved at step {self._position.step}. Add --resume to continue.")
@@ -227,7 +226,7 @@ class Loop:
         if not self._world.is_writer:
             yield
             return
-        with SummaryWriter(self._folder / LOGS, purge_step=self._position.step) as self._board:
+        with recording_curves(self._folder / LOGS, self._position.step) as self._curves:
             yield
 
     @contextmanager

@@ -8,7 +8,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from letdgl.cli.flags import (
-    Html,
     Json,
     ReadFlags,
     RecipeFlags,
@@ -18,6 +17,7 @@ from letdgl.cli.flags import (
     print_json,
     with_groups,
 )
+from letdgl.cli.outputs import FolderOutput, Html, TableOutput
 from letdgl_faq.cli.consent import Yes, with_consent
 from letdgl_faq.limits import MAX_FAQ_RESULTS
 
@@ -39,7 +39,9 @@ def build(
     faq: Annotated[Path, Argument(exists=True, dir_okay=False, help="xlsx, CSV, TSV, JSON or a plain list.")],
     *,
     out: Annotated[
-        Path, Option(metavar="INDEX", help="The folder to write, or an index to bring up to date.")
+        Path,
+        Option(metavar="INDEX", help="The folder to write, or an index to bring up to date."),
+        FolderOutput(),
     ],
     run: Annotated[
         Path | None,
@@ -148,7 +150,9 @@ def evaluate(
 def sheet(
     index: IndexFolder,
     *,
-    out: Annotated[Path, Option(metavar="FILE", dir_okay=False, help="xlsx, CSV, TSV or JSON Lines.")],
+    out: Annotated[
+        Path, Option(metavar="FILE", dir_okay=False, help="xlsx, CSV, TSV or JSON Lines."), TableOutput()
+    ],
 ) -> None:
     """Write the entries as a sheet. Building it applies what you have changed in it, and nothing else."""
     from letdgl_faq.keeping import save_sheet

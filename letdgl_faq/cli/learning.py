@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Option, confirm
 
 from letdgl.cli.flags import Json, ReadFlags, print_json, with_groups
+from letdgl.cli.outputs import TableOutput
 from letdgl_faq.cli.consent import Yes, with_consent
 from letdgl_faq.cli.indexes import IndexFolder, LogStaff
 from letdgl_faq.cli.serve import MessageLogPlace
@@ -15,7 +16,9 @@ from letdgl_faq.limits import MAX_REVIEWED
 
 log = logging.getLogger("letdgl.faq")
 Sheet = Annotated[
-    Path | None, Option(metavar="FILE", dir_okay=False, help="Write a sheet to fill in: xlsx, CSV or TSV.")
+    Path | None,
+    Option(metavar="FILE", dir_okay=False, help="Write a sheet to fill in: xlsx, CSV or TSV."),
+    TableOutput(),
 ]
 
 

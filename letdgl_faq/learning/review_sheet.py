@@ -7,8 +7,9 @@ from pathlib import Path
 from letdgl.errors import LetdglError
 from letdgl.tables.formats import column_names as names
 from letdgl.tables.formats.cells import Row, Table, cell_text, cell_value, shorten
+from letdgl.tables.formats.overwriting import has_content, refuse_lost_columns
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source
-from letdgl.tables.formats.writing import check_table_path, write_table
+from letdgl.tables.formats.writing import write_table
 from letdgl.tables.headers import open_table
 from letdgl_faq.faults import Fault
 from letdgl_faq.learning.decisions import Decision, plain, refuse_rows
@@ -37,12 +38,12 @@ _SHOWN_ANSWER = 120
 
 def check_replaceable(path: Path, snapshot: Snapshot) -> None:
     """A new review must not replace one whose decisions have not been learnt, nor any other table."""
-    check_table_path(path)
-    if not path.exists():
+    if not has_content(path):
         return
     table, _ = open_table(path, DEFAULT_OPTIONS, "", n_texts=1, contents="messages")
     if not table.named(_DECISION):
         raise LetdglError(f"{path} is not a review, so it is left as it is. Give another --out.")
+    refuse_lost_columns(path, _HEADER)
     filled = (
         row for row in table.rows if any(_cell(row, [at]) for at in table.named(_DECISION, _NEW_ANSWER))
     )

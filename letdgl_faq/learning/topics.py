@@ -12,8 +12,9 @@ from scipy.special import expit
 from letdgl.errors import LetdglError
 from letdgl.tables.columns import TEXT_FLAG
 from letdgl.tables.formats.column_names import ANSWER
+from letdgl.tables.formats.overwriting import has_content, refuse_lost_columns
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source
-from letdgl.tables.formats.writing import check_table_path, write_table
+from letdgl.tables.formats.writing import write_table
 from letdgl.tables.headers import open_table
 from letdgl.text.words.classes import is_name, question_kinds, without_grammar
 from letdgl_faq.encoding import EncodedText, TextEncoder
@@ -33,6 +34,7 @@ from letdgl_faq.store.sheet import TOPIC_COLUMNS
 
 FROM_A_TOPIC = "topic"
 """The source of a step that decides for a whole topic, by some of its messages."""
+_HEADER = ("问题 (question)", "答案 (answer)", *TOPIC_COLUMNS)
 _MOST_CLUSTERED = 5000
 _REFINEMENTS = 3
 _MOST_JUDGED = 20
@@ -115,13 +117,13 @@ def _coverage(index: SearchIndex, texts: Sequence[EncodedText]) -> float:
 
 def check_replaceable(path: Path) -> None:
     """New topics must not replace a sheet in which answers have been filled in, nor any other table."""
-    check_table_path(path)
-    if path.exists():
+    if has_content(path):
         table, _ = open_table(path, DEFAULT_OPTIONS, "", n_texts=1, contents="topics")
         if TOPIC_COLUMNS[0] not in (table.header or ()) or any(map(table.sample, table.named(ANSWER))):
             raise LetdglError(
                 f"{path} is not an unfilled sheet of topics, so it is left as it is. Give another --out."
             )
+        refuse_lost_columns(path, _HEADER)
 
 
 def write_topics(path: Path, found: Sequence[Topic]) -> None:
@@ -136,7 +138,7 @@ def write_topics(path: Path, found: Sequence[Topic]) -> None:
         ]
         for topic in found
     ]
-    write_table(path, ["问题 (question)", "答案 (answer)", *TOPIC_COLUMNS], rows)
+    write_table(path, _HEADER, rows)
 
 
 def _vectors(texts: Sequence[EncodedText]) -> np.ndarray:

@@ -12,7 +12,7 @@ import torch
 from letdgl import Faq
 from letdgl.models.registry import UNTRAINED, make_config
 from letdgl.runtime.run import Run
-from letdgl.training.data import Sources, load_data
+from letdgl.training.data import Sources, as_trained_on, open_pairs
 from letdgl_faq.sheets.pairs import SheetPairReader
 from tests.support.samples import DEMO, FAQ_DEMO, INPUTS, LIBRARY_FAQ, write_pairs
 
@@ -40,8 +40,12 @@ def test_a_sheets_dev_pairs_hold_no_wording_that_is_trained_on(tiny_recipe, seed
     )
     sources = Sources(train=[sheet, DEMO / "dev.tsv"], reader=SheetPairReader())
     config = make_config(UNTRAINED, {"training": {"seed": seed, "dev_fraction": 0.3}})
-    data = load_data(
-        sources, config, tiny_recipe, tiny_recipe.corrections(), torch.device("cpu"), is_resumed=False
+    opened, corrections = (
+        open_pairs(sources, config, tiny_recipe, is_resumed=False),
+        tiny_recipe.corrections(),
+    )
+    data = as_trained_on(
+        opened, sources, config, tiny_recipe, corrections, encoder="", device=torch.device("cpu")
     )
     train, dev = (
         {
@@ -50,7 +54,7 @@ def test_a_sheets_dev_pairs_hold_no_wording_that_is_trained_on(tiny_recipe, seed
             for text in table.graphs.texts[table.members].ravel()
             if re.match(r"\d+号", text)
         }
-        for part in data[:2]
+        for part in data
     )
     assert min(len(train), len(dev)) >= 20 and not train & dev
     assert data.dev.distinct_labels() == {0, 1}

@@ -76,3 +76,16 @@ def test_a_stored_recipe_keeps_its_placeholders(cli, tiny_encoder, monkeypatch):
 def test_the_real_lexicon_has_no_placeholder():
     lexicon = load_lexicon([str(real_data("hownet/word_senses.jsonl"))], normalise=normalise)
     assert [len(lexicon.senses(word)) for word in "吗谁爱"] == [0, 0, 5]
+
+
+def test_a_sememe_that_hownet_spells_twice_is_the_one_that_a_user_names():
+    senses = {
+        "首尔": "South Korea|韩国",
+        "韩元": "South_Korea|韩国",
+        "泡菜": "韩国",
+        "会": "meet|会",
+        "能": "can|会",
+    }
+    lines = (json.dumps({"word": word, "senses": [[sememe]]}) for word, sememe in senses.items())
+    Path("twins.jsonl").write_text("\n".join(lines))
+    assert load_lexicon(["twins.jsonl"]).sememes == ["can|会", "meet|会", "韩国"]

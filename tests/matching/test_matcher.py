@@ -177,3 +177,19 @@ def test_the_papers_model_matches_no_texts_whose_difference_was_cut_off(tiny_run
     same, other = matcher.predict([(f"{start}可以", f"{start}可以。"), (f"{start}可以", f"{start}不行")])
     assert other < 1e-4 < same
     assert matcher.explain(f"{start}可以", f"{start}不行").score == pytest.approx(other, abs=1e-6)
+
+
+@pytest.mark.parametrize("run", ["tiny_run", "aligned_run"])
+def test_no_rule_decides_between_a_short_text_and_a_long_one_that_begins_with_it(request, run):
+    found = Matcher.load(request.getfixturevalue(run)).explain(
+        "怎么申请退款", "怎么申请退款" + "，我想退货" * 40
+    )
+    assert found.truncated and "past" not in str(found.to_dict())
+
+
+def test_the_explanation_says_when_the_cut_decides(cli, tiny_run):
+    explain = ["explain", tiny_run, *("怎么申请退款" * 20 + end for end in ("可以", "不行"))]
+    found = cli(*explain, "--json", "--html", "page.html").json()
+    assert found["differs_past_the_cut"] and found["score"] < 1e-6
+    assert "a rule says no match" in " ".join(cli(*explain).ok().stdout.split())
+    assert "a rule says no match" in Path("page.html").read_text()

@@ -9,7 +9,7 @@ import pytest
 import torch
 
 from letdgl import AttentivePool, GraphDataset, LetdglError, Matcher, MultiDimGAT
-from letdgl.runtime.devices import Runtime
+from letdgl.runtime.devices import Runtime, has_native_bf16
 from letdgl.runtime.run import Run
 from letdgl.training import loop
 from tests.support.pretended_gpu import pretended_gpu
@@ -110,8 +110,8 @@ def machine(tmp_path, monkeypatch):
         monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
         monkeypatch.setattr(torch.version, "cuda", cuda)
         monkeypatch.setattr(torch.cuda, "is_available", lambda: starts)
-        monkeypatch.setattr(torch.cuda, "get_device_name", lambda: card)
-        monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: divmod(round(10 * capability), 10))
+        monkeypatch.setattr(torch.cuda, "get_device_name", lambda _: card)
+        monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: divmod(round(10 * capability), 10))
         monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_75", "sm_80", "sm_90", "compute_120"])
 
     return having
@@ -124,6 +124,8 @@ def machine(tmp_path, monkeypatch):
         (("Tesla V100", "580.65", 7.0, "13.0", True), "no code for the Tesla V100", "Run `pip*/cu126`"),
         (("RTX 4090", "581.29", 8.9, None), "a build for the CPU", "Run `pip*/cu130`"),
         (("RTX 5090", "570.86", 12.0, "13.0"), "has 570.86", "driver to 580 or later*/cu130`"),
+        (("Orin", "580.65", 8.7, "13.0", True), "no code for the Orin", "NVIDIA makes for this board"),
+        (("Tesla K80", "470.82", 3.7, "13.0"), "has 470.82", "No build*--device cpu"),
         (("Tesla T4", "470.82", 7.5, "13.0"), "has 470.82", "driver to 525 or later*/cu126`"),
     ],
 )
@@ -141,6 +143,11 @@ def test_a_gpu_that_the_user_has_hidden_or_declined_is_not_mentioned(machine, ca
     Runtime.choose("cpu")
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     assert Runtime.choose().device.type == "cpu" and not caplog.messages
+
+
+def test_the_chosen_gpu_is_asked_for_bf16(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: [(8, 0), (7, 5)][device.index])
+    assert [has_native_bf16(torch.device("cuda", index)) for index in (0, 1)] == [True, False]
 
 
 @pytest.mark.parametrize("model", ["let", "aligned"])

@@ -85,7 +85,7 @@ def test_onnx_runtime_keeps_no_telemetry(tmp_path):
 
 def test_what_cannot_be_exported_is_refused(cli, tiny_run, aligned_run):
     assert "--teacher" in cli("export", tiny_run, "--out", "export").refusal()
-    assert "another folder" in cli("export", aligned_run, "--out", aligned_run).refusal()
+    assert "an input folder" in cli("export", aligned_run, "--out", aligned_run).refusal()
     assert "not a letdgl export" in cli("export", aligned_run, "--out", tiny_run).refusal()
     assert not Path("export").exists()
 

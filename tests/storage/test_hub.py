@@ -73,6 +73,19 @@ def test_a_download_that_broke_off_is_not_taken_for_a_model_without_pooling(hub)
     assert folder_content(find(hub)) == hub.files
 
 
+def test_a_gated_encoder_is_named_as_gated(hub):
+    hub.refuses, hub.reason = "/resolve/", "GatedRepo"
+    assert "is a gated repository" in find(hub)
+
+
+def test_an_update_that_broke_off_leaves_the_earlier_copy_in_use(hub):
+    folder = Path(find(hub))
+    (folder.parents[1] / ".no_exist" / folder.name / "modules.json").unlink()
+    hub.files, hub.refuses = hub.files | POOLING, "model.safetensors"
+    assert "403" in find(hub)
+    assert find(hub, "WEIGHTS") == str(folder) and not hub.asked
+
+
 def test_a_copy_that_another_program_cached_is_completed(hub):
     hub.files |= POOLING
     folder = Path(find(hub))

@@ -10,7 +10,6 @@ from letdgl.storage.files import digest
 from tests.support.samples import folder_content
 
 NAME = "makers/tiny"
-_COMMIT = "c" * 40
 
 
 class _Handler(http.server.BaseHTTPRequestHandler):
@@ -20,16 +19,21 @@ class _Handler(http.server.BaseHTTPRequestHandler):
         if server.silent_on is not None and server.silent_on in path:
             server.closing.wait(60)
             return
+        commit = digest(b"".join(server.files.values()))[:40]
+        path = path.replace(f"/resolve/{commit}/", "/resolve/main/")
         files = {f"/{NAME}/resolve/main/{name}": content for name, content in server.files.items()}
-        listing = {"id": NAME, "sha": _COMMIT, "siblings": [{"rfilename": name} for name in server.files]}
+        listing = {"id": NAME, "sha": commit, "siblings": [{"rfilename": name} for name in server.files]}
         content = (files | {f"/api/models/{NAME}": json.dumps(listing).encode()}).get(path)
         if server.refuses is not None and server.refuses in path:
-            self.send_error(403)
+            self.send_response(403)
+            self.send_header("X-Error-Code", server.reason)
+            self.send_header("Content-Length", "0")
+            self.end_headers()
             return
         self.send_response(404 if content is None else 200)
         if content is None:
             self.send_header("X-Error-Code", "RepoNotFound")
-        self.send_header("X-Repo-Commit", _COMMIT)
+        self.send_header("X-Repo-Commit", commit)
         self.send_header("ETag", digest(content or b""))
         self.send_header("Content-Length", str(len(content or b"")))
         self.end_headers()
@@ -51,6 +55,7 @@ def hub_server(model, cache):
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.files, server.asked = folder_content(model), []
         server.silent_on = server.refuses = None
+        server.reason = "Forbidden"
         server.closing = threading.Event()
         server.environment = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
         server.environment |= {

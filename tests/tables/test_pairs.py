@@ -221,7 +221,7 @@ def test_wrong_columns_flag(read, columns, message):
         ("你好\t您好\t1\n再见\t早安\t2\n", "line 2 has label 2"),
         ("你好\t您好\t1\n再见\t早安\t也许\n", "line 2 has label 也许"),
         ("只有一句话\n" + table(""), "line 1 has no text in column 2"),
-        ("你好\t您好\tn/a\n" + table(""), "line 1 has label n/a"),
+        ("你好\t您好\tn/a\n" + table(""), "line 1 has no label"),
         ("你好\t您好\t1\n" + table("q1\tq2\tlabel"), "line 1 stands above the header"),
         (table("") + "你好\t您好\t\n", "line 5 has no label"),
         (table("") + "\u3000\t您好\t1\n", "line 5 has no text in column 1"),

@@ -216,7 +216,7 @@ def test_two_runs_compare_pair_by_pair_across_recipes(cli, tiny_run, tiny_cache,
         (["--overwrite", "--dev", "unlabelled.tsv"], "have no labels"),
         (["--overwrite", "--dev", "positive.tsv", "--metric", "auc"], "one label"),
         (["--overwrite", "--precision", "int8"], "int8 is for scoring"),
-        (["--overwrite", "--init-from", "run"], "would replace"),
+        (["--overwrite", "--init-from", "run"], "is an input folder"),
         (["--overwrite", "--out", "."], "not a letdgl run"),
     ],
 )

@@ -82,8 +82,14 @@ def alignment_batch(
 
 
 def hides_a_difference(graphs: TextGraphs, own: int, other: int, read: TextFeatures, recipe: Recipe) -> bool:
-    """Tells whether text `own` was cut, and the other does not end in what was cut off."""
+    """Tells whether text `own` was cut, and the other does not end in what was cut off.
+
+    Beside a whole text that is shorter than what is read of this one, the difference is not hidden.
+    """
     if not graphs.truncated[own]:
+        return False
+    n_read = graphs.count(schema.TOKEN)
+    if not graphs.truncated[other] and n_read[other] < n_read[own] - 1:
         return False
     unread, theirs = graphs.texts[own][len(read.text) :], graphs.texts[other]
     return not recipe.normalise(theirs).replace(" ", "").endswith(recipe.normalise(unread).replace(" ", ""))

@@ -48,10 +48,12 @@ def explain(model: Let, pair: PairTable, typed: tuple[str, str], threshold: floa
     )
     a, b = (text if model.config.senses else text.without_senses() for text in (view.a, view.b))
     verdict: dict[str, Any] = {"threshold": None, "is_match": None}
-    verdict |= task.verdict(task.scores(model.less_unread(logits, pair))[0], threshold)
+    ruled = model.less_unread(logits, pair)
+    verdict |= task.verdict(task.scores(ruled)[0], threshold)
     return Explanation(
         **verdict,
         truncated=view.truncated,
+        differs_past_the_cut=bool((ruled != logits).any()) or None,
         a=weights.of_text(a, before=None, other_tokens=slice(len(a.tokens), None)),
         b=weights.of_text(b, before=a, other_tokens=slice(len(a.tokens))),
     )

@@ -16,6 +16,11 @@ FIGURE_NAMES = {
     "pearson": "Pearson",
 }
 TRUNCATED = "The pair is too long, so the model reads only the part that is drawn."
+DIFFERS_PAST_THE_CUT = "The texts differ only after that part, so a rule says no match, and not the model."
+
+
+def truncation_note(differs_past_the_cut: bool | None) -> str:
+    return f"{TRUNCATED} {DIFFERS_PAST_THE_CUT}" if differs_past_the_cut else TRUNCATED
 
 
 def counted(n: int, noun: str) -> str:

@@ -10,7 +10,7 @@ from letdgl.models.explanation import Explanation, TextExplanation
 from letdgl.report.layout.lattice import piece_label
 from letdgl.report.summaries.attention import leanings, ranked_senses
 from letdgl.report.summaries.safe_text import clip
-from letdgl.report.summaries.wording import ATTENTION_CAVEAT, TRUNCATED, signed
+from letdgl.report.summaries.wording import ATTENTION_CAVEAT, signed, truncation_note
 from letdgl.report.terminal.console import ACCENT, make_console, plain, print_grid, print_heading, print_line
 from letdgl.report.terminal.lattice import bar, print_lattice, sense_text
 
@@ -35,7 +35,9 @@ def print_verdict(console: Console, explanation: Explanation) -> None:
             console, ", ".join(f"{name} {value:.4f}" for name, value in explanation.probabilities.items())
         )
     if explanation.truncated:
-        print_line(console, plain(f"Truncated. {TRUNCATED}", "yellow"))
+        print_line(
+            console, plain(f"Truncated. {truncation_note(explanation.differs_past_the_cut)}", "yellow")
+        )
 
 
 def print_attention(explanation: Explanation) -> None:

@@ -52,7 +52,7 @@ function explained(found) {
   const tokens = (side) => found[side].tokens.map((token) => token.text);
   return [
     el(`section.card.verdict.${found.is_match ? "answer" : "none"}`, el("p.reply", t(found.is_match ? "same" : "different")),
-      el("p.reason", hasCosts ? reasonByCosts(found, words) : reasonBySenses(senses[0])),
+      el("p.reason", found.differs_past_the_cut ? t("pastTheCut") : hasCosts ? reasonByCosts(found, words) : reasonBySenses(senses[0])),
       [...readings].map((reading) => note(reading)), found.truncated && note(t("truncated"))),
     !hasCosts && senses.length > 0 && card(el("h2", t("decisive")), note(t("decisiveLegend")), el("ol.decisive", senses.map(({ word, sememes, change }) => (
       el("li", el("bdi", short(word.text)), " ", sememeList(sememes), el("span.score", fourPlaces(change))))))),

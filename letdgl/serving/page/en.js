@@ -9,6 +9,7 @@ export default {
   side_a: "First text", side_b: "Second text", compare: "Compare", same: "They mean the same", different: "They do not mean the same",
   noTellingWord: "No word sets them apart by enough.",
   differentAsAWhole: "The model finds them different as a whole.", truncated: "The model read only the start of a long text.",
+  pastTheCut: "The texts differ only after the part that the model reads, so a rule says that they are different.",
   wordsDiffer: (word, other) => `What sets them apart most is “${word}” against “${other}”.`,
   wordAlone: (word) => `What sets them apart most is “${word}”, which has no counterpart.`,
   wordMoved: (word) => `What sets them apart most is that “${word}” has changed places.`,

@@ -18,6 +18,7 @@ export default {
   side_a: "第一句", side_b: "第二句", compare: "比较", same: "意思相同", different: "意思不同",
   noTellingWord: "没有哪个词足以把两句话区分开。",
   differentAsAWhole: "模型认为两句话整体上意思不同。", truncated: "文本太长，模型只读了开头部分。",
+  pastTheCut: "两句话只在模型没有读到的部分不同，因此按规则判为不同。",
   wordsDiffer: (word, other) => `最大的区别在于“${word}”和“${other}”。`,
   wordAlone: (word) => `最大的区别在于“${word}”，另一句里没有对应的词。`,
   wordMoved: (word) => `最大的区别在于“${word}”换了位置。`,

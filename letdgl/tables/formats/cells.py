@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from letdgl.errors import LetdglError
 from letdgl.limits import MAX_COLUMNS
-from letdgl.tables.formats.column_names import has_name, plain_name
+from letdgl.tables.formats.column_names import MATCH_NAME, has_name, plain_name
 from letdgl.tables.formats.number_formats import Formatted
 
 # Text, or whatever else JSON, a spreadsheet or a DataFrame holds. None is an empty cell.
@@ -27,6 +27,12 @@ _LABEL_WORDS = {
     **dict.fromkeys(["true", "yes", "t", "y", "是", "对", "真", "相似", "匹配", "相同", "同义"], 1),
     **dict.fromkeys(["false", "no", "f", "n", "否", "错", "假", "不相似", "不匹配", "不同", "不同义"], 0),
 }
+
+
+class NamedNumber(str):
+    """The name of a class that its file stores as a number, as Hugging Face's Parquet files do."""
+
+    number: int
 
 
 class Row(NamedTuple):
@@ -134,6 +140,13 @@ def parse_label(text: str) -> int | None:
     number = parse_number(text)
     word = unicodedata.normalize("NFKC", text).strip().casefold()
     return int(number == 1) if number in (0, 1) else _LABEL_WORDS.get(word)
+
+
+def parse_match(text: str) -> int | None:
+    """Reads what `parse_label` does, and names such as "not_duplicate", which may head a column too."""
+    if name := MATCH_NAME.fullmatch(plain_name(text)):
+        return int(bool(name["same"]) != bool(name["negation"]))
+    return parse_label(text)
 
 
 def holds_label(texts: list[str]) -> bool:

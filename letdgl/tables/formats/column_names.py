@@ -8,8 +8,9 @@ _STEM = (
     "(?:text|txt|sentence|sent|sen|s|question|ques|q|query|string|str|seq|title|input|x"
     "|句子|语句|句|问题|问句|问法|文本|标题|問題|問句)"
 )
-FIRST_TEXT = re.compile(f"{_STEM}(?:1|a|one|left|一|甲)|(?:first|left|第一个?){_STEM}|a|left")
-SECOND_TEXT = re.compile(f"{_STEM}(?:2|b|two|right|二|乙)|(?:second|right|第二个?){_STEM}|b|right")
+FIRST_TEXT = re.compile(f"{_STEM}(?:1|a|one|left|一|甲)|(?:first|left|1|第一个?){_STEM}|a|left")
+SECOND_TEXT = re.compile(f"{_STEM}(?:2|b|two|right|二|乙)|(?:second|right|2|第二个?){_STEM}|b|right")
+THIRD_TEXT = re.compile(f"{_STEM}(?:3|c|three|三|丙)|(?:third|3|第三个?){_STEM}|c")
 
 ASKED = re.compile(
     "query|userquery|userquestion|premise|source|src|anchor|original"
@@ -61,11 +62,21 @@ LABEL_LIKE = re.compile(
     "(?:is)?(?:duplicate|match|similar|same|paraphrase)|class|y|标注|标注结果|结果"
     "|是否(?:相似|匹配|相同|同义|一致|重复|相关|等价)"
 )
+# These are labels themselves, such as "not_duplicate", and some name their column too.
+MATCH_NAME = re.compile(
+    "(?P<negation>not?|non|un|dis|mis|in|不|非)?"
+    "(?:(?P<same>similar|same|match(?:ed|ing)?|duplicate|equivalent|paraphrase|pos(?:itive)?"
+    "|相似|相同|匹配|同义|重复|一致|等价)|different|neg(?:ative)?)"
+)
 SCORE = re.compile("score|similarity|sim|grade|rating|相似度|分数|得分|评分")
 PREDICTION = re.compile("pred|predicted|prediction|predictedlabel|probability|预测")
 NEVER_LABEL = re.compile(
-    r"(?:|q|pair|row|user|question|query|text|sentence|gu|u)id[12ab]?|idx|index|no|row|unnamed:\d+|序号|编号|行号"
-    f"|fold|split|{PREDICTION.pattern}"
+    r"(?:|[12]|q|pair|row|user|question|query|text|sentence|gu|u)id[12ab]?|idx|index|no|row|unnamed:\d+"
+    f"|序号|编号|行号|fold|split|{PREDICTION.pattern}"
+)
+# What labelling tools note of who gave a label, and when.
+BOOKKEEPING = re.compile(
+    "(?:annotat(?:or|ion)|worker|rater|reviewer|task)(?:id)?|leadtime|标注(?:人|员|者|人员)"
 )
 ROW_NUMBER = re.compile(f"{NEVER_LABEL.pattern}|(?:faq|问题)(?:id|编号)|column1|")
 TIMESTAMP = re.compile(

@@ -28,14 +28,18 @@ def counterfactual_corpus(
     *,
     parent: Path,
     identity: str,
+    judge: str,
     avoided: Collection[str],
 ) -> Corpus:
-    """`identity` tells `train` from other pairs. No normalised text in `avoided` is made."""
+    """`identity` tells `train` from other pairs, and `judge` the encoder from others.
+
+    No normalised text in `avoided` is made.
+    """
     counts = [round(share * len(train)) for share in config.training.counterfactual_shares()]
     if not any(counts):
         return Corpus.of([])
     encoder, is_filtered = config.model.encoder, config.training.robust
-    key = digest(repr((VERSION, identity, recipe.digest, counts, is_filtered and encoder)).encode())
+    key = digest(repr((VERSION, identity, recipe.digest, counts, is_filtered and judge)).encode())
     folder = parent / f"counterfactuals-{key[:10]}"
     # Judging takes minutes, and its rounding depends on the device. So all ranks and seeds share one result.
     with locked(folder.with_suffix(".making"), wait=True):
