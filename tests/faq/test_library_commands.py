@@ -57,7 +57,7 @@ def test_a_sheets_dev_pairs_hold_no_wording_that_is_trained_on(tiny_recipe, seed
         for part in data
     )
     assert min(len(train), len(dev)) >= 20 and not train & dev
-    assert data.dev.distinct_labels() == {0, 1}
+    assert opened.dev.distinct_labels() == {0, 1}
 
 
 def test_a_sheet_that_cannot_be_split_asks_for_dev(cli, recipe_flags):

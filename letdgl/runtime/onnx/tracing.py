@@ -1,8 +1,10 @@
 """From torch to ONNX: an encoder, and a model's layers above it."""
 
+import io
 import logging
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
 from typing import Any
 
 import numpy as np
@@ -66,7 +68,8 @@ def traced(weights: nn.Module, traceable: Traceable, *, n_open_axes: int) -> byt
     ]
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     try:
-        with warnings.catch_warnings(action="ignore"):
+        # Some versions of the exporter print, and stdout may be a command's JSON.
+        with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
             program: Any = torch.onnx.export(
                 module, (tensors(example),), input_names=list(example), dynamic_shapes=(axes,), verbose=False
             )
