@@ -26,9 +26,9 @@ _RARE_CHARACTERS = "翊珩瑄铖沣滢骁岚钰昶璟煊"
 
 
 def accuracy(model: BiEncoder, threshold: float, pairs: list[Pair]) -> str:
-    table = model.prepared(Assembler(model.recipe).table(pairs))
+    model, table = model.prepared(Assembler(model.recipe).table(pairs))
     labels, scores = table.labels, model.probabilities(table)
-    vectors = np.stack([states.vector for states in table.graphs.states])
+    vectors = model.text_vectors(table.graphs)
     a, b = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True))[table.members.T]
     cosines = (a * b).sum(axis=1)
 
@@ -47,8 +47,9 @@ def accuracy(model: BiEncoder, threshold: float, pairs: list[Pair]) -> str:
 def reasons(model: BiEncoder, pairs: list[Pair]) -> str:
     """How much the logit of a non-match rises without its costliest word, and without any word."""
     assembler, chance = Assembler(model.recipe), random.Random(0)
-    table = model.prepared(assembler.table(chance.sample([p for p in pairs if not p.label], _NON_MATCHES)))
-    found, texts = model.score(model.arrays(table)), text_features(table.graphs, model.recipe)
+    non_matches = chance.sample([p for p in pairs if not p.label], _NON_MATCHES)
+    reader, table = model.prepared(assembler.table(non_matches))
+    found, texts = reader.score(reader.arrays(table)), text_features(table.graphs, model.recipe)
     before: list[float] = []
     edited: list[Pair] = []
     by_pair = np.split(found.costs, np.cumsum(table.count(schema.WORD))[:-1])

@@ -7,9 +7,9 @@ from benchmarks.training import our_side, typical_batches
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
 from letdgl.config import read_settings
+from letdgl.graph.heterographs import arrays_of, pair_graph
 from letdgl.graph.pairing import side_by_side
-from letdgl.models.layers.kernels import relations_of
-from letdgl.models.let.batching import let_batch
+from letdgl.models.let.batching import layers_batch
 from letdgl.models.let.config import LetConfig
 from letdgl.models.registry import make_config
 from letdgl.runtime.devices import Runtime
@@ -23,13 +23,10 @@ def measure(setup: Setup) -> None:
     batch_size = config.training.batch_size
 
     def batch_an_epoch() -> None:
-        """From the shards on disk to DGL graphs."""
+        """From the shards on disk to a batched heterograph and the edges that are derived from it."""
         for table in Corpus.of([cache]).shuffled_batches(batch_size, [0, 0]):
             assert isinstance(config.model, LetConfig)
-            batch = let_batch(side_by_side(table, cache.recipe), cache.recipe, config.model)
-            assert batch.texts.lattices is not None
-            relations_of(batch.texts.lattices.edges, "dgl")
-            relations_of(batch.pairs, "dgl")
+            layers_batch(arrays_of(pair_graph(side_by_side(table, cache.recipe))), config.model)
 
     sides = {
         "steps": our_side(

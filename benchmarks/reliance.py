@@ -32,22 +32,16 @@ def blinded_scores(model: Let, corpus: Corpus) -> tuple[np.ndarray, dict[str, np
     found: dict[str, list] = defaultdict(list)
     for table in corpus.tables():
         for rows in length_groups(table.count(TOKEN), max_rows=SCORING_BATCH_SIZE):
-            batch = model.batch(table.take(rows))
-            encoded = model.encode(batch.texts)
-            states = model.read_encoded(batch.texts, encoded)
-            assert states.lattices is not None
+            inputs = model.text_input(model.batch(table.take(rows)))
+            relations, states = inputs.relations, model.read(inputs)
             with model.senses.register_forward_hook(lambda _stage, _inputs, output: _at_mean(output)):
-                no_senses = model.read_encoded(batch.texts, encoded)
-            no_words = states._replace(
-                lattices=states.lattices._replace(words=_at_mean(states.lattices.words))
-            )
-            for name, each in (("texts", states), ("senses", no_senses), ("words", no_words)):
-                found[name].append(model.match(each, batch.pairs))
-            assert batch.texts.lattices is not None
-            word, weights = (
-                batch.texts.lattices.edges[SENSE_OF_WORD].receivers,
-                model.attention(states, batch).senses,
-            )
+                no_senses = model.read(inputs).lattices
+            assert states.lattices is not None and no_senses is not None
+            words = states.lattices.words
+            for name, each in (("texts", words), ("senses", no_senses.words), ("words", _at_mean(words))):
+                found[name].append(model.matching(relations, states.tokens, each))
+            word = relations[SENSE_OF_WORD].receivers
+            weights = model.sagt.sense_weights(relations, states.lattices).mean(dim=1)
             found["weights"].append(weights[(word.bincount()[word] == 2) & (weights >= 0.5)])
             found["labels"].append(torch.from_numpy(table.labels[rows]))
             found["pairs"].append(states.pairs)

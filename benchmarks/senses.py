@@ -1,7 +1,6 @@
 """How often the aligned model chooses the right sense, on uses that it was never trained on."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -31,8 +30,9 @@ def right_senses(model: BiEncoder, uses_file: Path) -> tuple[int, int, int]:
         text = use["text"][first : use["end"] + _CONTEXT_CHARACTERS]
         table = assembler.table([Pair(text, text)])
         # As it is typed, since leaving out its courtesy would move the use.
-        table = replace(table, graphs=model.with_states(table.graphs))
-        weights = iter(model.score(model.arrays(table)).sense_weights.tolist())
+        reader = model.remembering()
+        reader.read_ahead(table.graphs)
+        weights = iter(reader.score(reader.arrays(table)).sense_weights.tolist())
         chosen = {
             (each.start + first, each.end + first): each.senses[
                 np.argmax([next(weights) for _ in each.senses])

@@ -65,7 +65,7 @@ def main(
     model = open_saved(run).scorer("auto", precision)
     assert isinstance(model, BiEncoder), "The run must be an aligned one."
     typed = Assembler(model.recipe).table(read_pairs(data / "one-word" / "dev.tsv").pairs)
-    table = model.prepared(typed)
+    model, table = model.prepared(typed)
     logits = model.logits(table)
     print(f"the sample's distance: {sample_distance(model):.4f}")
     print(f"as it is: {figures(table.labels, logits)}")

@@ -79,21 +79,13 @@ class TrainingConfig(Section):
 
 
 class ModelConfig(Section):
-    """What every model is given. A subclass adds its own settings, and says what the model can do."""
+    """What every model is given. A subclass adds its own settings, and names the classes that take them."""
 
     model_class: ClassVar[str]
     """The model, named as `module:Class`. It is imported on first use, since torch takes seconds."""
     exported_class: ClassVar[str | None] = None
     """The form that scores without torch, if the model can be exported."""
-    explainer: ClassVar[str | None] = None
-    """The function that explains a score, which takes the model and then the arguments of its `explain`."""
     training_class: ClassVar[type[TrainingConfig]] = TrainingConfig
-    is_bi_encoder: ClassVar[bool] = False
-    """A bi-encoder reads each text by itself, as corrections and an FAQ need."""
-    takes_any_task: ClassVar[bool] = False
-    """Otherwise it only tells which pairs match."""
-    works_untrained: ClassVar[bool] = False
-    """Training then has a model to fall back on, which an epoch must beat on dev."""
     initial_settings: ClassVar[frozenset[str]] = frozenset()
     """Those that only say where the weights start from, which saved weights then replace."""
     weightless_settings: ClassVar[frozenset[str]] = frozenset({"encoder_layers"})
@@ -103,6 +95,10 @@ class ModelConfig(Section):
     task: StoredTask = MATCH
     encoder: str = Field(default=DEFAULT_ENCODER, min_length=1)
     encoder_layers: int | None = Field(default=None, ge=1)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name != "use_cache":  # which Hugging Face's Trainer sets on any model's config
+            super().__setattr__(name, value)
 
     @classmethod
     def encoder_defaults(cls, encoder: object) -> Settings:
@@ -114,7 +110,14 @@ class ModelConfig(Section):
         """Gives the settings that `--robust` brings."""
         return {}
 
-    def ignored(self) -> dict[str, str]:
+    def check_corrections(self) -> None:
+        """Raises unless the model follows a user's corrections."""
+        raise LetdglError(
+            f"Corrections need the aligned model, and this one is {self.kind}. "
+            "Make one with `letdgl init` or `letdgl train --model aligned`."
+        )
+
+    def ignored(self, recipe: RecipeConfig) -> dict[str, str]:
         """Gives the settings that the others leave without effect, each with the reason."""
         return {}
 

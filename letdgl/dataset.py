@@ -1,18 +1,22 @@
 """A cache as a DGL dataset, for other people's models."""
 
+import operator
 import os
+from collections import UserList
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from copy import copy
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, overload
+from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np
 import torch
 
 from letdgl.cache.folder import Cache
+from letdgl.cache.random_access import RandomAccess
 from letdgl.graph.backend import DGLDataset, DGLGraph, dgl
 from letdgl.graph.heterographs import pair_graph
-from letdgl.graph.pairs import PairTable
+from letdgl.graph.pairing import side_by_side
 from letdgl.graph.recipe import Recipe
 from letdgl.inspection.search import view_pairs
 from letdgl.inspection.survey import Survey
@@ -23,9 +27,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 Item = tuple[DGLGraph, int | float]
-
-# About 400 MB, which holds all of LCQMC: shuffled access then reads each shard once.
-_SHARDS_IN_MEMORY = 128
 
 
 class GraphDataset(DGLDataset):
@@ -41,7 +42,8 @@ class GraphDataset(DGLDataset):
         self, path: str | os.PathLike[str], *, transform: Callable[[DGLGraph], DGLGraph] | None = None
     ) -> None:
         self._cache = Cache(Path(path))
-        self._table = lru_cache(_SHARDS_IN_MEMORY)(self._read_table)
+        self._reader = RandomAccess(self._cache)
+        self._rows = np.arange(len(self._cache))
         self._survey = Survey(self._cache)
         super().__init__(name=Path(path).name, raw_dir=str(path), save_dir=str(path), transform=transform)
 
@@ -61,8 +63,7 @@ class GraphDataset(DGLDataset):
 
     def texts(self, index: int) -> tuple[str, str]:
         """Gives the pair as typed, which the nodes' `start` and `end` slice."""
-        shard, row = self._locate(index)
-        return self._cache.shard_pairs(shard)[row][:2]
+        return self._survey.pairs[self._rows[index]][:2]
 
     @property
     def recipe(self) -> Recipe:
@@ -82,7 +83,7 @@ class GraphDataset(DGLDataset):
     @property
     def labels(self) -> np.ndarray:
         """Gives each pair's label, as its item has it."""
-        return self._survey.labels.copy()
+        return self._survey.labels[self._rows]
 
     def pairs(self, overlap: "GraphDataset | str | os.PathLike[str] | None" = None) -> "DataFrame":
         """Gives a row for each pair, with the columns of `inspect --out`. `overlap` is another cache."""
@@ -93,12 +94,12 @@ class GraphDataset(DGLDataset):
             survey = survey.against(
                 overlap._cache if isinstance(overlap, GraphDataset) else Cache(Path(overlap))
             )
-        frame = DataFrame(survey.pair_table(np.arange(len(self)))).set_index("pair")
+        frame = DataFrame(survey.pair_table(self._rows)).set_index("pair")
         numbered = ["duplicate_of", "overlap_with", *["label"] * self.task.tells_matches]
         return frame.astype({name: "Int64" for name in numbered if name in frame})
 
     def words(self) -> "DataFrame":
-        """Gives a row for each distinct word, the commonest first, with who gave it and its senses."""
+        """Gives a row for each word of the whole cache, the commonest first, with its sources and senses."""
         from pandas import DataFrame
 
         frame = DataFrame(self._survey.word_table())
@@ -106,38 +107,75 @@ class GraphDataset(DGLDataset):
 
     def show(self, index: int) -> Figure:
         """Gives the pair's two lattices as a figure, which a notebook draws."""
-        (view,) = view_pairs(self._cache, [range(len(self))[index]])
+        (view,) = view_pairs(self._cache, [int(self._rows[index])])
         return Figure(view, self.task)
 
     def __len__(self) -> int:
-        return len(self._cache)
+        return len(self._rows)
 
     @overload
     def __getitem__(self, index: int) -> Item: ...
     @overload
     def __getitem__(self, index: slice) -> list[Item]: ...
-    def __getitem__(self, index: int | slice) -> Item | list[Item]:
+    @overload
+    def __getitem__(self, index: Sequence[int] | np.ndarray) -> Self: ...
+    def __getitem__(self, index: Any) -> Item | list[Item] | Self:
+        """Gives an item, a list of items for a slice, or a dataset for a list of indices or a mask."""
         if isinstance(index, slice):
             return [self[each] for each in range(len(self))[index]]
-        shard, row = self._locate(index)
-        table = self._table(shard).take([row])
-        graph = pair_graph(table, self._cache.recipe)
-        return self._transform(graph) if self._transform else graph, self._cache.task.labels(
-            table.targets
-        ).item()
+        if np.ndim(index):
+            subset = copy(self)
+            subset._rows = self._rows[np.asarray(index)] if len(index) else self._rows[:0]
+            return subset
+        graph, (label,) = self._batch(self._rows[[operator.index(index)]])
+        if self._transform:
+            texts, graph = graph.texts, self._transform(graph)
+            graph.texts = texts
+        return graph, label
 
-    def __reduce__(self) -> tuple[Callable[[Path], Self], tuple[Path]]:
-        """Spawned loader workers reopen the cache, instead of being sent its shards."""
-        return partial(type(self), transform=self._transform), (self._cache.folder,)
+    def __getitems__(self, indices: Sequence[int]) -> Sequence[Item]:
+        """torch's `DataLoader` asks for a whole batch through this."""
+        if self._transform or type(self).__getitem__ is not GraphDataset.__getitem__:
+            return [self[index] for index in indices]
+        return _UnreadItems(source=self[indices])
 
-    def _locate(self, index: int) -> tuple[int, int]:
-        return self._cache.locate(range(len(self))[index])
+    def _batch(self, rows: np.ndarray) -> tuple[DGLGraph, list[int | float]]:
+        pairs = self._reader.take(rows)
+        labels = self.task.labels(pairs.targets).tolist()
+        graph = pair_graph(side_by_side(pairs, self.recipe))
+        return graph, list(map(ClassIndex, labels)) if self.task.n_outputs > 1 else labels
 
-    def _read_table(self, shard: int) -> PairTable:
-        return self._cache.table(shard)
+
+class ClassIndex(int):
+    """The label of a task of classes, which `collate` keeps an integer."""
+
+
+class _UnreadItems(UserList[Item]):
+    """A list that makes its items only when it is read, so that `collate` can make one graph instead."""
+
+    def __init__(self, items: Sequence[Item] | None = None, *, source: GraphDataset | None = None) -> None:
+        self.source = source
+        if source is None:
+            super().__init__(items)
+
+    @cached_property
+    def data(self) -> list[Item]:  # type: ignore[override]
+        source, self.source = self.source, None
+        return source[:] if source else []
 
 
 def collate(items: Sequence[Item]) -> tuple[DGLGraph, torch.Tensor]:
-    """Joins a dataset's items into one batched heterograph, with float labels of shape (items,)."""
-    graphs, labels = zip(*items, strict=True)
-    return dgl.batch(graphs), torch.tensor(labels, dtype=torch.float32)
+    """Joins a dataset's items into one batched heterograph, with labels of shape (items,).
+
+    The labels are floats, as `binary_cross_entropy_with_logits` takes them, or for classes integers, as
+    `cross_entropy` does. The graph's `texts` has each pair as typed.
+    """
+    if isinstance(items, _UnreadItems) and items.source is not None:
+        graph, labels = items.source._batch(items.source._rows)
+    else:
+        graphs, labels = map(list, zip(*items, strict=True))
+        graph = dgl.batch(graphs)
+        graph.texts = [pair for each in graphs for pair in getattr(each, "texts", ())]
+    return graph, torch.tensor(
+        labels, dtype=torch.int64 if isinstance(labels[0], ClassIndex) else torch.float32
+    )

@@ -9,6 +9,10 @@ class ConversionError(LetdglError):
     """A model that cannot be converted to ONNX, and so runs only in torch."""
 
 
+class NoExplanation(LetdglError):
+    """A model that scores, and cannot say why."""
+
+
 def first_line(error: BaseException) -> str:
     """Gives a library's error, short enough to quote inside one of ours."""
     lines = str(error).strip().splitlines()

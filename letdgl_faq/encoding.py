@@ -15,7 +15,7 @@ from letdgl.progress import progress
 from letdgl.storage.files import compact_json
 from letdgl.tables.corrections import CorrectionRow
 from letdgl.text.editing import EditedText
-from letdgl.text.lattice import Word
+from letdgl.text.lattice import LatticeWord
 from letdgl.text.ngrams import ngrams
 from letdgl.text.words.courtesy import courtesy_spans
 from letdgl.text.words.dictionary import Span
@@ -103,9 +103,9 @@ class TextEncoder:
         vectors = tokens.mean(axis=0).astype(np.float16)
         return EncodedText(reading, exact_key(reading), self._spaced(reading), vectors)
 
-    def words(self, reading: str) -> list[Word]:
+    def words(self, reading: str) -> list[LatticeWord]:
         """Follows one path through the text's lattice, taking the longest word at each step."""
-        path: list[Word] = []
+        path: list[LatticeWord] = []
         for word in sorted(self.lattice(reading).words, key=lambda word: (word.start, -word.end)):
             if not path or word.start >= path[-1].end:
                 path.append(word)

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from safetensors.torch import load_file
 
+import letdgl
 from letdgl.runtime.run import Run
 from tests.support import commands
 from tests.support.samples import DEMO, ROOT
@@ -77,3 +78,21 @@ def test_the_plain_loop_trains_let_and_the_commands_take_its_run(example, cli, t
     first, *_, last = (list(map(float, re.findall(r"\d\.\d+", line))) for line in printed.splitlines())
     assert last[0] < 0.7 * first[0] and last[1] > 0.8
     assert cli("eval", "run", tiny_cache, "--json").json()["accuracy"] == pytest.approx(last[1], abs=0.001)
+
+
+def test_a_layer_over_the_lattice_learns_and_needs_dgl(cli, tiny_cache, forget_plugins):
+    code = ["--code", EXAMPLES / "own_layer.py"]
+    data = ["--train", tiny_cache, "--dev", tiny_cache, "--encoder", "bilstm", "--batch-size", 8]
+    cli("train", *code, "--model", "smooth", *data, "--epochs", 6, "--patience", 6, "--out", "run").ok()
+    history, model = Run(Path("run")).index.history, letdgl.load_model("run")
+    assert history[-1].loss < 0.7 * history[0].loss
+    model(letdgl.GraphDataset(tiny_cache)[0][0]).backward()
+    assert all(each.grad.any() for each in model.annotations.parameters())
+    assert "cannot be converted to ONNX" in cli("export", "run", *code, "--out", "export").refusal()
+
+
+def test_hugging_faces_trainer_trains_let(example, cli, tiny_cache):
+    flags = ["--encoder", "bilstm", "--epochs", 15, "--rate", 0.003, "--out", "run"]
+    accuracy = float(example("with_trainer.py", tiny_cache, tiny_cache, *flags).split()[-1])
+    assert accuracy > 0.8
+    assert cli("eval", "run", tiny_cache, "--json").json()["accuracy"] == pytest.approx(accuracy, abs=0.001)

@@ -22,7 +22,7 @@ def test_the_cache_keeps_its_classes_sources_and_annotations(cli):
 def test_the_run_gives_the_logits_it_gave(cli):
     expected = json.loads((FIXTURES / "expected.json").read_text(encoding="utf-8"))
     graph, labels = collate(GraphDataset(FIXTURES / "cache")[:])
-    assert labels.tolist() == [2, 0, 1]
+    assert labels.tolist() == [2, 0, 1] and labels.dtype == torch.int64
     assert load_model(FIXTURES / "run")(graph).flatten().tolist() == pytest.approx(
         expected["logits"], abs=1e-4
     )

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import httpx
@@ -62,3 +63,11 @@ def test_its_tests_do_not_use_the_faq():
 def test_the_version_is_that_of_the_changelogs_first_section(cli):
     (latest, *_) = re.findall("^## (.+)", (ROOT / "CHANGELOG.md").read_text(encoding="utf-8"), flags=re.M)
     assert cli("--version").ok().stdout == f"letdgl {latest}\n"
+
+
+def test_a_class_name_means_one_thing():
+    sources = (path.read_text(encoding="utf-8") for path in ROOT.glob("letdgl*/**/*.py"))
+    names = Counter(
+        name for source in sources for name in re.findall(r"^class ([A-Z]\w*)", source, flags=re.M)
+    )
+    assert len(names) > 100 and [name for name, count in names.items() if count > 1] == []

@@ -74,6 +74,10 @@ class Cache:
         if len(self) != self.manifest.summary.pairs:
             raise CACHE_FORMAT.damaged(folder, "manifest.json miscounts its pairs")
 
+    def __reduce__(self) -> tuple[type["Cache"], tuple[Path]]:
+        """A data loader's worker opens the cache itself, instead of being sent what has been read."""
+        return Cache, (self.folder,)
+
     def __len__(self) -> int:
         return self.shard_starts[-1]
 

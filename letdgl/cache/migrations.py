@@ -11,12 +11,10 @@ def shard_of_format_1(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     pairs = Graphs.of(arrays)
     tokens, words = (2 * pairs.owner(kind) + (arrays[f"{kind}.side"] > 0) for kind in (TOKEN, WORD))
     texts = pairs.regrouped(tokens, words, 2 * len(pairs))
-    unknown = np.empty(len(texts), object)
     whole = TextGraphs(
         **vars(texts),
-        texts=unknown,
+        texts=np.empty(len(texts), object),
         lengths=texts.count(TOKEN),
         truncated=arrays["truncated"].repeat(2),
-        states=unknown,
     )
     return whole.to_arrays() | {"members": np.arange(len(texts)).reshape(-1, 2)}

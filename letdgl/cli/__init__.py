@@ -75,6 +75,8 @@ def main(command: str | None = None) -> None:
         app()
     except (LetdglError, OSError) as error:
         sys.exit(_harmless(f"Error: {error}"))
+    except ModuleNotFoundError as error:  # as after an install for exports alone
+        sys.exit(f"Error: This needs {error.name}, which is not installed. Install it, or all of letdgl.")
     except (MemoryError, RuntimeError) as error:
         # torch has no exception of its own for the CPU's memory.
         if isinstance(error, RuntimeError) and not re.search("out of memory|can't allocate", str(error)):

@@ -59,7 +59,7 @@ def experiment(
 
     from letdgl.experiments import formats, reports
     from letdgl.experiments.graphs import Caches
-    from letdgl.experiments.running import Experiment, Outcome
+    from letdgl.experiments.running import Experiment, RunScores
     from letdgl.runtime.devices import Runtime
 
     caches = Caches(out / "graphs", reading.options(), base)
@@ -74,7 +74,7 @@ def experiment(
     # A fault in any variant's recipe is told now, and not after hours of the others.
     first, *_ = [[caches.of(each, configs[0]) for each in sources] for configs in variants.values()]
     reported = reports.reported_on(sources, first, by or [], reading.options())
-    outcomes: list[dict[str, Sequence[Outcome]]] = [{} for _ in sources]
+    outcomes: list[dict[str, Sequence[RunScores]]] = [{} for _ in sources]
     for number, (name, configs) in enumerate(variants.items(), 1):
         log.info("Variant %d of %d: %s", number, len(variants), name)
         for own, seeds in zip(outcomes, zip(*map(work.outcomes, configs), strict=True), strict=True):

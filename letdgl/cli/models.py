@@ -118,7 +118,7 @@ def rank(
 def export(
     context: Context,
     source: Annotated[
-        Path, Argument(metavar="RUN|INDEX", callback=found_run, help="An aligned run, or an index.")
+        Path, Argument(metavar="RUN|INDEX", callback=found_run, help="A run, or an FAQ's index.")
     ],
     *,
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write."), FolderOutput()],

@@ -1,5 +1,6 @@
 """A run's scores on a labelled cache, and how two runs compare on the same pairs."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from letdgl.cache.building import build_cache
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
 from letdgl.cache.inputs import PairReader, open_data
-from letdgl.errors import LetdglError
+from letdgl.errors import LetdglError, NoExplanation
 from letdgl.graph import schema
 from letdgl.graph.assembly import Assembler
 from letdgl.lexicon.corrections import Corrections
@@ -91,7 +92,10 @@ def evaluate(
     )
     model = run.scorer(device, precision)
     result = scored(run, cache, model, corrections)
-    return _with_explanations(result, model) if explains and model.config.explainer else result
+    if explains:
+        with suppress(NoExplanation):
+            return _with_explanations(result, model)
+    return result
 
 
 def compare(ours: Evaluation, other_run: Saved, *, device: str, precision: str) -> Comparison:

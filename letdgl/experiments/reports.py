@@ -13,7 +13,7 @@ from letdgl.errors import LetdglError
 from letdgl.evaluation.groups import NoSuchColumn, groups_by
 from letdgl.experiments import tables
 from letdgl.experiments.slices import slices_of
-from letdgl.experiments.tables import Outcomes, Table
+from letdgl.experiments.tables import ResultTable, VariantScores
 from letdgl.tables.formats.reading import ReadOptions
 
 
@@ -48,7 +48,7 @@ def _parted(source: Path, cache: Cache, columns: Sequence[str], options: ReadOpt
     return Reported(str(source), cache, None, {})
 
 
-def text_tables(reported: Sequence[Reported], outcomes: Sequence[Outcomes]) -> list[Table]:
+def text_tables(reported: Sequence[Reported], outcomes: Sequence[VariantScores]) -> list[ResultTable]:
     found = []
     for pairs, own in zip(reported, outcomes, strict=True):
         made = [tables.main_table(own)]
@@ -58,11 +58,11 @@ def text_tables(reported: Sequence[Reported], outcomes: Sequence[Outcomes]) -> l
         if pairs.cache.task.tells_matches:
             made.append(tables.threshold_table(own))
         suffix = f" ({pairs.name})" if len(reported) > 1 else ""
-        found += [Table(title + suffix, rows) for title, rows in made]
+        found += [ResultTable(title + suffix, rows) for title, rows in made]
     return found
 
 
-def number_table(reported: Sequence[Reported], outcomes: Sequence[Outcomes]) -> Table:
+def number_table(reported: Sequence[Reported], outcomes: Sequence[VariantScores]) -> ResultTable:
     """With several sets of pairs, or groups of them, two more columns say which a row is for."""
     parts = [
         ([pairs.name, value], tables.number_table(tables.sliced(own, rows)).rows)
@@ -70,6 +70,6 @@ def number_table(reported: Sequence[Reported], outcomes: Sequence[Outcomes]) -> 
         for value, rows in [("", np.ones(len(pairs.cache), bool)), *pairs.groups.items()]
     ]
     if len(parts) == 1:
-        return Table("", parts[0][1])
+        return ResultTable("", parts[0][1])
     header = ["pairs", "group", *parts[0][1][0]]
-    return Table("", [header, *(names + row for names, rows in parts for row in rows[1:])])
+    return ResultTable("", [header, *(names + row for names, rows in parts for row in rows[1:])])

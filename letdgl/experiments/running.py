@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunScores:
     task: Task
     dev: Figures  # of the epoch that was kept
     threshold: float  # chosen on dev
@@ -45,7 +45,7 @@ class Experiment:
     reported: Sequence[Path]
     runtime: Runtime
 
-    def outcomes(self, config: Config) -> list[Outcome]:
+    def outcomes(self, config: Config) -> list[RunScores]:
         """Gives one for each of the reported sources."""
         run = self._trained(config)
         # In torch, since converting a run for ONNX Runtime takes longer than it would save on one use.
@@ -58,7 +58,9 @@ class Experiment:
                 with replacing(saved) as partial, partial.open("wb") as file:
                     np.savez(file, labels=result.labels, scores=result.scores)
             with np.load(saved) as arrays:
-                found.append(Outcome(run.index.model.task, run.index.kept_dev, run.index.threshold, **arrays))
+                found.append(
+                    RunScores(run.index.model.task, run.index.kept_dev, run.index.threshold, **arrays)
+                )
         return found
 
     def _trained(self, config: Config) -> Run:

@@ -7,21 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from letdgl.experiments.running import Outcome
+from letdgl.experiments.running import RunScores
 from letdgl.report.summaries.wording import FIGURE_NAMES
-from letdgl.tasks.base import Difference
+from letdgl.tasks.base import MetricDifference
 from letdgl.tasks.metrics import Figures
 
-Outcomes = Mapping[str, Sequence[Outcome]]
+VariantScores = Mapping[str, Sequence[RunScores]]
 """Each config's outcomes, one for each seed."""
 
 
-class Table(NamedTuple):
+class ResultTable(NamedTuple):
     title: str
     rows: list[list[str]]  # the first is the header
 
 
-def main_table(outcomes: Outcomes) -> Table:
+def main_table(outcomes: VariantScores) -> ResultTable:
     first = _first(outcomes)
     task, metric = first.task, FIGURE_NAMES[first.task.metrics[0]]
     rows = [
@@ -42,19 +42,19 @@ def main_table(outcomes: Outcomes) -> Table:
         rows.append(
             ["always negative", "", "", *(_spread(_values(trivial, key)) for key in task.metrics), ""]
         )
-    return Table(f"On {len(first.labels):,} pairs" + ", deciding at 0.5" * task.tells_matches, rows)
+    return ResultTable(f"On {len(first.labels):,} pairs" + ", deciding at 0.5" * task.tells_matches, rows)
 
 
-def threshold_table(outcomes: Outcomes) -> Table:
+def threshold_table(outcomes: VariantScores) -> ResultTable:
     rows = [["Config", "Threshold", "Accuracy", "F1"]]
     for name, seeds in outcomes.items():
         found = [each.task.tuned_figures(each.labels, each.scores, each.threshold)["tuned"] for each in seeds]
         threshold = f"{mean(each.threshold for each in seeds):.2f}"
         rows.append([name, threshold, *(_spread(_values(found, key)) for key in ("accuracy", "f1"))])
-    return Table("At the threshold chosen on dev", rows)
+    return ResultTable("At the threshold chosen on dev", rows)
 
 
-def slice_table(outcomes: Outcomes, slices: Mapping[str, np.ndarray], subject: str) -> Table:
+def slice_table(outcomes: VariantScores, slices: Mapping[str, np.ndarray], subject: str) -> ResultTable:
     """A slice is a mask over the pairs."""
     slices = {title: chosen for title, chosen in slices.items() if chosen.any()}
     metric = _first(outcomes).task.metrics[0]
@@ -65,10 +65,10 @@ def slice_table(outcomes: Outcomes, slices: Mapping[str, np.ndarray], subject: s
             for chosen in slices.values()
         )
         rows.append([name, *(", ".join(filter(None, parts)) for parts in cells)])
-    return Table(f"{FIGURE_NAMES[metric]} {subject}", rows)
+    return ResultTable(f"{FIGURE_NAMES[metric]} {subject}", rows)
 
 
-def number_table(outcomes: Outcomes) -> Table:
+def number_table(outcomes: VariantScores) -> ResultTable:
     """The main table with one number in each cell, for a spreadsheet or a plot."""
     metrics = _first(outcomes).task.metrics
     names = [f"dev_{metrics[0]}", *metrics]
@@ -93,14 +93,14 @@ def number_table(outcomes: Outcomes) -> Table:
         found = _difference(outcomes, name)
         numbers += [100 * each for each in (found.value, *found.interval)] if found else [None] * 3
         rows.append([name, str(len(seeds)), *("" if each is None else f"{each:z.2f}" for each in numbers)])
-    return Table("", rows)
+    return ResultTable("", rows)
 
 
-def _first(outcomes: Outcomes) -> Outcome:
+def _first(outcomes: VariantScores) -> RunScores:
     return next(iter(outcomes.values()))[0]
 
 
-def _figures(seeds: Sequence[Outcome], rows: np.ndarray | slice = slice(None)) -> list[Figures]:
+def _figures(seeds: Sequence[RunScores], rows: np.ndarray | slice = slice(None)) -> list[Figures]:
     return [each.task.figures(each.labels[rows], each.scores[rows]) for each in seeds]
 
 
@@ -108,14 +108,16 @@ def _values(figures: Sequence[Figures], key: str) -> list[float]:
     return [100 * value for each in figures if (value := each[key]) is not None]
 
 
-def _difference(outcomes: Outcomes, name: str, rows: np.ndarray | slice = slice(None)) -> Difference | None:
+def _difference(
+    outcomes: VariantScores, name: str, rows: np.ndarray | slice = slice(None)
+) -> MetricDifference | None:
     """The interval resamples pairs, each averaged over the seeds."""
     first, outcome = next(iter(outcomes)), _first(outcomes)
     ours, theirs = ([seed.scores[rows] for seed in outcomes[each]] for each in (name, first))
     return None if name == first else outcome.task.difference(outcome.labels[rows], ours, theirs)
 
 
-def _worded(difference: Difference | None) -> str:
+def _worded(difference: MetricDifference | None) -> str:
     if difference is None:
         return ""
     return "{:+z.1f} ({:+z.1f} to {:+z.1f})".format(
@@ -129,7 +131,7 @@ def _spread(values: Sequence[float]) -> str:
     return f"{mean(values):.1f}" + (f" ± {stdev(values):.1f}" if len(values) > 1 else "")
 
 
-def sliced(outcomes: Outcomes, rows: np.ndarray) -> Outcomes:
+def sliced(outcomes: VariantScores, rows: np.ndarray) -> VariantScores:
     return {
         name: [replace(each, labels=each.labels[rows], scores=each.scores[rows]) for each in seeds]
         for name, seeds in outcomes.items()

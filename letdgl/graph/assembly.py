@@ -121,7 +121,6 @@ def graphs_of(lattices: list[Lattice], lexicon: Lexicon) -> TextGraphs:
         texts=np.array([lattice.text for lattice in lattices], object),
         lengths=np.array([lattice.length for lattice in lattices], np.int32),
         truncated=np.array([lattice.truncated for lattice in lattices]),
-        states=np.empty(len(lattices), object),
     )
 
 

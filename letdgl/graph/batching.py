@@ -1,6 +1,6 @@
 """Graphs as a model reads them: nothing but arrays and sizes, so that its `forward` can be traced."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -29,7 +29,6 @@ class EncoderInput(NamedTuple):
     types: Array
     mask: Array
     token_slots: Array  # each token node's place in the flattened `ids`
-    text_lengths: Array
 
     def at_tokens(self, padded: Array) -> Array:
         """Takes the token nodes' values out of an array of shape (rows, length, …)."""
@@ -64,21 +63,24 @@ def lattice_batch(
     texts: Graphs, *, neighbours: str, real_senses: bool = True, default_sense: bool = False
 ) -> LatticeBatch:
     """With `default_sense`, every word that has no other sense gets that one."""
-    senses, word_of_sense = texts.edges[schema.SENSE_OF_WORD][:, : None if real_senses else 0]
-    sense_sets, set_sizes, member_sememes = _distinct_sets(texts, senses)
+    n_senses, n_words = texts.size(schema.SENSE) if real_senses else 0, texts.size(schema.WORD)
+    of_word = texts.edges[schema.SENSE_OF_WORD][:, : None if real_senses else 0]
+    sense_sets, set_sizes, member_sememes = _distinct_sets(texts, n_senses)
     if default_sense:
-        bare = np.setdiff1d(np.arange(texts.size(schema.WORD)), word_of_sense)
-        word_of_sense = np.concatenate([word_of_sense, bare])
+        bare = np.setdiff1d(np.arange(n_words), of_word[1])
+        of_word = np.hstack([of_word, [n_senses + np.arange(len(bare)), bare]])
         sense_sets = np.concatenate([sense_sets, np.full(len(bare), len(set_sizes))])
     sense_input = SenseInput(*map(as_indices, (*np.unique(member_sememes, return_inverse=True), sense_sets)))
     sizes = {
+        schema.TOKEN: texts.size(schema.TOKEN),
+        schema.WORD: n_words,
         schema.SENSE: len(sense_sets),
         schema.SEMEME_SET: len(set_sizes),
         schema.MEMBER: len(member_sememes),
     }
     edges = {schema.TOKEN_IN_WORD: texts.edges[schema.TOKEN_IN_WORD]} | _set_edges(set_sizes)
-    edges |= _sense_edges(texts, word_of_sense, neighbours)
-    return LatticeBatch(sense_input, edge_lists(edges, node_counts(texts) | sizes))
+    edges |= _sense_edges(texts, of_word, neighbours)
+    return LatticeBatch(sense_input, edge_lists(edges, sizes))
 
 
 def encoder_input(
@@ -105,7 +107,6 @@ def encoder_input(
         types=as_indices(types),
         mask=mask,
         token_slots=as_indices(token_slots),
-        text_lengths=as_indices(n_tokens),
     )
 
 
@@ -132,20 +133,36 @@ def with_leaves(batch: Any, change: Callable[[str, Any], Any], path: str = "") -
     return change(path, batch)
 
 
+def onnx_inputs(batch: Any) -> dict[str, np.ndarray]:
+    """Names each array of a batch. A size travels as an array's length, so that a trace keeps it open."""
+    inputs = {}
+
+    def collect(name: str, leaf: Any) -> None:
+        if leaf is not None:
+            leaf = leaf if isinstance(leaf, np.ndarray) else np.zeros(leaf, bool)
+            inputs[name] = leaf.astype(np.float32) if leaf.dtype == np.float16 else leaf
+
+    with_leaves(batch, collect)
+    return inputs
+
+
+def from_onnx_inputs(example: Any, given: Mapping[str, Array]) -> Any:
+    """Undoes `onnx_inputs` inside a trace, for a batch of the example's form."""
+    return with_leaves(
+        example, lambda name, leaf: given[name].shape[0] if isinstance(leaf, int) else given.get(name)
+    )
+
+
 def _name(key: str | schema.EdgeType) -> str:
     return key if isinstance(key, str) else key[1]
 
 
-def node_counts(texts: Graphs) -> dict[str, int]:
-    return {schema.TEXT: len(texts)} | {kind: texts.size(kind) for kind in (schema.TOKEN, schema.WORD)}
-
-
-def _distinct_sets(texts: Graphs, senses: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _distinct_sets(texts: Graphs, n_senses: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each set is read from its first sense."""
-    set_ids = texts.nodes[schema.SENSE]["set"][senses]
+    set_ids = texts.nodes[schema.SENSE]["set"][:n_senses]
     _, first, sense_sets = np.unique(set_ids, return_index=True, return_inverse=True)
     sememes, defined = texts.edges[schema.SEMEME_IN_SENSE]
-    members = matches(defined, senses[first], texts.size(schema.SENSE))
+    members = matches(defined, first, texts.size(schema.SENSE))
     set_sizes = np.bincount(members[1], minlength=len(first))
     return sense_sets, set_sizes, texts.nodes[schema.SEMEME]["id"][sememes[members[0]]]
 
@@ -158,17 +175,18 @@ def _set_edges(set_sizes: np.ndarray) -> Edges:
     }
 
 
-def _sense_edges(texts: Graphs, word_of_sense: np.ndarray, neighbours: str) -> Edges:
+def _sense_edges(texts: Graphs, of_word: np.ndarray, neighbours: str) -> Edges:
     n_words = texts.size(schema.WORD)
-    order = schema.WORD_REACHES_WORD if neighbours == "reachable" else schema.WORD_PRECEDES_WORD
-    earlier, later = np.hstack([np.tile(np.arange(n_words), (2, 1)), texts.edges[order]])
+    order = texts.edges[schema.WORD_REACHES_WORD if neighbours == "reachable" else schema.WORD_PRECEDES_WORD]
+    # Each word is its own neighbour once, also if a transform has added loops.
+    earlier, later = np.hstack([np.tile(np.arange(n_words), (2, 1)), order[:, order[0] != order[1]]])
 
     def to_senses(word: np.ndarray, neighbour: np.ndarray) -> np.ndarray:
-        edge, sense = matches(word, word_of_sense, n_words)
-        return np.stack([neighbour[edge], sense])
+        edge, link = matches(word, of_word[1], n_words)
+        return np.stack([neighbour[edge], of_word[0, link]])
 
     return {
         schema.FORWARD_WORD_TO_SENSE: to_senses(earlier, later),
         schema.BACKWARD_WORD_TO_SENSE: to_senses(later, earlier),
-        schema.SENSE_OF_WORD: np.stack([np.arange(len(word_of_sense)), word_of_sense]),
+        schema.SENSE_OF_WORD: of_word,
     }

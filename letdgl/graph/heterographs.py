@@ -7,14 +7,12 @@ import numpy as np
 import torch
 
 from letdgl.config import DEFAULT_ENCODER, RecipeConfig, validated
-from letdgl.graph.arrays import owners
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.backend import DGLGraph, dgl
 from letdgl.graph.pairing import merged, side_by_side
-from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
-from letdgl.graph.schema import EDGE_TYPES, NODE_FEATURES, WORD
-from letdgl.graph.texts import Graphs
+from letdgl.graph.schema import NODE_FEATURES
+from letdgl.graph.texts import Graphs, TextGraphs
 from letdgl.tables.pairs import Pair
 
 PathLike = str | os.PathLike[str]
@@ -37,28 +35,23 @@ def to_graph(graphs: Graphs) -> DGLGraph:
     return graph
 
 
-def sides_of(graph: DGLGraph) -> Graphs:
-    """Gives a batch of pairs' graphs as a graph for each side, for batching. Edges stay as they are now."""
+def pair_graph(texts: TextGraphs) -> DGLGraph:
+    """Gives texts that lie side by side as a batch of pairs' graphs, with the attribute `texts`."""
+    graph = to_graph(merged(texts))
+    graph.texts = texts.texts.reshape(-1, 2).tolist()
+    return graph
+
+
+def arrays_of(graph: DGLGraph) -> Graphs:
+    """Gives the features of the schema and all edges as NumPy's views. Its `counts` are left empty."""
     graph = graph.cpu()
+    features = {kind: graph.nodes[kind].data for kind in NODE_FEATURES}
     nodes = {
-        kind: {name: each.numpy() for name, each in graph.nodes[kind].data.items()} for kind in NODE_FEATURES
+        kind: {name: data[name].numpy() for name in (*NODE_FEATURES[kind], "side") if name in data}
+        for kind, data in features.items()
     }
-    own = sorted(
-        kind for kind in graph.canonical_etypes if kind not in EDGE_TYPES and kind[::2] == (WORD, WORD)
-    )
-    edges = {kind: torch.stack(graph.edges(etype=kind)).numpy() for kind in (*EDGE_TYPES, *own)}
-    # A pair's senses and sememes have no side, and count for its first.
-    owner = {
-        kind: 2 * owners(graph.batch_num_nodes(kind).numpy()) + nodes[kind].get("side", 0) for kind in nodes
-    }
-    counted = [*owner.values(), *(owner[kind[0]][ends[0]] for kind, ends in edges.items())]
-    return Graphs(
-        nodes, edges, np.stack([np.bincount(each, minlength=2 * graph.batch_size) for each in counted], 1)
-    )
-
-
-def pair_graph(pairs: PairTable, recipe: Recipe) -> DGLGraph:
-    return to_graph(merged(side_by_side(pairs, recipe)))
+    edges = {kind: np.stack(graph.edges(etype=kind)) for kind in graph.canonical_etypes}
+    return Graphs(nodes, edges, np.zeros(0))
 
 
 class GraphBuilder:
@@ -96,4 +89,4 @@ class GraphBuilder:
 
     def build(self, text_a: str, text_b: str) -> DGLGraph:
         """Gives the heterograph that a `GraphDataset` of the same recipe would hold for this pair."""
-        return pair_graph(self._assembler.table([Pair(text_a, text_b)]), self._recipe)
+        return pair_graph(side_by_side(self._assembler.table([Pair(text_a, text_b)]), self._recipe))

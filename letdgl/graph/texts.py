@@ -117,11 +117,9 @@ class TextGraphs(Graphs):
     texts: np.ndarray  # the strings that the nodes' spans slice
     lengths: np.ndarray  # in tokens, counting those that were cut off
     truncated: np.ndarray
-    states: np.ndarray
-    """For each text None or, once an encoder has read it alone, what the encoder made of it."""
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        """Gives all but the texts and their states, under the names by which it is stored."""
+        """Gives all but the texts, under the names by which it is stored."""
         arrays = {
             f"{kind}.{name}": each for kind, named in self.nodes.items() for name, each in named.items()
         }
@@ -143,7 +141,6 @@ class TextGraphs(Graphs):
             texts=np.array(texts, object),
             lengths=arrays["lengths"],
             truncated=arrays["truncated"].astype(bool),
-            states=np.empty(len(texts), object),
         )
 
     @cached_property
@@ -218,4 +215,4 @@ def is_disputed(sources: np.ndarray, segmenters: int) -> np.ndarray:
     return (given_by != 0) & (given_by != segmenters)
 
 
-_BY_TEXT = ("counts", "texts", "lengths", "truncated", "states")
+_BY_TEXT = ("counts", "texts", "lengths", "truncated")

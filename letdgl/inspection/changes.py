@@ -21,7 +21,7 @@ class SenseChange(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Changes:
+class CacheChanges:
     """The cache that is inspected is "here", and the other is "there". A text counts once."""
 
     texts_in_both: int
@@ -37,7 +37,7 @@ class Changes:
         return own | {"senses": [change._asdict() for change in self.senses]}
 
 
-def changes_between(ours: Survey, theirs: Survey) -> Changes:
+def changes_between(ours: Survey, theirs: Survey) -> CacheChanges:
     here, there = _Texts(ours), _Texts(theirs)
     only_here, only_there, senses = Counter[str](), Counter[str](), Counter[tuple[_Word, _Word]]()
     shared, other_words, other_senses = [text for text in here.rows if text in there.rows], set(), set()
@@ -51,7 +51,7 @@ def changes_between(ours: Survey, theirs: Survey) -> Changes:
             other_senses.add(text)
             senses.update(differing)
     is_changed = np.array([text in other_words or text in other_senses for text in ours.lattices.texts])
-    return Changes(
+    return CacheChanges(
         texts_in_both=len(shared),
         texts_with_other_words=len(other_words),
         texts_with_other_senses=len(other_senses),

@@ -5,7 +5,7 @@ from typing import Any
 
 from letdgl.cache.folder import Cache
 from letdgl.cache.summary import Summary
-from letdgl.inspection.changes import Changes, changes_between
+from letdgl.inspection.changes import CacheChanges, changes_between
 from letdgl.inspection.survey import Survey
 
 
@@ -15,7 +15,7 @@ class Findings:
     summary: Summary
     overlap: int | None = None
     other: "Findings | None" = None  # of the cache that it is compared with
-    changes: Changes | None = None
+    changes: CacheChanges | None = None
 
     @classmethod
     def of(cls, survey: Survey, compared: Cache | None = None, *, reads_shards: bool = False) -> "Findings":

@@ -21,7 +21,7 @@ Senses = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Lattices:
+class CachedLattices:
     """A text is kept once, as the paper's model reads it. One that is cut in two ways is kept twice."""
 
     vocabulary: list[tuple[str, Senses]]  # each distinct word, normalised, with its senses
@@ -85,7 +85,7 @@ class Lattices:
         return starts_of(self.n_words)
 
 
-def read_lattices(cache: Cache, pairs: np.ndarray | None = None) -> Lattices:
+def read_lattices(cache: Cache, pairs: np.ndarray | None = None) -> CachedLattices:
     """Reads all pairs, or those whose numbers are given in rising order."""
     corpus = Corpus.of([cache]) if pairs is None else Corpus.of([cache]).take(pairs)
     vocabulary: dict[tuple[str, Senses], int] = {}
@@ -119,7 +119,7 @@ def read_lattices(cache: Cache, pairs: np.ndarray | None = None) -> Lattices:
     arrays = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     features = {name: arrays.pop(f"own {name}") for name in cache.recipe.annotators if name not in edges}
     joined = {name: np.hstack(each) for name, each in edges.items()}
-    return Lattices(
+    return CachedLattices(
         list(vocabulary),
         [text for text, _ in known],
         **arrays,

@@ -9,7 +9,7 @@ import numpy as np
 from letdgl.cache import repeats
 from letdgl.cache.folder import Cache
 from letdgl.cache.summary import Summary, add_tally, summarise, tally, text_figures
-from letdgl.inspection.lattices import Lattices, read_lattices
+from letdgl.inspection.lattices import CachedLattices, read_lattices
 from letdgl.tables.pairs import Pair
 from letdgl.text.segmenters import USER, source_bit
 
@@ -36,6 +36,9 @@ class Survey:
         self.cache = cache
         self.other = other
 
+    def __reduce__(self) -> tuple[type["Survey"], tuple[Cache, Cache | None]]:
+        return Survey, (self.cache, self.other)
+
     def against(self, other: Cache) -> "Survey":
         """Gives a survey with another `overlap`, which shares this one's lattices."""
         survey = Survey(self.cache, other)
@@ -61,7 +64,7 @@ class Survey:
         return list(self.cache.pairs())
 
     @cached_property
-    def lattices(self) -> Lattices:
+    def lattices(self) -> CachedLattices:
         return read_lattices(self.cache)
 
     @cached_property

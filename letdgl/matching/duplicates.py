@@ -24,6 +24,7 @@ _OLD_ROWS_AT_A_TIME = 10_000
 
 
 class _Encoded(NamedTuple):
+    model: Scorer  # which has read the texts
     graphs: TextGraphs
     members: np.ndarray  # shape (rows, texts in a row): positions in `graphs`
 
@@ -41,7 +42,7 @@ class DuplicateSearch:
         if not first:
             return []
         with progress("Reading", len(first), unit="rows", shown=self.shown) as advance:
-            encoded = self._encode(list(first), advance)
+            encoded = self._encode(self.model, list(first), advance)
         positions = list(first.values())
         found = {
             positions[row]: Original(positions[kept], score)
@@ -97,9 +98,9 @@ class DuplicateSearch:
         nearest: list[list[tuple[float, int]]] = [[] for _ in new]
         size = max(_OLD_ROWS_AT_A_TIME, len(new))
         with progress("Reading", len(new) + len(old), unit="rows", shown=self.shown) as advance:
-            encoded = self._encode(new, advance)
+            encoded = self._encode(self.model, new, advance)
             for start in range(0, len(old), size):
-                both = _joined(encoded, self._encode(old[start : start + size], advance))
+                both = _joined(encoded, self._encode(encoded.model, old[start : start + size], advance))
                 vectors = self._vectors(both)
                 links = []
                 for row, near in enumerate(
@@ -115,16 +116,18 @@ class DuplicateSearch:
                         best[row] = Original(other, score)
         return best
 
-    def _encode(self, rows: Sequence[TextOrPair], advance: Advance) -> _Encoded:
+    def _encode(self, model: Scorer, rows: Sequence[TextOrPair], advance: Advance) -> _Encoded:
+        model = model.remembering()
         places: dict[str, int] = {}
         parts, members = [], []
         for start in range(0, len(rows), _ROWS_AT_A_TIME):
             part, known = rows[start : start + _ROWS_AT_A_TIME], len(places)
             members += [[places.setdefault(text, len(places)) for text in row] for row in part]
             if texts := list(dict.fromkeys(text for row in part for text in row if places[text] >= known)):
-                parts.append(self.model.with_states(self._as_read(texts), halved=True))
+                parts.append(self._as_read(texts))
+                model.read_ahead(parts[-1], halved=True)
             advance(len(part))
-        return _Encoded(TextGraphs.join(parts), np.array(members))
+        return _Encoded(model, TextGraphs.join(parts), np.array(members))
 
     def _as_read(self, texts: list[str]) -> TextGraphs:
         """Without their courtesy, which would hide their neighbours and have them encoded for every pair."""
@@ -134,7 +137,7 @@ class DuplicateSearch:
 
     def _vectors(self, encoded: _Encoded) -> np.ndarray:
         """A pair's vector is the sum of its texts', which does not depend on their order."""
-        vectors = self.model.text_vectors(encoded.graphs)
+        vectors = encoded.model.text_vectors(encoded.graphs)
         vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
         return vectors[encoded.members].sum(axis=1)
 
@@ -144,20 +147,22 @@ class DuplicateSearch:
         for start in range(0, len(links), _PAIRS_AT_A_TIME):
             first, second = encoded.members[np.array(links[start : start + _PAIRS_AT_A_TIME]).T]
             orders = [second, second[:, ::-1]] if second.shape[1] > 1 else [second]
-            by_order = [self._text_scores(encoded.graphs, first, order).min(axis=1) for order in orders]
+            by_order = [self._text_scores(encoded, first, order).min(axis=1) for order in orders]
             scores += np.max(by_order, axis=0).tolist()
             advance(len(first))
         return scores
 
-    def _text_scores(self, graphs: TextGraphs, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    def _text_scores(self, encoded: _Encoded, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """A text scores 1 against itself."""
-        scores = np.ones(first.shape)
+        scores, graphs = np.ones(first.shape), encoded.graphs
         differ = graphs.texts[first] != graphs.texts[second]
         if differ.any():
             members, repeats = np.unique(
                 np.stack([first[differ], second[differ]], 1), axis=0, return_inverse=True
             )
-            scores[differ] = self.model.probabilities(PairTable.unlabelled(graphs, members))[repeats.ravel()]
+            scores[differ] = encoded.model.probabilities(PairTable.unlabelled(graphs, members))[
+                repeats.ravel()
+            ]
         return scores
 
 
@@ -187,7 +192,7 @@ def _first_positions(rows: Sequence[TextOrPair]) -> dict[TextOrPair, int]:
 
 def _joined(first: _Encoded, second: _Encoded) -> _Encoded:
     members = np.concatenate([first.members, second.members + len(first.graphs)])
-    return _Encoded(TextGraphs.join([first.graphs, second.graphs]), members)
+    return _Encoded(second.model, TextGraphs.join([first.graphs, second.graphs]), members)
 
 
 def _neighbours(vectors: np.ndarray, queries: np.ndarray, count: int) -> list[list[tuple[float, int]]]:

@@ -17,6 +17,7 @@ from letdgl.graph.recipe import Recipe
 from letdgl.lexicon.lexicon import Lexicon
 from letdgl.matching.matcher import Matcher
 from letdgl.models.aligned.bi_encoder import BiEncoder
+from letdgl.models.aligned.config import AlignedConfig
 from letdgl.models.registry import UNTRAINED, make_config
 from letdgl.runtime.onnx.exported import Export
 from letdgl.runtime.saved import open_saved, saved_digest
@@ -67,7 +68,7 @@ class SavedEmbedder:
         self.folder, self._saved = folder, (saved := open_saved(folder))
         self.is_export, self.corrections = isinstance(saved, Export), tuple(saved.index.corrections)
         self.may_be_trained = isinstance(saved, Export) or saved.index.best_epoch > 0
-        if not saved.index.model.is_bi_encoder:
+        if not isinstance(saved.index.model, AlignedConfig):
             raise LetdglError(f"{folder} is no aligned model. Make one with `letdgl train --model aligned`.")
         if not isinstance(saved, Export) and not saved.index.finished:
             raise LetdglError(f"The run {folder} is unfinished. Continue it with `letdgl train --resume`.")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from letdgl.cache.folder import Cache
 from letdgl.errors import LetdglError
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.pairs import warn_of_truncation
@@ -75,7 +76,8 @@ class Matcher:
         """Gives the probability that each pair means the same, as a float32 array. One pair gives one number.
 
         For a task of grades it gives grades, and for one of classes a row of probabilities for each pair.
-        `inputs` is a list of pairs, one pair, a DataFrame, or the path of a pair file.
+        `inputs` is a list of pairs, one pair, a DataFrame, a `GraphDataset`, or the path of a pair file
+        or a cache.
         `apply_softmax` is CrossEncoder's, and changes nothing here.
         """
         pairs, is_single = self._pairs(inputs)
@@ -224,6 +226,10 @@ class Matcher:
         has_token = self._model.recipe.tokenizer.has_token
         if is_frame(inputs):
             return [Pair(a, b) for a, b in pairs_of_texts(inputs, has_token)], False
+        if isinstance(inputs, str | os.PathLike) and Path(inputs).is_dir():
+            return list(Cache(Path(inputs)).pairs()), False
+        if (texts := _texts_of_dataset(inputs)) is not None:
+            return [Pair(a, b) for a, b in texts], False
         if isinstance(inputs, str | os.PathLike):
             return read_pairs(Path(inputs), has_token=has_token, labels=False).pairs, False
         rows = list(inputs)
@@ -246,6 +252,14 @@ class Matcher:
 def matcher_of(saved: Saved, *, threshold: float | None = None, **how: Any) -> Matcher:
     """Loads a model that has been opened. The other keywords are those of `Matcher.load`."""
     return Matcher(load_scorer(saved, **how), saved.index.threshold if threshold is None else threshold)
+
+
+def _texts_of_dataset(dataset: Any) -> list[tuple[str, str]] | None:
+    """Gives the pairs of a `GraphDataset`, or of DGL's or torch's subset of one, without importing those."""
+    if hasattr(dataset, "dataset") and hasattr(dataset, "indices"):
+        whole = _texts_of_dataset(dataset.dataset)
+        return whole and [whole[index] for index in dataset.indices]
+    return list(map(dataset.texts, range(len(dataset)))) if hasattr(dataset, "recipe") else None
 
 
 def _is_on(device: str, name: str) -> bool:

@@ -2,12 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from letdgl.cache.corpus import Corpus
 from letdgl.config import ModelConfig
 from letdgl.errors import LetdglError
 from letdgl.graph.batching import with_leaves
@@ -30,6 +31,9 @@ class Traceable(NamedTuple):
 
 class PairModel(nn.Module, Scorer):
     """A model in torch. A new one needs `batch`, `read` and `compare`; the other methods have defaults."""
+
+    works_untrained: ClassVar[bool] = False
+    """Training then has a model to fall back on, which an epoch must beat on dev."""
 
     def __init__(self, config: ModelConfig, recipe: Recipe, encoder: Encoder) -> None:
         super().__init__()
@@ -73,6 +77,10 @@ class PairModel(nn.Module, Scorer):
     def start_training(self, training: Any) -> None:
         """Freezes what is not to be trained."""
 
+    def prepare_for_training(self, corpora: Sequence[Corpus]) -> list[Corpus]:
+        """Gives the pairs as `batch` takes them. It may do now what every epoch would repeat."""
+        return list(corpora)
+
     def make_room_to_learn(self, n_steps: int) -> None:
         """Readies weights that no step has changed for so many steps."""
 
@@ -97,9 +105,12 @@ class PairModel(nn.Module, Scorer):
     def batch_logits(self, pairs: PairTable) -> np.ndarray:
         return self.scoring()(self.batch(pairs)).cpu().numpy()
 
-    def head(self) -> Traceable:
-        """Gives all above the encoder, for a model whose config names an `exported_class`."""
+    def heads(self) -> dict[str, Traceable]:
+        """Gives the layers above the encoder that its `exported_class` runs, by their names."""
         raise NotImplementedError
+
+    def exported_embeddings(self) -> np.ndarray:
+        return self.encoder.token_embeddings().detach().numpy()
 
     def scoring(self) -> Self:
         """`eval`, without walking every module for every batch."""

@@ -33,8 +33,10 @@ class Encoder(nn.Module, ABC):
     in_bf16 = False
 
     @abstractmethod
-    def forward(self, batch: EncoderInput) -> Encoded:
+    def forward(self, batch: EncoderInput, embedded: Tensor | None = None) -> Encoded:
         """Encodes padded rows of token ids, of shape (rows, length), as in the paper's input module.
+
+        `embedded` stands in for the ids, so that an exported encoder need not hold the vocabulary.
 
         Returns:
             A state for each token node, without the special tokens and the padding, and one for each row.
@@ -68,7 +70,6 @@ class PretrainedEncoder(Encoder):
             self.prompt = nn.Parameter(self.token_embeddings()[pooling.config.prompt].detach())
 
     def forward(self, batch: EncoderInput, embedded: Tensor | None = None) -> Encoded:
-        """`embedded` stands in for the ids, so that an exported encoder need not hold the vocabulary."""
         mask, types = batch.mask, batch.types
         if self.prompt is not None:
             embedded = self.token_embeddings()[batch.ids] if embedded is None else embedded
@@ -121,9 +122,9 @@ class PretrainedEncoder(Encoder):
         return _without_code(self.transformer.config.to_dict()) | {"_name_or_path": ""} | pooling
 
 
-def pretrained_encoder(config: ModelConfig, recipe: Recipe) -> Encoder:
-    """Gives the encoder that training starts from. A bi-encoder's has its own pooling."""
-    folder = encoder_folder(config.encoder, Need.POOLING if config.is_bi_encoder else Need.WEIGHTS)
+def pretrained_encoder(config: ModelConfig, recipe: Recipe, *, pooled: bool = False) -> Encoder:
+    """Gives the encoder that training starts from. If `pooled`, it pools each row in its own way."""
+    folder = encoder_folder(config.encoder, Need.POOLING if pooled else Need.WEIGHTS)
 
     from transformers import AutoModel
 
@@ -131,7 +132,7 @@ def pretrained_encoder(config: ModelConfig, recipe: Recipe) -> Encoder:
         transformer, report = AutoModel.from_pretrained(
             folder, trust_remote_code=False, output_loading_info=True, **LOADING
         )
-        pooling = load_pooling(folder) if config.is_bi_encoder else None
+        pooling = load_pooling(folder) if pooled else None
     except Exception as error:  # each of the file formats raises its own
         cause = " ".join(str(error).split())[:300].rstrip(".")
         raise LetdglError(

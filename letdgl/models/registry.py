@@ -31,6 +31,12 @@ def config_class(kind: object) -> type[ModelConfig]:
     return MODELS[name] if name in MODELS else own_config(name, plugins.require("model", name))
 
 
+def shipped_config(config: ModelConfig) -> ModelConfig:
+    """Gives a plug-in's settings as those of the model that it derives from, which need none of its code."""
+    schema = next(each for each in MODELS.values() if isinstance(config, each))
+    return schema(**{name: getattr(config, name) for name in schema.model_fields.keys() - {"kind"}})
+
+
 def make_config(*layers: Settings, inherited: Settings | None = None) -> Config:
     """Later layers override earlier ones, and all of them what a run or a cache handed down.
 
@@ -52,20 +58,16 @@ def make_config(*layers: Settings, inherited: Settings | None = None) -> Config:
         training=validated(schema.training_class, "training", training),
     )
     _check_task(config)
-    for key, reason in config.model.ignored().items():
+    for key, reason in config.model.ignored(config.recipe).items():
         default = schema.model_fields[key].default
         if given["model"].get(key, default) not in (default, brought["model"].get(key, default)):
             raise _ignored("model", key, reason)
-    has_sense_dict = any(source.lower().endswith(".json") for source in config.recipe.lexicon)
-    if schema.is_bi_encoder and "sememe_vectors" in given["model"] and not has_sense_dict:
-        raise _ignored("model", "sememe_vectors", "this model needs it only for --lexicon sense_dict.json")
     return config
 
 
 def _check_task(config: Config) -> None:
     task, training = config.model.task, config.training
     needs = {
-        f"The {config.model.kind} model": not config.model.takes_any_task,
         "--robust": training.robust,
         "--positive-weight": training.positive_weight != 1,
     }

@@ -3,14 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from copy import copy
-from pkgutil import resolve_name
 from typing import Self
 
 import numpy as np
 
 from letdgl.config import ModelConfig
-from letdgl.errors import LetdglError
+from letdgl.errors import NoExplanation
 from letdgl.graph.arrays import length_groups
+from letdgl.graph.batching import EncoderInput, encoder_input
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.schema import TOKEN
@@ -21,6 +21,8 @@ from letdgl.progress import Advance, no_progress, stop_if_abandoned
 from letdgl.text.ngrams import CharNgrams
 
 SCORING_BATCH_SIZE = 32
+HEAD = "head"
+"""The name under which an export holds the layers above the encoder."""
 _NGRAM_VECTOR_WIDTH = 512
 
 
@@ -65,26 +67,30 @@ class Scorer(ABC):
         """Gives, for each pair, whether the model reads only a part of it."""
         return pairs.graphs.truncated[pairs.members].any(axis=1)
 
+    def encoder_rows(self, ids: np.ndarray, counts: np.ndarray) -> EncoderInput:
+        """Gives texts, whose token `ids` lie one after another, as the rows that the encoder reads."""
+        return encoder_input(ids, counts, self.recipe.tokenizer.template, paired=False)
+
     def as_read(self, pairs: PairTable) -> PairTable:
-        """Gives the pairs as the model reads them. `logits` does this itself, and training does it first."""
+        """Gives the pairs as the model reads them. `logits` does this itself."""
         return pairs
 
-    def with_states(
-        self, graphs: TextGraphs, advance: Advance = no_progress, *, halved: bool = False
-    ) -> TextGraphs:
-        """Adds to the graphs what the model makes of each text alone. `halved` keeps that in fp16."""
-        return graphs
+    def remembering(self) -> Self:
+        """Gives a model with these weights, which keeps what it reads ahead until it is dropped."""
+        return self
+
+    def read_ahead(self, graphs: TextGraphs, advance: Advance = no_progress, *, halved: bool = False) -> None:
+        """Keeps what a `remembering` model makes of each text alone, in fp16 if `halved`."""
+        return
 
     def text_vectors(self, graphs: TextGraphs) -> np.ndarray:
-        """Gives a vector for each text of `with_states`, by which likely matches are found."""
+        """Gives a vector for each text that was read ahead, by which likely matches are found."""
         ngrams = CharNgrams(list(map(self.recipe.normalise, graphs.texts)), idf=False)
         return ngrams.folded(_NGRAM_VECTOR_WIDTH)
 
     def explain(self, pair: PairTable, typed: tuple[str, str], threshold: float) -> Explanation:
         """Explains the one pair of a table, whose `typed` texts the corrections may have respelt."""
-        if self.config.explainer is None:
-            raise LetdglError(f"The {self.config.kind} model gives no explanation.")
-        return resolve_name(self.config.explainer)(self, pair, typed, threshold)
+        raise NoExplanation(f"The {self.config.kind} model gives no explanation.")
 
     def with_corrections(self, corrections: Corrections) -> Self:
         """Gives a model that shares these weights."""

@@ -11,7 +11,6 @@ import torch
 from letdgl.config import check_precision
 from letdgl.errors import ConversionError, LetdglError, first_line
 from letdgl.graph.backend import dgl
-from letdgl.graph.batching import encoder_input
 from letdgl.models.base import PairModel, moved
 from letdgl.models.encoders import PretrainedEncoder
 from letdgl.models.layers.kernels import Kernel
@@ -98,7 +97,7 @@ class Runtime:
 @torch.no_grad()
 def _encoder_runs(model: PairModel) -> bool:
     """Some, such as DeBERTa v1, mask with a number that bf16 cannot hold."""
-    rows = encoder_input(np.ones(3, int), np.array([1, 2]), model.recipe.tokenizer.template, paired=False)
+    rows = model.encoder_rows(np.ones(6, int), np.array([1, 1, 2, 2]))
     try:
         model.encoder(moved(rows, model.device))
     except RuntimeError:

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from letdgl.config import ModelConfig
-from letdgl.errors import LetdglError
 from letdgl.graph.recipe import Recipe
 from letdgl.lexicon.corrections import Corrections
 from letdgl.models.scorer import Scorer
@@ -52,9 +51,5 @@ def corrections_of(saved: Saved, words: Words = None) -> Corrections:
 
 
 def load_corrections(words: Words, config: ModelConfig, recipe: Recipe) -> Corrections:
-    if not config.is_bi_encoder:
-        raise LetdglError(
-            f"Corrections need the aligned model, and this one is {config.kind}. "
-            "Make one with `letdgl init` or `letdgl train --model aligned`."
-        )
+    config.check_corrections()
     return recipe.corrections(read_corrections(as_source(words)))

@@ -12,7 +12,6 @@ from letdgl.tables.columns import PAIR_FLAG
 from letdgl.tables.formats.cells import (
     Cell,
     NamedNumber,
-    Row,
     Table,
     cell_items,
     cell_text,
@@ -76,15 +75,15 @@ def read_labels(table: Table, column: int | None, options: ReadOptions) -> Label
     else:
         meanings = _matches(table, typed, counts)
 
-    def fault(row: Row, text: str) -> str | None:
+    def fault(text: str) -> str | None:
         if not text:
             return f"has no label in column {column + 1}, though other rows have one"
-        if len(cell_items(row.cells[column])) > 1:
+        if _is_several(text):
             return f"has several labels in column {column + 1} ({shorten(text)})"
         return f"has label {shorten(text)}, {meanings.faults[text]}" if text in meanings.faults else None
 
-    faults = list(map(fault, table.rows, typed))
-    return Labels(meanings.task, list(map(meanings.targets.get, typed)), faults)
+    faults = {text: fault(text) for text in set(typed)}
+    return Labels(meanings.task, list(map(meanings.targets.get, typed)), list(map(faults.get, typed)))
 
 
 def label_text(cell: Cell, *, as_shown: bool = False) -> str:
@@ -98,13 +97,20 @@ def label_text(cell: Cell, *, as_shown: bool = False) -> str:
 
 
 def _typed_labels(table: Table, column: int, *, as_shown: bool) -> list[str]:
-    typed = ["" if row.fault else label_text(row.cells[column], as_shown=as_shown) for row in table.rows]
+    cells = [None if row.fault else row.cells[column] for row in table.rows]
+    plain = {cell: label_text(cell) for cell in {cell for cell in cells if type(cell) is str}}
+    typed = [plain[cell] if type(cell) is str else label_text(cell, as_shown=as_shown) for cell in cells]
     numbers = _numbers(set(typed))
     # Hugging Face marks a missing label with -1. Only a scale around zero has that as a value.
     others = [number for number in numbers.values() if number != -1]
     if others and (min(others) < 0 or max(others) <= 1):
         return typed
     return ["" if numbers.get(text) == -1 else text for text in typed]
+
+
+def _is_several(text: str) -> bool:
+    """`label_text` leaves the brackets only around several labels."""
+    return text.startswith("[") and text.endswith("]") and "," in text
 
 
 def _numbers(texts: Iterable[str]) -> dict[str, float]:
@@ -164,7 +170,7 @@ def _cut(table: Table, column: int, grades: _Meanings, match_from: float) -> _Me
 
 def _classes(table: Table, column: int, counts: Counter[str]) -> _Meanings:
     """A class is named by its commonest spelling."""
-    spelt = {text: str(text) for text, _ in counts.most_common() if len(cell_items(text)) == 1}
+    spelt = {text: str(text) for text, _ in counts.most_common() if not _is_several(text)}
     # pandas and Excel write the class 1 as 1.0. Beside a class 1.1, that is a name of its own.
     if all(number.is_integer() for number in _numbers(spelt).values()):
         spelt = {text: re.sub(r"^(-?\d+)\.0+$", r"\1", text) for text in spelt}

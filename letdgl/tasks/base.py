@@ -18,7 +18,7 @@ Label = int | float | str | None
 """A label as a user wrote it: 0 or 1, a grade, or a class's name."""
 
 
-class Difference(NamedTuple):
+class MetricDifference(NamedTuple):
     value: float
     interval: tuple[float, float]  # 95%, by the paired bootstrap
 
@@ -121,12 +121,12 @@ class Task(BaseModel):
 
     def difference(
         self, labels: np.ndarray, ours: Sequence[np.ndarray], theirs: Sequence[np.ndarray]
-    ) -> Difference:
+    ) -> MetricDifference:
         """Gives our first metric less theirs. Each side has the scores of one or more seeds."""
         own, other = (
             np.mean([self.is_right(labels, each) for each in side], axis=0) for side in (ours, theirs)
         )
-        return Difference(float((own - other).mean()), paired_interval(own - other))
+        return MetricDifference(float((own - other).mean()), paired_interval(own - other))
 
 
 class Confusion(NamedTuple):

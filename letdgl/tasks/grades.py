@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 
 from letdgl.errors import LetdglError
-from letdgl.tasks.base import Difference, Label, Task
+from letdgl.tasks.base import Label, MetricDifference, Task
 from letdgl.tasks.metrics import Figures, probability
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ class Grades(Task):
 
     def difference(
         self, labels: np.ndarray, ours: Sequence[np.ndarray], theirs: Sequence[np.ndarray]
-    ) -> Difference:
+    ) -> MetricDifference:
         def on(rows: np.ndarray) -> float:
             own, other = (
                 np.mean([_spearman(labels[rows], each[rows]) or 0 for each in side])
@@ -113,7 +113,7 @@ class Grades(Task):
         random, count = np.random.default_rng(0), len(labels)
         draws = [on(random.integers(count, size=count)) for _ in range(_BOOTSTRAP_SAMPLES)]
         low, high = np.quantile(draws, [0.025, 0.975]).tolist()
-        return Difference(on(np.arange(count)), (low, high))
+        return MetricDifference(on(np.arange(count)), (low, high))
 
     @property
     def _span(self) -> float:

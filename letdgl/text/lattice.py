@@ -26,7 +26,7 @@ _CHARACTERS_PER_TOKEN = 4
 _REMEMBERED_TEXTS = 2**15
 
 
-class Word(NamedTuple):
+class LatticeWord(NamedTuple):
     form: str  # normalised, as it is looked up in the lexicon
     start: int
     end: int
@@ -39,7 +39,7 @@ class Lattice:
 
     text: str
     tokens: list[Token]
-    words: list[Word]  # in order of start, then of end
+    words: list[LatticeWord]  # in order of start, then of end
     token_in_word: list[Edge]
     precedes: list[Edge]
     reaches: list[Edge]
@@ -171,7 +171,10 @@ class _Visible:
         return Lattice(
             text=text,
             tokens=tokens[: len(token_spans)],
-            words=[Word(self.text[p:q], positions[p], positions[q - 1] + 1, sources[p, q]) for p, q in spans],
+            words=[
+                LatticeWord(self.text[p:q], positions[p], positions[q - 1] + 1, sources[p, q])
+                for p, q in spans
+            ],
             token_in_word=_overlaps(token_spans, spans),
             precedes=precedes,
             reaches=reaches,

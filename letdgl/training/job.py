@@ -16,7 +16,7 @@ from letdgl.graph.recipe import Recipe
 from letdgl.lexicon.cleaning import is_placeholder
 from letdgl.lexicon.corrections import Corrections
 from letdgl.models.base import PairModel
-from letdgl.models.registry import UNTRAINED, make_config
+from letdgl.models.registry import UNTRAINED, make_config, model_class
 from letdgl.runtime import run as runs
 from letdgl.runtime.devices import Runtime
 from letdgl.runtime.memory import limit_shape_caches
@@ -28,9 +28,7 @@ from letdgl.storage.encoders import shared_name
 from letdgl.storage.files import remove_partial_files
 from letdgl.storage.folders import locked
 from letdgl.text.segmenters import unloading_segmenters
-from letdgl.training.checkpoint import load_checkpoint
 from letdgl.training.data import Sources, as_trained_on, data_digest, open_pairs
-from letdgl.training.frozen import with_frozen_states
 from letdgl.training.identity import ENCODER, Identity, changed_parts, identity_of, model_code
 from letdgl.training.loop import Loop
 from letdgl.training.world import join_world
@@ -105,11 +103,6 @@ def train(job: Job) -> RunIndex:
         elif earlier:
             index = index.model_copy(update={"starts_trained": earlier.index.is_trained})
         model.start_training(config.training)
-        train_pairs, dev_pairs = train_pairs.mapped(model.as_read), dev_pairs.mapped(model.as_read)
-        if config.model.is_bi_encoder and not any(each.requires_grad for each in model.encoder.parameters()):
-            if resumed:
-                load_checkpoint(job.out, model)
-            train_pairs, dev_pairs = with_frozen_states(model, [train_pairs, dev_pairs])
         loop = Loop(
             model,
             index,
@@ -151,7 +144,7 @@ def _run_to_resume(job: Job) -> Run | None:
     has_checkpoint = (job.out / CHECKPOINT).exists()
     # Weights from before the first epoch are made again in moments.
     has_weights = (job.out / WEIGHTS).exists() and bool(
-        run.index.history or not run.index.model.works_untrained
+        run.index.history or not model_class(run.index.model).works_untrained
     )
     if job.resume:
         if run.index.finished or has_checkpoint:
@@ -227,7 +220,7 @@ def _cannot_resume(run: Run, parts: str) -> LetdglError:
 
 
 def _warn_of_few_dev_pairs(count: int, config: Config, earlier: Run | None) -> None:
-    if count < _FEW_DEV_PAIRS and config.model.works_untrained:
+    if count < _FEW_DEV_PAIRS and model_class(config.model).works_untrained:
         log.warning(
             "Only a gain on dev changes the model, and %d pairs can hardly show one; give more with --dev.",
             count,

@@ -7,14 +7,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 
 from letdgl.cache.corpus import Corpus
 from letdgl.errors import LetdglError
 from letdgl.evaluation.gains import decides_better, ranks_better
-from letdgl.models.aligned.model import Aligned
 from letdgl.models.base import PairModel
 from letdgl.progress import progress
 from letdgl.runtime.card import write_card
@@ -24,7 +22,6 @@ from letdgl.runtime.run_index import EpochRecord, RunIndex
 from letdgl.tasks.metrics import ABOUT_POSITIVES
 from letdgl.training.checkpoint import Position, load_checkpoint, save_checkpoint
 from letdgl.training.curves import Record, recording_curves
-from letdgl.training.few_pairs import rescale
 from letdgl.training.step import Stepper
 from letdgl.training.world import World
 
@@ -63,7 +60,8 @@ class Loop:
 
     def start(self, threshold: float) -> None:
         """Readies a new run for its first step. `threshold` is that of the weights as they are."""
-        if self._index.model.works_untrained:
+        self._prepare()
+        if self._model.works_untrained:
             self._keep_fallback(threshold)
         if not self._index.starts_trained:
             self._model.make_room_to_learn(self._steps_per_epoch * self._config.epochs)
@@ -71,6 +69,7 @@ class Loop:
     def resume(self) -> None:
         self._position = load_checkpoint(self._folder, self._model, self._stepper.optimizer)
         log.info("Resuming at step %d.", self._position.step)
+        self._prepare()
 
     def run(self) -> RunIndex:
         with self._catching_signals(), self._logging_to_tensorboard():
@@ -88,12 +87,11 @@ class Loop:
                 (self._folder / CHECKPOINT).unlink(missing_ok=True)
         return self._index
 
+    def _prepare(self) -> None:
+        self._train, self._dev = self._model.prepare_for_training([self._train, self._dev])
+
     def _keep_fallback(self, threshold: float) -> None:
-        model, metric = self._model, self._config.metric
-        can_rescale = isinstance(model, Aligned) and not self._index.starts_trained
-        if can_rescale and rescale(cast(Aligned, model), self._train, self._dev, self._config):
-            log.info("Rescaled the untrained model to these pairs, as dev shows a gain.")
-            threshold = 0.5
+        metric = self._config.metric
         labels, scores = self._score_dev()
         chosen, found = self._threshold(labels, scores), self._task.figures(labels, scores)
         # A lower one also lets other numbers and contrary words match, so it takes asking for recall.

@@ -10,9 +10,9 @@ from letdgl.config import read_settings
 from letdgl.errors import LetdglError
 from letdgl.experiments import formats
 from letdgl.experiments.plan import read_plan
-from letdgl.experiments.running import Outcome
+from letdgl.experiments.running import RunScores
 from letdgl.experiments.slices import slices_of
-from letdgl.experiments.tables import Table, main_table, slice_table, threshold_table
+from letdgl.experiments.tables import ResultTable, main_table, slice_table, threshold_table
 from letdgl.tables.pairs import Pair
 from letdgl.tasks.match import MATCH
 from tests.support.samples import DEMO, INPUTS, ROOT, folder_content, write_pairs
@@ -38,7 +38,7 @@ def test_tables_hold_means_spread_and_paired_differences():
     labels = (np.arange(100) < 40).astype(int)
 
     def wrong_on_first(count):
-        return Outcome(
+        return RunScores(
             MATCH, {"accuracy": 0.5}, 0.5, labels, (labels ^ (np.arange(100) < count)).astype(float)
         )
 
@@ -58,7 +58,7 @@ def test_tables_hold_means_spread_and_paired_differences():
 
 def test_each_seed_decides_at_its_own_threshold():
     labels, scores = np.array([0, 0, 1, 1]), np.array([0.1, 0.6, 0.8, 0.9])
-    outcomes = {"one": [Outcome(MATCH, {}, each, labels, scores) for each in (0.7, 0.5)]}
+    outcomes = {"one": [RunScores(MATCH, {}, each, labels, scores) for each in (0.7, 0.5)]}
     assert cells(threshold_table(outcomes)) == [["one", "0.60", "87.5 ± 17.7", "90.0 ± 14.1"]]
 
 
@@ -74,7 +74,7 @@ def test_slices_mark_ambiguous_words_and_disputed_splits(real_recipe):
 
 
 def test_a_configs_name_stays_text_in_each_format():
-    table = Table("Title", [["Config", "Accuracy"], ["=a|b_1 & 50% <i>", "1.0 ± 0.5"]])
+    table = ResultTable("Title", [["Config", "Accuracy"], ["=a|b_1 & 50% <i>", "1.0 ± 0.5"]])
     assert formats.markdown(table).endswith(r"| =a\|b_1 & 50% \<i> | 1.0 ± 0.5 |")
     assert r"=a$|$b\_1 \& 50\% $<$i$>$ & 1.0 $\pm$ 0.5 \\" in formats.latex(table).splitlines()
     assert formats.comma_separated(table).endswith("'=a|b_1 & 50% <i>,1.0 ± 0.5")

@@ -20,7 +20,9 @@ def init(cli, recipe_flags, folder):
 
 
 def states_of(model):
-    return model.with_states(Assembler(model.recipe).graphs(TEXTS)).states
+    model = model.remembering()
+    model.read_ahead(Assembler(model.recipe).graphs(TEXTS))
+    return [model.known_texts[text] for text in TEXTS]
 
 
 def assert_reads_as_the_library(model, folder):

@@ -115,11 +115,10 @@ def test_removing_a_sense_changes_the_score(make_model, assembler):
 
 def test_removing_a_lattice_edge_changes_the_score(make_model, assembler):
     model, table = make_model(neighbours="adjacent"), assembler.table(PAIRS[:1])
-    precedes = table.graphs.edges[schema.WORD_PRECEDES_WORD]
-    from_apple = (precedes[0] == table.graphs.edges[schema.SENSE_OF_WORD][1, 0]).argmax()
-    kept = precedes[:, [i for i in range(precedes.shape[1]) if i != from_apple]]
-    cut = replace(table.graphs, edges=table.graphs.edges | {schema.WORD_PRECEDES_WORD: kept})
-    assert abs(model(model.batch_side_by_side(cut)) - logits(model, table)) > 1e-5
+    graph = model.batch(table)
+    apple = graph.edges(etype="sense_of")[1][0]
+    graph.remove_edges(graph.out_edges(apple, form="eid", etype="precedes")[:1], etype="precedes")
+    assert abs(model(graph) - logits(model, table)) > 1e-5
 
 
 @pytest.mark.parametrize("kernel", ["dgl", "torch"])
@@ -157,7 +156,7 @@ def test_an_encoder_made_ready_for_scoring_reads_a_pair_as_transformers_does(
         del typed["token_type_ids"]
     with torch.no_grad():
         expected = AutoModel.from_pretrained(folder)(**typed).last_hidden_state[0]
-        tokens = model.encoder(model.batch(padded).texts.tokens).tokens
+        tokens = model.text_input(model.batch(padded)).encoded.tokens
     first, second = map(len, PAIRS[0][:2])
     of_texts = torch.cat([expected[1 : first + 1], expected[first + 2 : -1]])
     torch.testing.assert_close(tokens[: first + second], of_texts, atol=1e-5, rtol=0)
@@ -210,13 +209,6 @@ def test_sememes_start_from_their_vectors_or_else_from_their_names(make_model, t
     assert rows[others].std() > 0.5
 
 
-def test_forward_can_be_exported(make_model, assembler):
-    model = make_model()
-    model.kernel = "torch"
-    batch = model.batch(assembler.table(PAIRS))
-    torch.testing.assert_close(torch.export.export(model, (batch,)).module()(batch), model(batch))
-
-
 @pytest.mark.parametrize("model_type", ["xlm-roberta", "mpnet"])
 def test_encoders_that_count_positions_from_two_have_their_true_limit(tiny_recipe, tmp_path, model_type):
     config = make_config(
@@ -239,6 +231,6 @@ def test_deberta_v1_scores_where_bf16_is_chosen(make_model, assembler, tmp_path,
 
 def test_without_c_cls_the_classifier_reads_the_graph_alone(make_model, assembler):
     model = make_model(uses_cls=False).eval()
-    batch = model.batch(assembler.table(PAIRS))
-    states = model.read(batch.texts)
-    assert torch.equal(model.compare(states._replace(pairs=-states.pairs), batch.pairs), model(batch))
+    graph = model.batch(assembler.table(PAIRS))
+    states = model.read(texts := model.text_input(graph))
+    assert torch.equal(model.compare(states._replace(pairs=-states.pairs), texts.relations), model(graph))

@@ -132,14 +132,12 @@ def test_an_encoder_whose_cosines_are_all_high_is_scaled(aligned_run, matcher):
 
 
 def test_duplicates_encodes_a_text_once_whatever_its_courtesy(aligned_run, monkeypatch):
-    matcher, encoded, with_states = Matcher.load(aligned_run), [], Aligned.with_states
+    matcher, encoded, read_ahead = Matcher.load(aligned_run), [], Aligned.read_ahead
 
     def noted(self, graphs, *arguments, **options):
-        encoded.extend(
-            text for text, states in zip(graphs.texts, graphs.states, strict=True) if states is None
-        )
-        return with_states(self, graphs, *arguments, **options)
+        encoded.extend({text for text in graphs.texts if text not in self.known_texts})
+        read_ahead(self, graphs, *arguments, **options)
 
-    monkeypatch.setattr(Aligned, "with_states", noted)
+    monkeypatch.setattr(Aligned, "read_ahead", noted)
     assert matcher.duplicates(["你好，请问怎么退货？", "明天北京天气如何？", "怎么退货，谢谢"]) == [[0, 2]]
-    assert len(encoded) == 3
+    assert len(encoded) == 2

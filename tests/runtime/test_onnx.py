@@ -84,10 +84,8 @@ def test_onnx_runtime_keeps_no_telemetry(tmp_path):
 
 
 def test_what_cannot_be_exported_is_refused(cli, tiny_run, aligned_run):
-    assert "--teacher" in cli("export", tiny_run, "--out", "export").refusal()
     assert "an input folder" in cli("export", aligned_run, "--out", aligned_run).refusal()
     assert "not a letdgl export" in cli("export", aligned_run, "--out", tiny_run).refusal()
-    assert not Path("export").exists()
 
 
 def test_an_encoder_that_int8_would_change_stays_in_fp32(monkeypatch, caplog, tmp_path, aligned_run):

@@ -10,8 +10,10 @@ import torch
 
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
-from letdgl.graph.pairing import side_by_side
-from letdgl.models.let.marks import MARKS, token_marks
+from letdgl.graph.pairing import merged, side_by_side
+from letdgl.models.let.batching import encoder_batch
+from letdgl.models.let.config import LetConfig
+from letdgl.models.let.marks import MARKS
 from letdgl.runtime.run import RUN_FORMAT, Run
 from letdgl.training.counterfactuals.fluency import load_fluency
 from letdgl.training.counterfactuals.making import counterfactuals
@@ -38,6 +40,11 @@ TEXTS = [
     "马",
     "北京到上海多远",
 ]
+
+
+def marks_of(pair, recipe):
+    texts = side_by_side(pair, recipe)
+    return encoder_batch(merged(texts), [texts.texts], recipe, LetConfig(marks=True), may_share=False).marks
 
 
 @pytest.fixture
@@ -122,7 +129,7 @@ def test_fluency_is_the_masked_characters_log_probability(tiny_encoder, tiny_rec
 )
 def test_marks_lie_on_the_tokens_of_related_words(build, a, b, marked):
     cache = build([(a, b)])
-    marks = token_marks(side_by_side(cache.table(0), cache.recipe), cache.recipe)
+    marks = marks_of(cache.table(0), cache.recipe)
     found = {name: "".join(np.array(list(a + b))[own > 0]) for name, own in zip(MARKS, marks.T, strict=True)}
     assert {name: text for name, text in found.items() if text} == marked
 
@@ -148,12 +155,7 @@ def test_robust_goes_on_from_a_plain_run_and_its_marks_act_in_every_precision(cl
     table = Cache(tiny_cache).table(0)
     before = model.logits(table)
     model.marks.vectors.data.zero_()
-    has_marks = np.array(
-        [
-            token_marks(side_by_side(table.take([at]), model.recipe), model.recipe).any()
-            for at in range(len(table))
-        ]
-    )
+    has_marks = np.array([marks_of(table.take([at]), model.recipe).any() for at in range(len(table))])
     assert has_marks.any() and ((model.logits(table) != before) == has_marks).all()
     assert cli(*pair, "int8").json()["score"] == pytest.approx(exact, abs=0.02)
 

@@ -1,23 +1,26 @@
 """All of the aligned model that needs no torch, which its exported form shares."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections import ChainMap
+from collections.abc import Iterable, MutableMapping, Sequence
+from copy import copy
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from letdgl.graph import schema
 from letdgl.graph.arrays import length_groups, ranges, starts_of
-from letdgl.graph.batching import Array, EncoderInput, LatticeBatch, as_indices, encoder_input, lattice_batch
+from letdgl.graph.batching import Array, EncoderInput, LatticeBatch, as_indices, lattice_batch
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.texts import TextGraphs
 from letdgl.models.aligned.alignment import AlignmentBatch, alignment_batch
 from letdgl.models.aligned.config import AlignedConfig
+from letdgl.models.aligned.explanation import explain
 from letdgl.models.aligned.words.features import TextFeatures, text_features
 from letdgl.models.aligned.words.reading import as_read
 from letdgl.models.aligned.words.replacements import Replaced, replaced_words
+from letdgl.models.explanation import Explanation
 from letdgl.models.scorer import SCORING_BATCH_SIZE, Scorer
 from letdgl.progress import Advance, no_progress
 
@@ -65,6 +68,8 @@ class BiEncoder(Scorer):
     """A model whose encoder reads each text by itself."""
 
     config: AlignedConfig
+    known_texts: MutableMapping[str, TextStates] | None = None
+    """What the encoder made of the texts that were read ahead."""
 
     @abstractmethod
     def encode(self, rows: EncoderInput) -> TextStates: ...
@@ -79,9 +84,8 @@ class BiEncoder(Scorer):
         logits = np.zeros(len(pairs), np.float32)
         for start in range(0, len(pairs), _PAIRS_AT_A_TIME):
             rows = range(len(pairs))[start : start + _PAIRS_AT_A_TIME]
-            logits[rows] = super().logits(
-                self.prepared(pairs.take(rows)), batch_size=4 * batch_size, advance=advance
-            )
+            model, part = self.prepared(pairs.take(rows))
+            logits[rows] = Scorer.logits(model, part, batch_size=4 * batch_size, advance=advance)
         return logits
 
     def batches(self, pairs: PairTable, batch_size: int) -> Iterable[np.ndarray]:
@@ -94,11 +98,15 @@ class BiEncoder(Scorer):
             rows = rows[size:]
 
     def batch_logits(self, pairs: PairTable) -> np.ndarray:
-        """The pairs must have been through `prepared`."""
+        """This model and the pairs must have come from `prepared`."""
         return self.score(self.arrays(pairs)).logits
 
     def text_vectors(self, graphs: TextGraphs) -> np.ndarray:
-        return np.stack([states.vector for states in graphs.states])
+        assert self.known_texts is not None
+        return np.stack([self.known_texts[text].vector for text in graphs.texts])
+
+    def explain(self, pair: PairTable, typed: tuple[str, str], threshold: float) -> Explanation:
+        return explain(self, pair, typed, threshold)
 
     def word_vectors(self, words: Sequence[str]) -> np.ndarray:
         tokenizer = self.recipe.tokenizer
@@ -111,9 +119,16 @@ class BiEncoder(Scorer):
         vectors = np.stack([each.vector for each in states])
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
 
-    def prepared(self, pairs: PairTable) -> PairTable:
-        pairs = self.as_read(pairs)
-        return replace(pairs, graphs=self.with_states(pairs.graphs))
+    def prepared(self, pairs: PairTable) -> tuple[Self, PairTable]:
+        """Gives a model that has read the texts, and the pairs as it has read them."""
+        model, pairs = self.remembering(), self.as_read(pairs)
+        model.read_ahead(pairs.graphs)
+        return model, pairs
+
+    def remembering(self) -> Self:
+        model = copy(self)
+        model.kept_words, model.known_texts = self.kept_words, ChainMap({}, self.known_texts or {})
+        return model
 
     def as_read(self, pairs: PairTable) -> PairTable:
         return as_read(pairs, self.recipe) if self.config.word_knowledge else pairs
@@ -144,10 +159,10 @@ class BiEncoder(Scorer):
         graphs = pairs.graphs
         ids = graphs.nodes[schema.TOKEN]["id"]
         encoding: TextStates | Unread
-        if any(states is None for states in graphs.states):
+        if self.known_texts is None:
             encoding = self._unread(ids, graphs.count(schema.TOKEN))
         else:
-            tokens, vectors = zip(*graphs.states, strict=True)
+            tokens, vectors = zip(*(self.known_texts[text] for text in graphs.texts), strict=True)
             encoding = TextStates(np.concatenate(tokens), np.stack(vectors))
         lattices = lattice_batch(graphs, neighbours=self.config.neighbours)
         texts = AlignedTexts(encoding, as_indices(ids), as_indices(graphs.owner(schema.WORD)), lattices)
@@ -155,19 +170,14 @@ class BiEncoder(Scorer):
             texts, alignment_batch(pairs, *self.compared(pairs), self.recipe, self.corrections)
         )
 
-    def with_states(
-        self, graphs: TextGraphs, advance: Advance = no_progress, *, halved: bool = False
-    ) -> TextGraphs:
-        rows = np.flatnonzero([each is None for each in graphs.states])
-        if not len(rows):
-            return graphs
-        states, counts = graphs.states.copy(), graphs.count(schema.TOKEN)
+    def read_ahead(self, graphs: TextGraphs, advance: Advance = no_progress, *, halved: bool = False) -> None:
+        assert self.known_texts is not None
+        new = {text: row for row, text in enumerate(graphs.texts) if text not in self.known_texts}
+        rows, counts = np.fromiter(new.values(), int), graphs.count(schema.TOKEN)
         ids = graphs.nodes[schema.TOKEN]["id"][ranges(starts_of(counts)[rows], counts[rows])]
-        for row, found in zip(
-            rows, self.encode_apart(ids, counts[rows], advance, halved=halved), strict=True
-        ):
-            states[row] = found
-        return replace(graphs, states=states)
+        self.known_texts.update(
+            zip(new, self.encode_apart(ids, counts[rows], advance, halved=halved), strict=True)
+        )
 
     def encode_apart(
         self,
@@ -197,9 +207,7 @@ class BiEncoder(Scorer):
         )
 
     def _input(self, ids: np.ndarray, starts: np.ndarray, counts: np.ndarray) -> EncoderInput:
-        return encoder_input(
-            ids[ranges(starts, counts)], counts, self.recipe.tokenizer.template, paired=False
-        )
+        return self.encoder_rows(ids[ranges(starts, counts)], counts)
 
 
 def _groups(counts: np.ndarray) -> list[np.ndarray]:

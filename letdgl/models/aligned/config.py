@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from letdgl.config import BILSTM, TrainingConfig
+from letdgl.config import BILSTM, RecipeConfig, TrainingConfig
 from letdgl.models.layers.config import GraphLayersConfig, Neighbours
 
 DEFAULT_SENTENCE_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -27,10 +27,7 @@ class AlignedTrainingConfig(TrainingConfig):
 class AlignedConfig(GraphLayersConfig):
     model_class = "letdgl.models.aligned.model:Aligned"
     exported_class = "letdgl.models.aligned.exported:ExportedAligned"
-    explainer = "letdgl.models.aligned.explanation:explain"
     training_class = AlignedTrainingConfig
-    is_bi_encoder = True
-    works_untrained = True
     initial_settings = frozenset({"sememe_vectors"})
 
     kind: Literal["aligned"] = "aligned"
@@ -44,12 +41,21 @@ class AlignedConfig(GraphLayersConfig):
     """Tells whether values, negations, courtesy, slips and a replaced word are known for what they are."""
 
     @model_validator(mode="after")
-    def _encoder_is_pretrained(self) -> Self:
+    def _encoder_and_task_fit(self) -> Self:
+        self.task.require_matches("The aligned model")
         if self.encoder == BILSTM:
             raise ValueError(
                 "bilstm is for the paper's model, and the aligned one needs a pretrained encoder"
             )
         return self
 
-    def ignored(self) -> dict[str, str]:
-        return {} if self.senses else dict.fromkeys(("neighbours", "rounds"), "only senses read the lattice")
+    def check_corrections(self) -> None:
+        """It follows them."""
+
+    def ignored(self, recipe: RecipeConfig) -> dict[str, str]:
+        ignored = (
+            {} if self.senses else dict.fromkeys(("neighbours", "rounds"), "only senses read the lattice")
+        )
+        if not any(source.lower().endswith(".json") for source in recipe.lexicon):
+            ignored["sememe_vectors"] = "this model needs it only for --lexicon sense_dict.json"
+        return ignored

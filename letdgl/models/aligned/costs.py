@@ -12,7 +12,7 @@ from letdgl.lexicon.replacement import WEIGHTS
 from letdgl.models.aligned.alignment import CONFLICT_COST, AlignmentBatch
 from letdgl.models.aligned.bi_encoder import ModelOutput
 from letdgl.models.aligned.config import AlignedConfig
-from letdgl.models.aligned.rescaling import Rescaling, Terms, pair_features
+from letdgl.models.aligned.migrations import StoredRescaling
 from letdgl.models.aligned.words.features import WordFeatures
 from letdgl.models.aligned.words.replacements import Cues
 from letdgl.models.layers.kernels import Kernel, Relation, relations_of, sum_by
@@ -69,7 +69,7 @@ class Costs(nn.Module):
         self.replacement_weights = (
             nn.Parameter(torch.tensor([*CUE_WEIGHTS, GAP_WEIGHT])) if config.word_knowledge else None
         )
-        self.rescaling = Rescaling()
+        self.rescaling = StoredRescaling()
         self.facts = nn.Linear(n_facts, config.width)
         self.layers = feed_forward(5 * config.width, 2 * config.width, 1, dropout=config.dropout)
         with torch.no_grad():
@@ -93,17 +93,12 @@ class Costs(nn.Module):
     def make_room_to_learn(self, n_steps: int) -> None:
         """Move weight from the cosine to the untrained costs, as far as so many steps can make good."""
         share = min(n_steps / _STEPS_TO_LEARN_COSTS, 1)
-        self.rescaling.weights.zero_()
+        self.rescaling.clear()
         self.log_scale.add_(share * math.log(_LEARNING_SCALE / _COSINE_SCALE))
         self._last_layer.bias.add_(share * (_LEARNING_BIAS - _UNTRAINED_BIAS))
         self.fact_weights.mul_(1 + share * (_LEARNING_SHARE_OF_WEIGHTS - 1))
 
     def forward(self, states: AlignedStates, pairs: AlignmentBatch, kernel: Kernel) -> ModelOutput:
-        return self.with_terms(states, pairs, kernel)[0]
-
-    def with_terms(
-        self, states: AlignedStates, pairs: AlignmentBatch, kernel: Kernel
-    ) -> tuple[ModelOutput, Terms]:
         opposite = relations_of(pairs.edges, kernel)[schema.OPPOSITE]
         facts = WordFeatures(*pairs.facts.unbind(dim=1))
         words, views = (each.index_select(0, pairs.words) for each in (states.words, states.views))
@@ -130,23 +125,15 @@ class Costs(nn.Module):
             gap = gap - pairs.agreements * gap.clamp_max(_GAP_OF_ONE_WORD)
         blames, unclaimed, mismatch = _blames(shares, similarity[:, 0].detach(), facts, pairs)
         fixed = CONFLICT_COST * pairs.conflicts + _MISTAKEN_COST * shares * facts.is_mistaken
-        marks = shares * (
-            facts.is_exchanged + facts.has_other_number + facts.has_lone_negation + facts.is_mistaken
-        )
-        by_use = torch.stack([pairs.shares, marks, pairs.blames, learned + fixed], dim=1)
-        n_words, n_marks, has_word, others = sum_by(pairs.pairs, by_use, gap.shape[0]).unbind(dim=1)
-        word = Cues(*pairs.cues.unbind(dim=1))
-        is_marked = (n_marks + word.is_marked + torch.as_tensor(word.log_odds).relu() > 0).float()
-        terms = Terms(
-            pair_features(n_words, mismatch, cosine.detach()), is_marked, gap + has_word * replaced, others
-        )
-        factor = self.rescaling(terms.features, terms.is_marked)
-        gap, replaced = factor * gap, factor * replaced
+        if self.rescaling.is_used:
+            n_words = sum_by(pairs.pairs, pairs.shares, gap.shape[0])
+            factor = self.rescaling(n_words, mismatch, cosine.detach(), _is_marked(shares, facts, pairs))
+            gap, replaced = factor * gap, factor * replaced
 
         costs = learned + blames * gap[pairs.pairs] + pairs.blames * replaced[pairs.pairs] + fixed
         bases = self.base - unclaimed * gap
         logits = bases - sum_by(pairs.pairs, costs, bases.shape[0])
-        return ModelOutput(logits, bases, costs, alignment.squeeze(-1), states.sense_weights), terms
+        return ModelOutput(logits, bases, costs, alignment.squeeze(-1), states.sense_weights)
 
 
 def _dots(opposite: Relation, vectors: Tensor, pairs: AlignmentBatch, kernel: Kernel) -> Tensor:
@@ -169,6 +156,16 @@ def _spelling_cues(opposite: Relation, forms: Tensor, facts: WordFeatures) -> Te
     return torch.stack(
         [(forms[i] == forms[j]).float(), absent[i] * absent[j], (position[i] - position[j]).abs()], dim=1
     )
+
+
+def _is_marked(shares: Tensor, facts: WordFeatures, pairs: AlignmentBatch) -> Tensor:
+    """Gives 1 for a pair with another number, a negation, or a word that likely changes the meaning."""
+    marks = facts.is_exchanged + facts.has_other_number + facts.has_lone_negation + facts.is_mistaken
+    n_marks, word = (
+        sum_by(pairs.pairs, shares * marks, pairs.members.shape[0]),
+        Cues(*pairs.cues.unbind(dim=1)),
+    )
+    return (n_marks + word.is_marked + torch.as_tensor(word.log_odds).relu() > 0).float()
 
 
 def _blames(

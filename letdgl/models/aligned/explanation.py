@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from letdgl.graph.pairs import PairTable
 from letdgl.graph.views import TextView, view_text
 from letdgl.lexicon.corrections import Corrections
 from letdgl.models.aligned.alignment import hides_a_difference
-from letdgl.models.aligned.bi_encoder import BiEncoder
 from letdgl.models.aligned.words.features import TextFeatures, WordFeatures, conflicts
 from letdgl.models.aligned.words.reading import Edits, edits_of
 from letdgl.models.aligned.words.reasons import COURTESY, SPELLING, Known, word_reasons
@@ -25,6 +24,9 @@ from letdgl.models.explanation import (
 from letdgl.tasks.metrics import probability
 from letdgl.text.editing import EditedText
 from letdgl.text.words.dictionary import Span
+
+if TYPE_CHECKING:
+    from letdgl.models.aligned.bi_encoder import BiEncoder
 
 _VARIANTS_AT_A_TIME = 16
 
@@ -53,12 +55,12 @@ class AlignedExplanation(Explanation):
 
 
 def explain(
-    model: BiEncoder, pair: PairTable, typed: tuple[str, str], threshold: float
+    model: "BiEncoder", pair: PairTable, typed: tuple[str, str], threshold: float
 ) -> AlignedExplanation:
     """`pair` holds one pair, whose texts the corrections may have respelt."""
     corrected = pair.graphs.texts[pair.members[0]]
     edits = edits_of(pair, model.recipe) if model.config.word_knowledge else ((), ())
-    pair = model.prepared(pair)
+    model, pair = model.prepared(pair)
     graphs = pair.graphs.take(pair.members[0])
     pair = replace(pair, graphs=graphs, members=np.array([[0, 1]]))
     batch = model.arrays(pair)
@@ -240,7 +242,7 @@ def _by_word(by_sense: list[float], views: list[TextView]) -> list[list[float]]:
     return [[next(values) for _ in word.senses] for view in views for word in view.words]
 
 
-def _scores_without_each_sense(model: BiEncoder, pair: PairTable) -> list[float]:
+def _scores_without_each_sense(model: "BiEncoder", pair: PairTable) -> list[float]:
     senses = range(pair.graphs.size(schema.SENSE) if model.config.senses else 0)
     scores: list[float] = []
     for start in senses[::_VARIANTS_AT_A_TIME]:  # a long pair has hundreds, which would take 500 MB together

@@ -1,7 +1,6 @@
 """The aligned model: LET's first four stages over texts read apart, and a score that is a sum over words."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -9,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm, normalize
 
+from letdgl.cache.corpus import Corpus
 from letdgl.graph import schema
-from letdgl.graph.assembly import Assembler
-from letdgl.graph.batching import EncoderInput, with_leaves
+from letdgl.graph.batching import EncoderInput, from_onnx_inputs
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
 from letdgl.models.aligned.alignment import AlignmentBatch
@@ -27,15 +26,15 @@ from letdgl.models.aligned.calibration import scale_factor
 from letdgl.models.aligned.config import AlignedConfig, AlignedTrainingConfig
 from letdgl.models.aligned.costs import AlignedStates, Costs
 from letdgl.models.aligned.exported import head_inputs
-from letdgl.models.aligned.rescaling import Terms
 from letdgl.models.aligned.senses import SenseChoice
 from letdgl.models.base import PairModel, Traceable, moved
-from letdgl.models.encoders import Encoder
+from letdgl.models.encoders import Encoder, pretrained_encoder
 from letdgl.models.layers.kernels import Kernel, relations_of, sum_by
 from letdgl.models.layers.operators import AttentivePool
 from letdgl.models.layers.sememe_sets import SEMEME_ROWS, name_tokens
-from letdgl.tables.pairs import Pair
-from letdgl.text.segmenters import CHARS
+from letdgl.models.samples import example_pairs
+from letdgl.models.scorer import HEAD
+from letdgl.progress import progress
 
 _TEXT_WEIGHT = 2.0
 _MARGIN_OF_ITSELF = 0.01
@@ -45,6 +44,7 @@ _PAIRS_WORTH_A_GRAPH = 6
 
 class Aligned(BiEncoder, PairModel):
     config: AlignedConfig
+    works_untrained = True
 
     def __init__(self, config: AlignedConfig, recipe: Recipe, encoder: Encoder) -> None:
         super().__init__(config, recipe, encoder)
@@ -113,14 +113,9 @@ class Aligned(BiEncoder, PairModel):
         output = self.costs(self.read_embedded(texts, self._embedded(texts), kernel), pairs, kernel)
         return ModelOutput(*(each.cpu().numpy() for each in output))
 
-    @torch.no_grad()
-    def terms(self, pairs: PairTable) -> Terms:
-        texts, alignment = self.scoring().batch(pairs)
-        return self.costs.with_terms(self.read(texts), alignment, self.kernel)[1]
-
     @classmethod
     def fresh(cls, config: AlignedConfig, recipe: Recipe) -> Self:
-        model = super().fresh(config, recipe)
+        model = cls(config, recipe, pretrained_encoder(config, recipe, pooled=True))
         model._encode_sememes()
         model.costs.rescale(scale_factor(model))
         return model
@@ -144,27 +139,31 @@ class Aligned(BiEncoder, PairModel):
         # Most of a multilingual encoder is rows that no step would touch.
         self.encoder.token_embeddings().requires_grad_(False)
 
-    def head(self) -> Traceable:
+    def prepare_for_training(self, corpora: Sequence[Corpus]) -> list[Corpus]:
+        """A frozen encoder reads each text once, for all epochs."""
+        corpora = [corpus.mapped(self.as_read) for corpus in corpora]
+        if not any(each.requires_grad for each in self.encoder.parameters()):
+            self.known_texts = {}
+            texts = {text for corpus in corpora for table in corpus.tables() for text in table.graphs.texts}
+            with progress("Encoding", len(texts), unit="texts") as advance:
+                for table in (table for corpus in corpora for table in corpus.tables()):
+                    self.read_ahead(table.graphs, advance, halved=True)
+        return corpora
+
+    def heads(self) -> dict[str, Traceable]:
         """DGL's operations cannot be traced, so this takes the plain torch kernel."""
         example, check = self._example_batch(n_pairs=3), self._example_batch(n_pairs=1)
 
         def forward(given: dict[str, Tensor]) -> Sequence[Tensor]:
-            texts, pairs = with_leaves(
-                example, lambda name, leaf: given[name].shape[0] if isinstance(leaf, int) else given[name]
-            )
+            texts, pairs = from_onnx_inputs(example, given)
             return self.costs(self.read_embedded(texts, given["embedded"], "torch"), pairs, "torch")
 
         embeddings = self.encoder.token_embeddings().detach().numpy()
-        return Traceable(forward, head_inputs(example, embeddings), head_inputs(check, embeddings))
+        return {HEAD: Traceable(forward, head_inputs(example, embeddings), head_inputs(check, embeddings))}
 
     def _example_batch(self, *, n_pairs: int) -> AlignedBatch:
-        """Its words have senses if any word has, so that no relation is empty by chance."""
-        senses = self.recipe.lexicon.words
-        words = sorted(senses, key=lambda word: -len(senses[word]))[: n_pairs + 3]
-        words += list("一二三四五六")[len(words) : n_pairs + 3]
-        pairs = [Pair("".join(words[i : i + 3]), "".join(words[i + 1 :])) for i in range(n_pairs)]
-        assembler = Assembler(replace(self.recipe, segmenters={CHARS: ""}, user_terms=tuple(words)))
-        return self.arrays(self.prepared(assembler.table(pairs)))
+        model, pairs = self.prepared(example_pairs(self.recipe, n_pairs))
+        return model.arrays(pairs)
 
     @torch.no_grad()
     def _encode_sememes(self) -> None:

@@ -1,17 +1,19 @@
 """Message passing behind one interface: on DGL's primitives, which define it, or on plain torch."""
 
 from abc import ABC, abstractmethod
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
 from typing import Literal
 
 import torch
 from torch import Tensor
 
 from letdgl.graph.backend import DGLGraph, dgl, edge_softmax, fn
-from letdgl.graph.batching import EdgeLists
+from letdgl.graph.batching import EdgeList, EdgeLists
 from letdgl.graph.schema import EdgeType
 
 Kernel = Literal["dgl", "torch"]
+GraphMaker = Callable[[], DGLGraph]
 
 
 def sum_by(groups: Tensor, values: Tensor, n_groups: int) -> Tensor:
@@ -58,10 +60,14 @@ class Relation(ABC):
 
 
 class DglRelation(Relation):
-    def __init__(self, graph: DGLGraph) -> None:
-        senders, receivers = graph.edges()
-        super().__init__(senders, receivers, graph.num_dst_nodes())
-        self.graph = graph
+    def __init__(self, senders: Tensor, receivers: Tensor, n_receivers: int, make_graph: GraphMaker) -> None:
+        super().__init__(senders, receivers, n_receivers)
+        self._make_graph = make_graph
+
+    @cached_property
+    def graph(self) -> DGLGraph:
+        """Gives these edges as a DGL graph of one edge type, which is made when it is first used."""
+        return self._make_graph()
 
     def from_senders(self, values: Tensor) -> Tensor:
         with self.graph.local_scope():
@@ -120,19 +126,29 @@ def as_relation(graph: DGLGraph | Relation, device: torch.device) -> Relation:
     if len(graph.canonical_etypes) != 1:
         raise ValueError('The graph has several edge types. Choose one, as in graph["sense_of"].')
     if graph.device == device:
-        return DglRelation(graph)
+        senders, receivers = graph.edges()
+        return DglRelation(senders, receivers, graph.num_dst_nodes(), lambda: graph)
     senders, receivers = (each.to(device) for each in graph.edges())
     return TorchRelation(senders, receivers, graph.num_dst_nodes())
 
 
-def relations_of(edges: EdgeLists, kernel: Kernel) -> Relations:
+def relations_of(
+    edges: EdgeLists, kernel: Kernel, graphs: Mapping[EdgeType, GraphMaker] | None = None
+) -> Relations:
+    """`graphs` gives those that exist as DGL graphs already. The others are made from their edges."""
     if kernel == "torch":
         return {
             kind: TorchRelation(each.senders, each.receivers, each.n_receivers)
             for kind, each in edges.items()
         }
-    ends = {kind: (each.senders.int(), each.receivers.int()) for kind, each in edges.items()}
-    sizes = {sender: each.n_senders for (sender, _, _), each in edges.items()}
-    sizes |= {receiver: each.n_receivers for (_, _, receiver), each in edges.items()}
-    graph = dgl.heterograph(ends, num_nodes_dict=sizes, idtype=torch.int32)
-    return {kind: DglRelation(graph[kind]) for kind in edges}
+    makers = {kind: partial(_graph_of, kind, each) for kind, each in edges.items()} | dict(graphs or {})
+    return {
+        kind: DglRelation(each.senders, each.receivers, each.n_receivers, makers[kind])
+        for kind, each in edges.items()
+    }
+
+
+def _graph_of(kind: EdgeType, edges: EdgeList) -> DGLGraph:
+    sizes = {kind[0]: edges.n_senders, kind[2]: edges.n_receivers}
+    ends = {kind: (edges.senders.int(), edges.receivers.int())}
+    return dgl.heterograph(ends, num_nodes_dict=sizes, idtype=torch.int32)

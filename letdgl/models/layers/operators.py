@@ -29,8 +29,13 @@ class MultiDimGAT(nn.Module):
         f_j = 15 tanh(W2 relu(W1 y_j + b1) / 15)        one number a feature
         out = Σ_j softmax_j(a_j + f_j) ⊙ Wv y_j         zeros when there is no sender
 
-    The softmax factorises. With s = softmax_j(a_j) and E = exp(f), out = Σ s_j (E_j ⊙ v_j) / Σ s_j E_j,
-    so no tensor of edges × width is made.
+    The softmax factorises, so no tensor of edges × width is made. Let E_j = exp(f_j), and s_j =
+    softmax_j(a_j) = exp(a_j) / Z, where Z = Σ_k exp(a_k) is one number for a receiver and a head. Then
+
+        softmax_j(a_j + f_j) = exp(a_j) E_j / Σ_k exp(a_k) E_k = s_j E_j / Σ_k s_k E_k
+
+    since Z cancels, and so out = Σ_j s_j (E_j ⊙ Wv y_j) / Σ_j s_j E_j. Both sums weigh a vector of the
+    sender alone by a number of the edge, which is one `update_all`. The bound on f keeps E finite in fp32.
     """
 
     def __init__(self, *, in_width: int, out_width: int, n_heads: int = 1) -> None:

@@ -25,20 +25,16 @@ class BiLstmEncoder(Encoder):
         self.rightward = nn.LSTM(half, half, batch_first=True)
         self.leftward = nn.LSTM(half, half, batch_first=True)
 
-    def forward(self, batch: EncoderInput) -> Encoded:
+    def forward(self, batch: EncoderInput, embedded: Tensor | None = None) -> Encoded:
+        """Without types, each text is a row of its own, so that a phrase gets like states on either side."""
+        embedded = self.tokens(batch.ids) if embedded is None else embedded
+        if self.types is not None:
+            embedded = embedded + self.types(batch.types.clamp(max=1))
+        states = self._read(embedded, batch.mask)
+        sums, lengths = states.sum(dim=1), batch.mask.sum(dim=1, keepdim=True)
         if self.types is None:
-            return self._read_apart(batch)
-        states = self._read(self.tokens(batch.ids) + self.types(batch.types.clamp(max=1)), batch.mask)
-        return Encoded(batch.at_tokens(states), states.sum(dim=1) / batch.mask.sum(dim=1, keepdim=True))
-
-    def _read_apart(self, batch: EncoderInput) -> Encoded:
-        """Reads each text as a row of its own, so that a phrase gets like states on either side."""
-        lengths = batch.text_lengths
-        mask = torch.arange(int(lengths.max()), device=lengths.device) < lengths.unsqueeze(-1)
-        ids = batch.ids.new_zeros(mask.shape).masked_scatter(mask, batch.at_tokens(batch.ids))
-        states = self._read(self.tokens(ids), mask)
-        sums = states.sum(dim=1).view(len(batch.ids), 2, -1).sum(dim=1)
-        return Encoded(states[mask], sums / lengths.view(-1, 2).sum(dim=1, keepdim=True))
+            sums, lengths = sums[0::2] + sums[1::2], lengths[0::2] + lengths[1::2]
+        return Encoded(batch.at_tokens(states), sums / lengths)
 
     def _read(self, embedded: Tensor, mask: Tensor) -> Tensor:
         """Gives states of shape (rows, length, width), with zeros at the padding."""

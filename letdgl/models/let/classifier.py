@@ -10,7 +10,7 @@ from letdgl.models.let.config import LetConfig
 class Classifier(nn.Module):
     def __init__(self, config: LetConfig, *, encoder_width: int) -> None:
         super().__init__()
-        self.uses_cls = config.uses_cls
+        self.uses_cls, self.has_classes = config.uses_cls, config.task.n_outputs > 1
         in_width = (encoder_width if config.uses_cls else 0) + (
             0 if config.encoder_alone else 4 * config.width
         )
@@ -29,4 +29,5 @@ class Classifier(nn.Module):
         if texts is not None:
             a, b = texts[0::2], texts[1::2]
             pairs = torch.cat([*[pairs] * self.uses_cls, a, b, a * b, (a - b).abs()], dim=-1)
-        return self.layers(pairs).squeeze(-1)
+        logits = self.layers(pairs)
+        return logits if self.has_classes else logits.squeeze(-1)

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from letdgl.config import BILSTM, Settings
+from letdgl.config import BILSTM, RecipeConfig, Settings
 from letdgl.models.layers.config import GraphLayersConfig
 
 _BILSTM_DEFAULTS: Settings = {
@@ -20,8 +20,7 @@ _GRAPH_SETTINGS = (
 
 class LetConfig(GraphLayersConfig):
     model_class = "letdgl.models.let.model:Let"
-    explainer = "letdgl.models.let.explanation:explain"
-    takes_any_task = True
+    exported_class = "letdgl.models.let.exported:ExportedLet"
     initial_settings = frozenset({"sememe_vectors", "sememe_width", "similarity_start"})
     weightless_settings = GraphLayersConfig.weightless_settings | {"marks"}
 
@@ -45,6 +44,10 @@ class LetConfig(GraphLayersConfig):
             raise ValueError("encoder_alone has nothing but c_CLS, so it needs uses_cls")
         return self
 
+    @property
+    def has_default_sense(self) -> bool:
+        return self.default_sense or not self.senses
+
     @classmethod
     def encoder_defaults(cls, encoder: object) -> Settings:
         return _BILSTM_DEFAULTS if encoder == BILSTM else {}
@@ -53,7 +56,7 @@ class LetConfig(GraphLayersConfig):
     def robust_defaults(cls, encoder: object) -> Settings:
         return {} if encoder == BILSTM else {"model": {"marks": True}}
 
-    def ignored(self) -> dict[str, str]:
+    def ignored(self, recipe: RecipeConfig) -> dict[str, str]:
         if self.encoder == BILSTM:
             ignored = dict.fromkeys(("encoder_layers", "marks"), "it is for a pretrained encoder")
         else:

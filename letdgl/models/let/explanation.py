@@ -1,20 +1,16 @@
 """What the paper's model attended to, and what each sense is worth."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from letdgl.errors import LetdglError
 from letdgl.graph import schema
 from letdgl.graph.batching import EdgeList
 from letdgl.graph.pairing import side_by_side
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.texts import TextGraphs
 from letdgl.graph.views import TextView, view_pair
-from letdgl.models.encoders import Encoded
 from letdgl.models.explanation import (
     Explanation,
     TextExplanation,
@@ -22,30 +18,34 @@ from letdgl.models.explanation import (
     WordExplanation,
     without_sense,
 )
-from letdgl.models.let.model import Let
 from letdgl.progress import stop_if_abandoned
 
+if TYPE_CHECKING:
+    from letdgl.models.let.cross_encoder import CrossEncoder
+
 _VARIANTS_AT_A_TIME = 32
+ATTENDED = (schema.SENSE_OF_WORD, schema.WORD_CONTAINS_TOKEN, schema.OTHER_TEXT)
 
 
-@torch.no_grad()
-def explain(model: Let, pair: PairTable, typed: tuple[str, str], threshold: float) -> Explanation:
-    if model.config.encoder_alone:
-        raise LetdglError("This run is the encoder alone: it has no words, senses or matching to explain.")
-    texts, view = side_by_side(pair, model.recipe), view_pair(pair, model.recipe)
-    batch = model.batch_side_by_side(texts)
-    encoded = model.encode(batch.texts)
-    states = model.read_encoded(batch.texts, encoded)
-    logits, attention = model.compare(states, batch.pairs).cpu().numpy(), model.attention(states, batch)
-    task = model.config.task
-    whole, variants = task.scores(logits)[0], task.scores(_logits_without_each_sense(model, texts, encoded))
-    assert batch.texts.lattices is not None
-    weights = _Weights(
-        senses=_dense(batch.texts.lattices.edges[schema.SENSE_OF_WORD], attention.senses),
-        words=_dense(batch.pairs[schema.WORD_CONTAINS_TOKEN], attention.words),
-        cross=_dense(batch.pairs[schema.OTHER_TEXT], attention.cross),
-        changes=task.watched(variants, whole) - task.watched(whole, whole),
-    )
+class Attention(NamedTuple):
+    """For each relation of `ATTENDED`, its receivers by its senders, averaged over features."""
+
+    senses: np.ndarray  # in the last round
+    words: np.ndarray
+    cross: np.ndarray
+
+
+def dense(edges: EdgeList, weights: np.ndarray) -> np.ndarray:
+    matrix = np.zeros((edges.n_receivers, edges.n_senders), np.float32)
+    matrix[edges.receivers, edges.senders] = weights
+    return matrix
+
+
+def explain(model: "CrossEncoder", pair: PairTable, threshold: float) -> Explanation:
+    texts, view, task = side_by_side(pair, model.recipe), view_pair(pair, model.recipe), model.config.task
+    logits = model.read_logits(texts)
+    whole, variants = task.scores(logits)[0], task.scores(_logits_without_each_sense(model, texts))
+    weights = _Weights(*model.attention(texts), task.watched(variants, whole) - task.watched(whole, whole))
     a, b = (text if model.config.senses else text.without_senses() for text in (view.a, view.b))
     verdict: dict[str, Any] = {"threshold": None, "is_match": None}
     ruled = model.less_unread(logits, pair)
@@ -96,20 +96,11 @@ class _Weights:
         return TextExplanation(text.text, tokens, words, text.edges, cross.tolist())
 
 
-def _dense(edges: EdgeList, weights: Tensor) -> np.ndarray:
-    matrix = weights.new_zeros(edges.n_receivers, edges.n_senders)
-    matrix[edges.receivers, edges.senders] = weights
-    return matrix.cpu().numpy()
-
-
-def _logits_without_each_sense(model: Let, texts: TextGraphs, encoded: Encoded) -> np.ndarray:
-    """Only the graph's layers lose the sense, so the encoder's output serves every variant."""
+def _logits_without_each_sense(model: "CrossEncoder", texts: TextGraphs) -> np.ndarray:
     senses = range(texts.size(schema.SENSE) if model.config.senses else 0)
     logits = [model.no_logits(0)]
     for start in senses[::_VARIANTS_AT_A_TIME]:
         stop_if_abandoned()
         variants = [without_sense(texts, sense) for sense in senses[start : start + _VARIANTS_AT_A_TIME]]
-        batch = model.batch_side_by_side(TextGraphs.join(variants))
-        repeated = Encoded(encoded.tokens.repeat(len(variants), 1), encoded.rows.repeat(len(variants), 1))
-        logits.append(model.compare(model.read_encoded(batch.texts, repeated), batch.pairs).cpu().numpy())
+        logits.append(model.read_logits(TextGraphs.join(variants)))
     return np.concatenate(logits)

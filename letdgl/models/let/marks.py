@@ -1,14 +1,13 @@
 """What the graph knows of a pair's differing words, as marks on their tokens for the encoder to read."""
 
-import numpy as np
-import torch
-from torch import Tensor, nn
+from collections.abc import Sequence
+from itertools import chain
 
-from letdgl.errors import LetdglError
+import numpy as np
+
 from letdgl.graph import schema
-from letdgl.graph.batching import EncoderInput
 from letdgl.graph.recipe import Recipe
-from letdgl.graph.texts import Graphs, TextGraphs
+from letdgl.graph.texts import Graphs
 from letdgl.lexicon.replacement import evidence
 from letdgl.text.words.dictionary import Span, sound_alike
 from letdgl.text.words.differences import Wording, differences, wording
@@ -19,41 +18,25 @@ MARKS = ("exchanged", "same sound", "same sense", "contrary")
 _LONGEST_WORD = 4
 
 
-class Marks(nn.Module):
-    def __init__(self, embeddings: Tensor) -> None:
-        super().__init__()
-        self.vectors = nn.Parameter(
-            torch.randn(len(MARKS), embeddings.shape[1]) * embeddings.detach().std().item()
-        )
-
-    def forward(self, tokens: EncoderInput, marks: Tensor, embeddings: Tensor) -> Tensor:
-        """Embeds the tokens, and adds to each a learned vector for each of its marks.
-
-        Args:
-            tokens: The padded rows of token ids.
-            marks: 0 or 1, of shape (token nodes, marks).
-            embeddings: The encoder's, of shape (vocabulary, width).
-
-        Returns:
-            The encoder's input, of shape (rows, length, width).
-        """
-        embedded = nn.functional.embedding(tokens.ids.flatten(), embeddings)
-        return embedded.index_add(0, tokens.token_slots, marks @ self.vectors).unflatten(0, tokens.ids.shape)
-
-
-def token_marks(texts: Graphs, recipe: Recipe) -> np.ndarray:
-    """Gives 0 or 1 for each token and mark. `texts` lie side by side."""
-    if not isinstance(texts, TextGraphs):
-        raise LetdglError("Marks need the texts, which a DGL graph lacks. Leave marks out, or use train.py.")
+def token_marks(
+    pairs: Graphs,
+    text_of_token: np.ndarray,
+    text_of_word: np.ndarray,
+    texts: Sequence[Sequence[str]],
+    recipe: Recipe,
+) -> np.ndarray:
+    """Gives 0 or 1 for each token and mark. `texts` are the pairs as typed."""
+    tokens, words = pairs.nodes[schema.TOKEN], pairs.nodes[schema.WORD]
+    spans = np.stack([words[name] for name in ("start", "end", "sources")], axis=1)
+    by_text = np.split(spans, np.flatnonzero(np.diff(text_of_word)) + 1)
     wordings = []
-    for typed, words in zip(texts.texts, texts.nodes_by_graph(schema.WORD), strict=True):
-        text = recipe.normalise(typed[: max(end for _, end, _ in words)])
-        wordings.append(wording(text, words, values(text)))
-    tokens, owner = texts.nodes[schema.TOKEN], texts.owner(schema.TOKEN)
-    found = np.zeros((len(owner), len(MARKS)), np.float32)
-    for first in range(0, len(texts), 2):
+    for typed, own in zip(chain(*texts), by_text, strict=True):
+        text = recipe.normalise(typed[: own[:, 1].max()])
+        wordings.append(wording(text, own.tolist(), values(text)))
+    found = np.zeros((len(text_of_token), len(MARKS)), np.float32)
+    for first in range(0, len(wordings), 2):
         for mark, side, (start, end) in _marked_spans(wordings[first], wordings[first + 1], recipe):
-            is_inside = (owner == first + side) & (tokens["start"] < end) & (start < tokens["end"])
+            is_inside = (text_of_token == first + side) & (tokens["start"] < end) & (start < tokens["end"])
             found[is_inside, MARKS.index(mark)] = 1
     return found
 

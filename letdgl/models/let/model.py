@@ -1,74 +1,55 @@
 """The paper's model, which puts its six stages together."""
 
 import os
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Protocol, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from letdgl.config import BILSTM, validated
-from letdgl.graph import pairing, schema
+from letdgl.errors import ConversionError, LetdglError
+from letdgl.graph import schema
 from letdgl.graph.backend import DGLGraph
-from letdgl.graph.batching import EdgeLists
-from letdgl.graph.heterographs import sides_of
+from letdgl.graph.heterographs import arrays_of, pair_graph
+from letdgl.graph.pairing import side_by_side
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.recipe import Recipe
-from letdgl.graph.texts import Graphs
+from letdgl.graph.texts import Graphs, TextGraphs
 from letdgl.lexicon.vectors import SememeVectors, read_vectors
-from letdgl.models.base import PairModel, moved
+from letdgl.models.base import PairModel, Traceable, moved
 from letdgl.models.encoders import Encoded, Encoder, EncoderConfig
 from letdgl.models.layers.dropout import quicken_dropout
-from letdgl.models.layers.kernels import relations_of
+from letdgl.models.layers.kernels import Relations, relations_of
 from letdgl.models.layers.operators import AttentivePool
 from letdgl.models.layers.sememe_sets import SEMEME_ROWS
 from letdgl.models.let.annotations import Annotations
-from letdgl.models.let.batching import LetBatch, TextBatch, let_batch
+from letdgl.models.let.attention import attention_in
+from letdgl.models.let.batching import encoder_batch, layers_batch, text_of
 from letdgl.models.let.bilstm import BiLstmEncoder
 from letdgl.models.let.classifier import Classifier
 from letdgl.models.let.config import LetConfig
-from letdgl.models.let.marks import Marks
+from letdgl.models.let.cross_encoder import CrossEncoder
+from letdgl.models.let.explanation import Attention
+from letdgl.models.let.mark_embeddings import MarkEmbeddings
 from letdgl.models.let.matching import Matching
-from letdgl.models.let.sagt import Lattices, SaGT
+from letdgl.models.let.sagt import SaGT
 from letdgl.models.let.sememe_vectors import start_sememes, with_file
 from letdgl.models.let.senses import Senses
+from letdgl.models.let.states import LetStates, TextInput
+from letdgl.models.let.tracing import traceable_heads
 from letdgl.models.own import config_of
-from letdgl.tasks.base import Task
-
-_UNREAD_DIFFERENCE = 20
 
 
-class LetStates(NamedTuple):
-    pairs: Tensor  # c_CLS
-    tokens: Tensor
-    lattices: Lattices | None  # None for the encoder alone
-
-
-class Attention(NamedTuple):
-    """A weight for each edge of the batch, averaged over features."""
-
-    senses: Tensor  # on SENSE_OF_WORD, in the last round
-    words: Tensor  # on WORD_CONTAINS_TOKEN
-    cross: Tensor  # on OTHER_TEXT
-
-
-class Dataset(Protocol):
-    """What a new model takes from a `GraphDataset`."""
-
-    @property
-    def recipe(self) -> Recipe: ...
-    @property
-    def task(self) -> Task: ...
-    @property
-    def encoder(self) -> str: ...
-
-
-class Let(PairModel):
+class Let(CrossEncoder, PairModel):
     """LET (Lyu et al., AAAI 2021) gives each pair a logit that its two texts mean the same.
 
     Its stages are `encoder`, `words`, `annotations`, `senses`, `sagt`, `matching` and `classifier`.
-    `read` runs stages 1 to 4, and takes pairs, since the encoder reads both texts at once. `compare` runs
-    stages 5 and 6. docs/model.md has the equations.
+    Every command calls `forward` with one batched heterograph, as a loop of one's own does. `encode` runs
+    stage 1, `read` stages 2 to 4, and `compare` stages 5 and 6. docs/model.md has the equations.
     """
 
     config: LetConfig
@@ -87,12 +68,14 @@ class Let(PairModel):
             self.sagt = SaGT(config)
             self.matching = Matching(config)
         self.classifier = Classifier(config, encoder_width=encoder.width)
-        self.marks = Marks(encoder.token_embeddings()) if config.marks else None
+        self.marks = MarkEmbeddings(encoder.token_embeddings()) if config.marks else None
         quicken_dropout(self)
 
     @classmethod
-    def for_dataset(cls, dataset: Dataset, **settings: Any) -> Self:
-        """Makes a model for a dataset's recipe and task. The keywords are a config's `[model]` keys."""
+    def for_dataset(cls, dataset: Any, **settings: Any) -> Self:
+        """Makes a model for a `GraphDataset` or its subset. The keywords are a config's `[model]` keys."""
+        while hasattr(dataset, "dataset"):  # as DGL's and torch's subsets have
+            dataset = dataset.dataset
         encoder, schema = os.fspath(settings.pop("encoder", None) or dataset.encoder), config_of(cls)
         values = {
             **schema.encoder_defaults(encoder).get("model", {}),
@@ -104,75 +87,84 @@ class Let(PairModel):
             dataset.recipe.require_tokenizer_of(config.encoder)
         return cls.fresh(config, dataset.recipe).train()
 
-    def forward(self, batch: DGLGraph | LetBatch) -> Tensor:
-        """Gives the logits of the graph that `collate` makes, which may stay on the CPU.
+    def forward(self, graph: DGLGraph) -> Tensor:
+        """Gives the logits of a batch of pairs' graphs, as `collate` makes it. It may stay on the CPU.
 
         Their shape is (pairs,), or (pairs, classes) for a task of classes.
         """
-        if isinstance(batch, DGLGraph):
-            batch = self.batch_side_by_side(sides_of(batch))
-        return super().forward(batch)
+        texts = self.text_input(graph)
+        return self.compare(self.read(texts), texts.relations)
 
-    def read(self, texts: TextBatch) -> LetStates:
-        """Runs stage 1, in which the encoder gives each token a state, and then `read_encoded`."""
-        return self.read_encoded(texts, self.encode(texts))
+    def encode(self, pairs: Graphs, texts: Sequence[Sequence[str]] | None) -> Encoded:
+        """Runs stage 1, in which the encoder gives each token a state."""
+        batch = encoder_batch(pairs, texts, self.recipe, self.config, may_share=not self.training)
+        rows, marks, n_copies = moved(batch, self.device)
+        embedded = None if self.marks is None else self.marks(rows, marks, self.encoder.token_embeddings())
+        encoded = self.encoder(rows, embedded)
+        return encoded if n_copies == 1 else Encoded(*(each.repeat(n_copies, 1) for each in encoded))
 
-    def encode(self, texts: TextBatch) -> Encoded:
-        """Runs stage 1."""
-        if self.marks is None:
-            return self.encoder(texts.tokens)
-        return self.encoder(
-            texts.tokens, self.marks(texts.tokens, texts.marks, self.encoder.token_embeddings())
-        )
-
-    def read_encoded(self, texts: TextBatch, encoded: Encoded) -> LetStates:
+    def read(self, texts: TextInput) -> LetStates:
         """Runs stages 2 to 4. Stage 2 pools each word's tokens into a state, of shape (words, width)."""
-        if texts.lattices is None:
+        encoded, relations = texts.encoded, texts.relations
+        if texts.senses is None:
             return LetStates(encoded.rows, encoded.tokens, None)
-        relations = relations_of(texts.lattices.edges, self.kernel)
         tokens = self.projection(encoded.tokens)
         words = self.words(relations[schema.TOKEN_IN_WORD], tokens)
         words = self.annotations(relations, words, texts.annotations)
-        senses = self.senses(relations, texts.lattices.senses)
+        senses = self.senses(relations, texts.senses)
         return LetStates(encoded.rows, tokens, self.sagt(relations, words, senses))
 
-    def compare(self, states: LetStates, pairs: EdgeLists) -> Tensor:
-        return self.classifier(states.pairs, self.match(states, pairs))
-
-    def match(self, states: LetStates, pairs: EdgeLists) -> Tensor | None:
-        """Runs stage 5, and gives r_a and r_b of each pair in turn, or None for the encoder alone."""
+    def compare(self, states: LetStates, pairs: Relations) -> Tensor:
+        """Runs stages 5 and 6."""
         if states.lattices is None:
-            return None
-        return self.matching(relations_of(pairs, self.kernel), states.tokens, states.lattices.words)
+            return self.classifier(states.pairs)
+        return self.classifier(states.pairs, self.matching(pairs, states.tokens, states.lattices.words))
 
-    def attention(self, states: LetStates, batch: LetBatch) -> Attention:
-        assert states.lattices is not None and batch.texts.lattices is not None
-        relations = relations_of(batch.texts.lattices.edges | batch.pairs, self.kernel)
-        weights = (
-            self.sagt.sense_weights(relations, states.lattices),
-            *self.matching.weights(relations, states.tokens, states.lattices.words),
-        )
-        return Attention(*(each.mean(dim=1) for each in weights))
+    def text_input(self, graph: DGLGraph) -> TextInput:
+        """Encodes the graph's tokens, and derives the relations that the later stages need."""
+        pairs = arrays_of(graph)
+        _check_texts(pairs, graph.batch_size)
+        encoded = self.encode(pairs, getattr(graph, "texts", None))
+        if self.config.encoder_alone:
+            return TextInput(encoded, {}, None, {})
+        batch = moved(layers_batch(pairs, self.config), self.device)
+        # A stage may write features into a relation's graph, and the caller's must stay as it is.
+        own = graph.local_var()
+        views = {
+            kind: partial(own.__getitem__, kind)
+            for kind in (graph.canonical_etypes if graph.device == self.device else ())
+            if not (self.config.has_default_sense and schema.SENSE in kind[::2])
+        }
+        features = graph.nodes[schema.WORD].data
+        annotations = {
+            name: features[name].to(self.device) for name in features if name not in pairs.nodes[schema.WORD]
+        }
+        return TextInput(encoded, relations_of(batch.edges, self.kernel, views), batch.senses, annotations)
 
-    def batch(self, pairs: PairTable) -> LetBatch:
-        return self.batch_side_by_side(pairing.side_by_side(pairs, self.recipe))
+    def batch(self, pairs: PairTable) -> DGLGraph:
+        return pair_graph(side_by_side(pairs, self.recipe))
 
-    def batch_side_by_side(self, texts: Graphs) -> LetBatch:
-        return moved(let_batch(texts, self.recipe, self.config), self.device)
+    @torch.no_grad()
+    def read_logits(self, texts: TextGraphs) -> np.ndarray:
+        return self.scoring()(pair_graph(texts)).cpu().numpy()
 
-    def is_truncated(self, pairs: PairTable) -> np.ndarray:
-        return pairing.is_truncated(pairs, self.recipe)
+    @torch.no_grad()
+    def attention(self, texts: TextGraphs) -> Attention:
+        return attention_in(self.scoring(), pair_graph(texts))
 
-    def batch_logits(self, pairs: PairTable) -> np.ndarray:
-        return self.less_unread(super().batch_logits(pairs), pairs)
+    def heads(self) -> dict[str, Traceable]:
+        untraced = ("forward", "text_input", "encode")
+        if any(getattr(type(self), name) is not getattr(Let, name) for name in untraced):
+            raise ConversionError(
+                f"The model {self.config.kind} has a `forward` of its own, which takes a DGL graph and so "
+                "cannot be exported. Replace one of its stages instead."
+            )
+        return traceable_heads(self)
 
-    def less_unread(self, logits: np.ndarray, pairs: PairTable) -> np.ndarray:
-        """Two texts must not match because their difference was cut off."""
-        if not self.config.task.tells_matches:
-            return logits
-        return logits - _UNREAD_DIFFERENCE * pairing.differs_past_the_cut(pairs, self.recipe).astype(
-            np.float32
-        )
+    def exported_embeddings(self) -> np.ndarray:
+        """The marks' vectors follow the tokens'."""
+        tokens = super().exported_embeddings()
+        return tokens if self.marks is None else np.vstack([tokens, self.marks.vectors.detach().numpy()])
 
     @classmethod
     def fresh(cls, config: LetConfig, recipe: Recipe) -> Self:
@@ -219,3 +211,14 @@ class Let(PairModel):
     def sememe_embedding(self) -> nn.Embedding | None:
         has_none = self.config.encoder_alone or self.senses.sets is None
         return None if has_none else self.senses.sets.sememes  # type: ignore[union-attr]
+
+
+def _check_texts(pairs: Graphs, batch_size: int) -> None:
+    """DGL's transforms may lose a batch's sizes, which then counts as one graph."""
+    sides = pairs.nodes[schema.TOKEN].get("side", np.zeros(0))
+    n_texts = text_of(pairs, schema.TOKEN)[-1] + 1 if len(sides) and sides[0] == 0 else 1
+    if n_texts % 2 or batch_size not in (1, n_texts // 2):
+        raise LetdglError(
+            "Each pair's graph needs tokens of both texts, with their `side`. Take the graphs from a "
+            "GraphDataset or a GraphBuilder, and let no transform drop or reorder tokens."
+        )

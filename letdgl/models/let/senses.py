@@ -21,7 +21,7 @@ class Senses(nn.Module):
                 n_heads=config.n_heads,
                 residual=config.residuals,
             )
-        if config.default_sense or not config.senses:
+        if config.has_default_sense:
             self.default = nn.Parameter(0.1 * torch.randn(1, config.width))
 
     def forward(self, relations: Relations, senses: SenseInput) -> Tensor:

@@ -7,7 +7,7 @@ from itertools import accumulate
 from rich.cells import cell_len
 
 from letdgl.graph.views import WordView
-from letdgl.report.layout.lattice import Column, LatticeRow, Placement, TextLattice, lay_out
+from letdgl.report.layout.lattice import LatticeColumn, LatticeRow, Placement, TextLattice, lay_out
 from letdgl.text.segmenters import SOURCES, source_bits
 
 SOURCE_COLOURS = dict(zip(SOURCES, ("#c2410c", "#047857", "#7c3aed", "#475569", "#be185d"), strict=True))
@@ -44,7 +44,7 @@ class Box:
 class DrawnRow:
     width: int
     height: int
-    characters: list[tuple[Box, Column]]
+    characters: list[tuple[Box, LatticeColumn]]
     words: list[tuple[Box, int, WordView]]
     edges: list[tuple[str, int, int]]  # an SVG path, and the two words that it joins
 
@@ -74,7 +74,7 @@ def _ems(character: str) -> float:
     return 1.3 if is_emoji else 1
 
 
-def _pitch(column: Column) -> int:
+def _pitch(column: LatticeColumn) -> int:
     least = _LEAST_WIDTH if column.is_read else 0
     return max(least, round(text_width(column.label, FONT_SIZE)) + 12 * column.is_read) + _GUTTER
 

@@ -29,7 +29,7 @@ class TextLattice(Protocol):
 
 
 @dataclass(frozen=True)
-class Column:
+class LatticeColumn:
     """A stretch of text that no word or token divides: in Chinese, one character."""
 
     label: str
@@ -52,7 +52,7 @@ class Placement:
 
 @dataclass(frozen=True)
 class LatticeRow:
-    columns: list[Column]
+    columns: list[LatticeColumn]
     placements: list[Placement]
 
     @property
@@ -60,7 +60,9 @@ class LatticeRow:
         return max((placement.lane + 1 for placement in self.placements), default=0)
 
 
-def lay_out(text: TextLattice, *, width: float, measure: Callable[[Column], float]) -> list[LatticeRow]:
+def lay_out(
+    text: TextLattice, *, width: float, measure: Callable[[LatticeColumn], float]
+) -> list[LatticeRow]:
     """Gives rows whose columns measure at most `width` together."""
     rows = _wrap(_columns(text), text.words, width, measure)
     return [LatticeRow(columns, _place(text.words, columns)) for columns in rows]
@@ -72,16 +74,16 @@ def piece_label(piece: str, cells: int = _COLUMN_CELLS) -> str:
     return label if cell_len(label[:1]) else _UNREAD + label
 
 
-def _columns(text: TextLattice) -> list[Column]:
+def _columns(text: TextLattice) -> list[LatticeColumn]:
     last = max(word.end for word in text.words)
     spans: list[WordView | TokenView] = [*text.words, *text.tokens]
     cuts = {0, *(cut for span in spans for cut in (span.start, span.end) if cut <= last)}
-    columns: list[Column] = []
+    columns: list[LatticeColumn] = []
     for start, end in pairwise([*sorted(cuts), len(text.text)]):
         piece = text.text[start:end]
         around = [word for word in text.words if word.start <= start < word.end]
         if around and (cell_len(piece) or any(word.start == start for word in around)):
-            columns.append(Column(piece_label(piece), start, end, is_read=True))
+            columns.append(LatticeColumn(piece_label(piece), start, end, is_read=True))
             continue
         # The tokenizer drops accents and emoji selectors, but they belong to the character before.
         marks = "".join(takewhile(lambda character: unicodedata.category(character) in ("Mn", "Me"), piece))
@@ -90,15 +92,18 @@ def _columns(text: TextLattice) -> list[Column]:
             columns[-1] = replace(columns[-1], label=label, end=start + len(marks))
             piece = piece[len(marks) :]
         if start == last and any(character.isprintable() for character in piece.strip()):
-            columns.append(Column(f"… {len(piece):,} more", start, end, is_read=False))
+            columns.append(LatticeColumn(f"… {len(piece):,} more", start, end, is_read=False))
         elif piece:
-            columns.append(Column(_SPACE if piece.isspace() else _UNREAD, start, end, is_read=False))
+            columns.append(LatticeColumn(_SPACE if piece.isspace() else _UNREAD, start, end, is_read=False))
     return columns
 
 
 def _wrap(
-    columns: list[Column], words: Sequence[WordView], width: float, measure: Callable[[Column], float]
-) -> Iterator[list[Column]]:
+    columns: list[LatticeColumn],
+    words: Sequence[WordView],
+    width: float,
+    measure: Callable[[LatticeColumn], float],
+) -> Iterator[list[LatticeColumn]]:
     inside_a_word = {position for word in words for position in range(word.start + 1, word.end)}
     while columns:
         fitting, used = 1, measure(columns[0])
@@ -112,7 +117,7 @@ def _wrap(
         columns = columns[fitting:]
 
 
-def _place(words: Sequence[WordView], columns: list[Column]) -> list[Placement]:
+def _place(words: Sequence[WordView], columns: list[LatticeColumn]) -> list[Placement]:
     taken: set[tuple[int, int]] = set()
     placements = []
     # Short words first: a word then lies above its parts, and edges seldom pass behind one.

@@ -10,9 +10,16 @@ from letdgl.inspection.findings import Findings
 from letdgl.inspection.search import Search
 from letdgl.inspection.survey import Survey
 from letdgl.report.layout.charts import Chart, histogram
-from letdgl.report.pages.packing import Additions, Column, held_rows, pack, sources_in
+from letdgl.report.pages.packing import Additions, PairColumn, held_rows, pack, sources_in
 from letdgl.report.pages.rendering import write_rendered
-from letdgl.report.summaries.cache import Section, comparison_sections, facts, named, view, word_sections
+from letdgl.report.summaries.cache import (
+    SummarySection,
+    comparison_sections,
+    facts,
+    named,
+    view,
+    word_sections,
+)
 from letdgl.report.summaries.distributions import Distribution, distributions
 from letdgl.report.summaries.wording import counted, share
 
@@ -38,7 +45,7 @@ def write_cache_page(
         opening=view(**{name: value for name, value in vars(search).items() if value})
         if search
         else "#summary",
-        marks={"changed": Column("Differs in the other cache", changes.is_changed)} if changes else {},
+        marks={"changed": PairColumn("Differs in the other cache", changes.is_changed)} if changes else {},
     )
     write_rendered(
         path,
@@ -50,7 +57,10 @@ def write_cache_page(
         views=views,
         charts=list(map(_chart, distributions(summary))),
         comparison=list(comparison_sections(findings)),
-        sections=[Section("Summary", named(facts(summary, findings.overlap))), *word_sections(summary)],
+        sections=[
+            SummarySection("Summary", named(facts(summary, findings.overlap))),
+            *word_sections(summary),
+        ],
         sources=sources_in(survey),
         packed=pack(survey, rows, additions),
     )

@@ -11,7 +11,7 @@ from sklearn.metrics import precision_recall_curve
 from letdgl.evaluation.runs import Comparison, Evaluation
 from letdgl.inspection.survey import Survey
 from letdgl.report.layout.charts import Chart, accuracy_bars, curve
-from letdgl.report.pages.packing import Additions, Column, held_rows, pack, sources_in
+from letdgl.report.pages.packing import Additions, PairColumn, held_rows, pack, sources_in
 from letdgl.report.pages.rendering import lattice_data, write_rendered
 from letdgl.report.summaries.evaluation import (
     changed_pairs,
@@ -72,8 +72,8 @@ def _additions(evaluation: Evaluation) -> Additions:
     kinds = task.mistakes(labels, scores)
     return Additions(
         noun="mistake",
-        marks={kind: Column(kind[0].upper() + kind[1:], is_kind) for kind, is_kind in kinds.items()},
-        order=Column("The worst first", -task.errors(labels, scores)),
+        marks={kind: PairColumn(kind[0].upper() + kind[1:], is_kind) for kind, is_kind in kinds.items()},
+        order=PairColumn("The worst first", -task.errors(labels, scores)),
         tag=lambda row: f"scored {scored(evaluation, row, 4)}",
         explained={
             row: {"why": why(each), "a": lattice_data(each.a), "b": lattice_data(each.b)}

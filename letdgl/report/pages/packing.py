@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from letdgl.graph import schema
-from letdgl.inspection.lattices import Lattices, read_lattices
+from letdgl.inspection.lattices import CachedLattices, read_lattices
 from letdgl.inspection.survey import Survey
 from letdgl.lexicon.lexicon import Lexicon
 from letdgl.limits import MAX_PAGE_PAIRS, MAX_PAGE_WORDS
@@ -21,7 +21,7 @@ from letdgl.text.segmenters import USER, source_bits
 _FOLDED_RANGES = ((0x09, 0x250), (0x3000, 0xA000), (0xFF10, 0xFF5B))
 
 
-class Column(NamedTuple):
+class PairColumn(NamedTuple):
     title: str
     values: np.ndarray  # with an item for each pair of the cache
 
@@ -32,8 +32,8 @@ class Additions:
 
     noun: str = "pair"
     opening: str = "#summary"  # the view that an address without one shows
-    marks: Mapping[str, Column] = field(default_factory=dict)
-    order: Column | None = None  # the least first, in the place of the input's order
+    marks: Mapping[str, PairColumn] = field(default_factory=dict)
+    order: PairColumn | None = None  # the least first, in the place of the input's order
     tag: Callable[[int], str] | None = None  # gives a note for the pair of that number
     explained: Mapping[int, Any] = field(default_factory=dict)
 
@@ -55,20 +55,20 @@ def pack(survey: Survey, rows: np.ndarray, additions: Additions) -> dict[str, tu
     lattices = survey.lattices if len(rows) == len(survey.cache) else read_lattices(survey.cache, rows)
     marks = {
         **additions.marks,
-        "conflicts": Column("Conflicting labels", survey.conflict),
-        "duplicates": Column("Duplicates", survey.duplicate),
-        **({"overlap": Column("Also in the other cache", survey.overlap)} if survey.other else {}),
+        "conflicts": PairColumn("Conflicting labels", survey.conflict),
+        "duplicates": PairColumn("Duplicates", survey.duplicate),
+        **({"overlap": PairColumn("Also in the other cache", survey.overlap)} if survey.other else {}),
     }
-    held = {name: Column(title, values[rows]) for name, (title, values) in marks.items()}
-    held["truncated"] = Column("Truncated", lattices.truncated)
+    held = {name: PairColumn(title, values[rows]) for name, (title, values) in marks.items()}
+    held["truncated"] = PairColumn("Truncated", lattices.truncated)
     first = additions.order
     orders = {
-        **({"first": Column(first.title, first.values[rows])} if first else {}),
-        "number": Column("In the input's order", rows),
-        "disagreement": Column("Most disputed first", -lattices.disagreement),
-        "coverage": Column("Least covered first", lattices.coverage),
-        "length": Column("Longest first", -lattices.length),
-        "shared": Column("Most shared characters first", -survey.shared_characters[rows]),
+        **({"first": PairColumn(first.title, first.values[rows])} if first else {}),
+        "number": PairColumn("In the input's order", rows),
+        "disagreement": PairColumn("Most disputed first", -lattices.disagreement),
+        "coverage": PairColumn("Least covered first", lattices.coverage),
+        "length": PairColumn("Longest first", -lattices.length),
+        "shared": PairColumn("Most shared characters first", -survey.shared_characters[rows]),
     }
     task, targets = survey.cache.task, np.array([survey.pairs[row].target for row in rows.tolist()], float)
     distinct, label = np.unique(targets, return_inverse=True)
@@ -98,7 +98,7 @@ def pack(survey: Survey, rows: np.ndarray, additions: Additions) -> dict[str, tu
     return {name: _packed(part) for name, part in parts.items()}
 
 
-def _lattice_parts(lattices: Lattices, lexicon: Lexicon) -> dict[str, Any]:
+def _lattice_parts(lattices: CachedLattices, lexicon: Lexicon) -> dict[str, Any]:
     used = dict.fromkeys(sense for _, senses in lattices.vocabulary for sense in senses)
     place = {sense: at for at, sense in enumerate(used)}
     return {

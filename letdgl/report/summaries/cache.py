@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from letdgl.cache.summary import Summary
 from letdgl.cache.word_counts import WordFigures
 from letdgl.graph import schema
-from letdgl.inspection.changes import Changes
+from letdgl.inspection.changes import CacheChanges
 from letdgl.inspection.findings import Findings
 from letdgl.report.summaries.safe_text import clip
 from letdgl.report.summaries.wording import counted, percent, share
@@ -28,7 +28,7 @@ class Link(NamedTuple):
 Phrase = list[Link]
 
 
-class Section(NamedTuple):
+class SummarySection(NamedTuple):
     """A table of phrases. Without a header, each row is a name and its value."""
 
     title: str
@@ -95,12 +95,12 @@ def facts(summary: Summary, overlap: int | None = None) -> dict[str, Phrase]:
     return lines
 
 
-def word_sections(summary: Summary, most_words: int | None = None) -> Iterator[Section]:
+def word_sections(summary: Summary, most_words: int | None = None) -> Iterator[SummarySection]:
     found = summary.words
     if found and found.segmenters:
         yield _segmenters(found)
     if found and found.agreement:
-        yield Section("Where two segmenters differ", named(_differences(summary)))
+        yield SummarySection("Where two segmenters differ", named(_differences(summary)))
     unknown = [
         Link(clip(word, 30), view(word=word), f"×{n:,} {_givers(found, word, n)}".strip())
         for word, n in summary.words_without_senses[:most_words]
@@ -108,12 +108,12 @@ def word_sections(summary: Summary, most_words: int | None = None) -> Iterator[S
     note = (
         "Those that most segmenters give come first. A letter is a source that gave half of the uses or more."
     )
-    yield Section(
+    yield SummarySection(
         "Commonest words without senses", [[unknown or _said("none")]], note=note if found else NEEDS_RECOUNT
     )
 
 
-def comparison_sections(findings: Findings) -> Iterator[Section]:
+def comparison_sections(findings: Findings) -> Iterator[SummarySection]:
     other, changes = findings.other, findings.changes
     if not other or not changes:
         return
@@ -127,13 +127,13 @@ def comparison_sections(findings: Findings) -> Iterator[Section]:
     note = f"“There” is {other.cache.folder}. " + (
         "These parts differ." if rows else "The recipes are the same."
     )
-    yield Section("Recipes compared", rows, header, note)
+    yield SummarySection("Recipes compared", rows, header, note)
     here, there = _all_facts(findings.summary), _all_facts(other.summary)
     rows = [
         [_said(name), here.get(name, []), [Link(each.text) for each in there.get(name, [])]]
         for name in here | there
     ]
-    yield Section("Figures compared", rows, header)
+    yield SummarySection("Figures compared", rows, header)
     yield from _changes(changes)
 
 
@@ -149,7 +149,7 @@ def _differences(summary: Summary) -> dict[str, Phrase]:
     return lines
 
 
-def _changes(changes: Changes) -> Iterator[Section]:
+def _changes(changes: CacheChanges) -> Iterator[SummarySection]:
     def of_texts(n: int) -> Phrase:
         return [Link(f"{n:,} ({share(n, changes.texts_in_both)})", view(only="changed"))]
 
@@ -161,16 +161,16 @@ def _changes(changes: Changes) -> Iterator[Section]:
             "Words only here": _words(changes.words_only_here, "word", only="changed"),
             "Words only there": _words(changes.words_only_there, "find", only="changed"),
         }
-    yield Section("Texts in both", named(lines))
+    yield SummarySection("Texts in both", named(lines))
     if changes.senses:
         rows = [
             [_words([(word, uses)], "word"), _senses(only_here), _senses(only_there)]
             for word, uses, only_here, only_there in changes.senses
         ]
-        yield Section("Commonest words with other senses", rows, ("word", "only here", "only there"))
+        yield SummarySection("Commonest words with other senses", rows, ("word", "only here", "only there"))
 
 
-def _segmenters(found: WordFigures) -> Section:
+def _segmenters(found: WordFigures) -> SummarySection:
     rows = [
         [
             _said(name),
@@ -182,7 +182,7 @@ def _segmenters(found: WordFigures) -> Section:
         for name, each in found.segmenters.items()
     ]
     header = "", "words", "with a sense", "only it gives", "the commonest of those"
-    return Section("Segmenters", rows, header[: len(rows[0])])
+    return SummarySection("Segmenters", rows, header[: len(rows[0])])
 
 
 def _givers(found: WordFigures | None, word: str, n_uses: int) -> str:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _HEADLINES = ("accuracy", "f1", "auc", "macro_f1", "spearman", "pearson")
 
 
-class Change(NamedTuple):
+class ChangedPair(NamedTuple):
     number: int
     pair: Pair
     label: str
@@ -21,10 +21,10 @@ class Change(NamedTuple):
     other_score: str
 
 
-class Changes(NamedTuple):
+class ChangedPairs(NamedTuple):
     title: str
     total: int
-    largest: list[Change]
+    largest: list[ChangedPair]
 
 
 def figure_rows(figures: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
@@ -73,15 +73,15 @@ def comparison_facts(evaluation: "Evaluation", comparison: "Comparison") -> dict
     }
 
 
-def changed_pairs(evaluation: "Evaluation", comparison: "Comparison", *, limit: int) -> list[Changes]:
+def changed_pairs(evaluation: "Evaluation", comparison: "Comparison", *, limit: int) -> list[ChangedPairs]:
     """The fixed pairs and the broken ones, those whose score moved furthest first."""
     pairs, runs = list(evaluation.cache.pairs()), (evaluation, comparison.other)
     ours, theirs = (run.task.errors(run.labels, run.scores) for run in runs)
 
-    def largest(indices: list[int]) -> list[Change]:
+    def largest(indices: list[int]) -> list[ChangedPair]:
         chosen = sorted(indices, key=lambda i: -abs(ours[i] - theirs[i]))[:limit]
         return [
-            Change(
+            ChangedPair(
                 i,
                 pairs[i],
                 str(evaluation.cache.task.as_written(pairs[i].target)),
@@ -91,6 +91,8 @@ def changed_pairs(evaluation: "Evaluation", comparison: "Comparison", *, limit: 
         ]
 
     return [
-        Changes("Fixed: only this run is right", len(comparison.fixed), largest(comparison.fixed)),
-        Changes("Broken: only the other run is right", len(comparison.broken), largest(comparison.broken)),
+        ChangedPairs("Fixed: only this run is right", len(comparison.fixed), largest(comparison.fixed)),
+        ChangedPairs(
+            "Broken: only the other run is right", len(comparison.broken), largest(comparison.broken)
+        ),
     ]

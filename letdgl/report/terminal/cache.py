@@ -8,7 +8,7 @@ from rich.text import Text
 
 from letdgl.graph.views import PairView, WordView
 from letdgl.inspection.findings import Findings
-from letdgl.report.summaries.cache import Phrase, Section, comparison_sections, facts, word_sections
+from letdgl.report.summaries.cache import Phrase, SummarySection, comparison_sections, facts, word_sections
 from letdgl.report.summaries.distributions import Distribution, distributions
 from letdgl.report.summaries.safe_text import clip
 from letdgl.report.summaries.wording import TRUNCATED
@@ -81,7 +81,7 @@ def print_pairs(
         console.print(f"\nShowing {len(views):,} of {n_chosen:,} pairs. --limit N shows more.")
 
 
-def _print_section(console: Console, section: Section) -> None:
+def _print_section(console: Console, section: SummarySection) -> None:
     print_heading(console, section.title, section.note)
     if section.rows:
         rows = [list(map(_phrase, row)) for row in section.rows]

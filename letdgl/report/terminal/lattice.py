@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from letdgl.graph.views import WordView
-from letdgl.report.layout.lattice import Column, LatticeRow, TextLattice, lay_out
+from letdgl.report.layout.lattice import LatticeColumn, LatticeRow, TextLattice, lay_out
 from letdgl.report.terminal.console import ACCENT, plain, print_line
 
 _INDENT = "  "
@@ -30,7 +30,7 @@ def sense_text(sememes: Sequence[str]) -> str:
     return "{" + ",".join(sememes) + "}"
 
 
-def _cells(column: Column) -> int:
+def _cells(column: LatticeColumn) -> int:
     return cell_len(column.label) + 2
 
 

@@ -69,9 +69,7 @@ def converted_encoder(model: PairModel, precision: str) -> tuple[bytes, str]:
 
 def int8_error(model: PairModel, exact: bytes, small: bytes) -> float:
     """How far int8 moves the outputs for sample texts, as a share of how far those lie apart."""
-    inputs = sample_input(model.recipe, paired=not model.config.is_bi_encoder).onnx_inputs(
-        model.encoder.token_embeddings().detach().numpy()
-    )
+    inputs = sample_input(model).onnx_inputs(model.encoder.token_embeddings().detach().numpy())
     errors = [
         np.linalg.norm(found - expected) / np.linalg.norm(expected - expected.mean(axis=0))
         for found, expected in zip(Session(small)(inputs), Session(exact)(inputs), strict=True)

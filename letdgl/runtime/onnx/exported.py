@@ -21,11 +21,10 @@ from letdgl.tables.corrections import CorrectionRow
 log = logging.getLogger(__name__)
 
 EXPORT_FORMAT = FolderFormat(
-    noun="export", index_name="export.json", version=2, remedy="Copy it again, or export it again."
+    noun="export", index_name="export.json", version=3, remedy="Copy it again, or export it again."
 )
 EMBEDDINGS = "embeddings.npy"
 EMBEDDING_SCALES = "embedding_scales.npy"
-HEAD = "head.onnx"
 ENCODERS = {"fp32": "encoder.fp32.onnx", "int8": "encoder.int8.onnx"}
 
 
@@ -76,13 +75,16 @@ class Export:
                 f"with `letdgl export --precision {precision}` or `letdgl faq build --precision {precision}`."
             )
         log.info("Running on cpu in %s, with ONNX Runtime.", precision)
+        heads = [
+            name for name in self.index.checksums if name.endswith(".onnx") and name not in ENCODERS.values()
+        ]
         return resolve_name(str(self.index.model.exported_class))(
             self.index.model,
             self.recipe,
             embeddings=self._embeddings(),
             encoder=Session(self.checked(ENCODERS[precision]), may_overflow=held is None),
-            # Read now, since the folder may have been replaced by the time that the head is needed.
-            head=LazySession(self.checked(HEAD).read_bytes()),
+            # Read now, since the folder may have been replaced by the time that a head is needed.
+            heads={Path(name).stem: LazySession(self.checked(name).read_bytes()) for name in heads},
         )
 
     def verify(self) -> None:

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from letdgl.errors import ConversionError, first_line
-from letdgl.graph.batching import EncoderInput, encoder_input
+from letdgl.graph.batching import EncoderInput
 from letdgl.models.base import PairModel, Traceable
 from letdgl.models.encoders import PretrainedEncoder
 from letdgl.runtime.onnx.sessions import Session
@@ -21,24 +21,20 @@ Inputs = dict[str, np.ndarray]
 _TOLERANCE = 1e-3
 
 
-def embeddings_of(model: PairModel) -> np.ndarray:
-    return model.encoder.token_embeddings().detach().numpy()
-
-
 def traced_encoder(model: PairModel) -> bytes:
     encoder = model.encoder
-    assert isinstance(encoder, PretrainedEncoder)
-    encoder.use_plain_attention()  # the fused one is traced as a dozen more steps a layer
+    if isinstance(encoder, PretrainedEncoder):
+        encoder.use_plain_attention()  # the fused one is traced as a dozen more steps a layer
 
     def example(counts: list[int]) -> Inputs:
         ids = np.arange(sum(counts)) % 5 + 5
-        template = model.recipe.tokenizer.template
-        rows = encoder_input(ids, np.array(counts), template, paired=encoder.pooling is None)
-        return rows.onnx_inputs(embeddings_of(model))
+        return model.encoder_rows(ids, np.array(counts)).onnx_inputs(
+            encoder.token_embeddings().detach().numpy()
+        )
 
     def forward(given: dict[str, Tensor]) -> Sequence[Tensor]:
         return encoder(
-            EncoderInput(given["types"], given["types"], given["mask"], given["slots"], None),
+            EncoderInput(given["types"], given["types"], given["mask"], given["slots"]),
             given["embedded"],
         )
 

@@ -11,9 +11,9 @@ from letdgl.cache.corpus import Corpus
 from letdgl.graph.recipe import Recipe
 from letdgl.progress import progress
 from letdgl.text.words.differences import differing
-from letdgl.training.counterfactuals.edits import Candidate, Editor
+from letdgl.training.counterfactuals.edits import EditedPair, Editor
 from letdgl.training.counterfactuals.texts import Text, texts_of
-from letdgl.training.counterfactuals.vocabulary import Vocabulary
+from letdgl.training.counterfactuals.vocabulary import CorpusVocabulary
 
 if TYPE_CHECKING:
     from letdgl.training.counterfactuals.fluency import Fluency
@@ -53,7 +53,7 @@ def counterfactuals(
 ) -> list[Counterfactual]:
     """Gives up to so many non-matches and matches. What one kind cannot yield, the others make up."""
     chance, texts = random.Random(seed), texts_of(corpus, recipe)
-    editor = Editor(Vocabulary(texts, recipe.lexicon), chance, joins_names=fluency is not None)
+    editor = Editor(CorpusVocabulary(texts, recipe.lexicon), chance, joins_names=fluency is not None)
     # A pair that the corpus has itself keeps its own label.
     seen = {frozenset(pair) for table in corpus.tables() for pair in table.graphs.texts[table.members]}
     uses: Counter[tuple[str, str]] = Counter()
@@ -85,8 +85,8 @@ def counterfactuals(
 
 
 def _candidates(
-    edit: Callable[[Text], Iterable[Candidate]], texts: Sequence[Text], chance: random.Random
-) -> Iterator[Candidate]:
+    edit: Callable[[Text], Iterable[EditedPair]], texts: Sequence[Text], chance: random.Random
+) -> Iterator[EditedPair]:
     """Gives one of each text before a second of any."""
     later = []
     for text in texts:
@@ -97,13 +97,13 @@ def _candidates(
     yield from _in_turns(later)
 
 
-def _change(candidate: Candidate) -> tuple[str, str]:
+def _change(candidate: EditedPair) -> tuple[str, str]:
     """The corpus's commonest words would make most of a kind, so each change is made only so often."""
     old, new = differing(candidate.a, candidate.b)
     return old or candidate.a, new
 
 
-def _fluent(candidates: Iterator[Candidate], fluency: "Fluency") -> Iterator[Candidate]:
+def _fluent(candidates: Iterator[EditedPair], fluency: "Fluency") -> Iterator[EditedPair]:
     while batch := list(islice(candidates, _JUDGED_AT_A_TIME)):
         doubted = [each for each in batch if each.new != (0, 0)]
         scores = fluency([each.b for each in doubted], [each.new for each in doubted]) if doubted else ()

@@ -10,7 +10,7 @@ from letdgl.graph.texts import is_disputed
 _MOST_TEXTS = 100_000
 
 
-class Word(NamedTuple):
+class EditableWord(NamedTuple):
     start: int
     end: int
     form: str
@@ -19,7 +19,7 @@ class Word(NamedTuple):
 class Text(NamedTuple):
     typed: str
     normalised: str
-    words: list[Word]
+    words: list[EditableWord]
     """Those that all segmenters give. Half a word in another's place would make no sense."""
 
     def edited(self, start: int, end: int, replacement: str) -> str:
@@ -38,7 +38,9 @@ def texts_of(corpus: Corpus, recipe: Recipe) -> list[Text]:
             if not is_cut:
                 text = recipe.normalise(typed)
                 agreed = (
-                    Word(p, q, text[p:q]) for p, q, sources in words if not is_disputed(sources, rivals)
+                    EditableWord(p, q, text[p:q])
+                    for p, q, sources in words
+                    if not is_disputed(sources, rivals)
                 )
                 found[text] = Text(typed, text, sorted(agreed))
         if len(found) >= _MOST_TEXTS:

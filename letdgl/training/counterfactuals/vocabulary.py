@@ -11,7 +11,7 @@ from letdgl.text.words.dictionary import look_up, sound_alike, sounds
 from letdgl.text.words.differences import differing
 from letdgl.text.words.negation import negation_spans
 from letdgl.text.words.values import values
-from letdgl.training.counterfactuals.texts import Text, Word
+from letdgl.training.counterfactuals.texts import EditableWord, Text
 
 _COMMON = 200
 """In the dictionary's counts. A rarer word stands in only if the corpus has it."""
@@ -20,7 +20,7 @@ _RIVALS = 20
 _PRONOUNS = frozenset(("我", "你", "他", "她", "我们", "你们", "他们"))
 
 
-class Vocabulary:
+class CorpusVocabulary:
     def __init__(self, texts: Sequence[Text], lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._counts = Counter(word.form for text in texts for word in text.words)
@@ -74,7 +74,7 @@ class Vocabulary:
             and evidence(word, each, self._lexicon, 1).same_sense
         )
 
-    def rivals(self, text: Text, word: Word) -> list[str]:
+    def rivals(self, text: Text, word: EditableWord) -> list[str]:
         """Gives nouns or verbs that the corpus has in its context, and that mean something else."""
         ours, tag = self._sememes(word.form), look_up(word.form).tag
         if tag not in ("n", "v") or not ours or len(word.form) < 2 or not without_grammar(word.form):
@@ -183,7 +183,7 @@ class Vocabulary:
         return sorted(words, key=lambda word: (-self._counts[word], -look_up(word).frequency, word))
 
 
-def _contexts(text: Text, word: Word) -> list[tuple[str, str]]:
+def _contexts(text: Text, word: EditableWord) -> list[tuple[str, str]]:
     """Gives the two characters before a word and the two after it, where the text has them."""
     before, after = (
         text.normalised[max(word.start - 2, 0) : word.start],

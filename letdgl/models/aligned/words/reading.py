@@ -25,7 +25,6 @@ _LATIN = re.compile("[a-z]{2,}")
 
 
 def as_read(pairs: PairTable, recipe: Recipe) -> PairTable:
-    """Texts that stay as they are keep their states."""
     texts, n_texts = _texts(pairs.graphs, recipe), len(pairs.graphs)
     changed: dict[tuple[int, Edits], int] = {}
     members = [

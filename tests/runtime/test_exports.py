@@ -1,0 +1,145 @@
+"""Exports of the paper's model."""
+
+import json
+import re
+import subprocess
+import sys
+from importlib.metadata import distribution, packages_distributions
+from pathlib import Path
+
+import httpx
+import numpy as np
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+import letdgl
+from letdgl import GraphDataset, Let, Matcher
+from letdgl.tables.pairs import read_pairs
+from tests.support.samples import DEMO, INPUTS, ROOT, write_pairs
+
+ODD = [("zzqx", "qqzx"), ("x", "x"), ("北京到上海", "上海到北京"), ("好" * 200 + "买", "好" * 200 + "卖")]
+PAIRS = [pair[:2] for name in (DEMO / "dev.tsv", INPUTS / "hard-text.tsv") for pair in read_pairs(name).pairs]
+# Runs a command as if the modules in its first argument were not installed.
+LIMITED = """
+import json, sys
+absent = json.loads(sys.argv.pop(1))
+class Absent:
+    def find_spec(self, name, *_):
+        if name in absent:
+            raise ModuleNotFoundError(name, name=name)
+sys.meta_path.insert(0, Absent())
+from letdgl.cli import main
+main()
+"""
+
+
+@pytest.fixture(scope="module")
+def export(tmp_path_factory, cli, tiny_run):
+    folder = tmp_path_factory.mktemp("exports") / "let"
+    cli("export", tiny_run, "--out", folder, "--precision", "fp32").ok()
+    return folder
+
+
+def numbers(value):
+    if isinstance(value, dict | list | tuple):
+        return [
+            each for item in (value.values() if isinstance(value, dict) else value) for each in numbers(item)
+        ]
+    return [value] if isinstance(value, float) else []
+
+
+def assert_alike(run, export):
+    original, copy = Matcher.load(run, precision="fp32"), Matcher.load(export)
+    assert copy.threshold == original.threshold
+    assert copy.predict(PAIRS) == pytest.approx(original.predict(PAIRS), abs=1e-4)
+    for pair in ODD:
+        assert copy.predict(pair) == pytest.approx(original.predict(pair), abs=1e-4)
+    return original, copy
+
+
+def test_an_export_gives_its_runs_scores_and_explanations(tiny_run, export):
+    matchers = assert_alike(tiny_run, export)
+    for pair in (PAIRS[0], ODD[0]):
+        expected, found = (numbers(each.explain(*pair).to_dict()) for each in matchers)
+        assert found == pytest.approx(expected, abs=1e-4) and len(found) > 5
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("task", "settings"),
+    [
+        ("classes", {"encoder": "bilstm"}),
+        ("grades", {"encoder": "bilstm", "bilstm_apart": False, "senses": False, "gru": False}),
+        ("match", {"marks": True, "default_sense": True}),
+        ("classes", {"encoder_alone": True}),
+    ],
+    ids=str,
+)
+def test_each_encoder_task_and_switch_is_exported(cli, recipe_flags, task, settings):
+    rows = [(*pair, at % (2 if task == "match" else 3)) for at, pair in enumerate(PAIRS[:9])]
+    cli("build", write_pairs("pairs.tsv", rows), "--task", task, *recipe_flags, "--out", "cache").ok()
+    letdgl.save_model(Let.for_dataset(GraphDataset("cache"), **settings), "run")
+    cli("export", "run", "--out", "exact", "--precision", "fp32").ok()
+    original, _ = assert_alike("run", "exact")
+    cli("export", "run", "--out", "small", "--precision", "int8").ok()
+    assert np.abs(Matcher.load("small").predict(PAIRS) - original.predict(PAIRS)).max() < 0.02
+
+
+@pytest.mark.slow
+def test_a_stage_of_ones_own_is_exported_and_then_needs_only_the_annotator(cli, recipe_flags, forget_plugins):
+    code = ["--code", ROOT / "examples" / "parts_of_speech.py"]
+    flags = ["--annotators", "pos", "--model", "let_pos", *recipe_flags, "--epochs", 1]
+    cli("train", "--train", DEMO / "dev.tsv", *code, *flags, "--learning-rate", 0.01, "--out", "run").ok()
+    cli("export", "run", "--out", "export", "--precision", "fp32").ok()
+    assert_alike("run", "export")
+    assert json.loads(Path("export/export.json").read_text())["model"]["kind"] == "let"
+
+
+def test_eval_takes_an_export(cli, tiny_run, export, tiny_cache):
+    found = cli("eval", export, tiny_cache, "--json", "--html", "page.html").json()
+    assert found["auc"] == pytest.approx(
+        cli("eval", tiny_run, tiny_cache, "--json", "--precision", "fp32").json()["auc"]
+    )
+
+
+def test_what_its_requirements_bring_is_enough(export):
+    lines = [
+        line for line in (export / "requirements.txt").read_text().splitlines() if not line.startswith("#")
+    ]
+    needed, installed = list(map(Requirement, lines)), {"letdgl"}
+    for each in needed:  # the list grows as it is read
+        if (not each.marker or each.marker.evaluate({"extra": ""})) and canonicalize_name(
+            each.name
+        ) not in installed:
+            installed.add(canonicalize_name(each.name))
+            needed += map(Requirement, distribution(each.name).requires or ())
+    absent = [
+        module
+        for module, names in packages_distributions().items()
+        if installed.isdisjoint(map(canonicalize_name, names))
+    ]
+    assert {"torch", "dgl", "transformers", "thulac", "pandas"} <= set(absent)
+
+    def command(*arguments):
+        words = [sys.executable, "-c", LIMITED, json.dumps(absent), *map(str, arguments)]
+        return subprocess.run(words, capture_output=True, text=True)
+
+    texts = write_pairs("texts.txt", [pair[:1] for pair in PAIRS[:30]])
+    for arguments in (
+        ["predict", export, DEMO / "dev.tsv", "--out", "scores.xlsx"],
+        ["rank", export, "怎么退款", texts],
+        ["explain", export, "苹果手机", "苹果", "--html", "page.html"],
+        ["duplicates", export, texts],
+    ):
+        assert (done := command(*arguments)).returncode == 0, done.stderr
+    assert "which is not installed" in command("eval", export, DEMO / "dev.tsv").stderr
+    serve = [sys.executable, "-c", LIMITED, json.dumps(absent), "serve", export, "--port", "0"]
+    with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            url = re.search(r"http://[\d.:]+", server.stdout.readline())[0]
+            assert httpx.post(f"{url}/explain", json={"text_a": "退款", "text_b": "退钱"}).json()["a"][
+                "words"
+            ]
+        finally:
+            server.kill()
