@@ -21,13 +21,13 @@ from letdgl.tables.bad_rows import checked_text
 from letdgl.tables.formats.reading import is_frame
 from letdgl.tables.pairs import Pair, holds_pairs, read_pairs
 from letdgl.tables.texts import column_of_texts, pairs_of_texts
-from letdgl.text.ngrams import CharNgrams
 
 if TYPE_CHECKING:
     import pandas as pd
     import torch
 
     from letdgl.matching.duplicates import DuplicateSearch
+    from letdgl.text.ngrams import CharNgrams
 
 Activation = Callable[["torch.Tensor"], "torch.Tensor"]
 _PAIRS_IN_MEMORY = 10_000
@@ -40,7 +40,7 @@ class Matcher:
         self._model = model
         self._corrections = model.corrections
         self._assembler = Assembler(model.recipe, self._corrections)
-        self._tfidf = lru_cache(maxsize=1)(lambda texts: CharNgrams(list(map(self._as_read, texts))))
+        self._tfidf = lru_cache(maxsize=1)(self._ngrams)
         self.threshold = threshold
         """A pair is a match if its score reaches this, which was chosen on dev."""
         self.task = model.config.task
@@ -241,6 +241,11 @@ class Matcher:
             a, b = (self._check(text, f"A text of pair {index}") for text in row)
             pairs.append(Pair(a, b, None))
         return pairs, is_single
+
+    def _ngrams(self, texts: Sequence[str]) -> "CharNgrams":
+        from letdgl.text.ngrams import CharNgrams  # it needs SciPy, and scoring does not
+
+        return CharNgrams(list(map(self._as_read, texts)))
 
     def _as_read(self, text: str) -> str:
         return self._model.recipe.normalise(self._corrections.respell(text))

@@ -112,6 +112,10 @@ class PairModel(nn.Module, Scorer):
     def exported_embeddings(self) -> np.ndarray:
         return self.encoder.token_embeddings().detach().numpy()
 
+    def needs_exact_embeddings(self) -> bool:
+        """Otherwise an export in int8 rounds them too, to a quarter of their size."""
+        return False
+
     def scoring(self) -> Self:
         """`eval`, without walking every module for every batch."""
         return self.eval() if self.training else self

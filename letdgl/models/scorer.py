@@ -18,7 +18,6 @@ from letdgl.graph.texts import TextGraphs
 from letdgl.lexicon.corrections import Corrections
 from letdgl.models.explanation import Explanation
 from letdgl.progress import Advance, no_progress, stop_if_abandoned
-from letdgl.text.ngrams import CharNgrams
 
 SCORING_BATCH_SIZE = 32
 HEAD = "head"
@@ -85,6 +84,8 @@ class Scorer(ABC):
 
     def text_vectors(self, graphs: TextGraphs) -> np.ndarray:
         """Gives a vector for each text that was read ahead, by which likely matches are found."""
+        from letdgl.text.ngrams import CharNgrams  # it needs SciPy, and scoring does not
+
         ngrams = CharNgrams(list(map(self.recipe.normalise, graphs.texts)), idf=False)
         return ngrams.folded(_NGRAM_VECTOR_WIDTH)
 

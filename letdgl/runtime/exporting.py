@@ -23,7 +23,7 @@ from letdgl.runtime.onnx.exported import (
 )
 from letdgl.runtime.onnx.kept import kept_model, source_digest
 from letdgl.runtime.onnx.tracing import traced
-from letdgl.runtime.requirements import REQUIREMENTS, requirements
+from letdgl.runtime.requirements import REQUIREMENTS, requirement_files
 from letdgl.runtime.run import Run
 from letdgl.runtime.sharing import rows_without_paths, without_paths
 from letdgl.storage.files import compact_json, file_checksum, replacing, write_bytes, write_text
@@ -66,9 +66,10 @@ def write_model(model: PairModel, folder: Path, precision: str, *, threshold: fl
     files[ENCODERS[precision]] = encoder
     for name, content in files.items():
         write_bytes(folder / name, content)
-    write_text(folder / REQUIREMENTS, requirements(model.recipe))
+    for name, listed in requirement_files(model.recipe).items():
+        write_text(folder / name, listed)
     arrays = {EMBEDDINGS: model.exported_embeddings()}
-    if precision == "int8":
+    if precision == "int8" and not model.needs_exact_embeddings():
         quantised = QuantisedEmbeddings.of(arrays[EMBEDDINGS])
         arrays = {EMBEDDINGS: quantised.rows, EMBEDDING_SCALES: quantised.scales}
     for name, array in arrays.items():

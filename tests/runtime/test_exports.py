@@ -103,39 +103,33 @@ def test_eval_takes_an_export(cli, tiny_run, export, tiny_cache):
     )
 
 
-def test_what_its_requirements_bring_is_enough(export):
-    lines = [
-        line for line in (export / "requirements.txt").read_text().splitlines() if not line.startswith("#")
-    ]
+def limited(*files):
+    """Gives the command `letdgl`, as it would be with only what these files of requirements bring."""
+    lines = [line for file in files for line in file.read_text().splitlines() if line[0] not in "#-"]
     needed, installed = list(map(Requirement, lines)), {"letdgl"}
     for each in needed:  # the list grows as it is read
-        if (not each.marker or each.marker.evaluate({"extra": ""})) and canonicalize_name(
-            each.name
-        ) not in installed:
+        is_wanted = not each.marker or each.marker.evaluate({"extra": ""})
+        if is_wanted and canonicalize_name(each.name) not in installed:
             installed.add(canonicalize_name(each.name))
             needed += map(Requirement, distribution(each.name).requires or ())
-    absent = [
-        module
-        for module, names in packages_distributions().items()
-        if installed.isdisjoint(map(canonicalize_name, names))
-    ]
+    modules = packages_distributions().items()
+    absent = [module for module, names in modules if installed.isdisjoint(map(canonicalize_name, names))]
     assert {"torch", "dgl", "transformers", "thulac", "pandas"} <= set(absent)
+    return [sys.executable, "-c", LIMITED, json.dumps(absent)]
 
-    def command(*arguments):
-        words = [sys.executable, "-c", LIMITED, json.dumps(absent), *map(str, arguments)]
-        return subprocess.run(words, capture_output=True, text=True)
 
+def test_what_its_requirements_bring_is_enough(export):
+    least, more = limited(export / "requirements.txt"), limited(*export.glob("requirements*.txt"))
     texts = write_pairs("texts.txt", [pair[:1] for pair in PAIRS[:30]])
-    for arguments in (
-        ["predict", export, DEMO / "dev.tsv", "--out", "scores.xlsx"],
-        ["rank", export, "怎么退款", texts],
-        ["explain", export, "苹果手机", "苹果", "--html", "page.html"],
-        ["duplicates", export, texts],
-    ):
-        assert (done := command(*arguments)).returncode == 0, done.stderr
-    assert "which is not installed" in command("eval", export, DEMO / "dev.tsv").stderr
-    serve = [sys.executable, "-c", LIMITED, json.dumps(absent), "serve", export, "--port", "0"]
-    with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
+    subprocess.run([*least, "predict", export, DEMO / "dev.tsv", "--out", "scores.xlsx"], check=True)
+    subprocess.run([*least, "explain", export, "苹果手机", "苹果", "--html", "page.html"], check=True)
+    refused = subprocess.run([*least, "rank", export, "怎么退款", texts], capture_output=True, text=True)
+    assert "This needs scipy, which is not installed" in refused.stderr
+    subprocess.run([*more, "rank", export, "怎么退款", texts], check=True)
+    subprocess.run([*more, "duplicates", export, texts], check=True)
+    with subprocess.Popen(
+        [*more, "serve", export, "--port", "0"], stdout=subprocess.PIPE, text=True
+    ) as server:
         try:
             url = re.search(r"http://[\d.:]+", server.stdout.readline())[0]
             assert httpx.post(f"{url}/explain", json={"text_a": "退款", "text_b": "退钱"}).json()["a"][

@@ -166,6 +166,10 @@ class Let(CrossEncoder, PairModel):
         tokens = super().exported_embeddings()
         return tokens if self.marks is None else np.vstack([tokens, self.marks.vectors.detach().numpy()])
 
+    def needs_exact_embeddings(self) -> bool:
+        """Rounded ones round BERT's states differently in int8, and change one decision in fifty."""
+        return self.encoder.is_pretrained
+
     @classmethod
     def fresh(cls, config: LetConfig, recipe: Recipe) -> Self:
         vectors = read_vectors(Path(config.sememe_vectors)) if config.sememe_vectors else None

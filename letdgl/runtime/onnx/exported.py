@@ -96,7 +96,7 @@ class Export:
     def _embeddings(self) -> np.ndarray | QuantisedEmbeddings:
         # Mapped, since most rows of a multilingual vocabulary are never read.
         rows = np.asarray(np.load(self.checked(EMBEDDINGS), mmap_mode="r"))
-        if self.index.precision != "int8":
+        if EMBEDDING_SCALES not in self.index.checksums:
             return rows
         return QuantisedEmbeddings(rows, np.load(self.checked(EMBEDDING_SCALES)))
 
