@@ -12,6 +12,8 @@ from benchmarks.measuring import Setup, describe_machine
 # Whole commands come first: a child's peak memory counts that of this process when it was started.
 _PARTS = {
     "build": "commands:measure_build",
+    "rebuild": "commands:measure_rebuild",
+    "review-size": "review:measure_size",
     "epoch": "commands:measure_epoch",
     "waiting": "commands:measure_waiting",
     "explorer": "explorer:measure",
@@ -22,6 +24,8 @@ _PARTS = {
     "serving": "serving:measure",
     "sharing": "serving:measure_sharing",
     "rerank": "rerank:measure",
+    "review-flips": "review:measure_flips",
+    "review-choosing": "review:measure_choosing",
     "bilstm": "bilstm:measure",
     "training": "training:measure",
     "scoring": "scoring:measure",

@@ -12,6 +12,7 @@ from letdgl import GraphDataset, Let, collate
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
 from letdgl.config import read_settings
+from letdgl.dataset import Item
 from letdgl.graph.heterographs import arrays_of, pair_graph
 from letdgl.graph.pairing import side_by_side
 from letdgl.models.let.batching import layers_batch
@@ -36,7 +37,7 @@ def measure(setup: Setup) -> None:
     dataset = GraphDataset(cache.folder)
     model = Let.for_dataset(dataset, encoder="bilstm")
     optimizer = torch.optim.AdamW(model.parameters())
-    loader = DataLoader(dataset, batch_size, shuffle=True, collate_fn=collate)
+    loader: DataLoader[Item] = DataLoader(dataset, batch_size, shuffle=True, collate_fn=collate)
 
     def plain_loop() -> None:
         for graph, labels in islice(loader, _PAIRS_A_ROUND // batch_size):

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from benchmarks.measuring import Setup, Usage, in_turns, letdgl, python, report
+from letdgl.cache.folder import Cache
 
 _SMALL, _LARGE = 20_000, 200_000
 _BARE_SEGMENTERS = """
@@ -52,6 +53,37 @@ def measure_build(setup: Setup) -> None:
     _report_growth("build", small, one)
     files = [path for part in ("shards", "texts") for path in (setup.cache(large_file) / part).iterdir()]
     report("KB a pair", sum(path.stat().st_size for path in files) / _LARGE / 1000, at_most=4)
+
+
+def measure_rebuild(setup: Setup) -> None:
+    """Ten labels change, and a hundredth more pairs are added: at the end, or all through the file."""
+    header, *rows = setup.lcqmc("train").read_bytes().splitlines(keepends=True)
+    new = setup.lcqmc("dev").read_bytes().splitlines(keepends=True)[1 : 1 + len(rows) // 100]
+    relabelled = rows.copy()
+    for row in range(0, len(rows), len(rows) // 10 + 1):
+        texts, label = rows[row].rsplit(b"\t", 1)
+        relabelled[row] = b"%s\t%d\n" % (texts, 1 - int(label))
+    scattered = relabelled.copy()
+    for at, line in enumerate(new):
+        scattered.insert(100 * at, line)
+    pairs, first, again, anew = (setup.work / name for name in ("rebuilt.tsv", "first", "again", "anew"))
+
+    def build(name: str, lines: list[bytes], out: Path, *flags: object) -> float:
+        shutil.rmtree(out, ignore_errors=True)
+        if out == again:
+            shutil.copytree(first, again)
+        pairs.write_bytes(b"".join([header, *lines]))
+        return _shown(name, letdgl("build", pairs, *flags, "--out", out)).seconds
+
+    lexicon = "--lexicon", setup.lexicon
+    whole = build("the first build", rows, first, *lexicon)
+    build("ten labels", relabelled, again, *lexicon)
+    build("and new pairs all through", scattered, again, *lexicon)
+    build("and new pairs at the end, with --like", relabelled + new, again, "--like", again)
+    rebuilt = build("and new pairs at the end", relabelled + new, again, *lexicon)
+    build("the same from nothing", relabelled + new, anew, *lexicon)
+    report("building again / the first build", rebuilt / whole, at_most=0.2)
+    report("manifests that differ", int(Cache(again).manifest != Cache(anew).manifest), at_most=0)
 
 
 def measure_epoch(setup: Setup) -> None:

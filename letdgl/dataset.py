@@ -85,17 +85,25 @@ class GraphDataset(DGLDataset):
         """Gives each pair's label, as its item has it."""
         return self._survey.labels[self._rows]
 
-    def pairs(self, overlap: "GraphDataset | str | os.PathLike[str] | None" = None) -> "DataFrame":
-        """Gives a row for each pair, with the columns of `inspect --out`. `overlap` is another cache."""
+    def pairs(
+        self, overlap: "GraphDataset | str | os.PathLike[str] | None" = None, *, suspicion: bool = False
+    ) -> "DataFrame":
+        """Gives a row for each pair, with the columns of `inspect --out`.
+
+        `overlap` is another cache. With `suspicion`, the judge of `letdgl review` adds its three columns.
+        """
         from pandas import DataFrame
 
-        survey = self._survey
-        if overlap is not None:
-            survey = survey.against(
-                overlap._cache if isinstance(overlap, GraphDataset) else Cache(Path(overlap))
-            )
+        other = (
+            overlap._cache if isinstance(overlap, GraphDataset) else Cache(Path(overlap)) if overlap else None
+        )
+        survey = self._survey if other is None and not suspicion else self._survey.against(other)
+        if suspicion:
+            from letdgl.review.suspects import find_suspects
+
+            survey.added = find_suspects(survey).columns()
         frame = DataFrame(survey.pair_table(self._rows)).set_index("pair")
-        numbered = ["duplicate_of", "overlap_with", *["label"] * self.task.tells_matches]
+        numbered = ["duplicate_of", "overlap_with", *["label", "suggested"] * self.task.tells_matches]
         return frame.astype({name: "Int64" for name in numbered if name in frame})
 
     def words(self) -> "DataFrame":

@@ -4,9 +4,10 @@ import hashlib
 import logging
 import shutil
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -24,12 +25,14 @@ from letdgl.cache.folder import (
     source_digests,
     texts_file,
 )
+from letdgl.cache.reuse import earlier_cache, reusing
 from letdgl.cache.summary import Tally, add_tally, summarise, tally
 from letdgl.cache.workers import assemble, default_workers
 from letdgl.errors import LetdglError
 from letdgl.graph.narrowing import narrowed
 from letdgl.graph.pairs import PairTable, pair_tables, warn_of_truncation
 from letdgl.graph.recipe import Recipe
+from letdgl.graph.texts import TextGraphs
 from letdgl.progress import progress
 from letdgl.storage.files import (
     compact_json,
@@ -52,7 +55,7 @@ SHARD_PAIRS = 2000
 
 
 class _Receipt(BaseModel):
-    """Marks a finished shard of an unfinished build."""
+    """Marks a finished shard, so that a resumed build or a later one need not read its graphs."""
 
     record: ShardRecord
     counts: Tally
@@ -68,15 +71,17 @@ def build_cache(
     out: Path | None = None,
     workers: int | None = None,
     wider: Cache | None = None,
+    like: Path | None = None,
     source: Path | None = None,
 ) -> Cache:
     """Gives the cache of these pairs: the one at `out` if it is fresh and whole, or else a new one.
 
     `wider` is a cache of the same pairs whose graphs can be narrowed to this recipe, which saves segmenting.
-    `source` is the file that the pairs were read from.
+    `like` is a cache that may hold some of the texts. `source` is the file that the pairs were read from.
     """
     input_digest = _input_digest(pairs, task)
     identity = digest(f"{input_digest}{recipe.digest}".encode())[:10]
+    others = () if out else DEFAULT_PARENT.glob(f"*/{CACHE_FORMAT.index_name}")
     out = out or DEFAULT_PARENT / f"{name}-{identity}"
     plugins.require_unedited(recipe.code)
     CACHE_FORMAT.check_writable(out)
@@ -89,7 +94,9 @@ def build_cache(
             for other_build in set(workshop.glob("build-*")) - {own}:
                 shutil.rmtree(other_build)
             build = _Build(own, pairs, recipe, task)
-            build.write_shards(workers or default_workers(), wider)
+            named = filter(None, (out, like))
+            earlier = earlier_cache(recipe, pairs[:SHARD_PAIRS], named=named, others=others)
+            build.write_shards(workers or default_workers(), wider, earlier)
             build.write_manifest(input_digest, encoder)
             _publish(build.folder, out.resolve(), workshop / "replaced")
         shutil.rmtree(workshop, ignore_errors=True)
@@ -104,29 +111,28 @@ class _Build:
     def __init__(self, workshop: Path, pairs: Sequence[Pair], recipe: Recipe, task: Task) -> None:
         self._task = task
         self.folder = workshop / "cache"
-        self._receipts = workshop / "receipts"
         self._pairs = pairs
         self._recipe = recipe
         self._shards = [pairs[start : start + SHARD_PAIRS] for start in range(0, len(pairs), SHARD_PAIRS)]
         remove_partial_files(workshop)
 
-    def write_shards(self, workers: int, wider: Cache | None) -> None:
+    def write_shards(self, workers: int, wider: Cache | None, earlier: Cache | None) -> None:
         missing = [shard for shard in range(len(self._shards)) if not self._is_finished(shard)]
-        if not missing:
-            return
-        if kept := len(self._shards) - len(missing):
+        if missing and (kept := len(self._shards) - len(missing)):
             log.info("Resuming: %d of %d shards are finished.", kept, len(self._shards))
+        copied = {shard for shard in missing if earlier and self._copy_shard(earlier, shard)}
+        if not (missing := [shard for shard in missing if shard not in copied]):
+            return
         jobs = [self._shards[shard] for shard in missing]
         with (
             progress("Building", len(self._pairs), len(self._pairs) - sum(map(len, jobs))) as advance,
             ExitStack() as pool,
         ):
-            tables = pair_tables(
-                jobs,
-                lambda texts: pool.enter_context(
-                    closing(assemble(self._recipe, texts, min(workers, len(texts))))
-                ),
-            )
+
+            def anew(texts: Sequence[Sequence[str]]) -> Iterator[TextGraphs]:
+                return pool.enter_context(closing(assemble(self._recipe, texts, min(workers, len(texts)))))
+
+            tables = pair_tables(jobs, partial(reusing, earlier, copied, anew) if earlier else anew)
             if wider:
                 tables = (self._narrowed(wider, shard) for shard in missing)
             for shard, table in zip(missing, tables, strict=True):
@@ -137,7 +143,7 @@ class _Build:
         records = []
         total: dict[str, Counter[str]] = {}
         for shard in range(len(self._shards)):
-            receipt = self._receipt(shard)
+            receipt = _Receipt.model_validate_json((self.folder / _receipt_file(shard)).read_bytes())
             records.append(receipt.record)
             add_tally(total, receipt.counts)
         self._recipe.save(self.folder)
@@ -169,18 +175,32 @@ class _Build:
             record=ShardRecord(pairs=len(pairs), graph_digest=graph_digest, texts_digest=digest(texts)),
             counts=tally(table, self._recipe),
         )
-        write_text(self._receipts / f"{shard}.json", receipt.model_dump_json())
+        write_text(self.folder / _receipt_file(shard), receipt.model_dump_json())
 
-    def _receipt(self, shard: int) -> _Receipt:
-        return _Receipt.model_validate_json((self._receipts / f"{shard}.json").read_bytes())
+    def _copy_shard(self, earlier: Cache, shard: int) -> bool:
+        """Copies a shard of a verified cache if it has the same pairs, and tells whether it did."""
+        record = self._record_in(earlier.folder, shard)
+        if earlier.task != self._task or [record] != earlier.manifest.shards[shard : shard + 1]:
+            return False
+        for name in (graph_file(shard), texts_file(shard), _receipt_file(shard)):
+            write_bytes(self.folder / name, (earlier.folder / name).read_bytes())
+        return True
 
     def _is_finished(self, shard: int) -> bool:
+        record = self._record_in(self.folder, shard)
+        return record is not None and record.fault(self.folder, shard) is None
+
+    def _record_in(self, folder: Path, shard: int) -> ShardRecord | None:
+        """Gives the record in the folder's receipt, if that is for our pairs."""
         try:
-            record = self._receipt(shard).record
+            record = _Receipt.model_validate_json((folder / _receipt_file(shard)).read_bytes()).record
         except (FileNotFoundError, ValidationError):
-            return False
-        is_same_input = record.texts_digest == digest(_serialise(self._shards[shard]))
-        return is_same_input and record.fault(self.folder, shard) is None
+            return None
+        return record if record.texts_digest == digest(_serialise(self._shards[shard])) else None
+
+
+def _receipt_file(shard: int) -> str:
+    return f".receipts/{shard:05}.json"
 
 
 def _serialise(pairs: Sequence[Pair]) -> bytes:

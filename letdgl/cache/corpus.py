@@ -11,6 +11,7 @@ from letdgl.errors import LetdglError
 from letdgl.graph.arrays import starts_of
 from letdgl.graph.pairs import PairTable
 from letdgl.graph.schema import TOKEN
+from letdgl.tables.pairs import Pair
 from letdgl.tasks.base import Task
 
 _SHARDS_IN_MEMORY = 10
@@ -76,6 +77,11 @@ class Corpus:
     def tables(self, at_most_shards: int = _SHARDS_IN_MEMORY) -> Iterator[PairTable]:
         """Gives all pairs in the input's order, a few shards at a time."""
         return map(_load, _windows(self._parts, at_most_shards))
+
+    def pairs(self) -> list[Pair]:
+        """Gives the pairs as they were typed and labelled, without reading a graph."""
+        shards = ((part.cache.shard_pairs(part.shard), part.rows.tolist()) for part in self._parts)
+        return [pairs[row] for pairs, rows in shards for row in rows]
 
     def distinct_labels(self) -> set[float]:
         return {target for table in self.tables() for target in np.unique(table.targets).tolist()}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cache as once
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from letdgl import plugins
 from letdgl.cache.building import build_cache
@@ -38,15 +38,29 @@ class PairReader:
         return []
 
 
+class Like(NamedTuple):
+    """A cache or a run whose recipe a build takes, as far as its flags say nothing else."""
+
+    folder: Path
+    recipe: Recipe
+    encoder: str
+
+
 def build_file(
-    source: Path, config: Config, options: ReadOptions, *, out: Path | None, workers: int | None
+    source: Path,
+    config: Config,
+    options: ReadOptions,
+    *,
+    out: Path | None,
+    workers: int | None,
+    like: Like | None = None,
 ) -> Cache:
     """`letdgl build`. The recipe may take long downloads, so a fault in the file is told first."""
     encoder = config.model.encoder
 
     @once
     def recipe() -> Recipe:
-        return Recipe.of(config)
+        return Recipe.of(config, like and like.recipe, keeps_tokenizer=bool(like and like.encoder == encoder))
 
     def has_token(text: str) -> bool:
         return surely_has_token(text) or recipe().tokenizer.has_token(text)
@@ -62,6 +76,7 @@ def build_file(
         task=file.task,
         out=out,
         workers=workers,
+        like=like and like.folder,
         source=source,
     )
     _set_default_encoder(built, encoder)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from hashlib import blake2b
 
 import numpy as np
 
@@ -16,8 +17,9 @@ _MEANINGFUL_PUNCTUATION, _IDLE_SYMBOLS = "%％‰#", "~～"
 
 def pair_keys(pairs: Sequence[Pair], normalise: Normalise) -> np.ndarray:
     """Gives equal numbers to pairs that differ only in order, normalisation, punctuation or spaces."""
-    keys = (hash(frozenset(_text_key(normalise(text)) for text in pair[:2])) for pair in pairs)
-    return np.fromiter(keys, np.int64, len(pairs))
+    keys = ("\n".join(sorted(_text_key(normalise(text)) for text in pair[:2])) for pair in pairs)
+    digests = (blake2b(key.encode(errors="surrogatepass"), digest_size=8).digest() for key in keys)
+    return np.frombuffer(b"".join(digests), "<i8")
 
 
 def first_with_key(keys: np.ndarray, among: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from letdgl.graph import schema
+from letdgl.graph.arrays import ranges
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import TextGraphs, is_disputed
 from letdgl.text.segmenters import USER, source_bit, source_names
@@ -53,10 +54,13 @@ def word_forms(texts: TextGraphs, recipe: Recipe) -> list[str]:
 def tally_words(texts: TextGraphs, recipe: Recipe) -> dict[str, dict[str, int]]:
     """Gives counts that add up across shards, under keys that JSON can hold."""
     sources, has_senses = texts.nodes[schema.WORD]["sources"], (texts.senses_per_word() > 0).astype(int)
-    uses = Counter(zip(sources.tolist(), has_senses.tolist(), word_forms(texts, recipe), strict=True))
+    forms = word_forms(texts, recipe)
+    uses = Counter(zip(sources.tolist(), has_senses.tolist(), forms, strict=True))
+    fragments = np.flatnonzero(_cuts_a_term(texts) & (has_senses == 0)).tolist()
     owner = texts.owner(schema.WORD)
     return {
         "words": {"{} {} {}".format(*key): n for key, n in uses.items()},
+        "fragments": Counter(f"{sources[word]} 0 {forms[word]}" for word in fragments),
         "alike": {
             " ".join(two): len(texts) - len(np.unique(owner[is_disputed(sources, recipe.bits_of(two))]))
             for two in combinations(recipe.rival_segmenters, 2)
@@ -68,12 +72,11 @@ def word_figures(
     total: Mapping[str, Mapping[str, int]], recipe: Recipe
 ) -> tuple[WordFigures, list[tuple[str, int]]]:
     """Gives the figures, and the words that a lexicon lacks most, with how often each occurs."""
-    keys = ((key.split(" ", 2), n) for key, n in total["words"].items())
-    uses = [_Uses(word, int(sources), has_senses == "1", n) for (sources, has_senses, word), n in keys]
-    names = recipe.rival_segmenters
-    unknown = _most_wanted([each for each in uses if not each.has_senses], recipe)
+    uses, names = _uses(total["words"]), recipe.rival_segmenters
+    whole = _uses(Counter(total["words"]) - Counter(total["fragments"]))
+    unknown = _most_wanted([each for each in whole if not each.has_senses], recipe)
     given_by: dict[str, Counter[str]] = {word: Counter() for word, _ in unknown}
-    for each in uses:
+    for each in whole:
         if each.word in given_by:
             given_by[each.word].update(dict.fromkeys(source_names(each.sources, recipe.segmenters), each.n))
     figures = WordFigures(
@@ -86,6 +89,21 @@ def word_figures(
         given_by={word: dict(counts.most_common()) for word, counts in given_by.items()},
     )
     return figures, unknown
+
+
+def _cuts_a_term(texts: TextGraphs) -> np.ndarray:
+    """Marks the words that start or end inside one of the user's terms, and are no term themselves."""
+    words = texts.nodes[schema.WORD]
+    is_term = words["sources"] & source_bit(USER) > 0
+    offsets = texts.owner(schema.WORD) * (int(words["end"].max()) + 1)
+    starts, ends = offsets + words["start"], offsets + words["end"]
+    inside = ranges(starts[is_term] + 1, (ends - starts - 1)[is_term])
+    return ~is_term & (np.isin(starts, inside) | np.isin(ends, inside))
+
+
+def _uses(counts: Mapping[str, int]) -> list[_Uses]:
+    keys = ((key.split(" ", 2), n) for key, n in counts.items())
+    return [_Uses(word, int(sources), has_senses == "1", n) for (sources, has_senses, word), n in keys]
 
 
 def _most_wanted(uses: list[_Uses], recipe: Recipe) -> list[tuple[str, int]]:

@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from letdgl.cli import duplicates, experiments, graphs, inspecting, models, serve, training
+from letdgl.cli import duplicates, experiments, graphs, inspecting, models, review, serve, training
 from letdgl.cli.application import Application
 from letdgl.cli.flags import with_code
 from letdgl.cli.outputs import guarded
@@ -23,6 +23,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "fetch": graphs.fetch,
     "build": graphs.build,
     "inspect": inspecting.inspect,
+    "review": review.review,
+    "relabel": review.relabel,
     "init": training.init,
     "train": training.train,
     "counterfactuals": training.counterfactuals,

@@ -1,12 +1,16 @@
 """The commands that make caches."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from letdgl.cli.flags import ModelKind, ReadFlags, RecipeFlags, with_groups
-from letdgl.cli.outputs import FolderOutput
+from letdgl.cli.flags import ModelKind, ReadFlags, RecipeFlags, found_run, with_groups
+from letdgl.cli.outputs import FolderOutput, Pattern
+
+if TYPE_CHECKING:
+    from letdgl.cache.inputs import Like
+    from letdgl.config import Settings
 
 
 @with_groups
@@ -31,6 +35,11 @@ def build(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Default: a folder in graphs/."), FolderOutput()
     ] = None,
+    like: Annotated[
+        Path | None,
+        Option(metavar="CACHE|RUN", callback=found_run, help="Take its recipe. Flags override it."),
+        Pattern(),
+    ] = None,
     workers: Annotated[int | None, Option(min=1, help="Default: one a core, up to 8.")] = None,
     model: ModelKind = None,
     recipe: RecipeFlags,
@@ -40,8 +49,20 @@ def build(
     from letdgl.cache.inputs import build_file
     from letdgl.models.registry import make_config
 
-    print(
-        build_file(
-            pairs, make_config(*recipe.settings(model)), reading.options(), out=out, workers=workers
-        ).folder
-    )
+    base, inherited = _like(like) if like else (None, None)
+    config = make_config(*recipe.settings(model), inherited=inherited)
+    print(build_file(pairs, config, reading.options(), out=out, workers=workers, like=base).folder)
+
+
+def _like(folder: Path) -> "tuple[Like, Settings]":
+    from letdgl.cache.folder import CACHE_FORMAT, Cache
+    from letdgl.cache.inputs import Like
+    from letdgl.runtime.saved import open_saved
+
+    if CACHE_FORMAT.holds(folder):
+        cache = Cache(folder)
+        recipe, encoder, task = cache.recipe, cache.manifest.encoder, cache.task
+    else:
+        saved = open_saved(folder)
+        recipe, encoder, task = saved.recipe, saved.index.model.encoder, saved.index.model.task
+    return Like(folder, recipe, encoder), {"model": {"encoder": encoder, "task": task.name}}

@@ -24,8 +24,8 @@ def inspect(
         Option(help="The pairs behind this count of the summary."),
     ] = None,
     sort: Annotated[
-        Literal["disagreement", "coverage", "length"] | None,
-        Option(help="The most disputed, least covered or longest pairs first."),
+        Literal["disagreement", "coverage", "length", "suspicion"] | None,
+        Option(help="The most disputed, least covered, longest or most doubted pairs first."),
     ] = None,
     limit: Annotated[
         int | None, Option(min=1, help=f"The most pairs. Default: {_PAIRS_IN_TERMINAL}, and all in a file.")
@@ -81,6 +81,13 @@ def inspect(
     if pair is not None:
         cache.locate(pair)
     survey = Survey(cache, Cache(overlap) if overlap else None)
+    if sort == "suspicion":
+        from letdgl.report.terminal.review import log_quality
+        from letdgl.review.suspects import find_suspects
+
+        suspects = find_suspects(survey)
+        survey.added = suspects.columns()
+        log_quality(suspects.quality)
     rows = search.rows(survey) if pair is None else np.array([pair])
     if svg and not len(rows):
         raise BadParameter("no pair was found, so --svg has nothing to draw.")

@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from typer import BadParameter, Option
 
 log = logging.getLogger(__name__)
 _OPENING_BYTES = 2**16
+Mark = TypeVar("Mark")
 
 
 class Output:
@@ -20,6 +21,10 @@ class Output:
 
     def check(self, path: Path) -> None:
         """Refuses a path that holds anything but an earlier output of this kind."""
+
+
+class Pattern:
+    """Marks an input that an output may replace, since only its settings are taken."""
 
 
 class FolderOutput(Output):
@@ -62,23 +67,25 @@ Html = Annotated[
 TABLE_FILE = Option(metavar="FILE", help=".csv, .tsv, .jsonl, .xlsx or .parquet. Default: stdout.")
 
 
-def outputs_of(command: Callable[..., None]) -> dict[str, Output]:
+def marked(command: Callable[..., None], kind: type[Mark]) -> dict[str, Mark]:
+    """Gives the parameters that have a mark of this kind."""
     return {
         name: each
         for name, parameter in inspect.signature(command).parameters.items()
         for each in getattr(parameter.annotation, "__metadata__", ())
-        if isinstance(each, Output)
+        if isinstance(each, kind)
     }
 
 
 def guarded(command: Callable[..., None]) -> Callable[..., None]:
     """Checks a command's outputs before it does any work."""
-    kinds = outputs_of(command)
+    kinds = marked(command, Output)
+    no_inputs = {*kinds, *marked(command, Pattern)}
 
     @wraps(command)
     def checked(**flags: Any) -> None:
         outputs = {name: flags[name] for name in kinds if flags[name]}
-        inputs = list(_paths(value for name, value in flags.items() if name not in kinds)) if outputs else []
+        inputs = list(_paths(flags[name] for name in flags.keys() - no_inputs)) if outputs else []
         taken: dict[Path, str] = {}
         for name, path in outputs.items():
             if (other := taken.setdefault(path.resolve(), name)) != name:

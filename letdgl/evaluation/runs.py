@@ -100,15 +100,14 @@ def evaluate(
 
 def compare(ours: Evaluation, other_run: Saved, *, device: str, precision: str) -> Comparison:
     """The other run reads the same pairs through its own recipe and corrections."""
-    cache = ours.cache
     if not ours.task.is_like(other_run.index.model.task):
         raise LetdglError(f"{other_run.folder} was trained for another task, so it cannot be compared.")
-    if cache.manifest.recipe_digest != other_run.recipe.digest:
-        pairs = list(cache.pairs())
-        cache = build_cache(
-            pairs, other_run.recipe, name="against", encoder=other_run.index.model.encoder, task=cache.task
-        )
-    other = scored(other_run, cache, other_run.scorer(device, precision), corrections_of(other_run))
+    other = scored(
+        other_run,
+        in_recipe_of(other_run, ours.cache),
+        other_run.scorer(device, precision),
+        corrections_of(other_run),
+    )
     gains = ours.is_right.astype(int) - other.is_right
     difference, interval = ours.task.difference(ours.labels, [ours.scores], [other.scores])
     return Comparison(
@@ -120,11 +119,20 @@ def compare(ours: Evaluation, other_run: Saved, *, device: str, precision: str) 
     )
 
 
+def in_recipe_of(run: Saved, cache: Cache) -> Cache:
+    """Gives a cache of the same pairs that the run can read."""
+    if cache.manifest.recipe_digest == run.recipe.digest:
+        return cache
+    pairs, encoder = list(cache.pairs()), run.index.model.encoder
+    return build_cache(pairs, run.recipe, name=cache.folder.resolve().name, encoder=encoder, task=cache.task)
+
+
 def scored(run: Saved, cache: Cache, model: Scorer, corrections: Corrections) -> Evaluation:
     model.corrections = corrections
     columns, task = [], model.config.task
-    with progress("Scoring", len(cache)) as advance:
-        for table in _as_corrected(cache, model).tables():
+    corpus = as_corrected(cache, model, task)
+    with progress("Scoring", len(corpus)) as advance:
+        for table in corpus.tables():
             coverage = table.share_of_words(table.graphs.senses_per_word() > 0)
             scores = model.probabilities(table, advance=advance)
             columns.append((task.labels(table.targets), scores, table.count(schema.TOKEN), coverage))
@@ -134,7 +142,7 @@ def scored(run: Saved, cache: Cache, model: Scorer, corrections: Corrections) ->
 
 def _with_explanations(evaluation: Evaluation, model: Scorer) -> Evaluation:
     rows, pairs = np.sort(evaluation.worst(EXPLAINED_MISTAKES)), list(evaluation.cache.pairs())
-    tables = _as_corrected(evaluation.cache, model).take(rows).tables()
+    tables = as_corrected(evaluation.cache, model).take(rows).tables()
     each_alone = (table.take([at]) for table in tables for at in range(len(table)))
     explanations = {}
     with progress("Explaining", len(rows)) as advance:
@@ -144,8 +152,8 @@ def _with_explanations(evaluation: Evaluation, model: Scorer) -> Evaluation:
     return replace(evaluation, explanations=explanations)
 
 
-def _as_corrected(cache: Cache, model: Scorer) -> Corpus:
-    corpus = Corpus.of([cache], model.config.task)
+def as_corrected(cache: Cache, model: Scorer, task: Task | None = None) -> Corpus:
+    corpus = Corpus.of([cache], task)
     return (
         corpus.mapped(Assembler(model.recipe, model.corrections).corrected) if model.corrections else corpus
     )

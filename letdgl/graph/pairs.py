@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 NO_ROW = -1
 Assemble = Callable[[Sequence[Sequence[str]]], Iterable[TextGraphs]]
 """Gives the graphs of each list of texts, in order."""
+Place = tuple[int, int]
+"""Where a text's graph lies: in which part, and in which row of it."""
 
 
 @dataclass(frozen=True)
@@ -79,28 +81,34 @@ def pair_tables(parts: Sequence[Sequence[Pair]], assemble: Assemble) -> Iterator
     """Yields a table for each part. A distinct text is assembled once, and kept for later parts."""
     parts_with: Counter[str] = Counter()
     new_texts = []
-    for texts in map(_distinct_texts, parts):
+    for texts in map(distinct_texts, parts):
         new_texts.append([text for text in texts if text not in parts_with])
         parts_with.update(texts.keys())
     assembled = iter(assemble([texts for texts in new_texts if texts]))
-    kept: list[TextGraphs] = []
-    place: dict[str, tuple[int, int]] = {}
-    for pairs, new in zip(parts, new_texts, strict=True):
-        texts = _distinct_texts(pairs)
-        earlier = sorted((place[text], text) for text in texts if text in place)
-        pieces = [
-            kept[number].take([row for (_, row), _ in found])
-            for number, found in groupby(earlier, key=lambda item: item[0][0])
-        ]
-        if new:
-            pieces.append(next(assembled))
-            recurring = [row for row, text in enumerate(new) if parts_with[text] > 1]
-            place |= {new[row]: (len(kept), index) for index, row in enumerate(recurring)}
-            kept.append(pieces[-1].take(recurring))
+    kept: dict[int, TextGraphs] = {}
+    place: dict[str, Place] = {}
+    for number, (pairs, new) in enumerate(zip(parts, new_texts, strict=True)):
+        texts, fresh = distinct_texts(pairs), next(assembled) if new else None
         # In the part's own order, so that its table does not depend on the parts before it.
-        joined = {text: row for row, text in enumerate([*(text for _, text in earlier), *new])}
-        graphs = TextGraphs.join(pieces).take([joined[text] for text in texts])
+        graphs = gathered(list(texts), place, kept, fresh)
+        if fresh is not None:
+            recurring = [row for row, text in enumerate(new) if parts_with[text] > 1]
+            place |= {new[row]: (number, index) for index, row in enumerate(recurring)}
+            kept[number] = fresh.take(recurring)
         yield PairTable.of(pairs, graphs, np.array([(texts[pair.a], texts[pair.b]) for pair in pairs]))
+
+
+def gathered(
+    texts: Sequence[str], place: Mapping[str, Place], parts: Mapping[int, TextGraphs], rest: TextGraphs | None
+) -> TextGraphs:
+    """Gives the graphs of distinct texts, in order. `rest` holds those that have no place among `parts`."""
+    known = sorted((place[text], at) for at, text in enumerate(texts) if text in place)
+    pieces = [
+        parts[number].take([row for (_, row), _ in found])
+        for number, found in groupby(known, key=lambda item: item[0][0])
+    ]
+    positions = [*(at for _, at in known), *(at for at, text in enumerate(texts) if text not in place)]
+    return TextGraphs.join(pieces if rest is None else [*pieces, rest]).take(np.argsort(positions))
 
 
 def warn_of_truncation(truncated: int, total: int, recipe: Recipe) -> None:
@@ -108,5 +116,6 @@ def warn_of_truncation(truncated: int, total: int, recipe: Recipe) -> None:
         log.warning("%d of %d pairs were truncated to %d tokens.", truncated, total, recipe.max_tokens)
 
 
-def _distinct_texts(pairs: Sequence[Pair]) -> dict[str, int]:
+def distinct_texts(pairs: Sequence[Pair]) -> dict[str, int]:
+    """Gives each text with its row among the graphs of these pairs' table."""
     return {text: row for row, text in enumerate(dict.fromkeys(text for pair in pairs for text in pair[:2]))}

@@ -15,6 +15,8 @@ from letdgl.graph.arrays import owners, starts_of
 from letdgl.graph.pairing import merged, side_by_side
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import TextGraphs, is_disputed
+from letdgl.text.words.differences import Difference, differences, wording
+from letdgl.text.words.values import values
 
 Senses = tuple[int, ...]
 """Indices into the lexicon's `sememe_sets`."""
@@ -74,6 +76,16 @@ class CachedLattices:
 
     def words_of(self, text: int) -> slice:
         return slice(self._first_word[text], self._first_word[text] + self.n_words[text])
+
+    def differences(self, pair: int) -> list[Difference]:
+        """Gives the stretches of whole words in which a pair's texts differ."""
+        sides = []
+        for text in self.members[pair].tolist():
+            columns = (each[self.words_of(text)].tolist() for each in (self.start, self.end, self.sources))
+            words = list(zip(*columns, strict=True))
+            read = self.recipe.normalise(self.texts[text][: max(end for _, end, _ in words)])
+            sides.append(wording(read, words, values(read)))
+        return differences(*sides)
 
     def _share_of_words(self, is_marked: np.ndarray) -> np.ndarray:
         """Gives each pair's share of marked words."""

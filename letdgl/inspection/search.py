@@ -13,7 +13,7 @@ from letdgl.inspection.survey import Survey
 from letdgl.text.normalise import normalise
 
 Only = Literal["conflicts", "duplicates", "truncated", "overlap"]
-Order = Literal["disagreement", "coverage", "length"]
+Order = Literal["disagreement", "coverage", "length", "suspicion"]
 FILTERS = {"conflicts": "conflict", "duplicates": "duplicate", "truncated": "truncated", "overlap": "overlap"}
 """The survey's column for each value of `--only`."""
 
@@ -34,7 +34,7 @@ class Search:
             holds = (any(wanted in normalise(text) for text in pairs[row][:2]) for row in rows.tolist())
             rows = rows[np.fromiter(holds, bool, len(rows))]
         if self.sort:
-            values = getattr(survey, self.sort)[rows]
+            values = survey.column(self.sort)[rows]
             return rows[np.argsort(values if self.sort == "coverage" else -values, kind="stable")]
         if self.only == "conflicts":  # the rows of one conflict come together
             return rows[np.argsort(survey.first_occurrence[rows], kind="stable")]
@@ -44,8 +44,9 @@ class Search:
         """Gives what made a pair come up, by the names of the survey's columns."""
         names: list[str] = [self.sort] if self.sort else []
         names += ["duplicate_of"] * (self.only in ("conflicts", "duplicates"))
+        names += ["suggested", "reason"] * (self.sort == "suspicion")
         names += ["overlap_with"] * bool(survey.other)
-        return {name: getattr(survey, name)[[row]].tolist()[0] for name in names}
+        return {name: survey.column(name)[[row]].tolist()[0] for name in names}
 
 
 def view_pairs(cache: Cache, indices: Iterable[int]) -> list[PairView]:

@@ -1,6 +1,7 @@
 """What is known of each of a cache's pairs and words. Nothing is read until it is asked for."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -35,12 +36,14 @@ class Survey:
     def __init__(self, cache: Cache, other: Cache | None = None) -> None:
         self.cache = cache
         self.other = other
+        self.added: dict[str, np.ndarray] = {}
+        """Columns that are computed elsewhere and on request, such as a review's `suspicion`."""
 
     def __reduce__(self) -> tuple[type["Survey"], tuple[Cache, Cache | None]]:
         return Survey, (self.cache, self.other)
 
-    def against(self, other: Cache) -> "Survey":
-        """Gives a survey with another `overlap`, which shares this one's lattices."""
+    def against(self, other: Cache | None) -> "Survey":
+        """Gives a survey with another `overlap` and no added columns, which shares this one's lattices."""
         survey = Survey(self.cache, other)
         survey.lattices = self.lattices
         return survey
@@ -117,8 +120,11 @@ class Survey:
     def disagreement(self) -> np.ndarray:
         return self.lattices.disagreement
 
-    def pair_table(self, rows: np.ndarray) -> dict[str, list[Any]]:
-        """Gives these pairs with all that is known of them, column by column."""
+    def column(self, name: str) -> np.ndarray:
+        return self.added[name] if name in self.added else getattr(self, name)
+
+    def pair_table(self, rows: np.ndarray, names: Sequence[str] | None = None) -> dict[str, list[Any]]:
+        """Gives these pairs column by column, with those `names` or else with all that is known of them."""
         pairs = [self.pairs[row] for row in rows.tolist()]
         own = {
             "pair": rows.tolist(),
@@ -126,8 +132,9 @@ class Survey:
             "text_b": [pair.b for pair in pairs],
             "label": [self.cache.task.as_written(pair.target) for pair in pairs],
         }
-        names = PAIR_COLUMNS + OVERLAP_COLUMNS * bool(self.other)
-        return own | {name: getattr(self, name)[rows].tolist() for name in names}
+        if names is None:
+            names = (*PAIR_COLUMNS, *OVERLAP_COLUMNS * bool(self.other), *self.added)
+        return own | {name: self.column(name)[rows].tolist() for name in names}
 
     def word_table(self) -> dict[str, Any]:
         """Gives each distinct word with its uses in all and by each source, and its senses."""

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from letdgl.errors import LetdglError
 from letdgl.lexicon.cleaning import cleaned, with_twins_joined
 from letdgl.lexicon.hownet.openhownet import ensure_hownet_file, has_hownet_file
 from letdgl.lexicon.lexicon import Entry, Lexicon
+from letdgl.lexicon.lone_sememes import warn_of_lone_sememes
 from letdgl.lexicon.vectors import read_vectors
 from letdgl.limits import MAX_JSON_DOCUMENT_BYTES
 from letdgl.storage.home import home
@@ -48,9 +49,17 @@ def load_lexicon(
     """Joins the senses of all sources. The vectors only name the indices of a sense_dict.json."""
     names = read_vectors(Path(sememe_vectors)).names if sememe_vectors else None
     # Users' files come first, so that a typing mistake is told before a long download.
-    read = (_entries(source, names) for source in sorted(sources, key=lambda source: source == OPENHOWNET))
-    entries = chain.from_iterable(cleaned(each, normalise) if cleaning >= 1 else each for each in read)
-    return Lexicon.of(with_twins_joined(list(entries)) if cleaning >= 2 else entries, normalise)
+    ordered = sorted(sources, key=lambda source: source == OPENHOWNET)
+    read = (_entries(source, names) for source in ordered)
+    parts = [list(cleaned(each, normalise) if cleaning >= 1 else each) for each in read]
+    entries = list(chain.from_iterable(parts))
+    if cleaning >= 2:
+        entries = with_twins_joined(entries)
+        joined = iter(entries)
+        warn_of_lone_sememes(
+            {source: list(islice(joined, len(part))) for source, part in zip(ordered, parts, strict=True)}
+        )
+    return Lexicon.of(entries, normalise)
 
 
 def fetched_lexicon() -> str:

@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import onnxruntime  # noqa: F401  importing it after usearch crashes the process
-from usearch.index import Index
 
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.pairs import PairTable
@@ -15,6 +13,7 @@ from letdgl.graph.texts import TextGraphs
 from letdgl.matching.grouping import Link, Original, merged_groups, originals_in
 from letdgl.models.scorer import Scorer
 from letdgl.progress import Advance, no_progress, progress
+from letdgl.text.neighbours import nearest_vectors
 
 TextOrPair = tuple[str, ...]
 _NEIGHBOURS = 4
@@ -87,7 +86,7 @@ class DuplicateSearch:
         if len(encoded.members) <= 4 * _NEIGHBOURS:
             return list(combinations(range(len(encoded.members)), 2))
         vectors = self._vectors(encoded)
-        found = _neighbours(vectors, vectors, _NEIGHBOURS + 1)
+        found = nearest_vectors(vectors, vectors, _NEIGHBOURS + 1)
         return sorted(
             {_link(row, other) for row, near in enumerate(found) for _, other in near if other != row}
         )
@@ -104,7 +103,7 @@ class DuplicateSearch:
                 vectors = self._vectors(both)
                 links = []
                 for row, near in enumerate(
-                    _neighbours(vectors[len(new) :], vectors[: len(new)], _NEIGHBOURS)
+                    nearest_vectors(vectors[len(new) :], vectors[: len(new)], _NEIGHBOURS)
                 ):
                     # Only those that are nearer than the earlier parts' neighbours are worth scoring.
                     candidates = nearest[row] + [(distance, start + other) for distance, other in near]
@@ -193,12 +192,3 @@ def _first_positions(rows: Sequence[TextOrPair]) -> dict[TextOrPair, int]:
 def _joined(first: _Encoded, second: _Encoded) -> _Encoded:
     members = np.concatenate([first.members, second.members + len(first.graphs)])
     return _Encoded(second.model, TextGraphs.join([first.graphs, second.graphs]), members)
-
-
-def _neighbours(vectors: np.ndarray, queries: np.ndarray, count: int) -> list[list[tuple[float, int]]]:
-    """Gives, for each query, the distance and the position of its nearest vectors."""
-    index = Index(ndim=vectors.shape[1], metric="cos", dtype="f32")
-    index.add(np.arange(len(vectors)), vectors, threads=1)  # several would give another index each time
-    found: Any = index.search(queries, count)
-    each = [found] if len(queries) == 1 else [found[row] for row in range(len(queries))]
-    return [list(zip(near.distances.tolist(), near.keys.tolist(), strict=True)) for near in each]

@@ -18,6 +18,7 @@ from letdgl.runtime.card import clear_card, is_our_card, set_card_aside, write_c
 from letdgl.runtime.devices import Runtime
 from letdgl.runtime.run_index import RunIndex
 from letdgl.runtime.sharing import rows_without_paths, without_paths
+from letdgl.runtime.trained_pairs import record_trained_pairs
 from letdgl.runtime.weights import read_weights, write_weights
 from letdgl.storage.files import digest, remove_partial_files, write_text
 from letdgl.storage.folders import FolderFormat
@@ -129,6 +130,8 @@ def save_as_finished(folder: Path, model: PairModel, training: TrainingConfig, *
     """Writes a finished run of no epochs. The caller holds the lock."""
     index = new_index(model, training, data_digest="").model_copy(update={"starts_trained": is_trained})
     start_run(folder, index, model)
+    if not is_trained:
+        record_trained_pairs(folder, [])
     save_weights(folder, model, index.best_epoch, index.threshold)
     write_card(folder, index, model.recipe)
     RUN_FORMAT.write_index(folder, index.model_copy(update={"finished": True}))

@@ -96,6 +96,16 @@ def label_text(cell: Cell, *, as_shown: bool = False) -> str:
     return "" if _NO_LABEL.fullmatch(text) else text
 
 
+def target_of(text: str, task: Task) -> float | None:
+    """Gives the target of a label that was typed for a file of this task, or None if it is none of its."""
+    if isinstance(task, Grades):
+        grade = parse_number(text)
+        return grade if grade is not None and (task.lowest or 0) <= grade <= (task.highest or 0) else None
+    if isinstance(task, Classes):
+        return next((at for at, name in enumerate(task.classes) if class_key(name) == class_key(text)), None)
+    return parse_match(text)
+
+
 def _typed_labels(table: Table, column: int, *, as_shown: bool) -> list[str]:
     cells = [None if row.fault else row.cells[column] for row in table.rows]
     plain = {cell: label_text(cell) for cell in {cell for cell in cells if type(cell) is str}}

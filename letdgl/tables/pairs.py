@@ -7,7 +7,14 @@ from typing import NamedTuple
 
 from letdgl.errors import LetdglError
 from letdgl.tables.bad_rows import HasToken, good_rows, text_fault
-from letdgl.tables.columns import PAIR_FLAG, split_columns_flag, text_column, two_text_columns
+from letdgl.tables.columns import (
+    PAIR_FLAG,
+    Kind,
+    column_kind,
+    split_columns_flag,
+    text_column,
+    two_text_columns,
+)
 from letdgl.tables.formats import column_names as names
 from letdgl.tables.formats.cells import (
     Cell,
@@ -20,7 +27,7 @@ from letdgl.tables.formats.cells import (
     parse_label,
 )
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source, read_table
-from letdgl.tables.headers import open_table
+from letdgl.tables.headers import find_header, open_table
 from letdgl.tables.label_column import label_column
 from letdgl.tables.labels import has_labels, read_labels
 from letdgl.tasks.base import Task
@@ -52,6 +59,7 @@ class PairFile:
     header: list[str]
     rows: list[list[Cell]]  # bad rows included; each is as long as the header
     task: Task = MATCH
+    columns: tuple[int, int, int | None] = (0, 1, 2)  # of the texts and of the label
 
 
 def read_pairs(
@@ -98,7 +106,7 @@ def read_pairs(
     good = good_rows(table, faults, skip=options.skip_bad_rows)
     pairs = [Pair(cell_text(rows[at][a]), cell_text(rows[at][b]), targets[at], at) for at in good]
     roles = {a: "text_a", b: "text_b"} | ({} if column is None else {column: "label"})
-    return PairFile(pairs, table.names(roles), rows, task)
+    return PairFile(pairs, table.names(roles), rows, task, (a, b, column))
 
 
 def _unfold_columns(table: Table) -> Table:
@@ -152,6 +160,15 @@ def holds_pairs(source: Source, options: ReadOptions = DEFAULT_OPTIONS) -> bool:
         return True
     are_labelled = [len(texts) > 2 and _count_worded(texts) == 2 and holds_label(texts) for texts in top]
     return 2 * sum(are_labelled) > len(top) and not any(map(names.is_known_name, top[0]))
+
+
+def holds_two_texts(source: Source, options: ReadOptions = DEFAULT_OPTIONS) -> bool:
+    """Tells unlabelled pairs from a list of texts, which may have their answers beside them."""
+    if options.columns or holds_pairs(source, options):
+        return holds_pairs(source, options)
+    table = find_header(read_table(source, options, n_texts=1, max_lines=_TOP_ROWS), [], 1, "texts")
+    n_texts = sum(column_kind(table, at) == Kind.TEXT for at in range(table.width))
+    return n_texts > 1 and not table.named(names.ANSWER)
 
 
 def _names_pairs(table: Table) -> bool:

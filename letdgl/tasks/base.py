@@ -64,6 +64,10 @@ class Task(BaseModel):
     @abstractmethod
     def as_written(self, target: float | None) -> Label: ...
 
+    def label_names(self) -> list[str]:
+        """Gives the labels that a person may choose from. Grades have no such list."""
+        return []
+
     def describe(self, label: Label) -> str:
         return "no label" if label is None else f"label {label}"
 

@@ -56,6 +56,9 @@ class Classes(Task):
     def as_written(self, target: float | None) -> Label:
         return None if target is None or np.isnan(target) else self.classes[int(target)]
 
+    def label_names(self) -> list[str]:
+        return list(self.classes)
+
     @property
     def n_outputs(self) -> int:
         return len(self.classes)

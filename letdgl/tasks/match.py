@@ -27,6 +27,9 @@ class Match(Task):
     def as_written(self, target: float | None) -> Label:
         return None if target is None or np.isnan(target) else int(target >= 0.5)
 
+    def label_names(self) -> list[str]:
+        return ["0", "1"]
+
     def describe(self, label: Label) -> str:
         return super().describe(label) + ("" if label is None else " (same)" if label else " (different)")
 

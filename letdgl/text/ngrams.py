@@ -85,6 +85,11 @@ def ngrams(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate([owners, owners[1:][is_pair]]), np.concatenate([codes, pairs])
 
 
+def is_character(grams: np.ndarray) -> np.ndarray:
+    """Tells which numbers of `ngrams` are single characters' code points."""
+    return grams < _CODE_POINTS
+
+
 def _counted(owners: np.ndarray, grams: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Gives each text's distinct n-grams, with how often it has them."""
     distinct, numbers = np.unique(grams, return_inverse=True)

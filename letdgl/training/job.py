@@ -24,6 +24,7 @@ from letdgl.runtime.run import CHECKPOINT, RUN_FORMAT, WEIGHTS, Run
 from letdgl.runtime.run_index import DataRecord, RunIndex
 from letdgl.runtime.saved import load_corrections
 from letdgl.runtime.sharing import without_paths
+from letdgl.runtime.trained_pairs import record_trained_pairs
 from letdgl.storage.encoders import shared_name
 from letdgl.storage.files import remove_partial_files
 from letdgl.storage.folders import locked
@@ -119,6 +120,9 @@ def train(job: Job) -> RunIndex:
             remove_partial_files(job.out)
         elif world.is_writer:
             runs.start_run(job.out, index, model)
+            record_trained_pairs(
+                job.out, data.train.pairs(), list(filter(None, (job.init_from, job.teacher)))
+            )
         if not resumed:
             loop.start(earlier.index.threshold if earlier else index.threshold)
         return loop.run()

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from letdgl.errors import LetdglError
+from letdgl.tables.decisions import DECISION, check_unfilled, typed_in
 from letdgl.tables.formats import column_names as names
 from letdgl.tables.formats.cells import Row, Table, cell_text, cell_value, shorten
-from letdgl.tables.formats.overwriting import has_content, refuse_lost_columns
+from letdgl.tables.formats.overwriting import refuse_lost_columns
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source
 from letdgl.tables.formats.writing import write_table
 from letdgl.tables.headers import open_table
@@ -25,7 +25,6 @@ _HEADER = (
     "新问题 new question",
     "新答案 new answer",
 )
-_DECISION = re.compile("决定(?:decision)?|decision")
 _NEW_QUESTION, _NEW_ANSWER = (
     re.compile("新问题(?:newquestion)?|newquestion"),
     re.compile("新答案(?:newanswer)?|newanswer"),
@@ -37,20 +36,12 @@ _SHOWN_ANSWER = 120
 
 
 def check_replaceable(path: Path, snapshot: Snapshot) -> None:
-    """A new review must not replace one whose decisions have not been learnt, nor any other table."""
-    if not has_content(path):
-        return
-    table, _ = open_table(path, DEFAULT_OPTIONS, "", n_texts=1, contents="messages")
-    if not table.named(_DECISION):
-        raise LetdglError(f"{path} is not a review, so it is left as it is. Give another --out.")
+    def is_learnt(table: Table, row: Row) -> bool:
+        return bool(snapshot.message_like(snapshot.key(typed_in(row, table.named(names.MESSAGE)))))
+
+    remedy = "They are not learnt. Run `letdgl faq learn`, or give another --out."
+    check_unfilled(path, remedy, also=_NEW_ANSWER, is_spent=is_learnt)
     refuse_lost_columns(path, _HEADER)
-    filled = (
-        row for row in table.rows if any(_cell(row, [at]) for at in table.named(_DECISION, _NEW_ANSWER))
-    )
-    if not all(snapshot.message_like(snapshot.key(_cell(row, table.named(names.MESSAGE)))) for row in filled):
-        raise LetdglError(
-            f"{path} holds decisions that are not learnt. Run `letdgl faq learn`, or give another --out."
-        )
 
 
 def write_review(path: Path, messages: Sequence[ReviewItem]) -> None:
@@ -67,7 +58,7 @@ def write_review(path: Path, messages: Sequence[ReviewItem]) -> None:
 
 
 def is_review(names_of_columns: Sequence[str]) -> bool:
-    return any(names.has_name(name, _DECISION) for name in names_of_columns) and any(
+    return any(names.has_name(name, DECISION) for name in names_of_columns) and any(
         names.has_name(name, *_SUGGESTIONS) for name in names_of_columns
     )
 
@@ -79,15 +70,15 @@ def read_decisions(
     table, given = open_table(source, options, "--columns MESSAGE,DECISION", n_texts=1, contents="decisions")
     message, decision = given or _find_columns(table)
     wordings = set(snapshot.wordings)
-    if table.named(names.SIMILAR) or 2 * sum(_cell(row, [message]) in wordings for row in table.rows) > len(
-        table.rows
-    ):
+    if table.named(names.SIMILAR) or 2 * sum(
+        typed_in(row, [message]) in wordings for row in table.rows
+    ) > len(table.rows):
         raise Fault("is_faq", f"{table.source} is an FAQ sheet, and no review. `letdgl faq build` takes it.")
     decisions, faults = [], []
     for row in table.rows:
         try:
             if found := _decision_in(table, row, decision, snapshot):
-                decisions.append(found._replace(text=_cell(row, [message]), place=row.place))
+                decisions.append(found._replace(text=typed_in(row, [message]), place=row.place))
         except Fault as fault:
             faults.append((row.place, fault))
     refuse_rows(faults)
@@ -98,7 +89,7 @@ def _decision_in(table: Table, row: Row, column: int, snapshot: Snapshot) -> Dec
     if row.fault:
         raise Fault("unreadable", f"It {row.fault}.")
     written, question, answer = (
-        _cell(row, at) for at in ([column], table.named(_NEW_QUESTION), table.named(_NEW_ANSWER))
+        typed_in(row, at) for at in ([column], table.named(_NEW_QUESTION), table.named(_NEW_ANSWER))
     )
     if answer or question:
         if written or not answer:
@@ -111,7 +102,7 @@ def _decision_in(table: Table, row: Row, column: int, snapshot: Snapshot) -> Dec
         return Decision("", None) if written else None
     if table.named(*_SUGGESTIONS) and re.fullmatch(r"\d+(?:\.0*)?", typed):
         number = int(float(typed))
-        written = _cell(row, table.named(_SUGGESTIONS[number - 1])) if 1 <= number <= SUGGESTIONS else ""
+        written = typed_in(row, table.named(_SUGGESTIONS[number - 1])) if 1 <= number <= SUGGESTIONS else ""
         if not written:
             message = (
                 f"There is no suggestion {number}. For a message that no entry covers, write 无 or none."
@@ -139,7 +130,7 @@ def _decision_in(table: Table, row: Row, column: int, snapshot: Snapshot) -> Dec
 
 def _find_columns(table: Table) -> list[int]:
     message = next(filter(None, map(table.best_named, (names.MESSAGE, *names.QUESTIONS))), [])
-    decision = table.named(_DECISION) or table.named(names.ANSWER)
+    decision = table.named(DECISION) or table.named(names.ANSWER)
     if len(message) == len(decision) == 1:
         return message + decision
     if table.header is None and table.width == 2:
@@ -149,7 +140,3 @@ def _find_columns(table: Table) -> list[int]:
         f"{table.source}: cannot tell which columns hold the messages and the decisions. Give the sheet "
         "that `letdgl faq review --out` wrote, or choose with --columns MESSAGE,DECISION.",
     )
-
-
-def _cell(row: Row, columns: Sequence[int]) -> str:
-    return cell_text(row.cells[columns[0]]).replace("\r\n", "\n").strip() if columns else ""

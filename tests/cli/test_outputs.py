@@ -7,12 +7,14 @@ import pytest
 from openpyxl.comments import Comment
 
 from letdgl.cli import make_app
-from letdgl.cli.outputs import FolderOutput, outputs_of
+from letdgl.cli.outputs import FolderOutput, Output, marked
 from tests.support.samples import DEMO, FAQ_DEMO, INPUTS, ROOT, folder_content, workbook
 
 # What each command is given, beside its outputs.
 ARGUMENTS = {
     "inspect": ["cache", "--find", "怎么"],
+    "review": ["cache", "--count", 5],
+    "relabel": ["pairs.tsv", "sheet.tsv"],
     "counterfactuals": ["cache", "--count", 5, "--overwrite"],
     "eval": ["run", "cache"],
     "predict": ["run", "cache"],
@@ -38,7 +40,7 @@ def commands(app=None, prefix=""):
 FILE_OUTPUTS = [
     (name, flag)
     for name, command in commands()
-    for flag, kind in outputs_of(command.callback).items()
+    for flag, kind in marked(command.callback, Output).items()
     if not isinstance(kind, FolderOutput)
 ]
 
@@ -56,6 +58,7 @@ def _files(cli, aligned_run, recipe_flags, index):
     Path("run").symlink_to(aligned_run)
     Path("index").symlink_to(index)
     Path("words.tsv").write_text("退款\tsame\t退钱\n")
+    Path("sheet.tsv").write_text("text_a\ttext_b\tdecision\n退款\t退钱\t1\n")
     shutil.copy(FAQ_DEMO / "queries.tsv", "queries.tsv")
     shutil.copy(DEMO / "train.tsv", "other.tsv")
     cli("build", shutil.copy(DEMO / "dev.tsv", "pairs.tsv"), *recipe_flags, "--out", "cache").ok()
@@ -63,7 +66,7 @@ def _files(cli, aligned_run, recipe_flags, index):
 
 def test_every_path_of_every_command_is_a_guarded_output_or_an_input():
     for name, command in commands():
-        outputs = outputs_of(command.callback)
+        outputs = marked(command.callback, Output)
         for flag, each in inspect.signature(command.callback).parameters.items():
             if "pathlib.Path" in str(each.annotation) and flag not in outputs:
                 option = each.annotation.__metadata__[0]
@@ -79,8 +82,8 @@ def test_an_output_replaces_only_its_own_earlier_one(cli, command, flag):
     shutil.copy(INPUTS / "faq" / "two-tabs.xlsx", "tabs.xlsx")
     before = folder_content(".")
     targets = ["pairs.tsv", "link.tsv", "queries.tsv", "words.tsv", "tabs.xlsx", "cache/manifest.json"]
-    # A cleaned table has the columns of any other pair file.
-    for target in targets + ["other.tsv"] * (flag != "cleaned"):
+    # A cleaned or relabelled table has the columns of any other pair file.
+    for target in targets + ["other.tsv"] * (flag != "cleaned" and command != "relabel"):
         cli(*arguments, target).refusal()
     assert folder_content(".") == before
     Path(own).touch()

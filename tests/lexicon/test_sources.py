@@ -95,3 +95,18 @@ def test_the_aligned_model_takes_the_authors_sense_dict(cli, tiny_encoder):
     Path("vec.txt").unlink()
     (word,) = cli("explain", "run", "苹果", "电脑", "--json").json()["a"]["words"]
     assert sorted(word["senses"]) == [["水果"], ["电脑"]]
+
+
+def test_a_sememe_that_no_other_source_has_is_named_once_with_the_nearest(caplog):
+    known = {"钱": [["货币"]], "借": [["借入"]], "可乐": [["饮品", "特定牌子"]]}
+    own = {"花呗": [["借入", "钱", "特定品牌"]], "借呗": [["借入", "钱"]]}
+    for name, words in (("known.jsonl", known), ("own.jsonl", own)):
+        Path(name).write_text(
+            "\n".join(json.dumps({"word": word, "senses": each}) for word, each in words.items())
+        )
+    load_lexicon(["own.jsonl"])
+    load_lexicon(["own.jsonl", "known.jsonl"])
+    assert caplog.messages == [
+        "own.jsonl: no other lexicon has the sememe 钱. The nearest known: 货币.",
+        "own.jsonl: no other lexicon has the sememe 特定品牌. The nearest known: 特定牌子.",
+    ]

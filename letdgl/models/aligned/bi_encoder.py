@@ -109,11 +109,15 @@ class BiEncoder(Scorer):
         return explain(self, pair, typed, threshold)
 
     def word_vectors(self, words: Sequence[str]) -> np.ndarray:
+        return self.unit_vectors(words, _TOKENS_OF_A_WORD)
+
+    def unit_vectors(self, texts: Sequence[str], most_tokens: int) -> np.ndarray:
+        """Gives the encoder's vector for each normalised text."""
         tokenizer = self.recipe.tokenizer
-        # A word that gives no token is read as the padding token.
+        # A text that gives no token is read as the padding token.
         ids = [
-            [token.id for token in tokenizer.tokenize(word)[:_TOKENS_OF_A_WORD]] or [tokenizer.template.pad]
-            for word in words
+            [token.id for token in tokenizer.tokenize(text)[:most_tokens]] or [tokenizer.template.pad]
+            for text in texts
         ]
         states = self.encode_apart(np.concatenate(ids), np.array([len(each) for each in ids]))
         vectors = np.stack([each.vector for each in states])

@@ -70,6 +70,8 @@ def pack(survey: Survey, rows: np.ndarray, additions: Additions) -> dict[str, tu
         "length": PairColumn("Longest first", -lattices.length),
         "shared": PairColumn("Most shared characters first", -survey.shared_characters[rows]),
     }
+    if "suspicion" in survey.added:
+        orders["suspicion"] = PairColumn("Most doubted label first", -survey.added["suspicion"][rows])
     task, targets = survey.cache.task, np.array([survey.pairs[row].target for row in rows.tolist()], float)
     distinct, label = np.unique(targets, return_inverse=True)
     labels = list(map(task.as_written, distinct))
@@ -93,6 +95,13 @@ def pack(survey: Survey, rows: np.ndarray, additions: Additions) -> dict[str, tu
     }
     if survey.other:
         parts["overlap_with"] = np.ma.filled(survey.overlap_with[rows], -1).astype(np.int32)
+    if "reason" in survey.added:
+        doubts = zip(
+            rows.tolist(), survey.added["suggested"][rows], survey.added["reason"][rows], strict=True
+        )
+        parts["reasons"] = {
+            row: f"The judge suggests {label}. {reason}" for row, label, reason in doubts if reason
+        }
     if additions.tag:
         parts["tags"] = list(map(additions.tag, rows.tolist()))
     return {name: _packed(part) for name, part in parts.items()}

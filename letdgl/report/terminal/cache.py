@@ -24,6 +24,9 @@ _NOTES = {
     "disagreement": "The segmenters disagree on {:.0%} of its words.",
     "coverage": "{:.0%} of its words have a sense.",
     "length": "It has {} tokens.",
+    "suspicion": "Its label has a suspicion of {:.2f}.",
+    "suggested": "The judge suggests {}.",
+    "reason": "{}",
 }
 _HEIGHTS = " ▁▂▃▄▅▆▇█"
 

@@ -35,6 +35,18 @@ class NamedNumber(str):
     number: int
 
 
+class Marked(str):
+    """A text with stretches that a workbook shows in colour."""
+
+    spans: list[tuple[int, int]]
+
+    @classmethod
+    def at(cls, text: str, spans: Iterable[tuple[int, int]]) -> "Marked":
+        marked = cls(text)
+        marked.spans = [(start, end) for start, end in spans if start < end]
+        return marked
+
+
 class Row(NamedTuple):
     place: Hashable  # how the user finds it: a line number, a spreadsheet row, a DataFrame's index
     cells: list[Cell]

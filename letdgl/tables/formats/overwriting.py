@@ -16,7 +16,7 @@ _NEVER_WRITTEN = {
     "pictures or charts": re.compile(r"xl/(?:media|charts)/.+"),
 }
 # Our commands add these only for some pairs, classes or flags.
-_OCCASIONAL_COLUMN = re.compile("(?:truncated|overlap|score_).*")
+_OCCASIONAL_COLUMN = re.compile("(?:truncated|overlap|score_).*|suspicion|suggested|reason")
 
 
 def has_content(path: Path) -> bool:

@@ -6,7 +6,7 @@ import io
 import json
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from rich.cells import cell_len
 
 from letdgl.errors import LetdglError
 from letdgl.storage.files import replacing, write_text
-from letdgl.tables.formats.cells import Cell, cell_text, encodable
+from letdgl.tables.formats.cells import Cell, Marked, cell_text, encodable
 from letdgl.tables.formats.column_names import distinct_names
 from letdgl.tables.formats.delimited import needs_apostrophe
 from letdgl.tables.formats.lines import BOM
@@ -28,6 +28,7 @@ _SPLITS_A_ROW = re.compile(f"[\t\r\n{BOM}]")
 # XML cannot hold these, so Excel writes them as _x000D_ and the like. openpyxl leaves that to us.
 _TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _MAX_CELL_CHARACTERS = 32_767
+_MARK_COLOUR, _LONGEST_LIST = "FFC00000", 255
 _ROWS_FOR_WIDTHS, _WIDEST_COLUMN = 200, 44
 _EXCEL_WHOLE_NUMBERS = 10**15  # Excel keeps 15 digits
 
@@ -40,12 +41,18 @@ def check_table_path(path: Path) -> None:
         raise LetdglError(f"Cannot write {path}: it is a folder.")
 
 
-def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-    """Write the format that the extension names, atomically."""
+def write_table(
+    path: Path,
+    header: Sequence[str],
+    rows: Iterable[Sequence[Cell]],
+    *,
+    choices: Mapping[str, Sequence[str]] | None = None,
+) -> None:
+    """Writes the format that the extension names, atomically. A workbook's columns offer the `choices`."""
     check_table_path(path)
     suffix = path.suffix.lower()
     if suffix == ".xlsx":
-        _write_xlsx(path, [[_sheet_value(cell) for cell in row] for row in (header, *rows)])
+        _write_xlsx(path, [[_sheet_value(cell) for cell in row] for row in (header, *rows)], choices or {})
     elif suffix == ".parquet":
         write_parquet(path, distinct_names(list(header)), [list(map(_plain_value, row)) for row in rows])
     elif suffix == ".jsonl":
@@ -88,7 +95,7 @@ def _format_jsonl(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
     )
 
 
-def _write_xlsx(path: Path, rows: list[list[Cell]]) -> None:
+def _write_xlsx(path: Path, rows: list[list[Cell]], choices: Mapping[str, Sequence[str]]) -> None:
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Alignment
@@ -103,7 +110,7 @@ def _write_xlsx(path: Path, rows: list[list[Cell]]) -> None:
             return cell
         if not isinstance(value, str):
             return value
-        cell = WriteOnlyCell(sheet, _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", value))
+        cell = WriteOnlyCell(sheet, _rich_text(value) if isinstance(value, Marked) else _escaped(value))
         cell.data_type = "s"  # or openpyxl makes =1+1 a formula and #N/A an error
         cell.alignment = wrapped
         return cell
@@ -121,13 +128,57 @@ def _write_xlsx(path: Path, rows: list[list[Cell]]) -> None:
         for number, cells in enumerate(zip_longest(*rows[:_ROWS_FOR_WIDTHS]), 1):
             width = max(cell_len(line) for cell in cells for line in cell_text(cell)[:200].split("\n"))
             sheet.column_dimensions[get_column_letter(number)].width = min(max(width + 2, 10), _WIDEST_COLUMN)
+            if choices.get(cells[0]):
+                sheet.data_validations.append(_list_of(choices[cells[0]], number, len(rows)))
+        if choices:
+            sheet.auto_filter.ref = f"A1:{get_column_letter(len(rows[0]))}{len(rows)}"
         for row in rows:
             sheet.append([sheet_cell(value) for value in row])
         workbook.save(file)
 
 
+def _escaped(text: str) -> str:
+    return _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+
+
+def _rich_text(text: Marked) -> Any:
+    """Excel calls a file damaged whose run is only spaces, so a space joins the run before it."""
+    from openpyxl.cell.rich_text import CellRichText, TextBlock
+    from openpyxl.cell.text import InlineFont
+
+    if _escaped(text) != text or not text.spans:
+        return _escaped(text)
+    is_marked = [any(start <= at < end for start, end in text.spans) for at in range(len(text))]
+    runs: list[tuple[bool, str]] = []
+    for mark, letter in zip(is_marked, text, strict=True):
+        if runs and (letter.isspace() or runs[-1][0] == mark):
+            runs[-1] = runs[-1][0], runs[-1][1] + letter
+        elif runs and runs[-1][1].isspace():
+            runs[-1] = mark, runs[-1][1] + letter
+        else:
+            runs.append((mark, letter))
+    return CellRichText(
+        [TextBlock(InlineFont(b=True, color=_MARK_COLOUR), run) if mark else run for mark, run in runs]
+    )
+
+
+def _list_of(choices: Sequence[str], column: int, n_rows: int) -> Any:
+    """A list that opens in each cell, and lets anything else be typed. It is a formula of limited length."""
+    from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    plain = [each for each in choices if not re.search('[,"]', each) and not needs_apostrophe(each)]
+    listed = f"{','.join(map(_escaped, plain))},"[:_LONGEST_LIST].rpartition(",")[0]
+    letter = get_column_letter(column)
+    return DataValidation(
+        "list", formula1=f'"{listed}"', allow_blank=True, sqref=f"{letter}2:{letter}{n_rows}"
+    )
+
+
 def _sheet_value(cell: Cell) -> Cell:
     """Gives the cell itself if Excel has its type, or else its text."""
+    if isinstance(cell, Marked) and encodable(cell) == cell:
+        return cell
     cell = _plain_value(cell)
     is_number = isinstance(cell, float | Formatted) or (
         isinstance(cell, int) and abs(cell) < _EXCEL_WHOLE_NUMBERS

@@ -20,7 +20,8 @@ export function pairCard(store, at, view, wordTest) {
       lattice(words, { edges, describe, panel, unread: rest > 0 && `… ${rest.toLocaleString("en")} more` })];
   });
   const title = el("h3", link("a", { pair: number }, `Pair ${number}`), link(label === "1" ? "a.tag.good" : "a.tag", { label }, visible(labelName)), tags(store, at, view));
-  return el("article.card.pair", { id: `pair-${number}` }, title, explained && el("ul.why", explained.why.map((line) => el("li", visible(line)))), sides);
+  const why = [...(explained?.why ?? []), store.reasons?.[number]].filter(Boolean);
+  return el("article.card.pair", { id: `pair-${number}` }, title, why.length > 0 && el("ul.why", why.map((line) => el("li", visible(line)))), sides);
 }
 
 function annotationsOf(word, words) {
@@ -31,7 +32,7 @@ function annotationsOf(word, words) {
 function tags(store, at, view) {
   const first = store.first_occurrence[at], has = (mark) => Boolean(store[`mark:${mark}`]?.[at]);
   const value = Math.abs(store[`order:${view.sort}`]?.[at]), share = `${Math.round(100 * value)}%`;
-  const sorted = { disagreement: `${share} of words disputed`, coverage: `${share} of words have a sense`, shared: `${share} of characters shared`, length: `${value} tokens` };
+  const sorted = { disagreement: `${share} of words disputed`, coverage: `${share} of words have a sense`, shared: `${share} of characters shared`, length: `${value} tokens`, suspicion: `suspicion ${value.toFixed(2)}` };
   return [
     store.tags && el("span.tag.bad", visible(store.tags[at])),
     has("conflicts") && link("a.tag.bad", { copies: first }, "conflicting labels"),
