@@ -183,7 +183,8 @@ class _Build:
         if earlier.task != self._task or [record] != earlier.manifest.shards[shard : shard + 1]:
             return False
         for name in (graph_file(shard), texts_file(shard), _receipt_file(shard)):
-            write_bytes(self.folder / name, (earlier.folder / name).read_bytes())
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(earlier.folder / name, self.folder / name)
         return True
 
     def _is_finished(self, shard: int) -> bool:

@@ -17,7 +17,8 @@ _MEANINGFUL_PUNCTUATION, _IDLE_SYMBOLS = "%％‰#", "~～"
 
 def pair_keys(pairs: Sequence[Pair], normalise: Normalise) -> np.ndarray:
     """Gives equal numbers to pairs that differ only in order, normalisation, punctuation or spaces."""
-    keys = ("\n".join(sorted(_text_key(normalise(text)) for text in pair[:2])) for pair in pairs)
+    key_of = {text: _text_key(normalise(text)) for text in {text for pair in pairs for text in pair[:2]}}
+    keys = ("\n".join(sorted((key_of[pair.a], key_of[pair.b]))) for pair in pairs)
     digests = (blake2b(key.encode(errors="surrogatepass"), digest_size=8).digest() for key in keys)
     return np.frombuffer(b"".join(digests), "<i8")
 
