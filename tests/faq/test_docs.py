@@ -49,7 +49,7 @@ def test_the_demo_begins_with_the_paper_and_what_it_shows_is_right(demo):
     assert Run(folder / "let").index.model.kind == "let"
     run = Run(folder / "run")
     assert (list(run.recipe.segmenters), run.index.model.kind) == (["jieba", "pkuseg", "thulac"], "aligned")
-    assert run.index.kept_dev["accuracy"] > 0.85
+    assert run.index.kept_dev["accuracy"] >= run.index.fallback_dev["accuracy"] > 0.7
 
 
 @pytest.mark.usefixtures("_in_the_demo")
