@@ -103,7 +103,11 @@ class GraphDataset(DGLDataset):
 
             survey.added = find_suspects(survey).columns()
         frame = DataFrame(survey.pair_table(self._rows)).set_index("pair")
-        numbered = ["duplicate_of", "overlap_with", *["label", "suggested"] * self.task.tells_matches]
+        numbered = [
+            "duplicate_of",
+            "overlap_with",
+            *["label", "suggested", "overlap_label"] * self.task.tells_matches,
+        ]
         return frame.astype({name: "Int64" for name in numbered if name in frame})
 
     def words(self) -> "DataFrame":

@@ -17,7 +17,7 @@ _MEANINGFUL_PUNCTUATION, _IDLE_SYMBOLS = "%％‰#", "~～"
 
 def pair_keys(pairs: Sequence[Pair], normalise: Normalise) -> np.ndarray:
     """Gives equal numbers to pairs that differ only in order, normalisation, punctuation or spaces."""
-    key_of = {text: _text_key(normalise(text)) for text in {text for pair in pairs for text in pair[:2]}}
+    key_of = {text: text_key(normalise(text)) for text in {text for pair in pairs for text in pair[:2]}}
     keys = ("\n".join(sorted((key_of[pair.a], key_of[pair.b]))) for pair in pairs)
     digests = (blake2b(key.encode(errors="surrogatepass"), digest_size=8).digest() for key in keys)
     return np.frombuffer(b"".join(digests), "<i8")
@@ -53,7 +53,9 @@ def accuracy_of_best_cut(values: np.ndarray, labels: np.ndarray) -> float:
     return float(((labels == 1).sum() + max(gains.max(), 0)) / len(labels))
 
 
-def _text_key(text: str) -> str:
+def text_key(text: str) -> str:
+    """Gives a normalised text without the marks that carry no meaning. `store.js` does the same."""
+
     def kept(run: re.Match[str]) -> str:
         before, after = text[max(run.start() - 1, 0) : run.start()], text[run.end() : run.end() + 1]
         if after.isdigit() and (before.isdigit() or run[0] == "-"):  # as in 1.5 and -5

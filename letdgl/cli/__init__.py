@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from letdgl.cli import duplicates, experiments, graphs, inspecting, models, review, serve, training
+from letdgl.cli import duplicates, experiments, graphs, inspecting, models, review, serve, threshold, training
 from letdgl.cli.application import Application
 from letdgl.cli.flags import with_code
 from letdgl.cli.outputs import guarded
@@ -32,6 +32,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "configs": experiments.show_configs,
     "eval": models.evaluate,
     "predict": models.predict,
+    "threshold": threshold.threshold,
     "rank": models.rank,
     "explain": models.explain,
     "duplicates": duplicates.duplicates,

@@ -79,6 +79,7 @@ def experiment(
         log.info("Variant %d of %d: %s", number, len(variants), name)
         for own, seeds in zip(outcomes, zip(*map(work.outcomes, configs), strict=True), strict=True):
             own[name] = seeds
+    log.info("`letdgl eval` gives these figures with --precision %s.", work.runtime.precision)
     if format == "csv":
         print(formats.comma_separated(reports.number_table(reported, outcomes)))
         return

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from typer import Argument, BadParameter, Option
 
 from letdgl.cli.flags import Json, print_json
-from letdgl.cli.outputs import Html, PageOutput, TableOutput, put_table
+from letdgl.cli.outputs import Html, PageOutput, TableOutput, put_columns
 
 log = logging.getLogger(__name__)
 _PAIRS_IN_TERMINAL = 5
@@ -38,6 +38,11 @@ def inspect(
         Path | None,
         Option(metavar="FILE", help="Write the pairs as a table."),
         TableOutput(("pair", "duplicate_of")),
+    ] = None,
+    vocabulary: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write all words as a table, the commonest first."),
+        TableOutput(("word", "n_senses")),
     ] = None,
     svg: Annotated[
         Path | None,
@@ -101,8 +106,9 @@ def inspect(
     if html:
         write_cache_page(html, survey, findings, rows[:limit], search if shows_pairs else None)
     if out:
-        columns = survey.pair_table(rows[:limit])
-        put_table(out, list(columns), list(map(list, zip(*columns.values(), strict=True))))
+        put_columns(out, survey.pair_table(rows[:limit]))
+    if vocabulary:
+        put_columns(vocabulary, survey.word_sheet())
     if svg:
         write_figure(svg, views[0], cache.task)
         log.info("Wrote %s, of pair %d.", svg, views[0].index)

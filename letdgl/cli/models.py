@@ -16,11 +16,11 @@ from letdgl.cli.flags import (
     print_json,
     with_groups,
 )
-from letdgl.cli.outputs import TABLE_FILE, FolderOutput, Html, TableOutput, put_table
+from letdgl.cli.outputs import TABLE_FILE, FolderOutput, Html, TableOutput, put_columns, put_table
 from letdgl.errors import LetdglError
 
 log = logging.getLogger(__name__)
-Threshold = Annotated[float | None, Option(min=0, max=1, help="Default: the run's, chosen on dev.")]
+Threshold = Annotated[float | None, Option(min=0, max=1, help="Default: the run's.")]
 
 
 @with_groups
@@ -31,6 +31,12 @@ def evaluate(
     *,
     json: Json = False,
     html: Html = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write the mistakes as a table."),
+        TableOutput(("pair", "kind", "differing")),
+    ] = None,
+    threshold: Threshold = None,
     against: Annotated[
         Path | None, Option(metavar="RUN", callback=found_run, help="Compare with this run, pair by pair.")
     ] = None,
@@ -43,7 +49,10 @@ def evaluate(
 ) -> None:
     """Measure a run on labelled pairs."""
     from letdgl.evaluation import runs as evaluation
+    from letdgl.evaluation.comparisons import compare
     from letdgl.evaluation.groups import groups_by
+    from letdgl.evaluation.mistakes import mistake_table
+    from letdgl.inspection.survey import Survey
     from letdgl.report.pages import evaluation as evaluation_page
     from letdgl.report.terminal import results as terminal_results
     from letdgl.runtime.saved import open_saved
@@ -51,17 +60,21 @@ def evaluate(
     ours, other = open_saved(run), open_saved(against) if against else None
     reader = context.obj.pair_reader(reading.options()).for_task(ours.index.model.task, "This run's")
     groups = groups_by(by, data, reader.options, ours.recipe.tokenizer.has_token) if by else {}
-    result = evaluation.evaluate(ours, data, reader, words=words, explains=bool(html), **vars(runtime))
+    result = evaluation.evaluate(
+        ours, data, reader, words=words, threshold=threshold, explains=bool(html), **vars(runtime)
+    )
     by_value = {value: result.figures(rows) for value, rows in groups.items()}
-    comparison = evaluation.compare(result, other, **vars(runtime)) if other else None
-    if json:
-        more = {"against": comparison and comparison.figures(), "by": by_value}
-        print_json(result.figures() | {key: value for key, value in more.items() if value})
-    else:
-        terminal_results.print_evaluation(result, comparison, by_value)
+    comparison = compare(result, ours, other, **vars(runtime)) if other else None
     if html:
         evaluation_page.write_evaluation_page(html, result, comparison, by_value)
         log.info("Wrote %s.", html)
+    if out:
+        put_columns(out, mistake_table(result, Survey(result.cache)))
+    if json:
+        figures = comparison.added_to(result.figures()) if comparison else result.figures()
+        print_json(figures | ({"by": by_value} if by_value else {}))
+    else:
+        terminal_results.print_evaluation(result, comparison, by_value)
 
 
 @with_groups
@@ -70,6 +83,7 @@ def predict(
     pairs: Annotated[Path, Argument(exists=True, help="A pair file or a cache. Labels are not needed.")],
     *,
     out: Annotated[Path | None, TABLE_FILE, TableOutput(("score", "prediction"))] = None,
+    threshold: Threshold = None,
     words: WordsFile = None,
     reading: ReadFlags,
     runtime: RuntimeFlags,
@@ -81,10 +95,12 @@ def predict(
     from letdgl.tables.formats.overwriting import refuse_lost_columns
 
     saved = open_saved(run)
+    if threshold is not None:
+        saved.index.model.task.require_matches("--threshold")
     file = read_rows(pairs, reading.options(), saved.recipe.tokenizer)
     if out:  # before the scoring, which may take long
         refuse_lost_columns(out, [*file.header, "score", "prediction"])
-    put_table(out, *scored_table(matcher_of(saved, words=words, **vars(runtime)), file))
+    put_table(out, *scored_table(matcher_of(saved, words=words, threshold=threshold, **vars(runtime)), file))
 
 
 @with_groups
@@ -148,10 +164,10 @@ def explain(
     from letdgl.report.terminal import results as terminal_results
 
     explanation = Matcher.load(run, words=words, **vars(runtime)).explain(text_a, text_b)
+    if html:  # first, as a closed pipe ends the command
+        explanation_page.write_explanation_page(html, explanation)
+        log.info("Wrote %s.", html)
     if json:
         print_json(explanation.to_dict())
     else:
         terminal_results.print_explanation(explanation)
-    if html:
-        explanation_page.write_explanation_page(html, explanation)
-        log.info("Wrote %s.", html)

@@ -3,7 +3,7 @@
 import inspect
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -109,6 +109,10 @@ def put_table(out: Path | None, header: Sequence[str], rows: Sequence[Sequence[A
         log.info("Wrote %d rows to %s.", len(rows), out)
     else:
         print_table(header, rows)
+
+
+def put_columns(out: Path, columns: Mapping[str, Sequence[Any]]) -> None:
+    put_table(out, list(columns), list(zip(*columns.values(), strict=True)))
 
 
 def _paths(values: Iterable[Any]) -> Iterator[Path]:

@@ -1,4 +1,4 @@
-"""A run's scores on a labelled cache, and how two runs compare on the same pairs."""
+"""A run's scores on a labelled cache."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -11,7 +11,7 @@ from letdgl.cache.building import build_cache
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
 from letdgl.cache.inputs import PairReader, open_data
-from letdgl.errors import LetdglError, NoExplanation
+from letdgl.errors import NoExplanation
 from letdgl.graph import schema
 from letdgl.graph.assembly import Assembler
 from letdgl.lexicon.corrections import Corrections
@@ -21,6 +21,7 @@ from letdgl.progress import progress
 from letdgl.runtime.saved import Saved, Words, corrections_of
 from letdgl.tasks.base import Task
 from letdgl.tasks.match import MATCH
+from letdgl.tasks.metrics import RANKING
 
 EXPLAINED_MISTAKES = 20
 
@@ -40,8 +41,23 @@ class Evaluation:
     task: Task = MATCH
 
     @property
+    def decisions(self) -> np.ndarray:
+        return self.task.decided(self.scores, self.threshold)
+
+    @property
     def is_right(self) -> np.ndarray:
-        return self.task.is_right(self.labels, self.scores)
+        return self.task.is_right(self.labels, self.decisions)
+
+    @property
+    def mistakes(self) -> dict[str, np.ndarray]:
+        return self.task.mistakes(self.labels, self.decisions)
+
+    def scores_for(self, metric: str) -> np.ndarray:
+        """Gives what the metric measures of the run as it is used."""
+        return self.scores if metric in RANKING else self.decisions
+
+    def figure(self, metric: str) -> float | None:
+        return self.task.figures(self.labels, self.scores_for(metric))[metric]
 
     def figures(self, rows: np.ndarray | slice = slice(None)) -> dict[str, Any]:
         labels, scores = self.labels[rows], self.scores[rows]
@@ -51,28 +67,8 @@ class Evaluation:
     def worst(self, count: int) -> np.ndarray:
         """Gives about so many of the worst mistakes, equally many of each kind."""
         order = np.argsort(-self.task.errors(self.labels, self.scores), kind="stable")
-        kinds = self.task.mistakes(self.labels, self.scores).values()
+        kinds = self.mistakes.values()
         return np.concatenate([order[is_kind[order]][: max(count // len(kinds), 1)] for is_kind in kinds])
-
-
-@dataclass(frozen=True)
-class Comparison:
-    other: Evaluation
-    difference: float  # our first metric, such as accuracy, less the other run's
-    interval: tuple[float, float]  # 95%, by the paired bootstrap
-    fixed: list[int]  # the pairs that only we get right
-    broken: list[int]  # the pairs that only the other run gets right
-
-    def figures(self) -> dict[str, Any]:
-        metric = self.other.task.metrics[0]
-        return {
-            "run": str(self.other.run),
-            metric: self.other.figures()[metric],
-            "difference": self.difference,
-            "interval": self.interval,
-            "fixed": self.fixed,
-            "broken": self.broken,
-        }
 
 
 def evaluate(
@@ -83,40 +79,24 @@ def evaluate(
     device: str,
     precision: str,
     words: Words = None,
+    threshold: float | None = None,
     explains: bool = False,
 ) -> Evaluation:
     """With `explains`, the worst mistakes are explained too."""
     corrections, reader = corrections_of(run, words), reader.for_task(run.index.model.task, "This run's")
+    if threshold is not None:
+        run.index.model.task.require_matches("--threshold")
     cache = open_data(
         data, run.recipe, whose=f"that of {run.folder}", encoder=run.index.model.encoder, reader=reader
     )
     model = run.scorer(device, precision)
     result = scored(run, cache, model, corrections)
+    if threshold is not None:
+        result = replace(result, threshold=threshold)
     if explains:
         with suppress(NoExplanation):
             return _with_explanations(result, model)
     return result
-
-
-def compare(ours: Evaluation, other_run: Saved, *, device: str, precision: str) -> Comparison:
-    """The other run reads the same pairs through its own recipe and corrections."""
-    if not ours.task.is_like(other_run.index.model.task):
-        raise LetdglError(f"{other_run.folder} was trained for another task, so it cannot be compared.")
-    other = scored(
-        other_run,
-        in_recipe_of(other_run, ours.cache),
-        other_run.scorer(device, precision),
-        corrections_of(other_run),
-    )
-    gains = ours.is_right.astype(int) - other.is_right
-    difference, interval = ours.task.difference(ours.labels, [ours.scores], [other.scores])
-    return Comparison(
-        other=other,
-        difference=difference,
-        interval=interval,
-        fixed=np.flatnonzero(gains > 0).tolist(),
-        broken=np.flatnonzero(gains < 0).tolist(),
-    )
 
 
 def in_recipe_of(run: Saved, cache: Cache) -> Cache:

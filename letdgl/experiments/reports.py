@@ -58,7 +58,7 @@ def text_tables(reported: Sequence[Reported], outcomes: Sequence[VariantScores])
         if pairs.cache.task.tells_matches:
             made.append(tables.threshold_table(own))
         suffix = f" ({pairs.name})" if len(reported) > 1 else ""
-        found += [ResultTable(title + suffix, rows) for title, rows in made]
+        found += [ResultTable(title + suffix, rows) for title, rows in made if len(rows[0]) > 1]
     return found
 
 

@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class RunScores:
     task: Task
+    metric: str  # which chose the epoch
+    precision: str  # in which it was scored
     dev: Figures  # of the epoch that was kept
     threshold: float  # chosen on dev
     labels: np.ndarray  # these two are of the reported pairs
@@ -59,7 +61,14 @@ class Experiment:
                     np.savez(file, labels=result.labels, scores=result.scores)
             with np.load(saved) as arrays:
                 found.append(
-                    RunScores(run.index.model.task, run.index.kept_dev, run.index.threshold, **arrays)
+                    RunScores(
+                        run.index.model.task,
+                        config.training.metric,
+                        self.runtime.precision,
+                        run.index.kept_dev,
+                        run.index.threshold,
+                        **arrays,
+                    )
                 )
         return found
 

@@ -1,4 +1,4 @@
-"""Outcomes as tables, in percent. Each config is compared with the first."""
+"""Outcomes as tables, in percent. Each config is compared with the first, on the first one's metric."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,7 +10,7 @@ import numpy as np
 from letdgl.experiments.running import RunScores
 from letdgl.report.summaries.wording import FIGURE_NAMES
 from letdgl.tasks.base import MetricDifference
-from letdgl.tasks.metrics import Figures
+from letdgl.tasks.metrics import ABOUT_POSITIVES, Figures
 
 VariantScores = Mapping[str, Sequence[RunScores]]
 """Each config's outcomes, one for each seed."""
@@ -23,7 +23,7 @@ class ResultTable(NamedTuple):
 
 def main_table(outcomes: VariantScores) -> ResultTable:
     first = _first(outcomes)
-    task, metric = first.task, FIGURE_NAMES[first.task.metrics[0]]
+    task, metric = first.task, FIGURE_NAMES[first.metric]
     rows = [
         [
             "Config",
@@ -35,29 +35,39 @@ def main_table(outcomes: VariantScores) -> ResultTable:
     ]
     for name, seeds in outcomes.items():
         cells = [_spread(_values(_figures(seeds), key)) for key in task.metrics]
-        dev = _spread(_values([each.dev for each in seeds], task.metrics[0]))
+        dev = _spread(_values([each.dev for each in seeds], first.metric))
         rows.append([name, str(len(seeds)), dev, *cells, _worded(_difference(outcomes, name))])
     if task.tells_matches:
         trivial = [task.figures(first.labels, np.zeros(len(first.labels)))]
         rows.append(
             ["always negative", "", "", *(_spread(_values(trivial, key)) for key in task.metrics), ""]
         )
-    return ResultTable(f"On {len(first.labels):,} pairs" + ", deciding at 0.5" * task.tells_matches, rows)
+    title = f"On {len(first.labels):,} pairs" + ", deciding at 0.5" * task.tells_matches
+    return ResultTable(f"{title}, scored in {first.precision}", rows)
 
 
 def threshold_table(outcomes: VariantScores) -> ResultTable:
-    rows = [["Config", "Threshold", "Accuracy", "F1"]]
+    metric = "f1" if _first(outcomes).metric in ABOUT_POSITIVES else "accuracy"
+    rows = [["Config", "Threshold", "Accuracy", "F1", f"{FIGURE_NAMES[metric]} less the first row's"]]
+    decided = {
+        name: [
+            replace(each, metric=metric, scores=each.task.decided(each.scores, each.threshold))
+            for each in seeds
+        ]
+        for name, seeds in outcomes.items()
+    }
     for name, seeds in outcomes.items():
         found = [each.task.tuned_figures(each.labels, each.scores, each.threshold)["tuned"] for each in seeds]
         threshold = f"{mean(each.threshold for each in seeds):.2f}"
-        rows.append([name, threshold, *(_spread(_values(found, key)) for key in ("accuracy", "f1"))])
+        cells = [_spread(_values(found, key)) for key in ("accuracy", "f1")]
+        rows.append([name, threshold, *cells, _worded(_difference(decided, name))])
     return ResultTable("At the threshold chosen on dev", rows)
 
 
 def slice_table(outcomes: VariantScores, slices: Mapping[str, np.ndarray], subject: str) -> ResultTable:
-    """A slice is a mask over the pairs."""
-    slices = {title: chosen for title, chosen in slices.items() if chosen.any()}
-    metric = _first(outcomes).task.metrics[0]
+    """A slice is a mask over the pairs. One that holds all of them or none says nothing."""
+    slices = {title: chosen for title, chosen in slices.items() if chosen.any() and not chosen.all()}
+    metric = _first(outcomes).metric
     rows = [["Config", *(f"{title} ({chosen.sum():,} pairs)" for title, chosen in slices.items())]]
     for name, seeds in outcomes.items():
         cells = (
@@ -70,8 +80,8 @@ def slice_table(outcomes: VariantScores, slices: Mapping[str, np.ndarray], subje
 
 def number_table(outcomes: VariantScores) -> ResultTable:
     """The main table with one number in each cell, for a spreadsheet or a plot."""
-    metrics = _first(outcomes).task.metrics
-    names = [f"dev_{metrics[0]}", *metrics]
+    metric, metrics = _first(outcomes).metric, _first(outcomes).task.metrics
+    names = [f"dev_{metric}", *metrics]
     rows = [
         [
             "config",
@@ -84,7 +94,7 @@ def number_table(outcomes: VariantScores) -> ResultTable:
     ]
     for name, seeds in outcomes.items():
         columns = [
-            _values([each.dev for each in seeds], metrics[0]),
+            _values([each.dev for each in seeds], metric),
             *(_values(_figures(seeds), key) for key in metrics),
         ]
         numbers = [
@@ -114,7 +124,9 @@ def _difference(
     """The interval resamples pairs, each averaged over the seeds."""
     first, outcome = next(iter(outcomes)), _first(outcomes)
     ours, theirs = ([seed.scores[rows] for seed in outcomes[each]] for each in (name, first))
-    return None if name == first else outcome.task.difference(outcome.labels[rows], ours, theirs)
+    if name == first or _figures([outcome], rows)[0][outcome.metric] is None:
+        return None
+    return outcome.task.difference(outcome.labels[rows], ours, theirs, outcome.metric)
 
 
 def _worded(difference: MetricDifference | None) -> str:

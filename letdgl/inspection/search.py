@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from letdgl.cache.folder import Cache
+from letdgl.cache.repeats import text_key
 from letdgl.graph.views import PairView, view_pair
 from letdgl.inspection.survey import Survey
 from letdgl.text.normalise import normalise
@@ -31,7 +32,9 @@ class Search:
         )
         if self.find is not None:
             wanted, pairs = normalise(self.find), survey.pairs
-            holds = (any(wanted in normalise(text) for text in pairs[row][:2]) for row in rows.tolist())
+            key = text_key(wanted) or wanted
+            sides = (map(normalise, pairs[row][:2]) for row in rows.tolist())
+            holds = (any(wanted in text or key in text_key(text) for text in texts) for texts in sides)
             rows = rows[np.fromiter(holds, bool, len(rows))]
         if self.sort:
             values = survey.column(self.sort)[rows]
@@ -45,7 +48,7 @@ class Search:
         names: list[str] = [self.sort] if self.sort else []
         names += ["duplicate_of"] * (self.only in ("conflicts", "duplicates"))
         names += ["suggested", "reason"] * (self.sort == "suspicion")
-        names += ["overlap_with"] * bool(survey.other)
+        names += ["overlap_with", "overlap_label"] * bool(survey.other)
         return {name: survey.column(name)[[row]].tolist()[0] for name in names}
 
 

@@ -24,7 +24,7 @@ PAIR_COLUMNS = (
     "disagreement",
     "shared_characters",
 )
-OVERLAP_COLUMNS = ("overlap", "overlap_with")
+OVERLAP_COLUMNS = ("overlap", "overlap_with", "overlap_label")
 
 
 class Survey:
@@ -91,9 +91,19 @@ class Survey:
         return repeats.is_in_conflict(self._keys, self.labels)
 
     @cached_property
-    def overlap_with(self) -> np.ndarray:
+    def other_pairs(self) -> list[Pair]:
         assert self.other
-        theirs = repeats.pair_keys(list(self.other.pairs()), self.cache.recipe.normalise)
+        return list(self.other.pairs())
+
+    @cached_property
+    def overlap_label(self) -> np.ndarray:
+        assert self.other
+        targets = (None if at is None else self.other_pairs[at].target for at in self.overlap_with.tolist())
+        return np.array(list(map(self.other.task.as_written, targets)), object)
+
+    @cached_property
+    def overlap_with(self) -> np.ndarray:
+        theirs = repeats.pair_keys(self.other_pairs, self.cache.recipe.normalise)
         return np.ma.masked_less(repeats.first_with_key(self._keys, theirs), 0)
 
     @cached_property
@@ -154,6 +164,13 @@ class Survey:
                 "senses": [[lexicon.sememes_of(sense) for sense in own] for own in senses],
             }
         )
+
+    def word_sheet(self) -> dict[str, list[Any]]:
+        """Gives `word_table` for a file: the commonest first, and each word's senses as one text."""
+        table = self.word_table()
+        table["senses"] = [" ".join(f"{{{','.join(sense)}}}" for sense in own) for own in table["senses"]]
+        order = np.argsort(-table["count"], kind="stable")
+        return {name: np.array(column, object)[order].tolist() for name, column in table.items()}
 
     @cached_property
     def _keys(self) -> np.ndarray:

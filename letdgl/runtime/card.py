@@ -146,7 +146,10 @@ def _figures(index: RunIndex) -> str:
     if not rows:
         return "None was measured."
     if index.model.task.tells_matches:
-        rows["the threshold chosen on dev"] = f"{index.threshold:.4f}"
+        name = (
+            "the threshold, which was set later" if index.is_own_threshold else "the threshold chosen on dev"
+        )
+        rows[name] = f"{index.threshold:.4f}"
     return f"These are on dev, which also chose the epoch, so they flatter it a little.\n\n{_table(rows)}"
 
 

@@ -43,6 +43,17 @@ class Run:
     def recipe(self) -> Recipe:
         return Recipe.load(self.folder, self.index.recipe_digest, RUN_FORMAT)
 
+    def store_threshold(self, threshold: float) -> None:
+        """The caller holds the lock."""
+        if not self.index.finished:
+            raise LetdglError(
+                f"The run {self.folder} is unfinished. Continue it with `letdgl train --resume`."
+            )
+        RUN_FORMAT.amend_index(self.folder, threshold=threshold, is_own_threshold=True)
+        if is_our_card(self.folder):
+            clear_card(self.folder, self.index, self.recipe)
+            write_card(self.folder, Run(self.folder).index, self.recipe)
+
     def blank_model(self) -> PairModel:
         model_type = model_class(self.index.model)
         plugins.require_unedited(self.index.code)

@@ -31,6 +31,7 @@ class RunIndex(BaseModel):
     encoder_digest: str = ""  # Of encoder.json. Format 1 has none.
     finished: bool = False
     threshold: float = 0.5
+    is_own_threshold: bool = False  # whether the user has replaced the one that dev chose
     best_epoch: int = 0  # 0 for the weights from before the first epoch
     fallback_dev: dict[str, float | None] = {}
     """The dev figures of those weights, where training could fall back on them."""

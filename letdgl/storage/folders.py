@@ -36,7 +36,15 @@ class FolderFormat:
 
     def write_index(self, folder: Path, index: BaseModel) -> None:
         content = {"format": f"letdgl {self.noun}", "format_version": self.version}
-        content |= index.model_dump(mode="json")
+        self._write(folder, content | index.model_dump(mode="json"))
+
+    def amend_index(self, folder: Path, **fields: object) -> None:
+        """Changes fields of an index that has been read, and leaves it in its format."""
+        self._write(
+            folder, {key: value for key, value in self._content(folder).items() if key != "checksum"} | fields
+        )
+
+    def _write(self, folder: Path, content: dict[str, Any]) -> None:
         content["checksum"] = digest(compact_json(content))
         write_text(folder / self.index_name, json.dumps(content, ensure_ascii=False, indent=1))
 

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from letdgl.errors import LetdglError
-from letdgl.tasks.metrics import Figures, paired_interval
+from letdgl.tasks.metrics import Figures, Resampled, paired_interval, resampled_interval
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -29,7 +29,7 @@ class Task(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     metrics: ClassVar[tuple[str, ...]]
-    """Those that may choose an epoch. The first is the default, and compares runs."""
+    """Those that may choose an epoch. The first is the default."""
     tells_matches: ClassVar[bool] = False
     """Whether a score says that two texts mean the same, which a threshold then decides."""
 
@@ -109,6 +109,10 @@ class Task(BaseModel):
         """Gives the keys that `eval --json` has besides `figures`."""
         return {}
 
+    def decided(self, scores: np.ndarray, threshold: float) -> np.ndarray:
+        """Gives scores that say what `predict` decides, for `is_right`, `mistakes` and `confusion`."""
+        return scores
+
     @abstractmethod
     def errors(self, labels: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Gives how far each pair's score is from its label."""
@@ -123,14 +127,26 @@ class Task(BaseModel):
     def confusion(self, labels: np.ndarray, scores: np.ndarray) -> "Confusion | None":
         return None
 
+    @abstractmethod
+    def resampled(self, labels: np.ndarray, scores: np.ndarray, metric: str) -> Resampled:
+        """Gives a quick way to measure any metric but the accuracy on a resample."""
+
     def difference(
-        self, labels: np.ndarray, ours: Sequence[np.ndarray], theirs: Sequence[np.ndarray]
+        self, labels: np.ndarray, ours: Sequence[np.ndarray], theirs: Sequence[np.ndarray], metric: str
     ) -> MetricDifference:
-        """Gives our first metric less theirs. Each side has the scores of one or more seeds."""
-        own, other = (
-            np.mean([self.is_right(labels, each) for each in side], axis=0) for side in (ours, theirs)
-        )
-        return MetricDifference(float((own - other).mean()), paired_interval(own - other))
+        """Gives our metric less theirs. Each side has the scores of one or more seeds."""
+        if metric == "accuracy":
+            own, other = (
+                np.mean([self.is_right(labels, each) for each in side], axis=0) for side in (ours, theirs)
+            )
+            return MetricDifference(float((own - other).mean()), paired_interval(own - other))
+        sides = [[self.resampled(labels, each, metric) for each in side] for side in (ours, theirs)]
+
+        def on(rows: np.ndarray) -> float:
+            own, other = (np.mean([measure(rows) for measure in side]) for side in sides)
+            return float(own - other)
+
+        return MetricDifference(on(np.arange(len(labels))), resampled_interval(on, len(labels)))
 
 
 class Confusion(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 
 from letdgl.errors import LetdglError
 from letdgl.tasks.base import Confusion, Label, Task
-from letdgl.tasks.metrics import Figures
+from letdgl.tasks.metrics import Figures, Resampled
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -94,6 +94,19 @@ class Classes(Task):
 
         macro_f1 = f1_score(labels, scores.argmax(axis=1), average="macro", zero_division=0)
         return {"accuracy": float(self.is_right(labels, scores).mean()), "macro_f1": float(macro_f1)}
+
+    def resampled(self, labels: np.ndarray, scores: np.ndarray, metric: str) -> Resampled:
+        decisions = scores.argmax(axis=1)
+
+        def macro_f1(rows: np.ndarray) -> float:
+            classes = np.concatenate([labels[rows], decisions[rows]])
+            hits, uses = (
+                np.bincount(classes, np.tile(labels[rows] == decisions[rows], 2)),
+                np.bincount(classes),
+            )
+            return (hits[uses > 0] / uses[uses > 0]).mean()
+
+        return macro_f1
 
     def errors(self, labels: np.ndarray, scores: np.ndarray) -> np.ndarray:
         return 1 - scores[np.arange(len(labels)), labels]

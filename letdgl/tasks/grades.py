@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 
 from letdgl.errors import LetdglError
-from letdgl.tasks.base import Label, MetricDifference, Task
-from letdgl.tasks.metrics import Figures, probability
+from letdgl.tasks.base import Label, Task
+from letdgl.tasks.metrics import Figures, Resampled, probability
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -17,7 +17,6 @@ log = logging.getLogger(__name__)
 
 _SHARED_RANGE = 0.7  # of two sets of grades that count as one scale
 _TOLERATED_SHARE = 0.2  # of the scale, which on STS is one grade
-_BOOTSTRAP_SAMPLES = 1000
 
 
 class Grades(Task):
@@ -100,20 +99,9 @@ class Grades(Task):
         is_wrong = ~self.is_right(labels, scores)
         return {"too high": is_wrong & (scores > labels), "too low": is_wrong & (scores < labels)}
 
-    def difference(
-        self, labels: np.ndarray, ours: Sequence[np.ndarray], theirs: Sequence[np.ndarray]
-    ) -> MetricDifference:
-        def on(rows: np.ndarray) -> float:
-            own, other = (
-                np.mean([_spearman(labels[rows], each[rows]) or 0 for each in side])
-                for side in (ours, theirs)
-            )
-            return float(own - other)
-
-        random, count = np.random.default_rng(0), len(labels)
-        draws = [on(random.integers(count, size=count)) for _ in range(_BOOTSTRAP_SAMPLES)]
-        low, high = np.quantile(draws, [0.025, 0.975]).tolist()
-        return MetricDifference(on(np.arange(count)), (low, high))
+    def resampled(self, labels: np.ndarray, scores: np.ndarray, metric: str) -> Resampled:
+        correlation = {"spearman": _spearman, "pearson": _pearson}[metric]
+        return lambda rows: correlation(labels[rows], scores[rows]) or 0
 
     @property
     def _span(self) -> float:

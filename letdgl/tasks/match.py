@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from letdgl.tasks.base import NO_LABEL, Confusion, Label, Task
-from letdgl.tasks.metrics import Figures, best_threshold, decision_figures, figures, probability
+from letdgl.tasks.metrics import (
+    Figures,
+    Resampled,
+    best_threshold,
+    decision_figures,
+    figures,
+    probability,
+    resampled_ranking,
+)
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -46,7 +54,7 @@ class Match(Task):
         return {"score": float(score), "threshold": threshold, "is_match": float(score) >= threshold}
 
     def columns(self, scores: np.ndarray, threshold: float) -> dict[str, list[Any]]:
-        return {"score": scores.tolist(), "prediction": [int(each >= threshold) for each in scores.tolist()]}
+        return {"score": scores.tolist(), "prediction": self.decided(scores, threshold).tolist()}
 
     def figures(self, labels: np.ndarray, scores: np.ndarray) -> Figures:
         return figures(labels, scores)
@@ -55,7 +63,19 @@ class Match(Task):
         return best_threshold(labels, scores, metric)
 
     def tuned_figures(self, labels: np.ndarray, scores: np.ndarray, threshold: float) -> dict[str, Any]:
-        return {"tuned": {"threshold": threshold} | decision_figures(labels, scores, threshold)}
+        decisions = self.decided(scores, threshold)
+        false_matches, misses = (int(each.sum()) for each in self.mistakes(labels, decisions).values())
+        counts = {"false_matches": false_matches, "misses": misses}
+        return {"tuned": {"threshold": threshold} | decision_figures(labels, decisions, 0.5) | counts}
+
+    def decided(self, scores: np.ndarray, threshold: float) -> np.ndarray:
+        return (scores.astype(np.float64) >= threshold).astype(np.int64)
+
+    def resampled(self, labels: np.ndarray, scores: np.ndarray, metric: str) -> Resampled:
+        if metric == "f1":
+            hits, both = labels * (scores >= 0.5), labels + (scores >= 0.5)
+            return lambda rows: 2 * hits[rows].sum() / max(both[rows].sum(), 1)
+        return resampled_ranking(labels, scores, metric)
 
     def errors(self, labels: np.ndarray, scores: np.ndarray) -> np.ndarray:
         return np.abs(scores - labels)

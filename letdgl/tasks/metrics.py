@@ -1,10 +1,15 @@
 """The figures of a set of scores, and the threshold that suits them. sklearn takes a second to import."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 Figures = dict[str, float | None]
+Resampled = Callable[[np.ndarray], float]
+"""Gives a figure for the pairs of these rows, which may repeat."""
+RANKING = ("auc", "average_precision")
 ABOUT_POSITIVES = ("f1", "average_precision")
-_BOOTSTRAP_SAMPLES = 10_000
+_BOOTSTRAP_SAMPLES, _COSTLY_SAMPLES = 10_000, 1000
 
 
 def decision_figures(labels: np.ndarray, scores: np.ndarray, threshold: float) -> Figures:
@@ -43,18 +48,20 @@ def cut_quality(
     return hits - false_alarms
 
 
-def best_threshold(labels: np.ndarray, scores: np.ndarray, metric: str) -> float:
-    from sklearn import metrics
+def cuts(labels: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Gives every threshold that decides otherwise, the highest first, with its hits and false alarms."""
+    values, rank = np.unique(-scores.astype(np.float64), return_inverse=True)
+    hits, false_alarms = (np.append(0, np.bincount(rank, labels == each).cumsum()) for each in (1, 0))
+    # Halfway to the next score below, so that rounding cannot flip a dev pair.
+    edges = np.concatenate([[1.0], -values, [0.0]])
+    return (edges[:-1] + edges[1:]) / 2, hits, false_alarms
 
+
+def best_threshold(labels: np.ndarray, scores: np.ndarray, metric: str) -> float:
     if len(np.unique(labels)) < 2:
         return 0.5
-    false_rate, true_rate, cuts = metrics.roc_curve(labels, scores, drop_intermediate=False)
-    n_positive = int(labels.sum())
-    hits, false_alarms = true_rate * n_positive, false_rate * (len(labels) - n_positive)
-    quality = cut_quality(hits, false_alarms, n_positive, metric)
-    # Halfway to the next score below, so that rounding cannot flip a dev pair.
-    edges = np.concatenate([[1.0], cuts[1:], [0.0]])
-    midpoints = (edges[:-1] + edges[1:]) / 2
+    midpoints, hits, false_alarms = cuts(labels, scores)
+    quality = cut_quality(hits, false_alarms, int(labels.sum()), metric)
     best = midpoints[np.isclose(quality, quality.max(), rtol=0, atol=1e-9)]
     return float(best[np.abs(best - 0.5).argmin()])
 
@@ -65,6 +72,27 @@ def paired_interval(gains: np.ndarray) -> tuple[float, float]:
     draws = np.random.default_rng(0).multinomial(len(gains), counts / len(gains), _BOOTSTRAP_SAMPLES)
     low, high = np.quantile(draws @ values / len(gains), [0.025, 0.975])
     return float(low), float(high)
+
+
+def resampled_interval(figure: Resampled, count: int) -> tuple[float, float]:
+    """The 95% bootstrap interval of a figure that is no mean over the pairs."""
+    random = np.random.default_rng(0)
+    draws = [figure(random.integers(count, size=count)) for _ in range(_COSTLY_SAMPLES)]
+    low, high = np.quantile(draws, [0.025, 0.975])
+    return float(low), float(high)
+
+
+def resampled_ranking(labels: np.ndarray, scores: np.ndarray, metric: str) -> Resampled:
+    """Sorts once, where sklearn would sort each resample."""
+    rank = np.unique(-scores, return_inverse=True)[1]
+
+    def figure(rows: np.ndarray) -> float:
+        hits, pairs = np.bincount(rank[rows], labels[rows]), np.bincount(rank[rows])
+        if metric == "auc":
+            return (pairs - hits) @ (hits.cumsum() - hits / 2) / max(hits.sum() * (pairs - hits).sum(), 1)
+        return hits @ (hits.cumsum() / pairs.cumsum().clip(min=1)) / max(hits.sum(), 1)
+
+    return figure
 
 
 def probability(logits: np.ndarray | float) -> np.ndarray:

@@ -196,6 +196,13 @@ def _config_and_recipe(job: Job, resumed: Run | None, earlier: Run | None) -> tu
     elif earlier:
         free = model.initial_settings | model.weightless_settings
         _require_same(saved, model, free, f"start from {earlier.folder}")
+        if (theirs := earlier.index.training.metric) != config.training.metric:
+            log.info(
+                "%s was chosen by %s, and this run is by %s. --metric sets that.",
+                earlier.folder,
+                theirs,
+                config.training.metric,
+            )
     source = resumed or cache or earlier
     keeps_tokenizer = run is not None or (cache is not None and config.model.encoder == BILSTM)
     return config, Recipe.of(config, source.recipe if source else None, keeps_tokenizer=keeps_tokenizer)

@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
 
+from letdgl.tasks.classes import Classes
+from letdgl.tasks.grades import Grades
+from letdgl.tasks.match import MATCH
 from letdgl.tasks.metrics import best_threshold, decision_figures, figures, paired_interval
 
 
@@ -32,3 +35,13 @@ def test_the_paired_interval_is_near_the_normal_one():
     gains = np.repeat([1, -1, 0], [300, 200, 9500])
     half = 1.96 * gains.std() / 100
     assert paired_interval(gains) == pytest.approx((0.01 - half, 0.01 + half), abs=3e-4)
+
+
+@pytest.mark.parametrize("task", [MATCH, Classes(classes=("a", "b", "c")), Grades(lowest=0, highest=2)])
+def test_the_quick_figure_of_a_resample_is_that_of_sklearn(task):
+    random = np.random.default_rng(0)
+    labels, rows = random.integers(2 if task is MATCH else 3, size=200), random.integers(200, size=200)
+    scores = random.random((200, task.n_outputs)).squeeze().round(1)
+    for metric in set(task.metrics) - {"accuracy"}:
+        expected = task.figures(labels[rows], scores[rows])[metric]
+        assert task.resampled(labels, scores, metric)(rows) == pytest.approx(expected)

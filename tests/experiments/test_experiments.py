@@ -39,7 +39,13 @@ def test_tables_hold_means_spread_and_paired_differences():
 
     def wrong_on_first(count):
         return RunScores(
-            MATCH, {"accuracy": 0.5}, 0.5, labels, (labels ^ (np.arange(100) < count)).astype(float)
+            MATCH,
+            "accuracy",
+            "fp32",
+            {"accuracy": 0.5},
+            0.5,
+            labels,
+            (labels ^ (np.arange(100) < count)).astype(float),
         )
 
     outcomes = {"old": [wrong_on_first(20), wrong_on_first(30)], "new": [wrong_on_first(0)]}
@@ -49,17 +55,30 @@ def test_tables_hold_means_spread_and_paired_differences():
     difference, low, high = map(float, new[7].replace("(", "").replace(")", "").replace("to", "").split())
     assert (difference, low, high) == (25, pytest.approx(17, abs=1), pytest.approx(33, abs=1))
     assert trivial[3:7] == ["60.0", "0.0", "50.0", "40.0"]
-    slices = {"first": np.arange(100) < 20, "none": np.zeros(100, bool)}
+    slices = {"first": np.arange(100) < 20, "none": np.zeros(100, bool), "all": np.ones(100, bool)}
     assert cells(slice_table(outcomes, slices, "by place")) == [
         ["old", "0.0 ± 0.0"],
         ["new", "100.0, +100.0 (+100.0 to +100.0)"],
     ]
 
 
+def test_runs_that_decide_alike_are_compared_on_the_metric_that_chose_them():
+    labels, dev = np.tile([0, 1], 50), {"average_precision": 0.5}
+    outcomes = {
+        name: [RunScores(MATCH, "average_precision", "bf16", dev, 0.5, labels, scores)]
+        for name, scores in (("flat", np.full(100, 0.1)), ("ranking", 0.1 + 0.1 * labels))
+    }
+    table = main_table(outcomes)
+    assert table.rows[0][-1] == "Average precision less the first row's" and "bf16" in table.title
+    assert table.rows[2][-1].startswith("+50.0 (+4")
+
+
 def test_each_seed_decides_at_its_own_threshold():
     labels, scores = np.array([0, 0, 1, 1]), np.array([0.1, 0.6, 0.8, 0.9])
-    outcomes = {"one": [RunScores(MATCH, {}, each, labels, scores) for each in (0.7, 0.5)]}
-    assert cells(threshold_table(outcomes)) == [["one", "0.60", "87.5 ± 17.7", "90.0 ± 14.1"]]
+    outcomes = {
+        "one": [RunScores(MATCH, "accuracy", "fp32", {}, each, labels, scores) for each in (0.7, 0.5)]
+    }
+    assert cells(threshold_table(outcomes)) == [["one", "0.60", "87.5 ± 17.7", "90.0 ± 14.1", ""]]
 
 
 def test_slices_mark_ambiguous_words_and_disputed_splits(real_recipe):

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from letdgl.evaluation.runs import Comparison, Evaluation
+from letdgl.evaluation.comparisons import Comparison
+from letdgl.evaluation.runs import Evaluation
 from letdgl.graph.views import PairView, TextView, TokenView, WordView
 from letdgl.models.explanation import Explanation, TextExplanation, TokenExplanation, WordExplanation
 
@@ -85,17 +86,17 @@ def explanation_of(a, b, score=0.8125):
     return Explanation(score, 0.6, score >= 0.6, False, explained(a, b), explained(b, a))
 
 
-def evaluation_of(cache, labels, scores, run="ours"):
+def evaluation_of(cache, labels, scores, run="ours", threshold=0.75):
     """As if of the cache's first pairs. The first half are short and uncovered, the rest long and covered."""
     is_late = np.arange(len(labels)) >= len(labels) / 2
     return Evaluation(
-        Path(run), cache, 0.75, np.array(labels), np.array(scores), 10 + 20 * is_late, 1.0 * is_late
+        Path(run), cache, threshold, np.array(labels), np.array(scores), 10 + 20 * is_late, 1.0 * is_late
     )
 
 
 def compared_runs(cache, run="ours", other_run="theirs"):
     """Of eight pairs, we miss 2, 3 and 7. The other run misses 0, 1, 2 and 7."""
     labels = [1, 1, 1, 1, 0, 0, 0, 0]
-    ours = evaluation_of(cache, labels, [0.9, 0.6, 0.4, 0.05, 0.1, 0.2, 0.3, 0.7], run)
-    theirs = evaluation_of(cache, labels, [0.45, 0.01, 0.4, 0.8, 0.1, 0.2, 0.3, 0.7], other_run)
-    return ours, Comparison(theirs, 0.125, (-0.25, 0.5), fixed=[0, 1], broken=[3])
+    ours = evaluation_of(cache, labels, [0.9, 0.6, 0.4, 0.05, 0.1, 0.2, 0.3, 0.7], run, 0.55)
+    theirs = evaluation_of(cache, labels, [0.45, 0.01, 0.4, 0.8, 0.1, 0.2, 0.3, 0.7], other_run, 0.5)
+    return ours, Comparison(ours, theirs, "accuracy")

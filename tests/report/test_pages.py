@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from letdgl.evaluation.comparisons import Comparison
 from letdgl.inspection.search import view_pairs
 from letdgl.report.pages.evaluation import write_evaluation_page
 from letdgl.report.pages.explanation import write_explanation_page
@@ -99,7 +100,7 @@ def test_the_evaluation_page(open_page, cache):
     write_evaluation_page(PAGE, *compared_runs(cache))
     page, pairs = open_page(PAGE), list(cache.pairs())
     assert texts(page, ".headline") == ["62.50% accuracy", "57.14% F1", "62.50% AUC", "3 mistakes"]
-    assert "Recall 50.00% 25.00%" in texts(page, "#figures tr")
+    assert "Recall 50.00% 50.00%" in texts(page, "#figures tr")
     assert texts(page, "#confusion strong") == ["3", "1", "2", "2"]
     assert plotted(chart(page, "Precision and recall")) == [(1 / 2, 2 / 3)]
     assert plotted(chart(page, "Calibration"))[::6] == [(0.075, 0.5), (0.9, 1)]
@@ -109,7 +110,7 @@ def test_the_evaluation_page(open_page, cache):
     ]
     coverage = chart(page, "Accuracy by lexicon coverage")
     assert coverage.locator("title").all_text_contents() == ["0%: 50.0%", "100%: 75.0%"]
-    assert texts(page, "#comparison dd")[1:3] == [
+    assert texts(page, "#comparison dd")[2:4] == [
         "+12.50 points",
         "-25.00 to +50.00 points, by the paired bootstrap",
     ]
@@ -138,7 +139,7 @@ def test_the_evaluation_page(open_page, cache):
 
 @pytest.mark.parametrize(
     ("labels", "scores", "confusion"),
-    [([1], [1.0], "0001"), ([0], [0.9], "0100"), ([0, 0], [0.0, 0.2], "2000"), ([0, 1], [0.1, 0.5], "1001")],
+    [([1], [1.0], "0001"), ([0], [0.9], "0100"), ([0, 0], [0.0, 0.2], "2000"), ([0, 1], [0.6, 0.75], "1001")],
 )
 def test_the_evaluation_page_needs_no_mistake_or_second_label(open_page, cache, labels, scores, confusion):
     write_evaluation_page(PAGE, evaluation_of(cache, labels, scores), None)
@@ -152,8 +153,8 @@ def test_the_evaluation_page_needs_no_mistake_or_second_label(open_page, cache, 
 
 def test_markup_stays_text_in_the_evaluation_page(open_page, hard_cache):
     ours = evaluation_of(hard_cache, [1] * 7, [0.1] * 7, run=HOSTILE)
-    _, comparison = compared_runs(hard_cache, other_run=HOSTILE)
-    write_evaluation_page(PAGE, ours, replace(comparison, fixed=[4], broken=[5, 6]))
+    other = evaluation_of(hard_cache, [1] * 7, [0.1] * 4 + [1, 0.9, 0.9], run=HOSTILE)
+    write_evaluation_page(PAGE, ours, Comparison(ours, other, "accuracy"))
     page = open_page(PAGE)
     assert texts(page, ".changes bdi")[0] == "<script>alert(1)</script>"
     assert HOSTILE_SHOWN in page.title()
@@ -171,7 +172,7 @@ def test_a_real_runs_pages_agree_with_its_json(open_page, cli, tiny_run, tiny_ca
 
     figures = cli("eval", tiny_run, tiny_cache, "--against", tiny_run, "--json", "--html", PAGE).json()
     page = open_page(PAGE)
-    assert texts(page, ".headline")[0] == f"{figures['accuracy']:.2%} accuracy"
+    assert texts(page, ".headline")[0] == f"{figures['tuned']['accuracy']:.2%} accuracy"
     assert texts(page, ".changes .note") == ["0 pairs.", "0 pairs."]
 
 

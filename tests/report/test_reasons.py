@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from tests.report.samples import MARKUP
+from letdgl.report.summaries.why import why
+from tests.report.samples import APPLE, HOTEL, MARKUP, explanation_of
 
 
 def test_the_terminal_adds_up_to_the_logit_and_has_no_attention(cli, aligned_run):
@@ -27,3 +28,11 @@ def test_the_page_marks_the_dearest_words_and_keeps_markup_as_text(cli, aligned_
     assert page.locator("#decisive .name").first.inner_text()[0] in "三五"
     page.get_by_role("button", name="苹果").first.click()
     assert "水果" in page.locator(".panel").inner_text() and not page.locator(".heat").count()
+
+
+@pytest.mark.parametrize(("change", "is_cause"), [(-0.002, False), (0.3, False), (-0.3, True)])
+def test_only_a_sense_that_moves_the_score_towards_the_verdict_is_a_cause(change, is_cause):
+    explanation = explanation_of(APPLE, HOTEL)
+    for each in explanation.a.words + explanation.b.words:
+        each.score_changes[:] = [change] * len(each.senses)
+    assert (why(explanation) != ["No sense decided it."]) == is_cause

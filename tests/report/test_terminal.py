@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 from rich.cells import cell_len
 
+from letdgl.evaluation.comparisons import Comparison
 from letdgl.inspection.findings import Findings
 from letdgl.inspection.search import view_pairs
 from letdgl.report.summaries.distributions import distributions
@@ -134,12 +135,12 @@ def test_an_evaluation_and_its_comparison(cache, capsys):
     print_evaluation(*compared_runs(cache))
     lines, pairs = squeezed(capsys.readouterr().out), list(cache.pairs())
     assert {
-        "at 0.5 tuned, at 0.7500",
+        "at 0.5 as used, at 0.5500",
         "Accuracy 62.50% 62.50%",
-        "Precision 66.67% 100.00%",
-        "Recall 50.00% 25.00%",
+        "As used: 1 false match and 2 misses.",
+        "Thresholds 0.5500 against 0.5000",
         "AUC 62.50%",
-        "Accuracy at 0.5 62.50% against 50.00%",
+        "Accuracy 62.50% against 50.00%",
         "Difference +12.50 points",
         "95% interval -25.00 to +50.00 points, by the paired bootstrap",
         "Reading The interval includes 0, so these pairs do not tell the runs apart.",
@@ -153,10 +154,10 @@ def test_an_evaluation_and_its_comparison(cache, capsys):
     ]
 
 
-@pytest.mark.parametrize(("interval", "reading"), [((0.01, 0.2), "better"), ((-0.2, -0.01), "worse")])
-def test_an_interval_clear_of_zero_names_the_better_run(cache, capsys, interval, reading):
-    ours, comparison = compared_runs(cache)
-    print_evaluation(ours, replace(comparison, interval=interval))
+@pytest.mark.parametrize(("thresholds", "reading"), [((0.5, 0.7), "better"), ((0.7, 0.5), "worse")])
+def test_an_interval_clear_of_zero_names_the_better_run(cache, capsys, thresholds, reading):
+    ours, other = (evaluation_of(cache, [1] * 8, [0.6] * 8, threshold=each) for each in thresholds)
+    print_evaluation(ours, Comparison(ours, other, "accuracy"))
     assert f"This run is {reading}" in capsys.readouterr().out
 
 

@@ -16,6 +16,10 @@ def test_a_served_run_compares_two_texts_and_draws_their_lattices(start, visit, 
     assert {"苹果", "苹", "果", "关闭"} <= set(page.locator(".lattice").last.locator("bdi").all_inner_texts())
     page.locator(".word", has_text="苹果").first.click()
     expect(page.locator(".panel")).to_contain_text("水果")
+    expect(page.locator(".verdict")).to_contain_text("and a match needs 0.")
+    expect(page.locator(".legend")).to_contain_text("J jieba")
+    page.reload()
+    expect(page.get_by_label("Second text")).to_have_value("苹果手机怎么关闭")
 
 
 def test_the_page_asks_for_the_services_key(start, visit):

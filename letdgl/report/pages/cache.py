@@ -13,6 +13,7 @@ from letdgl.report.layout.charts import Chart, histogram
 from letdgl.report.pages.packing import Additions, PairColumn, held_rows, pack, sources_in
 from letdgl.report.pages.rendering import write_rendered
 from letdgl.report.summaries.cache import (
+    Link,
     SummarySection,
     comparison_sections,
     facts,
@@ -60,6 +61,7 @@ def write_cache_page(
         sections=[
             SummarySection("Summary", named(facts(summary, findings.overlap))),
             *word_sections(summary),
+            SummarySection("More words", [[[Link("All words without senses", view(words="unknown"))]]]),
         ],
         sources=sources_in(survey),
         packed=pack(survey, rows, additions),

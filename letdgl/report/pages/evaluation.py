@@ -8,12 +8,16 @@ import numpy as np
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import precision_recall_curve
 
-from letdgl.evaluation.runs import Comparison, Evaluation
+from letdgl.evaluation.comparisons import Comparison
+from letdgl.evaluation.mistakes import WordErrors, errors_by_words
+from letdgl.evaluation.runs import Evaluation
 from letdgl.inspection.survey import Survey
 from letdgl.report.layout.charts import Chart, accuracy_bars, curve
 from letdgl.report.pages.packing import Additions, PairColumn, held_rows, pack, sources_in
 from letdgl.report.pages.rendering import lattice_data, write_rendered
+from letdgl.report.summaries.cache import Link, SummarySection, view
 from letdgl.report.summaries.evaluation import (
+    as_used,
     changed_pairs,
     comparison_facts,
     figure_rows,
@@ -21,6 +25,7 @@ from letdgl.report.summaries.evaluation import (
     headline_names,
     scored,
 )
+from letdgl.report.summaries.safe_text import clip
 from letdgl.report.summaries.why import why
 from letdgl.report.summaries.wording import percent
 
@@ -32,10 +37,11 @@ def write_evaluation_page(
     path: Path, evaluation: Evaluation, comparison: Comparison | None, by_value: dict[str, Any] | None = None
 ) -> None:
     labels, scores, figures = evaluation.labels, evaluation.scores, evaluation.figures()
+    used = as_used(figures)
     wrong = np.flatnonzero(~evaluation.is_right)
     survey = Survey(evaluation.cache)
     held = held_rows(survey, wrong)
-    task = evaluation.task
+    task, by_words = evaluation.task, errors_by_words(evaluation, survey)
     by_length = _grouped(evaluation.lengths, evaluation.is_right, str)
     by_coverage = _grouped(np.round(100 * evaluation.coverage).astype(int), evaluation.is_right, "{}%".format)
     write_rendered(
@@ -44,12 +50,12 @@ def write_evaluation_page(
         evaluation=evaluation,
         figures=figures,
         figure_rows=figure_rows(figures),
-        confusion=task.confusion(labels, scores),
+        confusion=task.confusion(labels, evaluation.decisions),
         headlines={
-            name if name.isupper() else name.lower(): percent(figures[key], 2)
+            name if name.isupper() else name.lower(): percent(used[key], 2)
             for key, name in headline_names(figures).items()
         },
-        precision_recall=None if figures.get("auc") is None else _precision_recall(labels, scores, figures),
+        precision_recall=None if figures.get("auc") is None else _precision_recall(labels, scores, used),
         calibration=task.tells_matches and _calibration(labels, scores),
         breakdowns=[
             accuracy_bars("Accuracy by length", "Tokens in the two texts together.", by_length),
@@ -59,19 +65,39 @@ def write_evaluation_page(
         n_held=len(held),
         tab="Mistakes",
         sources=sources_in(survey),
-        packed=pack(survey, held, _additions(evaluation)),
+        packed=pack(survey, held, _additions(evaluation, by_words)),
+        by_words=_word_section(by_words, len(wrong) / len(labels)),
         groups=by_value and group_rows(by_value),
         comparison=comparison,
-        comparison_facts=comparison and comparison_facts(evaluation, comparison),
-        changes=comparison and changed_pairs(evaluation, comparison, limit=_CHANGED_PAIRS),
+        comparison_facts=comparison and comparison_facts(comparison),
+        changes=comparison and changed_pairs(comparison, limit=_CHANGED_PAIRS),
     )
 
 
-def _additions(evaluation: Evaluation) -> Additions:
+def _word_section(by_words: list[WordErrors], rate: float) -> SummarySection:
+    rows = [
+        [
+            [Link(clip(words, 60), view(differing=words))],
+            *([Link(cell)] for cell in (f"{len(wrong):,}", f"{pairs:,}", percent(len(wrong) / pairs))),
+        ]
+        for words, pairs, wrong in by_words
+    ]
+    note = f"Of all pairs, {percent(rate)} are wrong. " + (
+        "These have the most mistakes beyond that rate. ∅ means that the other text has nothing there."
+        if rows
+        else "No difference recurs among the mistakes more often than that."
+    )
+    return SummarySection(
+        "Mistakes by the words that differ", rows, ("Words", "Mistakes", "Pairs", "Error rate"), note
+    )
+
+
+def _additions(evaluation: Evaluation, by_words: list[WordErrors]) -> Additions:
     task, labels, scores = evaluation.task, evaluation.labels, evaluation.scores
-    kinds = task.mistakes(labels, scores)
+    kinds = evaluation.mistakes
     return Additions(
         noun="mistake",
+        differing={each.words: each.mistakes for each in by_words},
         marks={kind: PairColumn(kind[0].upper() + kind[1:], is_kind) for kind, is_kind in kinds.items()},
         order=PairColumn("The worst first", -task.errors(labels, scores)),
         tag=lambda row: f"scored {scored(evaluation, row, 4)}",
@@ -86,7 +112,7 @@ def _precision_recall(labels: np.ndarray, scores: np.ndarray, figures: dict[str,
     precision, recall, _ = precision_recall_curve(labels, scores)
     return curve(
         "Precision and recall",
-        "The dot is the decision at 0.5. Dashed: guessing.",
+        "The dot is the threshold in use. Dashed: guessing.",
         axes=("recall", "precision"),
         line=zip(recall, precision, strict=True),
         dots=[(figures["recall"], figures["precision"])],

@@ -35,6 +35,7 @@ class Additions:
     marks: Mapping[str, PairColumn] = field(default_factory=dict)
     order: PairColumn | None = None  # the least first, in the place of the input's order
     tag: Callable[[int], str] | None = None  # gives a note for the pair of that number
+    differing: Mapping[str, list[int]] = field(default_factory=dict)  # the pairs that differ in these words
     explained: Mapping[int, Any] = field(default_factory=dict)
 
 
@@ -57,7 +58,7 @@ def pack(survey: Survey, rows: np.ndarray, additions: Additions) -> dict[str, tu
         **additions.marks,
         "conflicts": PairColumn("Conflicting labels", survey.conflict),
         "duplicates": PairColumn("Duplicates", survey.duplicate),
-        **({"overlap": PairColumn("Also in the other cache", survey.overlap)} if survey.other else {}),
+        **(_overlap_marks(survey) if survey.other else {}),
     }
     held = {name: PairColumn(title, values[rows]) for name, (title, values) in marks.items()}
     held["truncated"] = PairColumn("Truncated", lattices.truncated)
@@ -87,6 +88,7 @@ def pack(survey: Survey, rows: np.ndarray, additions: Additions) -> dict[str, tu
         "folding": _folding(),
         "noun": additions.noun,
         "opening": additions.opening,
+        "differing": additions.differing,
         "explained": additions.explained,
     }
     parts |= {f"mark:{name}": column.values.astype(np.uint8) for name, column in held.items()}
@@ -94,7 +96,16 @@ def pack(survey: Survey, rows: np.ndarray, additions: Additions) -> dict[str, tu
         f"order:{name}": each.values.astype(np.float32) for name, each in orders.items() if name != "number"
     }
     if survey.other:
-        parts["overlap_with"] = np.ma.filled(survey.overlap_with[rows], -1).astype(np.int32)
+        parts["other_cache"] = str(survey.other.folder)
+        parts["overlaps"] = {
+            row: {
+                "pair": int(survey.overlap_with[row]),
+                "texts": survey.other_pairs[survey.overlap_with[row]][:2],
+                "label": survey.overlap_label[row],
+                "described": survey.other.task.describe(survey.overlap_label[row]),
+            }
+            for row in rows[survey.overlap[rows]].tolist()
+        }
     if "reason" in survey.added:
         doubts = zip(
             rows.tolist(), survey.added["suggested"][rows], survey.added["reason"][rows], strict=True
@@ -105,6 +116,18 @@ def pack(survey: Survey, rows: np.ndarray, additions: Additions) -> dict[str, tu
     if additions.tag:
         parts["tags"] = list(map(additions.tag, rows.tolist()))
     return {name: _packed(part) for name, part in parts.items()}
+
+
+def _overlap_marks(survey: Survey) -> dict[str, PairColumn]:
+    own = (survey.cache.task.as_written(pair.target) for pair in survey.pairs)
+    differs = [
+        None not in labels and labels[0] != labels[1]
+        for labels in zip(own, survey.overlap_label, strict=True)
+    ]
+    return {
+        "overlap": PairColumn("Also in the other cache", survey.overlap),
+        "contradicted": PairColumn("Another label in the other cache", np.array(differs)),
+    }
 
 
 def _lattice_parts(lattices: CachedLattices, lexicon: Lexicon) -> dict[str, Any]:

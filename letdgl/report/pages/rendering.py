@@ -21,7 +21,7 @@ SHARED = Path(__file__).with_name("shared")
 _TEMPLATES = Path(__file__).with_name("templates")
 _MODULES = (
     *(SHARED / name for name in ("dom.js", "lattice.js", "attention.js")),
-    *(_TEMPLATES / name for name in ("page.js", "store.js", "cards.js", "explorer.js")),
+    *(_TEMPLATES / name for name in ("page.js", "store.js", "cards.js", "lists.js", "explorer.js")),
 )
 
 

@@ -8,7 +8,8 @@ from letdgl.report.summaries.wording import FIGURE_NAMES, percent, signed
 from letdgl.tables.pairs import Pair
 
 if TYPE_CHECKING:
-    from letdgl.evaluation.runs import Comparison, Evaluation
+    from letdgl.evaluation.comparisons import Comparison
+    from letdgl.evaluation.runs import Evaluation
 
 _HEADLINES = ("accuracy", "f1", "auc", "macro_f1", "spearman", "pearson")
 
@@ -32,8 +33,13 @@ def figure_rows(figures: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
     rows = {key: [name, percent(figures[key], 2)] for key, name in FIGURE_NAMES.items() if key in figures}
     if not (tuned := figures.get("tuned")):
         return ["", "value"], list(rows.values())
-    header = ["", "at 0.5", f"tuned, at {tuned['threshold']:.4f}"]
+    header = ["", "at 0.5", f"as used, at {tuned['threshold']:.4f}"]
     return header, [[*row, percent(tuned[key], 2) if key in tuned else ""] for key, row in rows.items()]
+
+
+def as_used(figures: dict[str, Any]) -> dict[str, Any]:
+    """Gives the figures at the threshold that `predict` uses."""
+    return figures | figures.get("tuned", {})
 
 
 def headline_names(figures: dict[str, Any]) -> dict[str, str]:
@@ -51,30 +57,31 @@ def group_rows(by_value: Mapping[str, dict[str, Any]]) -> tuple[list[str], list[
     """Gives a header, and a row of figures for each value of a column."""
     names = headline_names(next(iter(by_value.values())))
     rows = [
-        [clip(value, 40) or "(empty)", f"{own['pairs']:,}", *(percent(own[key]) for key in names)]
+        [clip(value, 40) or "(empty)", f"{own['pairs']:,}", *(percent(as_used(own)[key]) for key in names)]
         for value, own in by_value.items()
     ]
     return ["Value", "Pairs", *names.values()], rows
 
 
-def comparison_facts(evaluation: "Evaluation", comparison: "Comparison") -> dict[str, str]:
-    low, high = comparison.interval
+def comparison_facts(comparison: "Comparison") -> dict[str, str]:
+    metric, runs = comparison.metric, (comparison.ours, comparison.other)
+    difference, (low, high) = comparison.difference(metric)
     if low > 0 or high < 0:
         reading = f"This run is {'better' if low > 0 else 'worse'} on these pairs: the interval excludes 0."
     else:
         reading = "The interval includes 0, so these pairs do not tell the runs apart."
-    task = evaluation.task
-    ours, theirs = (percent(run.figures()[task.metrics[0]], 2) for run in (evaluation, comparison.other))
-    return {
-        FIGURE_NAMES[task.metrics[0]] + " at 0.5" * task.tells_matches: f"{ours} against {theirs}",
-        "Difference": f"{signed(100 * comparison.difference, 2)} points",
+    thresholds = {"Thresholds": " against ".join(f"{run.threshold:.4f}" for run in runs)}
+    return (thresholds if comparison.ours.task.tells_matches else {}) | {
+        FIGURE_NAMES[metric]: " against ".join(percent(run.figure(metric), 2) for run in runs),
+        "Difference": f"{signed(100 * difference, 2)} points",
         "95% interval": f"{signed(100 * low, 2)} to {signed(100 * high, 2)} points, by the paired bootstrap",
         "Reading": reading,
     }
 
 
-def changed_pairs(evaluation: "Evaluation", comparison: "Comparison", *, limit: int) -> list[ChangedPairs]:
+def changed_pairs(comparison: "Comparison", *, limit: int) -> list[ChangedPairs]:
     """The fixed pairs and the broken ones, those whose score moved furthest first."""
+    evaluation = comparison.ours
     pairs, runs = list(evaluation.cache.pairs()), (evaluation, comparison.other)
     ours, theirs = (run.task.errors(run.labels, run.scores) for run in runs)
 

@@ -9,6 +9,7 @@ from letdgl.report.summaries.safe_text import clip
 from letdgl.report.summaries.wording import signed
 
 _LINES = 3
+_TELLING_CHANGE = 0.02
 
 
 def why(explanation: Explanation) -> list[str]:
@@ -27,8 +28,13 @@ def _by_costs(explanation: Any) -> list[str]:
 
 
 def _by_senses(explanation: Explanation) -> list[str]:
+    senses = decisive_senses(explanation)
+    if not senses:
+        return ["No word has a sense, so the score rests on the characters and words alone."]
     return [
         f"Without the sense {{{','.join(sense.sememes)}}} of {clip(word, 30)} in {side}, "
         f"the score changes by {signed(sense.change)}."
-        for side, word, sense in decisive_senses(explanation)[:_LINES]
-    ] or ["No word has a sense, so the score rests on the characters and words alone."]
+        for side, word, sense in senses
+        # A sense without which the verdict is even surer did not cause it.
+        if abs(sense.change) >= _TELLING_CHANGE and (sense.change > 0) != explanation.is_match
+    ][:_LINES] or ["No sense decided it."]

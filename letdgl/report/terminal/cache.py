@@ -21,6 +21,7 @@ _WORDS_WITHOUT_SENSES = 20
 _NOTES = {
     "duplicate_of": "It repeats pair {}.",
     "overlap_with": "It is pair {} of the other cache.",
+    "overlap_label": "There its label is {}.",
     "disagreement": "The segmenters disagree on {:.0%} of its words.",
     "coverage": "{:.0%} of its words have a sense.",
     "length": "It has {} tokens.",

@@ -10,7 +10,7 @@ from rich.text import Text
 from letdgl.models.explanation import Explanation
 from letdgl.report.summaries.evaluation import changed_pairs, comparison_facts, figure_rows, group_rows
 from letdgl.report.summaries.safe_text import clip, visible
-from letdgl.report.summaries.wording import counted
+from letdgl.report.summaries.wording import FIGURE_NAMES, counted, percent
 from letdgl.report.terminal.console import ACCENT, make_console, plain, print_grid, print_heading, print_line
 from letdgl.report.terminal.explanation import print_attention
 from letdgl.report.terminal.reasons import print_reasons
@@ -18,7 +18,8 @@ from letdgl.tables.formats.cells import Cell, cell_text
 from letdgl.tables.formats.writing import format_tsv
 
 if TYPE_CHECKING:
-    from letdgl.evaluation.runs import Comparison, Evaluation
+    from letdgl.evaluation.comparisons import Comparison
+    from letdgl.evaluation.runs import Evaluation
 
 _CHANGED_PAIRS = 5
 _PRINTERS: dict[str, Callable[[Any], None]] = {"attention": print_attention, "costs": print_reasons}
@@ -33,12 +34,34 @@ def print_evaluation(
     print_grid(console, rows, header, align="lrr"[: len(header)])
     if figures.get("auc", 0) is None:
         console.print("AUC and average precision need pairs of both labels.")
+    if tuned := figures.get("tuned"):
+        counts = {"false match": tuned["false_matches"], "miss": tuned["misses"]}
+        mistakes = (f"{count:,} {noun}{'es' * (count != 1)}" for noun, count in counts.items())
+        console.print(f"As used: {' and '.join(mistakes)}.")
     if by_value:
         header, rows = group_rows(by_value)
-        print_heading(console, "By value")
+        print_heading(console, "By value", "as used" * ("tuned" in figures))
         print_grid(console, rows, header, align="l" + "r" * (len(header) - 1))
     if comparison:
-        _print_comparison(console, evaluation, comparison)
+        _print_comparison(console, comparison)
+
+
+def print_thresholds(
+    before: dict[str, Any], after: dict[str, Any], figure: str, interval: Sequence[float] | None
+) -> None:
+    """`interval` is that of the `figure` that had a target."""
+    console, sides = make_console(), (before, after)
+    rows = [["Threshold", *(f"{each['threshold']:.4f}" for each in sides)]]
+    rows += [
+        [name, *(percent(each[key], 2) for each in sides)]
+        for key, name in FIGURE_NAMES.items()
+        if key in after
+    ]
+    counts = {"false_matches": "False matches", "misses": "Misses"}
+    rows += [[name, *(f"{each[key]:,}" for each in sides)] for key, name in counts.items() if key in after]
+    print_grid(console, rows, ["", "before", "now"], align="lrr")
+    if interval:
+        console.print(f"The 95% interval of the {figure} is {' to '.join(map(percent, interval))}.")
 
 
 def print_explanation(explanation: Explanation) -> None:
@@ -68,10 +91,10 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     sys.stdout.write(format_tsv(header, rows))
 
 
-def _print_comparison(console: Console, evaluation: "Evaluation", comparison: "Comparison") -> None:
+def _print_comparison(console: Console, comparison: "Comparison") -> None:
     print_heading(console, f"Against {comparison.other.run}")
-    print_grid(console, comparison_facts(evaluation, comparison).items())
-    for title, total, largest in changed_pairs(evaluation, comparison, limit=_CHANGED_PAIRS):
+    print_grid(console, comparison_facts(comparison).items())
+    for title, total, largest in changed_pairs(comparison, limit=_CHANGED_PAIRS):
         more = f"; the {len(largest)} that moved most" if len(largest) < total else ""
         print_heading(console, title, counted(total, "pair") + more)
         rows: list[list[str | Text]] = []

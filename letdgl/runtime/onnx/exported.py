@@ -87,6 +87,10 @@ class Export:
             heads={Path(name).stem: LazySession(self.checked(name).read_bytes()) for name in heads},
         )
 
+    def store_threshold(self, threshold: float) -> None:
+        """The caller holds the lock."""
+        EXPORT_FORMAT.amend_index(self.folder, threshold=threshold)
+
     def verify(self) -> None:
         """Raises for any damaged file."""
         Recipe.load(self.folder, self.index.recipe_digest, EXPORT_FORMAT)

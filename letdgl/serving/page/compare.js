@@ -7,17 +7,19 @@ import { t } from "./language.js";
 import { lattice } from "./lattice.js";
 
 const TELLING_COST = 0.3;
-const TELLING_CHANGE = 0.005;
+const TELLING_CHANGE = 0.02;
 const DECISIVE_SENSES = 5;
 const PAST_THE_CUT = "the texts differ past the cut";
+const KEPT_TEXTS = "letdgl-compared";
 const SIDES = [["a", "b"], ["b", "a"]];
 // These outlive the screen, which a change of language draws again. `reply` is always about `texts`.
-const comparing = { texts: ["", ""], reply: null, request: null, draw: null };
+const comparing = { texts: JSON.parse(sessionStorage.getItem(KEPT_TEXTS)) ?? ["", ""], reply: null, request: null, draw: null };
 
 export function compareScreen(root) {
   const outcome = el("div", { ariaLive: "polite" });
   const inputs = comparing.texts.map((value, index) => el("input", { type: "text", autocomplete: "off", value, oninput(event) {
     comparing.texts[index] = event.target.value;
+    sessionStorage.setItem(KEPT_TEXTS, JSON.stringify(comparing.texts));
     settle(null, null);
   } }));
   comparing.draw = () => {
@@ -45,22 +47,22 @@ function settle(reply, request) {
 
 function explained(found) {
   const hasCosts = "logit" in found;
-  const words = SIDES.flatMap(([own, other]) => found[own].words.map((word) => ({ word, partner: found[other].words[word.partner] })));
-  const senses = words.flatMap(({ word }) => word.senses.map((sememes, index) => ({ word, sememes, change: word.score_changes[index] })))
+  const words = SIDES.flatMap(([own, other]) => found[own].words.map((word) => ({ word, own, partner: found[other].words[word.partner] })));
+  const senses = words.flatMap(({ word, own }) => word.senses.map((sememes, index) => ({ word, own, sememes, change: word.score_changes[index] })))
     .sort((a, b) => Math.abs(b.change) - Math.abs(a.change)).slice(0, DECISIVE_SENSES);
   const readings = new Set(words.filter(({ word }) => word.read_as).map(({ word }) => t("readAs", short(word.text), short(word.read_as))));
   const tokens = (side) => found[side].tokens.map((token) => token.text);
   return [
     el(`section.card.verdict.${found.is_match ? "answer" : "none"}`, el("p.reply", t(found.is_match ? "same" : "different")),
+      note(t("scoreAgainst", found.score.toFixed(3), found.threshold.toFixed(3))),
       el("p.reason", found.differs_past_the_cut ? t("pastTheCut") : hasCosts ? reasonByCosts(found, words) : reasonBySenses(senses[0])),
       [...readings].map((reading) => note(reading)), found.truncated && note(t("truncated"))),
-    !hasCosts && senses.length > 0 && card(el("h2", t("decisive")), note(t("decisiveLegend")), el("ol.decisive", senses.map(({ word, sememes, change }) => (
-      el("li", el("bdi", short(word.text)), " ", sememeList(sememes), el("span.score", fourPlaces(change))))))),
-    card(el("h2", t("lattices")), note(t(hasCosts ? "costLegend" : "senseLegend")), SIDES.map(([own, other]) => side(found, own, other))),
+    !hasCosts && senses.length > 0 && card(el("h2", t("decisive")), note(t("decisiveLegend")), el("ol.decisive", senses.map(({ word, own, sememes, change }) => (
+      el("li", el("span.note", t(`side_${own}`)), " ", el("bdi", short(word.text)), " ", sememeList(sememes), el("span.score", fourPlaces(change))))))),
+    card(el("h2", t("lattices")), note(t(hasCosts ? "costLegend" : "senseLegend")), legend(words), SIDES.map(([own, other]) => side(found, own, other))),
     !hasCosts && card(el("h2", t("attention")), note(t("attentionLegend")), SIDES.map(([own, other]) => (
       [el("h3", t(`reads_${own}`)), heatMap(tokens(own), tokens(other), found[own].cross_attention)]))),
-    card(more(t("showFigures"), el("p", t("scoreAgainst", found.score.toFixed(3), found.threshold.toFixed(3))),
-      hasCosts && el("p", t("sum", signed(found.base), signed(found.logit))))),
+    hasCosts && card(more(t("showFigures"), el("p", t("sum", signed(found.base), signed(found.logit))))),
   ];
 }
 
@@ -84,7 +86,13 @@ function reasonByCosts(found, words) {
 function reasonBySenses(sense) {
   if (!sense) return t("noSenseAtAll");
   if (Math.abs(sense.change) < TELLING_CHANGE) return t("noTellingSense", Math.abs(sense.change).toFixed(4));
-  return t("senseMoves", short(sense.word.text), sense.sememes.map(visible).join(" "), fourPlaces(sense.change));
+  return t("senseMoves", short(sense.word.text), t(`side_${sense.own}`).toLowerCase(), sense.sememes.map(visible).join(" "), fourPlaces(sense.change));
+}
+
+function legend(words) {
+  const sources = [...new Set(words.flatMap(({ word }) => word.segmenters))];
+  return el("p.legend", el("span", el("span.badge", 2), ` ${t("badgeLegend")}`), el("span", el("span.dashed"), ` ${t("dashedLegend")}`),
+    sources.map((name) => el("span", el("b", { className: `by-${name}` }, name[0].toUpperCase()), ` ${name}`)));
 }
 
 function side(found, own, other) {

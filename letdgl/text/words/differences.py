@@ -35,6 +35,11 @@ class Difference(NamedTuple):
         return (start_a + head, end_a - tail), (start_b + head, end_b - tail)
 
 
+def set_against(words: Sequence[str]) -> str:
+    """Gives the two sides of a difference as they are shown."""
+    return " ↔ ".join(word or "∅" for word in words)
+
+
 def wording(text: str, words: Sequence[SourcedSpan], values: Sequence[Value]) -> Wording:
     """A word ends where any segmenter ends one, and never inside a value or a word of the user's."""
     whole = [value[:2] for value in values]

@@ -16,12 +16,21 @@ export function pairCard(store, at, view, wordTest) {
     const describe = (word) => ({ term: -(word.cost ?? 0), isFound: word.isFound, tags: Object.values(word.annotations).filter((value) => typeof value === "string") });
     const panel = (word) => wordDetails(store, word, text, `from ${word.segmenters.join(", ") || "no segmenter"} · characters ${word.start}:${word.end}${annotationsOf(word, words)}`);
     const rest = store.is_cut[store.members[2 * at + index]] && [...text].length - Math.max(...words.map((word) => word.end));
-    return [el("p.typed", el("b", side.toUpperCase()), el("bdi.text", { lang: "zh-Hans" }, visible(text))),
+    return [el("p.typed", el("b", side.toUpperCase()), el("bdi.text", { lang: "zh-Hans" }, highlighted(text, view.find && store.hit(text, view.find)))),
       lattice(words, { edges, describe, panel, unread: rest > 0 && `… ${rest.toLocaleString("en")} more` })];
   });
   const title = el("h3", link("a", { pair: number }, `Pair ${number}`), link(label === "1" ? "a.tag.good" : "a.tag", { label }, visible(labelName)), tags(store, at, view));
   const why = [...(explained?.why ?? []), store.reasons?.[number]].filter(Boolean);
-  return el("article.card.pair", { id: `pair-${number}` }, title, why.length > 0 && el("ul.why", why.map((line) => el("li", visible(line)))), sides);
+  return el("article.card.pair", { id: `pair-${number}` }, title, why.length > 0 && el("ul.why", why.map((line) => el("li", visible(line)))), sides, leak(store, number));
+}
+
+function highlighted(text, hit) {
+  return hit ? [visible(text.slice(0, hit[0])), el("mark", visible(text.slice(...hit))), visible(text.slice(hit[1]))] : visible(text);
+}
+
+function leak(store, number) {
+  const other = store.overlaps?.[number];
+  return other && el("p.note.leak", visible(`Pair ${other.pair} of ${store.other_cache}, ${other.described}: `), other.texts.map((text) => [el("bdi", clipped(text, 200)), "\u3000"]));
 }
 
 function annotationsOf(word, words) {
@@ -37,7 +46,7 @@ function tags(store, at, view) {
     store.tags && el("span.tag.bad", visible(store.tags[at])),
     has("conflicts") && link("a.tag.bad", { copies: first }, "conflicting labels"),
     has("duplicates") && link("a.tag.warning", { copies: first }, `repeats pair ${first}`),
-    has("overlap") && el("span.tag.bad", `pair ${store.overlap_with[at]} of the other cache`),
+    has("overlap") && el("span.tag.bad", has("contradicted") ? "another label in the other cache" : "also in the other cache"),
     has("changed") && el("span.tag.warning", "differs in the other cache"),
     has("truncated") && el("span.tag.warning", "truncated"),
     Object.hasOwn(sorted, view.sort) && el("span.tag", sorted[view.sort]),

@@ -22,6 +22,11 @@ function within(range, valueOf) {
   return (item) => valueOf(item) >= least && valueOf(item) <= most;
 }
 
+// As `repeats.py` compares texts: without the marks that carry no meaning.
+const IDLE_MARKS = /(?![%％‰#])[\p{P}\p{Z}\p{C}~～]/gu, DIGIT = /\p{Nd}/u;
+const textKey = (text) => text.replace(/[^\p{L}\p{N}]+/gu, (run, at) => (
+  DIGIT.test(text[at + run.length] ?? "") && (DIGIT.test(text[at - 1] ?? "") || run === "-") ? run : run.replace(IDLE_MARKS, ""))) || text.replaceAll(" ", "");
+
 class Store {
   constructor(parts) {
     Object.assign(this, parts);
@@ -43,6 +48,31 @@ class Store {
     if (order) return found.sort((a, b) => order[a] - order[b]);
     if (view.only === "conflicts") return found.sort((a, b) => this.first_occurrence[a] - this.first_occurrence[b]);
     return found;
+  }
+
+  holdsText(typed) {
+    const test = this.#textTest(typed);
+    return this.texts.some((_, text) => test(text));
+  }
+
+  // Gives the start and the end of the first place where a text holds the search, or null.
+  hit(text, typed) {
+    const wanted = this.fold(typed.trim()), folded = this.fold(text), start = folded.indexOf(wanted);
+    if (start >= 0) return [start, start + wanted.length];
+    const letters = [...textKey(wanted)].map((letter) => `\\u{${letter.codePointAt(0).toString(16)}}`);
+    const found = new RegExp(letters.join(`(?:${IDLE_MARKS.source})*`), "u").exec(folded);
+    return found && [found.index, found.index + found[0].length];
+  }
+
+  // Gives the entries of the vocabulary that a view finds, the commonest first.
+  findWords({ words, find = "" }) {
+    if (!this.uses) {
+      this.uses = new Uint32Array(this.vocabulary.length);
+      for (const text of this.members) for (let at = this.firstWord[text]; at < this.firstWord[text + 1]; at++) this.uses[this.word[at]]++;
+    }
+    const wanted = this.fold(find.trim());
+    return [...this.vocabulary.keys()].filter((entry) => this.foldedWords[entry].includes(wanted) && !(words === "unknown" && this.vocabulary[entry][1].length))
+      .sort((a, b) => this.uses[b] - this.uses[a]);
   }
 
   // Gives a test of a word by its place, or null if the view asks nothing of words. One word must pass all of it.
@@ -107,6 +137,10 @@ class Store {
     if (view.only && view.only !== "disputed") tests.push((at) => this[`mark:${view.only}`]?.[at]);
     if (view.label) tests.push((at) => this.labels[this.label[at]][0] === view.label);
     if (view.pair) tests.push((at) => this.number[at] === +view.pair);
+    if (view.differing) {
+      const numbers = new Set(Object.hasOwn(this.differing, view.differing) ? this.differing[view.differing] : []);
+      tests.push((at) => numbers.has(this.number[at]));
+    }
     if (view.copies) tests.push((at) => this.first_occurrence[at] === +view.copies);
     if (view.nodes_per_pair) tests.push(within(view.nodes_per_pair, (at) => this.n_nodes[at]));
     for (const [name, counts] of [["tokens_per_text", this.n_tokens], ["words_per_text", this.n_words]]) {
@@ -114,8 +148,13 @@ class Store {
     }
     const wordTest = this.wordTest(view), withWord = wordTest && this.textsWith(wordTest);
     if (withWord) tests.push(ofTexts((text) => withWord[text]));
-    const wanted = this.fold(view.find?.trim() ?? "");
-    if (wanted) tests.push(ofTexts((text) => this.foldedTexts[text].includes(wanted)));
+    if (view.find) tests.push(ofTexts(this.#textTest(view.find)));
     return tests;
+  }
+
+  #textTest(typed) {
+    const wanted = this.fold(typed), key = textKey(wanted) || wanted;
+    this.textKeys ??= this.foldedTexts.map(textKey);
+    return (text) => this.foldedTexts[text].includes(wanted) || this.textKeys[text].includes(key);
   }
 }
