@@ -83,7 +83,7 @@ def _word_section(by_words: list[WordErrors], rate: float) -> SummarySection:
         for words, pairs, wrong in by_words
     ]
     note = f"Of all pairs, {percent(rate)} are wrong. " + (
-        "These have the most mistakes beyond that rate. ∅ means that the other text has nothing there."
+        "These are most surely worse. ∅ means that the other text has nothing there."
         if rows
         else "No difference recurs among the mistakes more often than that."
     )
