@@ -22,12 +22,12 @@ def measure(setup: Setup) -> None:
     writing = letdgl("inspect", cache, "--html", file).seconds
     print(f"  building: {building:.0f} s, and writing the page: {writing:.0f} s")
     report("writing the page / building the cache", writing / building, at_most=1)
-    report("the page, in MB", file.stat().st_size / 1e6, at_most=30)
+    report("the page, in MB", file.stat().st_size / 1e6, at_most=20)
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         address = file.resolve().as_uri()
         opening = seconds_of(lambda: (page.goto(address), page.wait_for_selector("#search:enabled")))
-        report("seconds until it is ready", opening, at_most=5)
+        report("seconds until it is ready", opening, at_most=2)
         typed = [seconds_of(partial(page.fill, "#search", each)) for each in _SEARCHES]
         chosen = [seconds_of(partial(page.evaluate, _SHOW, each)) for each in _VIEWS]
         report("seconds of the slowest search", max(typed + chosen), at_most=0.5)

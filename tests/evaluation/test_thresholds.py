@@ -82,3 +82,13 @@ def test_mistakes_are_grouped_by_the_words_that_differ(cli, open_page, aligned_r
     row = page.locator("tr", has_text="↔")
     assert texts(row, "td")[1:] == ["3", "4", "75.0%"]
     assert sorted(follow(page, row.locator("a"))) == [0, 1, 2]
+
+
+def test_a_continued_run_names_the_metric_that_it_does_not_carry_over(cli, tiny_run, tiny_cache):
+    flags = ["--train", tiny_cache, "--dev", tiny_cache, "--epochs", 1, "--metric", "auc", "--out", "more"]
+    assert (
+        "chosen by accuracy, and this run is by auc"
+        in cli("train", "--init-from", tiny_run, *flags).ok().stderr
+    )
+    against = cli("eval", "more", tiny_cache, "--against", tiny_run, "--json").json()["against"]
+    assert against["chosen"]["auc"] == cli("eval", tiny_run, tiny_cache, "--json").json()["auc"]
