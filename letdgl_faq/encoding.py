@@ -22,8 +22,8 @@ from letdgl.text.words.dictionary import Span
 from letdgl.text.words.homophones import Homophones
 from letdgl.text.words.values import exact_key, is_meaningful, values
 
-READER = 2
-"""It goes up when `TextEncoder.read` changes, so that stored texts are read again."""
+READER = 3
+"""It goes up when `TextEncoder.read` or the exact key changes, so that stored texts are read again."""
 _MOST_RESPELT = 300  # characters, which is more than the encoder reads
 _TEXTS_AT_A_TIME = 1000
 _FEW_TEXTS = 300

@@ -142,7 +142,7 @@ class Index:
             contents: The FAQ as it is to be.
             messages: The texts of the messages that are decided for the first time, by their ids.
             may_share: Whether an entry may gain another's wording, as the branches in a sheet do.
-            yes: Whether most of the entries may be removed.
+            yes: Whether more than a few entries may be removed.
         """
         with self.lock:
             old, changes = self.draft, changes_between(self.contents, contents)
@@ -150,7 +150,7 @@ class Index:
                 if each.part == "entries" and each.after:
                     edits.check_entry(each.after, old.encoder.is_readable)
             n_removed = sum(each.part == "entries" and each.after is None for each in changes)
-            if not yes and n_removed > max(len(old.contents.entries) / 2, _FEW_ENTRIES):
+            if not yes and n_removed > _FEW_ENTRIES:
                 sizes = {"removed": n_removed, "entries": len(old.contents.entries)}
                 message = "That would remove {removed:,} of the {entries:,} entries.".format_map(sizes)
                 raise NeedsConsent("removes_most", message, **sizes)
@@ -174,8 +174,12 @@ class Index:
         rivals = {entry for entry, _ in edits.clashes(contents, gained, self.draft.key)}
         for at in range(number + 1, len(history) + 1) if rivals else ():
             later = [each for each in history.steps[at].changes if each.key in rivals]
-            if gained.keys() & edits.new_wordings(later, self.draft.key):
-                lost[at] = later
+            added = edits.new_wordings(later, self.draft.key)
+            for key in gained.keys() & added.keys():
+                lost[at], contents = (
+                    later,
+                    edits.without_wording(contents, added[key][0], key, self.draft.key),
+                )
         if lost and not yes:
             shown = [each | {"step": at} for at, own in lost.items() for each in described(self.draft, own)]
             lines = [f"Step {each['step']}: {sentence(each)}" for each in shown[:_NAMED]]

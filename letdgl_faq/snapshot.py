@@ -16,7 +16,7 @@ from letdgl_faq.scoring.similarity import EVERYDAY_TEXTS
 from letdgl_faq.store.contents import NOT_COVERED, Contents
 from letdgl_faq.store.folder import IndexManifest
 from letdgl_faq.store.history import History
-from letdgl_faq.traces import hidden, traces_of
+from letdgl_faq.traces import traces_of
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Snapshot:
 
     def message_like(self, key: str) -> str | None:
         """Gives the id of the message with this key, if one has been decided."""
-        return self._message_ids.get(key) or self._message_ids.get(hidden(key))
+        return self._message_ids.get(key)
 
     def changed(self, **parts: object) -> Self:
         """Keeps what has been computed, as far as the change leaves it right."""

@@ -1,12 +1,10 @@
 """What stays of a decided message when its text is deleted: its vectors, less all that could name someone."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 
-from letdgl.storage.files import digest
 from letdgl.text.ngrams import ngrams
 from letdgl.text.words.classes import is_name
 from letdgl.text.words.dictionary import look_up
@@ -14,7 +12,6 @@ from letdgl_faq import encoding
 from letdgl_faq.encoding import EncodedText, EncodedTexts
 
 _EVERYDAY = 30  # in the dictionary's counts
-_CODE = re.compile("[0-9]{5}")
 _UNMATCHED = 2**48, 2**62
 """No n-gram has a number in this range. One that is dropped must still count towards its text's length."""
 
@@ -45,15 +42,13 @@ def traces_of(
             each if each in own or each in kept else chance.integers(*_UNMATCHED)
             for each in _grams([text.content])
         ]
-        # Against a digest, all phone numbers could be tried.
-        exact = key if _CODE.search(text.key) else text.key
-        found[key] = EncodedText("", hidden(exact), "", text.vectors, np.sort(np.array(grams, np.int64)))
+        found[key] = EncodedText("", _key_of_trace(key), "", text.vectors, np.sort(np.array(grams, np.int64)))
     return found
 
 
-def hidden(key: str) -> str:
-    """Gives the key by which a trace is still an exact hit."""
-    return "#" + digest(key.encode(errors="surrogatepass"))[:16]
+def _key_of_trace(message_id: str) -> str:
+    """No text has such a key. Against a digest of the text, all phone numbers could be tried."""
+    return f"#{message_id}"
 
 
 def serialise(traces: Mapping[str, EncodedText]) -> bytes:
@@ -64,7 +59,9 @@ def serialise(traces: Mapping[str, EncodedText]) -> bytes:
 def parse(serialised: bytes) -> dict[str, EncodedText]:
     traces, arrays = encoding.parse(serialised)
     grams = np.split(arrays["grams"], arrays["ends"][:-1])
-    return {key: each._replace(grams=own) for (key, each), own in zip(traces.items(), grams, strict=True)}
+    stored = zip(traces.items(), grams, strict=True)
+    # Earlier releases kept a digest as the key. It is dropped here, and so from the folder at the next save.
+    return {key: each._replace(key=_key_of_trace(key), grams=own) for (key, each), own in stored}
 
 
 def _grams(texts: Iterable[str]) -> list[int]:

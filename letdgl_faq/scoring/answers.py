@@ -37,10 +37,12 @@ def answers(
         decided = _judged(index, [queries[row] for row in rows], threshold, top, left_out)
         for row in rows:
             judgement, read = decided.get(queries[row], (Judgement(NONE, "no_text", []), {}))
-            results = [_result(index, each) for each in judgement.results[:top]]
+            shown = judgement.results[: max([top, *(position + 1 for position in judgement.suggested)])]
+            results = [_result(index, each) for each in shown]
             if reasons:
                 results = with_reasons(index, results, judgement.results, read)
             replies[row] = _reply(index, queries[row], judgement, read, results, threshold)
+            replies[row]["results"] = results[:top]
     return [replies[row] for row in range(len(queries))]
 
 
@@ -115,7 +117,7 @@ def _reply(
         "verdict": judgement.verdict,
         "is_match": judgement.verdict == ANSWER,
         "answer": results[0]["answer"] if judgement.verdict == ANSWER else None,
-        "suggestions": [results[position] for position in judgement.suggested if position < len(results)],
+        "suggestions": [results[position] for position in judgement.suggested],
         "reason": CAUSES[judgement.cause].format_map(difference or {}),
         "cause": judgement.cause,
         "difference": difference,

@@ -1,12 +1,14 @@
 """How a menu names an entry: by its question, and by what sets it apart from others with that question."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 from letdgl.tables.formats import column_names as names
 from letdgl_faq.sheets.entries import FaqEntry
 
-_LONGEST_CELL, _START_OF_AN_ANSWER = 12, 30
+_MENU = re.compile("菜单名称?|menulabel")
+_LONGEST_DETAIL = 30
 
 
 def labels_of(entries: Sequence[FaqEntry]) -> list[str]:
@@ -21,14 +23,10 @@ def labels_of(entries: Sequence[FaqEntry]) -> list[str]:
 
 
 def _details(entries: Sequence[FaqEntry]) -> list[str]:
-    """Takes a short column that differs, such as a city, or else the start of the answers."""
-    columns = [
-        cells
-        for name in entries[0].extra
-        if not names.has_name(name, names.ROW_NUMBER, names.TIMESTAMP)
-        and max(map(len, cells := [_line(each.extra.get(name, "")) for each in entries])) <= _LONGEST_CELL
-    ]
-    starts = [_line(each.answer or "")[:_START_OF_AN_ANSWER] for each in entries]
+    """Takes the column for the menu, or else the start of the answers. Any other may be private."""
+    named = (name for name in entries[0].extra if names.has_name(name, _MENU))
+    columns = [[_line(each.extra.get(name, ""))[:_LONGEST_DETAIL] for each in entries] for name in named]
+    starts = [_line(each.answer or "")[:_LONGEST_DETAIL] for each in entries]
     numbered = [f"{number} {start}".strip() for number, start in enumerate(starts, 1)]
     return next(each for each in (*columns, starts, numbered) if len(set(each) - {""}) == len(entries))
 

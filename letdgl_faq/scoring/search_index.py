@@ -16,7 +16,6 @@ from letdgl_faq.scoring.ridge import KernelRidge, representatives
 from letdgl_faq.scoring.similarity import EVERYDAY_TEXTS, Similarity, Vectoriser, Vectors
 from letdgl_faq.sheets.entries import FaqEntry
 from letdgl_faq.store.contents import NOT_COVERED
-from letdgl_faq.traces import hidden
 
 _GRAPH_SHARE, _GRAPH_DECAY = 0.7, 0.4
 """The graph's share of a similarity is _GRAPH_SHARE / (texts an entry) ** _GRAPH_DECAY."""
@@ -63,8 +62,8 @@ class SearchIndex:
         return self.entries[self.owners[row]].wordings[row - self.starts[self.owners[row]]]
 
     def rows_like(self, key: str) -> list[int]:
-        """Gives the rows that are this very question, those of deleted messages too."""
-        return self.rows_with_key.get(key, []) + self.rows_with_key.get(hidden(key), [])
+        """Gives the rows that are this very question."""
+        return self.rows_with_key.get(key, [])
 
     @cached_property
     def labels(self) -> list[str]:

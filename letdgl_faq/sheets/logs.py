@@ -27,7 +27,7 @@ _IS_OURS = re.compile(
     "(?:is|from|by)(?:sender|send|self|me|staff|agent|bot)|(?:waiter|staff|agent|seller)sen[dt]|是否(?:客服|坐席|本人)(?:发送)?"
 )
 _NICKNAME = re.compile("nickname|username|昵称|用户名")
-_ATTACHMENT = re.compile(r"<(?:\?xml|msg\b|sysmsg\b)|(?:\[(?:图片|表情|语音|视频|文件)\])+$")
+_ATTACHMENT = re.compile(r"<(?:\?xml|msg\b|sysmsg\b)|(?:[\[【](?:图片|表情|语音|视频|文件)[\]】])+$")
 _NOBODY = "none"
 _ROWS_TO_TELL = 50
 _STAFF = re.compile(
@@ -64,7 +64,9 @@ def _check_size(path: Path) -> None:
 
 def _messages_of(whole: Table, options: ReadOptions, flag: str, staff: Sequence[str]) -> list[str]:
     transcript = transcript_turns(whole)
-    turns, origin = (transcript, "its transcript") if transcript else _turns_of(whole, options, flag)
+    turns, origin, by_name = (
+        (transcript, "its transcript", True) if transcript else _turns_of(whole, options, flag)
+    )
     speakers, named = Counter(each.speaker for each in turns), [each for each in staff if each != _NOBODY]
     ours = {
         speaker
@@ -72,7 +74,7 @@ def _messages_of(whole: Table, options: ReadOptions, flag: str, staff: Sequence[
         if any(map(_STAFF.fullmatch, speaker.split("\n"))) or any(name in speaker for name in named)
     }
     if any(all(name not in speaker for speaker in speakers) for name in named) or (
-        transcript and not (ours or staff)
+        by_name and not (ours or staff)
     ):
         most = ", ".join(shorten(speaker.replace("\n", " ")) for speaker, _ in speakers.most_common(3))
         message = f"{whole.source}: name your own account with --log-staff NAME, or give {_NOBODY}."
@@ -91,15 +93,18 @@ def _messages_of(whole: Table, options: ReadOptions, flag: str, staff: Sequence[
     return messages
 
 
-def _turns_of(whole: Table, options: ReadOptions, flag: str) -> tuple[list[Turn], str]:
+def _turns_of(whole: Table, options: ReadOptions, flag: str) -> tuple[list[Turn], str, bool]:
+    """Gives the turns, where they were found, and whether only their speakers' names tell the staff's."""
     wanted = [options.columns] if options.columns else []
     table = find_header(whole, wanted, 1, "messages")
     given, top = wanted_columns(table, wanted), table.rows[:_ROWS_TO_TELL]
     for at in given or range(table.width):
         if 2 * sum(any(text for _, text in json_turns(row.cells[at])) for row in top) > len(top):
-            return [
-                each for row in table.rows for each in json_turns(row.cells[at])
-            ], f"the turns in {table.describe(at)}"
+            return (
+                [each for row in table.rows for each in json_turns(row.cells[at])],
+                f"the turns in {table.describe(at)}",
+                False,
+            )
     named = given or table.best_named(names.MESSAGE)
     column = named[0] if len(named) == 1 else text_column(table, flag)
     speakers, flags = table.named(_SPEAKER, _NICKNAME), table.named(_IS_OURS)
@@ -112,7 +117,8 @@ def _turns_of(whole: Table, options: ReadOptions, flag: str) -> tuple[list[Turn]
         )
         for row in table.rows
     ]
-    return turns, table.describe(column)
+    has_several = len({turn.speaker for turn in turns}) > 1
+    return turns, table.describe(column), has_several and bool(table.named(_SPEAKER)) and not flags
 
 
 def is_message(text: str) -> bool:

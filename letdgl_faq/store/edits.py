@@ -79,6 +79,16 @@ def with_wordings_moved(contents: Contents, entry: FaqEntry, key: Key) -> Conten
     return contents.with_entries([*losers, entry])
 
 
+def without_wording(contents: Contents, entry_id: str, wording_key: str, key: Key) -> Contents:
+    """An entry that has no other wording goes too."""
+    entries = dict(contents.entries)
+    if entry := entries.get(entry_id):
+        entries[entry_id] = replace(
+            entry, wordings=tuple(text for text in entry.wordings if key(text) != wording_key)
+        )
+    return replace(contents, entries={at: each for at, each in entries.items() if each.wordings})
+
+
 def check_entry(entry: FaqEntry, is_readable: Callable[[str], bool]) -> None:
     question = next(iter(entry.wordings), "")
     named, texts = f"The entry {shorten(question)}", [*entry.wordings, entry.answer or ""]

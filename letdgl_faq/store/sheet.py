@@ -21,7 +21,7 @@ UNANSWERED_COLUMNS = ("times", "nearest", "time")
 _PHONE = re.compile(r"\d(?:[ -]?\d){6}")
 _VERSION = re.compile("v([0-9a-f]{10}-[0-9a-f]{8})")
 # The sheets of an index of format 2 hold its decided messages, and a row for those that have no entry.
-_MESSAGES = re.compile("(?:(?:客户)?消息(?:messages?)?|(?:客户)?messages)[0-9]*")
+_MESSAGES = re.compile("客户消息messages[0-9]*")
 _NOT_COVERED = "（未涵盖 not covered）"
 
 
@@ -58,7 +58,8 @@ def as_sheet(rows: Sequence[FaqEntry], messages: Collection[str]) -> Sheet:
     marks = Counter(
         found[1] for name in versions for cell in cells[name] if (found := _VERSION.fullmatch(cell))
     )
-    notes = names.keys() & TOPIC_COLUMNS or (set(UNANSWERED_COLUMNS) if "nearest" in names else set())
+    is_unanswered = names.keys() >= {*UNANSWERED_COLUMNS}
+    notes = names.keys() & TOPIC_COLUMNS or (set(UNANSWERED_COLUMNS) if is_unanswered else set())
     uncovered = [row for row in rows if row.wordings[0] == _NOT_COVERED]
     private = [
         name

@@ -12,12 +12,13 @@ from letdgl_faq.store.message_log import NONE_OF_THEM
 from letdgl_faq.web.replies import worded
 from letdgl_faq.web.service import FaqService
 
-_YES = "是|对|嗯|没错|就是|好"
+_YES = "是|对|嗯|没错|就是"  # not 好, which as often gives up
 _END = "[的吧呀啊哦呢了嘛]*"
 _NUMBER = re.compile(
-    f"(?:(?:{_YES})的?)*我?(?:问的是|想问|[选要]|是)?(?:第?([1-9一二三四五六七八九])|最后一)[个個条项号]?(?:问题)?{_END}"
+    f"(?:(?:{_YES}|好)的?)*我?(?:问的是|想问|[选要]|是)?(?:第?([1-9一二三四五六七八九])|最后一)[个個条项号]?(?:问题)?{_END}"
 )
-_AGREEMENT = re.compile(f"(?:(?:{_YES})(?:这个|的)?)+{_END}|yes|ok")
+_AGREEMENT = re.compile(f"(?:(?:{_YES})(?:这个|的)?)+{_END}|yes")
+_ACKNOWLEDGEMENT = re.compile(f"好+{_END}|ok")
 _REFUSAL = re.compile(
     f"(?:以上|这些|这几个|上面的?)?(?:都|全都?)?(?:不是|不对|没有)(?:这个|这些|我[想要]问的|我想?要的)?{_END}|no"
 )
@@ -72,6 +73,8 @@ def _after_a_menu(service: FaqService, message: str, menu: Menu) -> Reply | None
         if service.recorder:
             service.recorder.note_pick(menu.query, NONE_OF_THEM)
         return Reply(worded(NONE, replies), NONE)
+    elif _ACKNOWLEDGEMENT.fullmatch(said):
+        return Reply(worded("thanks", replies), "thanks")
     if label is None:
         return None
     entry = service.pick(menu.query, label)

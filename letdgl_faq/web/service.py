@@ -20,7 +20,6 @@ from letdgl_faq.index import Index
 from letdgl_faq.limits import MAX_FAQ_RESULTS
 from letdgl_faq.results import Answer
 from letdgl_faq.scoring.answers import Among
-from letdgl_faq.scoring.small_talk import SMALL_TALK
 from letdgl_faq.sheets.entries import FaqEntry
 from letdgl_faq.store.folder import INDEX_FORMAT
 from letdgl_faq.store.message_log import LogUnavailable
@@ -103,7 +102,7 @@ class FaqService(Service):
         else:
             (answer,) = await self.try_questions([query], top, reasons=reasons)
         self._questions.labels(str(answer["is_match"]).lower(), answer["verdict"]).inc()
-        if self.recorder and has_visible_character(query) and answer["cause"] not in SMALL_TALK:
+        if self.recorder and has_visible_character(query) and answer["cause"] not in ("greeting", "thanks"):
             self.recorder.note_answer(answer)
         return answer
 

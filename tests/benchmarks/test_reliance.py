@@ -37,7 +37,7 @@ def test_attention_without_scores_weighs_two_senses_evenly(tiny_run, tiny_cache)
 def test_the_first_row_is_the_accuracy_that_eval_reports(tiny_run, tiny_cache, capsys):
     main(tiny_run, tiny_cache)
     accuracy = float(capsys.readouterr().out.splitlines()[2].split("|")[2])
-    expected = evaluate(
-        Run(tiny_run), tiny_cache, PairReader(), device="cpu", precision="fp32"
-    ).is_right.mean()
+    expected = evaluate(Run(tiny_run), tiny_cache, PairReader(), device="cpu", precision="fp32").figures()[
+        "accuracy"
+    ]
     assert accuracy == pytest.approx(100 * expected, abs=0.05)

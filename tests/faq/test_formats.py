@@ -1,7 +1,9 @@
 """The indexes of each release. Never rebuild them, nor the scores that the latest release gave for them."""
 
 import json
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -38,7 +40,12 @@ def test_an_index_of_format_3_opens_with_its_history_and_takes_its_download(cli)
         (2, None, True),
         (1, None, False),
     ]
-    assert faq.decisions == {"发票怎么要": 2} and faq.ask("我要退钱")["answer"] == "点退款按钮"
+    assert faq.decisions == {"发票怎么要": 2} and faq.ask("我要退钱")["results"][0]["answer"] == "点退款按钮"
     report = cli("faq", "build", FIXTURES / "index-3" / "download.csv", "--out", "index", "--json").json()
     assert report["changes"] == [] and [each["index"] for each in report["conflicts"]] == ["请联系客服"]
     assert Faq.load("index").undo()["undoes"] == 2 and Faq.load("index").entries[1].answer == "在订单页修改"
+    digests = [
+        re.findall(rb"#[0-9a-f]{16}", next(each.glob("traces-*")).read_bytes())
+        for each in (FIXTURES / "index-3" / "index", Path("index"))
+    ]
+    assert digests[0] and not digests[1]

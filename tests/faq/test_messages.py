@@ -106,7 +106,7 @@ def test_deleting_the_log_says_its_cost_deletes_every_text_and_keeps_what_was_le
     faq = Faq.load("index")
     assert (
         faq.ask("这个包邮吗")["results"][0]["answer"] == FREE_SHIPPING
-        and faq.ask("包邮吗")["cause"] == "exact"
+        and faq.ask("包邮吗")["answer"] == FREE_SHIPPING
     )
     assert [change["message"] for change in faq.undo()["changes"]] == [None]
     grams = np.concatenate([each.grams for each in Index.load(Path("index")).saved.traces.values()])

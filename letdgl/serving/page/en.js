@@ -4,7 +4,7 @@ export default {
   key: "Key", keyHint: "The service was started with a key, in LETDGL_API_KEY.",
   loading: "Loading…",
   details: "Details",
-  showFigures: "How the score comes about",
+  showFigures: "Scores, and how they come about",
   sum: (base, logit) => `The texts as a whole give ${base}. With the words the logit is ${logit}, and the score is its sigmoid.`,
   side_a: "First text", side_b: "Second text", compare: "Compare", same: "They mean the same", different: "They do not mean the same",
   noTellingWord: "No word sets them apart by enough.",

@@ -13,7 +13,7 @@ export default {
   key: "密钥", keyHint: "服务启动时在 LETDGL_API_KEY 中设置了密钥。",
   loading: "加载中…",
   details: "详情（英文）",
-  showFigures: "得分的由来",
+  showFigures: "得分及其由来",
   sum: (base, logit) => `整体得 ${base}，加上各词后 logit 为 ${logit}，经 sigmoid 即为得分。`,
   side_a: "第一句", side_b: "第二句", compare: "比较", same: "意思相同", different: "意思不同",
   noTellingWord: "没有哪个词足以把两句话区分开。",

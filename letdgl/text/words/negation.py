@@ -9,6 +9,7 @@ _QUESTION = re.compile(
     r"(\w{1,3})[不没]\1"  # 能不能, 可以不可以
     r"|(\w)\w{0,8}[,，]?(?:还是|或者?)[不没]有?(?:\2|\b)"  # 去还是不去, but not 还是没收到
     r"|(?<=\w)(?:不|没|(?<=[了过])没有)(?=[啊呀呢]?(?:\W|$))"  # 能用不, 到了没有
+    r"|[不没](?=[,，.。!！;；])"  # 不，要退款 replies, and denies nothing after it
     r"|不得不"
 )
 # The words that hold a negating character, and whose meaning is not that of a denial.

@@ -3,16 +3,20 @@
 import re
 from collections.abc import Collection
 
-from letdgl.text.words.dictionary import Span
+from letdgl.text.words.dictionary import Span, likeliest_cut
 
-_SYMMETRIC = re.compile("[和与跟同及或是离距、,，/&]|vs")
-_ASKS_A_DISTANCE = re.compile("多远|距离|公里|千米")
+_SYMMETRIC = re.compile("[和与跟同及或是离距、,，/&]|以及|或者|或是|还是|就是|不是|是不是|是否|距离|相距")
+_VERSUS = re.compile("(?<![a-z])vs(?![a-z])")
+_ASKS_A_DISTANCE = re.compile("多远|距离|(?:多少|几)个?(?:公里|千米)")
 _LONGEST_LINK, _LONGEST_SIDE = 4, 8
 
 
 def is_symmetric(link: str, text: str) -> bool:
     """Tells whether the link's two sides may change places. A route is as long in either direction."""
-    return bool(_SYMMETRIC.search(link) or _ASKS_A_DISTANCE.search(text))
+    if _VERSUS.search(link) or _ASKS_A_DISTANCE.search(text):
+        return True
+    # By words, or 同意 and 离开 would join their sides as 同 and 离 do.
+    return any(_SYMMETRIC.fullmatch(link[start:end]) for start, end in likeliest_cut(link)[1])
 
 
 def exchanged_roles(text: str, other: str, cuts: Collection[int]) -> list[Span]:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from letdgl.text.words.dictionary import NAME_TAGS, look_up, words_over
 
+_PAUSE_AFTER_A_NO = re.compile(r"(?<=[不没])[,，.。!！;；]\W*(?=\w)")  # 不，要退款 is not 不要退款
+
 
 class Value(NamedTuple):
     start: int
@@ -109,7 +111,7 @@ def is_meaningful(character: str) -> bool:
 
 
 def _meaningful(text: str) -> str:
-    return "".join(filter(is_meaningful, text))
+    return "\n".join("".join(filter(is_meaningful, part)) for part in _PAUSE_AFTER_A_NO.split(text))
 
 
 def _number(text: str, match: re.Match[str]) -> Value | None:

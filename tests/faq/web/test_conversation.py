@@ -23,7 +23,7 @@ def logged(running):
     return [(each["text"], each["picked"]) for each in running.get("/keeper/progress")["messages"]]
 
 
-def test_small_talk_has_its_own_replies_and_is_not_logged(start):
+def test_small_talk_has_its_own_replies_and_only_a_request_for_a_person_is_logged(start):
     running = start()
     kinds = {
         "greeting": ["你好", "在吗？", "Hello"],
@@ -32,7 +32,8 @@ def test_small_talk_has_its_own_replies_and_is_not_logged(start):
     }
     for kind, texts in kinds.items():
         assert {chat(running, text) for text in texts} == {(DEFAULT_REPLIES[kind], kind)}
-    assert logged(running) == [] and chat(running, f"你好，{CARD}") == (FIRST, "answer")
+    assert {text for text, _ in logged(running)} == {*kinds["hand_off"]}
+    assert chat(running, f"你好，{CARD}") == (FIRST, "answer")
     assert chat(running, "人工智能的书在哪")[1] not in kinds
     running.decide("转人工", HOURS).raise_for_status()
     assert chat(running, "转人工") == (SECOND, "answer")
@@ -43,6 +44,7 @@ def test_after_a_menu_a_customer_picks_in_words_or_says_that_none_fits(start):
     menu, verdict = chat(running, TWO_QUESTIONS)
     assert chat(running, TWO_QUESTIONS, menu, "5", menu, "都不是") == (DEFAULT_REPLIES["none"], "none")
     assert verdict == "suggest" and logged(running) == [(TWO_QUESTIONS, "")]
+    assert chat(running, TWO_QUESTIONS, menu, "好吧") == (DEFAULT_REPLIES["thanks"], "thanks")
     picks = {
         "第一个吧": FIRST,
         "就是第一个": FIRST,

@@ -173,7 +173,7 @@ def test_sigkill_at_any_moment_loses_no_confirmed_decision(spawn):
 def test_a_pick_among_entries_that_share_a_question_gives_the_one_that_was_picked(build, start):
     cities = ["北京", "上海", "广州", "深圳", "成都"]
     rows = [("营业时间是几点", f"早上{hour}点开门。", city) for hour, city in enumerate(cities, 6)]
-    build([("question", "answer", "城市"), *rows], out="branches").ok()
+    build([("question", "answer", "菜单名"), *rows], out="branches").ok()
     running, turns = start("branches"), [{"role": "user", "content": "营业时间是几点"}]
 
     def chat(*more):

@@ -16,13 +16,12 @@ from letdgl.lexicon.corrections import Corrections
 from letdgl.text.segmenters import USER, source_bit
 from letdgl.text.words.dictionary import Span
 from letdgl.text.words.negation import negation_spans
+from letdgl.text.words.order import is_symmetric
 from letdgl.text.words.values import Value, are_alike, values
 
 NUMBER = re.compile("[0-9零一二三四五六七八九十百千万两]+")
 NEGATION = re.compile("[不没别未无非]")
 """The characters that may be a number or a negation. Without `word_knowledge`, they all count."""
-SYMMETRIC = re.compile("[和与跟及或是、,，/&]|vs")
-"""What stands on either side of these may change places, and mean the same."""
 _LATIN = re.compile("[a-z]")
 _MAX_BETWEEN_EXCHANGED = 8
 _EDGE = "\n"  # normalised texts have none
@@ -154,7 +153,7 @@ def exchanges(own: TextFeatures, other: TextFeatures) -> dict[int, str]:
                 gap
                 and own.forms[second] + gap + own.forms[first] in other.text
                 and own.text[start:end] not in other.text
-                and not SYMMETRIC.search(gap)
+                and not is_symmetric(gap, own.text)
             ):
                 found |= {first: own.forms[second], second: own.forms[first]}
     return found
