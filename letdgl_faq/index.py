@@ -176,10 +176,8 @@ class Index:
             later = [each for each in history.steps[at].changes if each.key in rivals]
             added = edits.new_wordings(later, self.draft.key)
             for key in gained.keys() & added.keys():
-                lost[at], contents = (
-                    later,
-                    edits.without_wording(contents, added[key][0], key, self.draft.key),
-                )
+                lost[at] = later
+                contents = edits.without_wording(contents, added[key][0], key, self.draft.key)
         if lost and not yes:
             shown = [each | {"step": at} for at, own in lost.items() for each in described(self.draft, own)]
             lines = [f"Step {each['step']}: {sentence(each)}" for each in shown[:_NAMED]]

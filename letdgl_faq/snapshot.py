@@ -113,8 +113,6 @@ class Snapshot:
 
     @cached_property
     def _message_ids(self) -> dict[str, str]:
-        keys = {key: each.key for key, each in self.traces.items()}
-        keys |= {key: self.key(text) for key, text in self.messages.items()}
-        return {
-            keys[each]: each for each in (*keys, *self.decisions)
-        }  # one that counts comes last, and holds
+        keys = {key: self.key(text) for key, text in self.messages.items()}
+        # One that counts comes last, and holds.
+        return {keys[each]: each for each in (*keys, *self.decisions) if each in keys}

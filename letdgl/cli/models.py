@@ -52,7 +52,6 @@ def evaluate(
     from letdgl.evaluation.comparisons import compare
     from letdgl.evaluation.groups import groups_by
     from letdgl.evaluation.mistakes import mistake_table
-    from letdgl.inspection.survey import Survey
     from letdgl.report.pages import evaluation as evaluation_page
     from letdgl.report.terminal import results as terminal_results
     from letdgl.runtime.saved import open_saved
@@ -69,7 +68,7 @@ def evaluate(
         evaluation_page.write_evaluation_page(html, result, comparison, by_value)
         log.info("Wrote %s.", html)
     if out:
-        put_columns(out, mistake_table(result, Survey(result.cache)))
+        put_columns(out, mistake_table(result))
     if json:
         figures = comparison.added_to(result.figures()) if comparison else result.figures()
         print_json(figures | ({"by": by_value} if by_value else {}))

@@ -10,8 +10,7 @@ import numpy as np
 
 from letdgl.evaluation.runs import Evaluation
 from letdgl.inspection.lattices import CachedLattices
-from letdgl.inspection.survey import Survey
-from letdgl.text.words.differences import set_against
+from letdgl.text.words.differences import in_one_cell, set_against
 
 _MOST_GROUPS, _FEWEST_MISTAKES = 20, 2
 _PRIOR_PAIRS = 10  # which keep three of three from leading by chance
@@ -24,9 +23,10 @@ class WordErrors(NamedTuple):
     mistakes: list[int]
 
 
-def errors_by_words(evaluation: Evaluation, survey: Survey) -> list[WordErrors]:
+def errors_by_words(evaluation: Evaluation) -> list[WordErrors]:
     """Gives the words that stand against each other where the error rate is most surely above the whole."""
-    is_wrong, groups = ~evaluation.is_right, dict[tuple[str, str], list[int]]()
+    survey, is_wrong = evaluation.survey, ~evaluation.is_right
+    groups = dict[tuple[str, str], list[int]]()
     texts = [list(map(survey.cache.recipe.normalise, pair[:2])) for pair in survey.pairs[: len(is_wrong)]]
     for row, own in enumerate(texts):
         for words in _rivals(survey.lattices, row, own):
@@ -83,16 +83,14 @@ def _completed(words: tuple[str, str], pairs: list[list[str]]) -> tuple[str, str
     return (words[0] + letter, words[1] + letter) if is_cut_short else words
 
 
-def mistake_table(evaluation: Evaluation, survey: Survey) -> dict[str, list[Any]]:
+def mistake_table(evaluation: Evaluation) -> dict[str, list[Any]]:
     """Gives the mistakes column by column, the worst first."""
-    task = evaluation.task
-    rows = np.argsort(-task.errors(evaluation.labels, evaluation.scores), kind="stable")
-    rows = rows[~evaluation.is_right[rows]]
+    survey, rows = evaluation.survey, evaluation.worst_first
     kinds = {row: kind for kind, is_kind in evaluation.mistakes.items() for row in np.flatnonzero(is_kind)}
     differences = map(survey.lattices.differences, rows.tolist())
     return {
         **survey.pair_table(rows, names=()),
-        **task.columns(evaluation.scores[rows], evaluation.threshold),
+        **evaluation.task.columns(evaluation.scores[rows], evaluation.threshold),
         "kind": [kinds[row] for row in rows],
-        "differing": ["; ".join(set_against(each.words) for each in found) for found in differences],
+        "differing": list(map(in_one_cell, differences)),
     }

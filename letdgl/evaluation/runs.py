@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from letdgl.cache.inputs import PairReader, open_data
 from letdgl.errors import NoExplanation
 from letdgl.graph import schema
 from letdgl.graph.assembly import Assembler
+from letdgl.inspection.survey import Survey
 from letdgl.lexicon.corrections import Corrections
 from letdgl.models.explanation import Explanation
 from letdgl.models.scorer import Scorer
@@ -40,6 +42,10 @@ class Evaluation:
     explanations: dict[int, Explanation] = field(default_factory=dict)  # of the worst mistakes
     task: Task = MATCH
 
+    @cached_property
+    def survey(self) -> Survey:
+        return Survey(self.cache)
+
     @property
     def decisions(self) -> np.ndarray:
         return self.task.decided(self.scores, self.threshold)
@@ -64,10 +70,15 @@ class Evaluation:
         tuned = self.task.tuned_figures(labels, scores, self.threshold)
         return {"pairs": len(labels)} | self.task.figures(labels, scores) | tuned
 
+    @property
+    def worst_first(self) -> np.ndarray:
+        """Gives the numbers of the wrong pairs, those furthest from their label first."""
+        order = np.argsort(-self.task.errors(self.labels, self.scores), kind="stable")
+        return order[~self.is_right[order]]
+
     def worst(self, count: int) -> np.ndarray:
         """Gives about so many of the worst mistakes, equally many of each kind."""
-        order = np.argsort(-self.task.errors(self.labels, self.scores), kind="stable")
-        kinds = self.mistakes.values()
+        order, kinds = self.worst_first, self.mistakes.values()
         return np.concatenate([order[is_kind[order]][: max(count // len(kinds), 1)] for is_kind in kinds])
 
 
@@ -121,7 +132,7 @@ def scored(run: Saved, cache: Cache, model: Scorer, corrections: Corrections) ->
 
 
 def _with_explanations(evaluation: Evaluation, model: Scorer) -> Evaluation:
-    rows, pairs = np.sort(evaluation.worst(EXPLAINED_MISTAKES)), list(evaluation.cache.pairs())
+    rows, pairs = np.sort(evaluation.worst(EXPLAINED_MISTAKES)), evaluation.survey.pairs
     tables = as_corrected(evaluation.cache, model).take(rows).tables()
     each_alone = (table.take([at]) for table in tables for at in range(len(table)))
     explanations = {}

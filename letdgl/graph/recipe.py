@@ -36,9 +36,8 @@ class Recipe:
     max_tokens: int
     normalisation: str = NORMALISATION
     annotators: dict[str, Annotator] = field(default_factory=dict)
-    code: dict[str, str] = field(
-        default_factory=dict
-    )  # a digest for each plug-in. Earlier formats have none.
+    code: dict[str, str] = field(default_factory=dict)
+    """A digest for each plug-in. Earlier formats have none."""
 
     @classmethod
     def make(

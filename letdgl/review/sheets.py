@@ -11,7 +11,7 @@ from letdgl.tables.formats.overwriting import refuse_lost_columns
 from letdgl.tables.formats.writing import write_table
 from letdgl.tables.relabelling import CHANGE, DROP, KEEP
 from letdgl.tasks.base import Task
-from letdgl.text.words.differences import set_against
+from letdgl.text.words.differences import in_one_cell
 
 _DECISION = "decision"
 
@@ -27,7 +27,7 @@ def write_sheet(path: Path, survey: Survey, task: Task, columns: Mapping[str, Se
     for side, name in enumerate(("text_a", "text_b")):
         spans = ([each.spans[side] for each in found] for found in differences)
         table[name] = list(map(Marked.at, columns[name], spans))
-    table["differing"] = ["; ".join(set_against(each.words) for each in found) for found in differences]
+    table["differing"] = list(map(in_one_cell, differences))
     table[_DECISION] = [None] * len(differences)
     is_new = "label" not in columns
     shown = (

@@ -11,13 +11,8 @@ import torch
 _LEAST_DRIVER = {12: 525, 13: 580}  # for each major version of CUDA
 _OLDEST_FOR_CUDA_13, _NEWEST_FOR_CUDA_12_6 = 7.5, 9.0  # as compute capabilities
 _OLDEST_FOR_CUDA_12_6 = 5.0
-_EMBEDDED = {
-    (5, 3),
-    (6, 2),
-    (7, 2),
-    (8, 7),
-    (10, 1),
-}  # Jetson's, which share no compiled code with other cards
+_EMBEDDED = {(5, 3), (6, 2), (7, 2), (8, 7), (10, 1)}
+"""Jetson's compute capabilities, which share no compiled code with other cards."""
 _SECONDS_TO_ANSWER = 10
 
 

@@ -23,9 +23,8 @@ class RunIndex(BaseModel):
     training: StoredTraining
     recipe_digest: str
     data_digest: str  # of the training and dev pairs, so that a run is not resumed on others
-    identity: dict[
-        str, str
-    ] = {}  # A digest for each other part that it was made from. Formats 1 to 4 have none.
+    identity: dict[str, str] = {}
+    """A digest for each other part that it was made from. Formats 1 to 4 have none."""
     code: dict[str, str] = {}  # of its model, if that is a plug-in
     data: dict[str, DataRecord] = {}  # Under train and dev. Formats 1 to 3 have none.
     encoder_digest: str = ""  # Of encoder.json. Format 1 has none.

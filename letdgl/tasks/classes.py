@@ -100,10 +100,8 @@ class Classes(Task):
 
         def macro_f1(rows: np.ndarray) -> float:
             classes = np.concatenate([labels[rows], decisions[rows]])
-            hits, uses = (
-                np.bincount(classes, np.tile(labels[rows] == decisions[rows], 2)),
-                np.bincount(classes),
-            )
+            hits = np.bincount(classes, np.tile(labels[rows] == decisions[rows], 2))
+            uses = np.bincount(classes)
             return (hits[uses > 0] / uses[uses > 0]).mean()
 
         return macro_f1

@@ -11,7 +11,6 @@ from sklearn.metrics import precision_recall_curve
 from letdgl.evaluation.comparisons import Comparison
 from letdgl.evaluation.mistakes import WordErrors, errors_by_words
 from letdgl.evaluation.runs import Evaluation
-from letdgl.inspection.survey import Survey
 from letdgl.report.layout.charts import Chart, accuracy_bars, curve
 from letdgl.report.pages.packing import Additions, PairColumn, held_rows, pack, sources_in
 from letdgl.report.pages.rendering import lattice_data, write_rendered
@@ -39,9 +38,9 @@ def write_evaluation_page(
     labels, scores, figures = evaluation.labels, evaluation.scores, evaluation.figures()
     used = as_used(figures)
     wrong = np.flatnonzero(~evaluation.is_right)
-    survey = Survey(evaluation.cache)
+    survey = evaluation.survey
     held = held_rows(survey, wrong)
-    task, by_words = evaluation.task, errors_by_words(evaluation, survey)
+    task, by_words = evaluation.task, errors_by_words(evaluation)
     by_length = _grouped(evaluation.lengths, evaluation.is_right, str)
     by_coverage = _grouped(np.round(100 * evaluation.coverage).astype(int), evaluation.is_right, "{}%".format)
     write_rendered(

@@ -82,7 +82,7 @@ def comparison_facts(comparison: "Comparison") -> dict[str, str]:
 def changed_pairs(comparison: "Comparison", *, limit: int) -> list[ChangedPairs]:
     """The fixed pairs and the broken ones, those whose score moved furthest first."""
     evaluation = comparison.ours
-    pairs, runs = list(evaluation.cache.pairs()), (evaluation, comparison.other)
+    pairs, runs = evaluation.survey.pairs, (evaluation, comparison.other)
     ours, theirs = (run.task.errors(run.labels, run.scores) for run in runs)
 
     def largest(indices: list[int]) -> list[ChangedPair]:

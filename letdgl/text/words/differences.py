@@ -40,6 +40,10 @@ def set_against(words: Sequence[str]) -> str:
     return " ↔ ".join(word or "∅" for word in words)
 
 
+def in_one_cell(found: Sequence[Difference]) -> str:
+    return "; ".join(set_against(each.words) for each in found)
+
+
 def wording(text: str, words: Sequence[SourcedSpan], values: Sequence[Value]) -> Wording:
     """A word ends where any segmenter ends one, and never inside a value or a word of the user's."""
     whole = [value[:2] for value in values]
