@@ -20,7 +20,7 @@ from benchmarks.sheets import Case, is_safe
 from letdgl import Faq
 from letdgl.models.aligned.config import DEFAULT_SENTENCE_ENCODER
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS
-from letdgl_faq.index import Index
+from letdgl_faq.index.open_index import Index
 from letdgl_faq.learning.topics import topics_of_file
 
 Choose = Callable[[Faq, list[str], int], list[str]]

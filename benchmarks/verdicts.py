@@ -13,8 +13,8 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.measuring import markdown
 from benchmarks.sheets import Case, cases, is_safe, read
-from letdgl_faq.encoding import TextEncoder
-from letdgl_faq.index import Index
+from letdgl_faq.encoding.texts import TextEncoder
+from letdgl_faq.index.open_index import Index
 from letdgl_faq.results import SUGGESTIONS
 from letdgl_faq.scoring.confidence import SUGGESTING_THRESHOLD, EntryFeatures, Regression
 from letdgl_faq.scoring.ranking import rank

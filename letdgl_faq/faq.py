@@ -11,15 +11,15 @@ from letdgl.errors import LetdglError
 from letdgl.storage.shared_runs import run_folder
 from letdgl.tables.bad_rows import checked_text
 from letdgl.tables.formats.reading import ReadOptions, as_source, is_frame
-from letdgl_faq.building import Build, build_index
-from letdgl_faq.forgetting import forget_in_index
-from letdgl_faq.index import Index, checks_between
+from letdgl_faq.index.open_index import Index, checks_between
+from letdgl_faq.jobs.building import Build, build_index
+from letdgl_faq.jobs.evaluating import measure
+from letdgl_faq.jobs.forgetting import forget_in_index
 from letdgl_faq.learning.decisions import Decision, decide, undecide
 from letdgl_faq.learning.review import review
 from letdgl_faq.learning.review_sheet import read_decisions
 from letdgl_faq.learning.topics import topics
 from letdgl_faq.limits import MAX_FAQ_RESULTS, MAX_REVIEWED
-from letdgl_faq.measuring import measure
 from letdgl_faq.results import Answer, ReviewItem, Topic
 from letdgl_faq.sheets.entries import FaqEntry
 from letdgl_faq.sheets.queries import read_queries

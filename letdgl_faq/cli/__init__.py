@@ -47,7 +47,7 @@ class FaqApplication(Application):
         ]
 
     def export(self, source: Path, out: Path, precision: str) -> None:
-        from letdgl_faq.exporting import export_index
+        from letdgl_faq.jobs.exporting import export_index
         from letdgl_faq.store.folder import INDEX_FORMAT
 
         (export_index if INDEX_FORMAT.holds(source) else super().export)(source, out, precision)

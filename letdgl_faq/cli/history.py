@@ -16,7 +16,7 @@ def history(
     json: Json = False,
 ) -> None:
     """List the changes that were made to an index, the latest first."""
-    from letdgl_faq.index import Index
+    from letdgl_faq.index.open_index import Index
     from letdgl_faq.report.history import print_history
 
     (print_json if json else print_history)(Index.load(index).history(count))
@@ -32,7 +32,7 @@ def undo(
     json: Json = False,
 ) -> None:
     """Take back a step of the history. That is a new step, which can be undone too."""
-    from letdgl_faq.index import Index
+    from letdgl_faq.index.open_index import Index
     from letdgl_faq.report.history import print_step
 
     faq = Index.load(index)

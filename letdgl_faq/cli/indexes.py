@@ -74,7 +74,7 @@ def build(
 
     By default it segments with jieba alone, and uses HowNet only if that has been fetched.
     """
-    from letdgl_faq.building import Build, build_index
+    from letdgl_faq.jobs.building import Build, build_index
     from letdgl_faq.report.terminal import print_build
 
     job = Build(
@@ -132,8 +132,8 @@ def evaluate(
     runtime: RuntimeFlags,
 ) -> None:
     """Measure an index on queries whose right answers are known."""
-    from letdgl_faq.index import Index
-    from letdgl_faq.measuring import measure
+    from letdgl_faq.index.open_index import Index
+    from letdgl_faq.jobs.evaluating import measure
     from letdgl_faq.report.page import write_faq_page
     from letdgl_faq.report.terminal import print_faq_evaluation
     from letdgl_faq.sheets.queries import read_queries
@@ -155,7 +155,7 @@ def sheet(
     ],
 ) -> None:
     """Write the entries as a sheet. Building it applies what you have changed in it, and nothing else."""
-    from letdgl_faq.keeping import save_sheet
+    from letdgl_faq.jobs.transferring import save_sheet
 
     save_sheet(index, out)
     log.info("Wrote %s.", out)

@@ -33,7 +33,7 @@ def review(
     json: Json = False,
 ) -> None:
     """List the logged messages that are most worth a decision."""
-    from letdgl_faq.index import Index
+    from letdgl_faq.index.open_index import Index
     from letdgl_faq.learning.review import review
     from letdgl_faq.learning.review_sheet import check_replaceable, write_review
     from letdgl_faq.report.learning import print_review
@@ -64,7 +64,7 @@ def learn(
     reading: ReadFlags,
 ) -> None:
     """Teach an index the decisions of a sheet, all of them or none."""
-    from letdgl_faq.index import Index, checks_between
+    from letdgl_faq.index.open_index import Index, checks_between
     from letdgl_faq.learning.decisions import decide, undecide
     from letdgl_faq.learning.review_sheet import read_decisions
     from letdgl_faq.report.learning import print_learnt
@@ -99,7 +99,7 @@ def topics(
     reading: ReadFlags,
 ) -> None:
     """Group messages by what they ask, largest group first."""
-    from letdgl_faq.index import Index
+    from letdgl_faq.index.open_index import Index
     from letdgl_faq.learning.topics import check_replaceable, topics, topics_of_file, write_topics
     from letdgl_faq.report.learning import print_topics
 
@@ -127,8 +127,8 @@ def forget(
     yes: Yes = False,
 ) -> None:
     """Delete the text of every customer's message, in the index and in its service's logs."""
-    from letdgl_faq.forgetting import cost_of_forgetting, forget_in_index, forget_in_service
-    from letdgl_faq.index import Index
+    from letdgl_faq.index.open_index import Index
+    from letdgl_faq.jobs.forgetting import cost_of_forgetting, forget_in_index, forget_in_service
     from letdgl_faq.report.learning import print_cost
     from letdgl_faq.store.log_places import logs_to_clear
 

@@ -40,7 +40,7 @@ def serve(
     """
     from letdgl.serving.server import run_server
     from letdgl.storage.shared_runs import run_folder
-    from letdgl_faq.building import start_index
+    from letdgl_faq.jobs.building import start_index
     from letdgl_faq.store.models import ModelRequest
     from letdgl_faq.web.recorder import open_recorder
     from letdgl_faq.web.rights import KEEPER_KEY_VARIABLE, KeeperRights

@@ -13,9 +13,9 @@ from letdgl.errors import LetdglError
 from letdgl.tables.bad_rows import checked_text
 from letdgl.tables.formats.cells import shorten
 from letdgl_faq.faults import Fault, NeedsConsent
-from letdgl_faq.index import Index
+from letdgl_faq.index.descriptions import described, sentence
+from letdgl_faq.index.open_index import Index
 from letdgl_faq.sheets.entries import FaqEntry
-from letdgl_faq.steps import described, sentence
 from letdgl_faq.store import edits
 from letdgl_faq.store.contents import NOT_COVERED, Change, changes_between
 

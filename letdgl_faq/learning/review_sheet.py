@@ -12,10 +12,10 @@ from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source
 from letdgl.tables.formats.writing import write_table
 from letdgl.tables.headers import open_table
 from letdgl_faq.faults import Fault
+from letdgl_faq.index.snapshot import Snapshot
 from letdgl_faq.learning.decisions import Decision, plain, refuse_rows
 from letdgl_faq.results import SUGGESTIONS, ReviewItem
 from letdgl_faq.sheets.entries import ENTRY_ID
-from letdgl_faq.snapshot import Snapshot
 
 _HEADER = (
     "消息 message",

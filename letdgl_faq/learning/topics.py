@@ -17,7 +17,8 @@ from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source
 from letdgl.tables.formats.writing import write_table
 from letdgl.tables.headers import open_table
 from letdgl.text.words.classes import is_name, question_kinds, without_grammar
-from letdgl_faq.encoding import EncodedText, TextEncoder
+from letdgl_faq.encoding.texts import EncodedText, TextEncoder
+from letdgl_faq.index.snapshot import Snapshot
 from letdgl_faq.results import Topic
 from letdgl_faq.scoring.confidence import IS_AMONG_THE_BEST, IS_RIGHT
 from letdgl_faq.scoring.message_graph import FEWEST_MESSAGES, MessageGraph
@@ -26,7 +27,6 @@ from letdgl_faq.scoring.search_index import SearchIndex
 from letdgl_faq.scoring.similarity import Vectoriser, unit
 from letdgl_faq.scoring.words.shared_words import core
 from letdgl_faq.sheets.logs import read_messages
-from letdgl_faq.snapshot import Snapshot
 from letdgl_faq.store.contents import NOT_COVERED
 from letdgl_faq.store.log import Log
 from letdgl_faq.store.models import ModelRequest, untrained_model

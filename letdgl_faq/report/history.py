@@ -6,8 +6,8 @@ from typing import Any
 
 from letdgl.report.summaries.wording import counted
 from letdgl.report.terminal.console import make_console, plain, print_heading, print_line
+from letdgl_faq.index.descriptions import sentence
 from letdgl_faq.report.summaries import fared
-from letdgl_faq.steps import sentence
 
 _LISTED = 5
 

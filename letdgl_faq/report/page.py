@@ -4,7 +4,7 @@ from pathlib import Path
 
 from letdgl.report.layout.charts import curve
 from letdgl.report.pages.rendering import write_rendered
-from letdgl_faq.measuring import Measured
+from letdgl_faq.jobs.evaluating import Measured
 from letdgl_faq.report import summaries as summary
 
 

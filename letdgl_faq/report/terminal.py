@@ -10,6 +10,7 @@ from rich.text import Text
 from letdgl.report.summaries.safe_text import clip
 from letdgl.report.summaries.wording import counted, percent, signed
 from letdgl.report.terminal.console import ACCENT, make_console, plain, print_grid, print_heading, print_line
+from letdgl_faq.index.descriptions import sentence
 from letdgl_faq.report.summaries import (
     NO_ANSWER,
     build_notes,
@@ -20,7 +21,6 @@ from letdgl_faq.report.summaries import (
     miss_reason,
 )
 from letdgl_faq.results import Answer, Result
-from letdgl_faq.steps import sentence
 
 _LISTED = 10
 _CELLS = 60

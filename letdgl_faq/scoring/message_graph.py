@@ -12,7 +12,7 @@ from safetensors.numpy import load, save
 from scipy import sparse
 
 from letdgl.text.ngrams import CharNgrams
-from letdgl_faq.encoding import EncodedText
+from letdgl_faq.encoding.texts import EncodedText
 from letdgl_faq.scoring.similarity import Vectoriser, Vectors, unit
 
 FEWEST_MESSAGES = 50

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from letdgl_faq.encoding import EncodedText
+from letdgl_faq.encoding.texts import EncodedText
 from letdgl_faq.results import SUGGESTIONS
 from letdgl_faq.scoring.confidence import EXACT_BONUS, IS_RIGHT, EntryFeatures
 from letdgl_faq.scoring.ridge import Fit

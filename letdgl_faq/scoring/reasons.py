@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from letdgl.text.editing import EditedText
-from letdgl_faq.encoding import word_spans
+from letdgl_faq.encoding.texts import word_spans
 from letdgl_faq.results import Lead, Result, WordTerm
 from letdgl_faq.scoring.confidence import IS_RIGHT
 from letdgl_faq.scoring.judging import ScoredEntry

@@ -9,7 +9,7 @@ import numpy as np
 
 from letdgl.text.words.homophones import Homophones
 from letdgl.text.words.values import exact_key
-from letdgl_faq.encoding import EncodedText, EncodedTexts, TextEncoder
+from letdgl_faq.encoding.texts import EncodedText, EncodedTexts, TextEncoder
 from letdgl_faq.scoring.labels import labels_of
 from letdgl_faq.scoring.message_graph import MessageGraph
 from letdgl_faq.scoring.ridge import KernelRidge, representatives

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from letdgl.text.ngrams import CharNgrams, ngrams
-from letdgl_faq.encoding import EncodedText
+from letdgl_faq.encoding.texts import EncodedText
 
 EVERYDAY_TEXTS = """
     今天天气怎么样 这个多少钱 请问怎么联系你们 我想问一下这件事 明天几点开始 为什么打不开

@@ -9,8 +9,8 @@ import numpy as np
 
 from letdgl.errors import LetdglError
 from letdgl.storage.files import compact_json, digest
-from letdgl_faq import encoding
-from letdgl_faq.encoding import EncodedText, TextEncoder
+from letdgl_faq.encoding import texts as encoding
+from letdgl_faq.encoding.texts import EncodedText, TextEncoder
 from letdgl_faq.limits import MAX_LOG_MESSAGES, MAX_LOG_ROWS
 from letdgl_faq.sheets.logs import is_message
 from letdgl_faq.store import folder as store

@@ -16,7 +16,7 @@ from letdgl.serving.scheduler import Lane
 from letdgl.serving.service import Service, checked, cost_of
 from letdgl.text.tokenizer import has_visible_character
 from letdgl_faq.faults import Conflict, Fault
-from letdgl_faq.index import Index
+from letdgl_faq.index.open_index import Index
 from letdgl_faq.limits import MAX_FAQ_RESULTS
 from letdgl_faq.results import Answer
 from letdgl_faq.scoring.answers import Among

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.special import expit
 
 from letdgl import Faq, LetdglError
-from letdgl_faq.index import Index
+from letdgl_faq.index.open_index import Index
 from letdgl_faq.scoring import ridge
 from letdgl_faq.scoring.confidence import IS_RIGHT
 from letdgl_faq.scoring.ranking import rank

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from letdgl import Faq, LetdglError
-from letdgl_faq import saving
-from letdgl_faq.encoding import TextEncoder
+from letdgl_faq.encoding.texts import TextEncoder
+from letdgl_faq.index import parts as saving
 from letdgl_faq.store.migrations import read_manifest
 from tests.support.commands import finish, kill_at, start_child
 from tests.support.samples import LIBRARY_FAQ, folder_content, write_pairs

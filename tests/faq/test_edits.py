@@ -8,7 +8,7 @@ import pytest
 
 from letdgl import Faq, LetdglError
 from letdgl.runtime.onnx.exported import Export
-from letdgl_faq.index import Index
+from letdgl_faq.index.open_index import Index
 from tests.support.samples import ROOT, folder_content, write_pairs
 
 ROWS = [

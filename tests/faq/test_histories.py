@@ -10,8 +10,8 @@ import pytest
 
 from letdgl import Faq
 from letdgl_faq.faults import NeedsConsent
-from letdgl_faq.index import Index
-from letdgl_faq.keeping import read_rows, save_sheet, take_sheet
+from letdgl_faq.index.open_index import Index
+from letdgl_faq.jobs.transferring import read_rows, save_sheet, take_sheet
 from letdgl_faq.web.workbench.changes import Decisions, EntryChange
 
 CHARACTERS = "春夏秋冬山水花鸟鱼虫风云雨雪书画"

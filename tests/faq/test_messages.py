@@ -13,7 +13,7 @@ import pytest
 
 from letdgl import Faq, LetdglError
 from letdgl.text.ngrams import ngrams
-from letdgl_faq.index import Index
+from letdgl_faq.index.open_index import Index
 from tests.faq.web.running import in_a_thread
 from tests.support.commands import finish, kill_at, start_child
 from tests.support.samples import FAQ_DEMO, write_pairs

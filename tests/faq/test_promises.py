@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from letdgl import Faq, LetdglError
-from letdgl_faq.index import Index
+from letdgl_faq.index.open_index import Index
 from letdgl_faq.sheets.logs import read_messages
 from tests.support.samples import folder_content, write_pairs
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from letdgl.text.words.classes import question_kinds, without_grammar
-from letdgl_faq.encoding import EncodedText
+from letdgl_faq.encoding.texts import EncodedText
 
 DISTINCT_QUESTIONS = frozenset(("why", "when", "where", "amount", "who"))
 """These have different answers. What, how and whether often stand for any of them."""

@@ -14,7 +14,7 @@ from letdgl.text.words.differences import Wording, differences, wording
 from letdgl.text.words.negation import negation_spans
 from letdgl.text.words.order import is_symmetric
 from letdgl.text.words.values import are_alike, values
-from letdgl_faq.encoding import EncodedText, word_spans
+from letdgl_faq.encoding.texts import EncodedText, word_spans
 from letdgl_faq.scoring.words.shared_words import DISTINCT_QUESTIONS, WordComparison, core
 
 _OWN_SHARE = 0.7

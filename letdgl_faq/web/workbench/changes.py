@@ -14,11 +14,11 @@ from letdgl.limits import MAX_WORD_CHARACTERS
 from letdgl.serving.service import BoundedList, checked, whole_characters
 from letdgl.tables.corrections import CorrectionRow, Relation
 from letdgl_faq.faults import Conflict, Fault, NeedsConsent
-from letdgl_faq.index import Index
+from letdgl_faq.index.descriptions import described
+from letdgl_faq.index.open_index import Index
 from letdgl_faq.learning.decisions import Decision, decide, undecide
 from letdgl_faq.learning.topics import FROM_A_TOPIC
 from letdgl_faq.sheets.entries import FaqEntry
-from letdgl_faq.steps import described
 from letdgl_faq.store.contents import Change
 from letdgl_faq.store.merging import merged
 from letdgl_faq.web.replies import DEFAULT_REPLIES, ReplyName, check_reply

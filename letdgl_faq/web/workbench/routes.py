@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import JSONResponse
 
-from letdgl_faq.forgetting import cost_of_forgetting
-from letdgl_faq.index import Index
+from letdgl_faq.index.open_index import Index
+from letdgl_faq.jobs.forgetting import cost_of_forgetting
 from letdgl_faq.web.service import AskRequest
 from letdgl_faq.web.workbench import changes, sheets
 from letdgl_faq.web.workbench.changes import Report

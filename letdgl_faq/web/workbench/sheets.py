@@ -13,14 +13,14 @@ from letdgl.tables.formats.reading import ReadOptions
 from letdgl.tables.formats.writing import write_table
 from letdgl_faq.evaluation.checks import checks_of
 from letdgl_faq.faults import Conflict, Fault
-from letdgl_faq.index import Index
-from letdgl_faq.keeping import read_rows, take_log, take_sheet
+from letdgl_faq.index.descriptions import described
+from letdgl_faq.index.open_index import Index
+from letdgl_faq.jobs.transferring import read_rows, take_log, take_sheet
 from letdgl_faq.learning.decisions import decide
 from letdgl_faq.learning.review_sheet import read_decisions, write_review
 from letdgl_faq.learning.topics import write_topics
 from letdgl_faq.sheets.logs import read_messages
 from letdgl_faq.sheets.queries import read_queries
-from letdgl_faq.steps import described
 from letdgl_faq.store.contents import changes_between
 from letdgl_faq.store.sheet import UNANSWERED_COLUMNS, write_sheet
 from letdgl_faq.web.workbench.changes import Report

@@ -16,16 +16,16 @@ from fastapi import Query
 
 from letdgl.errors import LetdglError
 from letdgl.serving.refusals import Refusal
-from letdgl_faq.encoding import EncodedTexts
+from letdgl_faq.encoding.texts import EncodedTexts
 from letdgl_faq.evaluation.checks import compared
-from letdgl_faq.forgetting import forget_in_index, forget_in_service
-from letdgl_faq.index import Index, measure_step
+from letdgl_faq.index.open_index import Index, measure_step
+from letdgl_faq.index.snapshot import Snapshot
+from letdgl_faq.jobs.forgetting import forget_in_index, forget_in_service
 from letdgl_faq.learning.review import review
 from letdgl_faq.learning.topics import topics
 from letdgl_faq.limits import MAX_MESSAGES_READ, MAX_REVIEWED, MAX_UNANSWERED
 from letdgl_faq.results import ReviewItem, Topic
 from letdgl_faq.sheets.logs import is_message
-from letdgl_faq.snapshot import Snapshot
 from letdgl_faq.store.fared import read_fared
 from letdgl_faq.store.log import Log
 from letdgl_faq.store.log_places import used_logs

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from letdgl import Faq
-from letdgl_faq.building import start_index
+from letdgl_faq.jobs.building import start_index
 from letdgl_faq.store.models import ModelRequest
 from tests.faq.web.clicking import PHONE, ask, go, write_entry
 from tests.support.samples import LIBRARY_FAQ, write_pairs

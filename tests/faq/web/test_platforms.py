@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from letdgl import Faq
-from letdgl_faq.index import Index
+from letdgl_faq.index.open_index import Index
 from tests.support.serving import CARD, HOURS, NO_TEXT, TWO_QUESTIONS, bearer
 
 

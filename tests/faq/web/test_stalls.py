@@ -5,7 +5,7 @@ import socket
 
 from letdgl import Faq
 from letdgl.serving import connections, guard
-from letdgl_faq import saving
+from letdgl_faq.index import parts as saving
 from tests.support.serving import CARD
 
 

@@ -14,8 +14,8 @@ import openpyxl
 import pytest
 
 from letdgl import Faq
-from letdgl_faq.encoding import TextEncoder
-from letdgl_faq.index import Index
+from letdgl_faq.encoding.texts import TextEncoder
+from letdgl_faq.index.open_index import Index
 from letdgl_faq.web.workbench import workbench
 from tests.support.samples import folder_content
 from tests.support.serving import CARD, HOURS, LIMIT, UNKNOWN, wait_for

@@ -12,18 +12,18 @@ from letdgl.matching.embedder import SavedEmbedder
 from letdgl.resources import one_blas_thread
 from letdgl.tables.corrections import read_corrections
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source
-from letdgl_faq.encoding import TextEncoder
+from letdgl_faq.encoding.texts import TextEncoder
 from letdgl_faq.evaluation.checks import checks_of
 from letdgl_faq.evaluation.findings import findings
 from letdgl_faq.faults import NeedsConsent
-from letdgl_faq.index import Index, checks_between
-from letdgl_faq.keeping import read_rows, take_log, take_sheet
-from letdgl_faq.saving import read_snapshot
+from letdgl_faq.index.descriptions import described
+from letdgl_faq.index.open_index import Index, checks_between
+from letdgl_faq.index.parts import read_snapshot
+from letdgl_faq.index.snapshot import Snapshot
+from letdgl_faq.jobs.transferring import read_rows, take_log, take_sheet
 from letdgl_faq.scoring.similarity import EVERYDAY_TEXTS
 from letdgl_faq.sheets.logs import read_messages
 from letdgl_faq.sheets.queries import read_queries
-from letdgl_faq.snapshot import Snapshot
-from letdgl_faq.steps import described
 from letdgl_faq.store import folder as store
 from letdgl_faq.store.contents import Contents, changes_between
 from letdgl_faq.store.fared import note_fared

@@ -11,7 +11,7 @@ from letdgl.errors import LetdglError
 from letdgl.progress import progress
 from letdgl.text.ngrams import CharNgrams
 from letdgl.text.normalise import normalise
-from letdgl_faq.index import Index
+from letdgl_faq.index.open_index import Index
 from letdgl_faq.results import SUGGEST, Answer
 from letdgl_faq.sheets.entries import FaqEntry
 from letdgl_faq.sheets.queries import LabelledQuery, right_entries

@@ -5,7 +5,7 @@ from contextlib import closing
 from typing import Any
 
 from letdgl.errors import LetdglError
-from letdgl_faq.index import Index, checks_between
+from letdgl_faq.index.open_index import Index, checks_between
 from letdgl_faq.store.message_log import MessageLog
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from letdgl.tables.formats.cells import shorten
 from letdgl.text.words.differences import shared_beginning
+from letdgl_faq.index.snapshot import Snapshot
 from letdgl_faq.sheets.entries import FaqEntry
-from letdgl_faq.snapshot import Snapshot
 from letdgl_faq.store.contents import NOT_COVERED, ORDER, Change
 
 Described = dict[str, Any]

@@ -15,13 +15,13 @@ from letdgl.tables.corrections import read_corrections
 from letdgl.tables.formats.reading import Source
 from letdgl_faq.evaluation.checks import compared
 from letdgl_faq.faults import NeedsConsent
+from letdgl_faq.index.descriptions import Described, described, sentence, steps_of
+from letdgl_faq.index.parts import read_snapshot, staged
+from letdgl_faq.index.snapshot import Snapshot
 from letdgl_faq.results import Answer
-from letdgl_faq.saving import read_snapshot, staged
 from letdgl_faq.scoring.answers import Among, answers
 from letdgl_faq.scoring.search_index import SearchIndex
 from letdgl_faq.sheets.entries import FaqEntry
-from letdgl_faq.snapshot import Snapshot
-from letdgl_faq.steps import Described, described, sentence, steps_of
 from letdgl_faq.store import edits
 from letdgl_faq.store import folder as store
 from letdgl_faq.store.contents import Contents, changes_between

@@ -9,10 +9,10 @@ from letdgl.tables.formats.overwriting import has_content
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source
 from letdgl.text.tokenizer import has_visible_character
 from letdgl_faq.faults import Fault
-from letdgl_faq.index import Index
+from letdgl_faq.index.open_index import Index
+from letdgl_faq.index.parts import read_contents
 from letdgl_faq.learning.decisions import new_message_id
 from letdgl_faq.learning.review_sheet import is_review
-from letdgl_faq.saving import read_contents
 from letdgl_faq.scoring.message_graph import FEWEST_MESSAGES, MessageGraph
 from letdgl_faq.sheets.entries import FaqEntry, read_faq
 from letdgl_faq.store.contents import NOT_COVERED

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from letdgl.errors import LetdglError
 from letdgl.matching.embedder import SavedEmbedder
-from letdgl_faq.saving import read_snapshot, staged
+from letdgl_faq.index.parts import read_snapshot, staged
 from letdgl_faq.store import folder as store
 from letdgl_faq.store.contents import Contents, changes_between
 from letdgl_faq.store.history import History, Step

@@ -8,7 +8,8 @@ from typing import Self
 
 from letdgl.resources import one_blas_thread
 from letdgl.storage.files import compact_json, digest
-from letdgl_faq.encoding import READER, EncodedText, EncodedTexts, TextEncoder
+from letdgl_faq.encoding.texts import READER, EncodedText, EncodedTexts, TextEncoder
+from letdgl_faq.encoding.traces import traces_of
 from letdgl_faq.evaluation.checks import Outcome, outcomes
 from letdgl_faq.scoring.message_graph import MessageGraph
 from letdgl_faq.scoring.search_index import SearchIndex
@@ -16,7 +17,6 @@ from letdgl_faq.scoring.similarity import EVERYDAY_TEXTS
 from letdgl_faq.store.contents import NOT_COVERED, Contents
 from letdgl_faq.store.folder import IndexManifest
 from letdgl_faq.store.history import History
-from letdgl_faq.traces import traces_of
 
 
 @dataclass(frozen=True)

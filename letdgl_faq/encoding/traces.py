@@ -8,8 +8,8 @@ import numpy as np
 from letdgl.text.ngrams import ngrams
 from letdgl.text.words.classes import is_name
 from letdgl.text.words.dictionary import look_up
-from letdgl_faq import encoding
-from letdgl_faq.encoding import EncodedText, EncodedTexts
+from letdgl_faq.encoding import texts as encoding
+from letdgl_faq.encoding.texts import EncodedText, EncodedTexts
 
 _EVERYDAY = 30  # in the dictionary's counts
 _UNMATCHED = 2**48, 2**62

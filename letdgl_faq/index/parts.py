@@ -11,10 +11,11 @@ from pydantic import TypeAdapter
 from letdgl.errors import LetdglError
 from letdgl.matching.embedder import Embedder
 from letdgl.tables.corrections import CorrectionRow
-from letdgl_faq import encoding, traces
-from letdgl_faq.encoding import EncodedText, TextEncoder
+from letdgl_faq.encoding import texts as encoding
+from letdgl_faq.encoding import traces
+from letdgl_faq.encoding.texts import EncodedText, TextEncoder
+from letdgl_faq.index.snapshot import Snapshot
 from letdgl_faq.scoring.message_graph import MessageGraph
-from letdgl_faq.snapshot import Snapshot
 from letdgl_faq.store import migrations
 from letdgl_faq.store.contents import Contents
 from letdgl_faq.store.folder import (

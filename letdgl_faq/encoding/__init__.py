@@ -1,0 +1,1 @@
+"""What an FAQ compares of a text, and what stays of a deleted message."""
