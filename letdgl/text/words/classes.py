@@ -2,7 +2,7 @@
 
 import re
 
-from letdgl.text.words.dictionary import NAME_TAGS, likeliest_cut, look_up
+from letdgl.text.words.dictionary import NAME_TAGS, find_words, likeliest_cut, look_up, words_over
 from letdgl.text.words.values import Value
 
 SURNAMES = (
@@ -13,19 +13,20 @@ SURNAMES = (
 )
 
 _QUESTIONS = re.compile(
-    "(?P<why>为什么|为啥|为何|怎么回事|咋回事|怎么了|什么原因|干嘛)"
-    "|(?P<when>什么时候|啥时候?|何时|几时|几点|哪天|多久|多长时间|几天)"
+    "(?P<why>因?为什么|为啥|为何|怎么回事|咋回事|怎么了|什么原因|干嘛)"
+    "|(?P<when>什么时候|啥时[候间]?|何时|几时|几点|哪天|多久|多长时间|几天)"
     "|(?P<where>哪里|哪儿|何处|什么地方|在哪(?![个些种]))"
     "|(?P<how>怎么办|咋办|怎么样?|怎样|如何|咋)"
     "|(?P<amount>多少|多大)"
     "|(?P<who>谁|哪位)"
     "|(?P<what>什么|啥|哪[些个种款家]?|何)"
-    r"|(?P<whether>吗|是否|能否|可否|(?P<verb>\w)[不没](?P=verb))"
+    "|(?P<whether>吗|是否|能否|可否)"
 )
+_A_NOT_A = re.compile(r"(?P<whether>(\w)[不没]\2)")  # it may split a word, as in 漂不漂亮
 _GRAMMAR = re.compile(
     "(?:可以|能够|应该|应当|需要|一下|一个|这个|那个|这种|非常|"
     "[的地得了着过吧呢啊呀嘛么是有在能可会要应该就才都还也又很太"
-    f"这那个些和与跟及或把给帮请我]|{_QUESTIONS.pattern})*"
+    f"这那个些和与跟及或把给帮请我]|{_QUESTIONS.pattern}|(?P<verb>\\w)[不没](?P=verb))*"
 )
 # One member of a series excludes the others, however alike their contexts are.
 _SERIES = """
@@ -46,17 +47,30 @@ _NOT_A_NAME_FROM = 2000
 
 def question_kinds(words: str) -> set[str]:
     """Gives what the words ask for: why, when, where, how, amount, who, what or whether."""
-    return {str(found.lastgroup) for found in _QUESTIONS.finditer(words)}
+    return {found.key for found in question_words(words)}
 
 
 def question_words(text: str) -> list[Value]:
     """Gives their spans, each with its kind as the key."""
-    return [Value(*found.span(), str(found.lastgroup)) for found in _QUESTIONS.finditer(text)]
+    found = [each for each in find_words(_QUESTIONS, text) if len(each[0]) > 1 or _asks(text, each.start())]
+    return sorted(Value(*each.span(), str(each.lastgroup)) for each in (*found, *_A_NOT_A.finditer(text)))
+
+
+def _asks(text: str, position: int) -> bool:
+    """Tells whether a single character asks, which it does not in 吗啡, 任何, 哪怕 and 哪吒."""
+    ((start, end),) = words_over(text, position, position + 1)
+    if text[position] == "吗":
+        return end == position + 1
+    if text[position] == "何" and start < position:
+        return False
+    return end - start == 1 or look_up(text[start:end]).tag not in (*NAME_TAGS, "c")
 
 
 def without_grammar(words: str) -> str:
     """Gives what is left when particles, modal verbs, question words and the like are taken out."""
-    plain = _QUESTIONS.sub("的", words)
+    plain = words
+    for start, end, _ in question_words(words):
+        plain = plain[:start] + "的" * (end - start) + plain[end:]
     kept = (plain[start:end] for start, end in likeliest_cut(plain)[1])
     return "".join(word for word in kept if not _GRAMMAR.fullmatch(word))
 

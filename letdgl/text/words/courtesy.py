@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from letdgl.text.words.dictionary import Span, look_up, words_over
+from letdgl.text.words.dictionary import Span, look_up, match_words, words_over
 
 _YOU = "(?:[你您]们?|大家|各位)"
 _VOCATIVE = "亲爱的|亲们?|亲亲|小二|朋友们|小[姐哥]{2}|大[神侠佬]们?|各位|大家"
@@ -17,7 +17,7 @@ _GREETING = (
     f"(?:{_ADDRESS}?{_YOU}好(?:{_ADDRESS}(?=\\W))?|(?:早上|上午|中午|下午|晚上)好|{_ADDRESS}好(?=\\W|请)|哈[喽啰罗]|嗨|"
     "(?:hello|hi|hey)(?![a-z0-9]))"
 )
-_PRESENT = f"(?:{_YOU}|{_ADDRESS}|有人)?(?:在[吗么嘛](?!啡)|在不在|在线吗)|有人吗"
+_PRESENT = f"(?:{_YOU}|{_ADDRESS}|有人)?(?:在[吗么嘛]|在不在|在线吗)|有人吗"
 _APOLOGY = (
     f"不好意思|[很真]?抱歉|对不起|(?:冒昧)?(?:打[扰搅]|麻烦|辛苦|劳烦){_YOU}?(?:{_BRIEFLY}了?|了)|"
     f"打扰{_YOU}|劳驾"
@@ -87,13 +87,13 @@ def _end_of_opening(text: str) -> int:
     while True:
         start = _past(_PAUSE, text, done)
         clause_end = _past(_TO_A_PAUSE, text, start)
-        opening = _OPENING.match(text, start)
+        opening = match_words(_OPENING, text, start)
         if _CLAUSE.fullmatch(text, start, clause_end):
             end = clause_end
         elif opening and _opens(text, opening, clause_end):
             end = opening.end()
-        elif (address := re.match(_FILLER, text[start:clause_end])) and _OPENING.match(
-            text, start + address.end()
+        elif (address := re.match(_FILLER, text[start:clause_end])) and match_words(
+            _OPENING, text, start + address.end()
         ):
             end = start + address.end()
         else:

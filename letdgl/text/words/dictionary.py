@@ -9,6 +9,7 @@ import math
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -70,6 +71,32 @@ def words_over(text: str, start: int, end: int) -> list[Span]:
     offset = max(start - _LONGEST_WORD + 2, 0)
     _, spans = likeliest_cut(text[offset : end + _LONGEST_WORD - 2])
     return [(p + offset, q + offset) for p, q in spans if p + offset < end and start < q + offset]
+
+
+def match_words(pattern: re.Pattern[str], text: str, start: int) -> re.Match[str] | None:
+    """Matches at `start`, and gives up the end that begins another word, as 哈 does in 请问哈尔滨."""
+    end = len(text)
+    while (found := pattern.match(text, start, end)) and _is_straddled(text, found, found.end() - 1):
+        end = found.end() - 1
+    return found
+
+
+def find_words(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """Yields the matches that take no part of a neighbouring word, as 以及 would in 可以及时."""
+    position = 0
+    while first := pattern.search(text, position):
+        found = match_words(pattern, text, first.start())
+        if found and not _is_straddled(text, found, found.start()):
+            yield found
+            position = found.end()
+        else:
+            position = first.start() + 1
+
+
+def _is_straddled(text: str, found: re.Match[str], position: int) -> bool:
+    """Tells whether the word at `position` and the match overlap, with neither inside the other."""
+    ((start, end),) = words_over(text, position, position + 1)
+    return start < found.start() < end < found.end() or found.start() < start < found.end() < end
 
 
 @lru_cache(2**14)

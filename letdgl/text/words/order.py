@@ -3,20 +3,45 @@
 import re
 from collections.abc import Collection
 
-from letdgl.text.words.dictionary import Span, likeliest_cut
+from letdgl.text.words.dictionary import Span, find_words, likeliest_cut, look_up, words_over
 
 _SYMMETRIC = re.compile("[和与跟同及或是离距、,，/&]|以及|或者|或是|还是|就是|不是|是不是|是否|距离|相距")
 _VERSUS = re.compile("(?<![a-z])vs(?![a-z])")
 _ASKS_A_DISTANCE = re.compile("多远|距离|(?:多少|几)个?(?:公里|千米)")
+_ROUTE, _DIRECTED = re.compile("[到至去飞]"), re.compile("[到至去飞转换改比给成]")
+# The dictionary's tags do not tell these from 被盗 and 被骗.
+_NO_PASSIVES = ("被子", "被套", "被单", "被罩", "被褥", "被窝", "被芯", "被告", "被告人", "被动", "被保险人")
 _LONGEST_LINK, _LONGEST_SIDE = 4, 8
 
 
 def is_symmetric(link: str, text: str) -> bool:
     """Tells whether the link's two sides may change places. A route is as long in either direction."""
-    if _VERSUS.search(link) or _ASKS_A_DISTANCE.search(text):
+    if _VERSUS.search(link) or (_has_verb(link, _ROUTE) and any(find_words(_ASKS_A_DISTANCE, text))):
         return True
     # By words, or 同意 and 离开 would join their sides as 同 and 离 do.
     return any(_SYMMETRIC.fullmatch(link[start:end]) for start, end in likeliest_cut(link)[1])
+
+
+def has_direction(link: str) -> bool:
+    """Tells whether the link leads from one side to the other, as 换成 does and 成都 does not."""
+    return _has_verb(link, _DIRECTED)
+
+
+def passives(text: str) -> list[Span]:
+    """Gives each 被 that marks a passive, unlike that of 被子 and 羽绒被."""
+    found = []
+    for at in (each.start() for each in re.finditer("被", text)):
+        ((start, end),) = words_over(text, at, at + 1)
+        if start == at and (end == at + 1 or text[start:end] not in _NO_PASSIVES):
+            found.append((at, at + 1))
+    return found
+
+
+def _has_verb(link: str, characters: re.Pattern[str]) -> bool:
+    words = (link[start:end] for start, end in likeliest_cut(link)[1])
+    return any(
+        characters.search(word) and (len(word) == 1 or look_up(word).tag[:1] in "vp") for word in words
+    )
 
 
 def exchanged_roles(text: str, other: str, cuts: Collection[int]) -> list[Span]:
@@ -38,9 +63,9 @@ def exchanged_roles(text: str, other: str, cuts: Collection[int]) -> list[Span]:
 
 def is_done_to(text: str, other: str, cuts: Collection[int]) -> bool:
     """Tells whether a passive's doer is the object of the same verb elsewhere: 被同事骗 and 骗了同事."""
-    start = text.find("被") + 1
+    start = next((end for _, end in passives(text)), 0)
     ends = (cut for cut in cuts if start < cut <= min(start + _LONGEST_SIDE, len(text) - 1))
-    return bool(start and "被" not in other) and any(
+    return bool(start and not passives(other)) and any(
         text[end : end + size] + aspect + text[start:end] in other
         for end in ends
         for size in (1, 2)

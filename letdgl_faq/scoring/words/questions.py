@@ -4,6 +4,7 @@ import re
 
 from letdgl.text.editing import EditedText
 from letdgl.text.words.classes import question_kinds, without_grammar
+from letdgl.text.words.dictionary import find_words
 
 _MOST_QUESTIONS = 3
 _MOST_CHARACTERS = 200
@@ -17,7 +18,7 @@ _JOINT = re.compile(
 def questions_in(reading: EditedText) -> list[EditedText]:
     """Splits a message that has several questions. A clause that asks nothing joins its neighbour."""
     text, parts, start = reading.text[:_MOST_CHARACTERS], [], 0
-    for joint in _JOINT.finditer(text):
+    for joint in find_words(_JOINT, text):
         before, after = text[start : joint.start()], text[joint.end() :]
         is_apart = joint["joined"] or (question_kinds(before) and question_kinds(after))
         if is_apart and _has_subject(before) and _has_subject(after):

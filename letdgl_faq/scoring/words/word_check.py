@@ -1,6 +1,5 @@
 """The check before an answer: the entry must account for the query's words, however alike the rest is."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import combinations, pairwise, starmap
@@ -12,7 +11,7 @@ from letdgl.text.words.classes import question_kinds, question_words
 from letdgl.text.words.dictionary import Span, look_up
 from letdgl.text.words.differences import Wording, differences, wording
 from letdgl.text.words.negation import negation_spans
-from letdgl.text.words.order import is_symmetric
+from letdgl.text.words.order import has_direction, is_symmetric, passives
 from letdgl.text.words.values import are_alike, values
 from letdgl_faq.encoding.texts import EncodedText, word_spans
 from letdgl_faq.scoring.words.shared_words import DISTINCT_QUESTIONS, WordComparison, core
@@ -21,7 +20,6 @@ _OWN_SHARE = 0.7
 """A word is the entry's own if more than this share of its texts hold it. The others vary, and pass."""
 _COMMONEST = 5000  # in the dictionary's counts
 _FUNCTION_TAGS = tuple("uyeordcp")  # particles, interjections, pronouns, adverbs, conjunctions, prepositions
-_DIRECTED = re.compile("[到至去飞转换改比给成]")
 
 
 class Mismatch(NamedTuple):
@@ -98,7 +96,7 @@ def _other_order(comparison: WordComparison, _: Lexicon) -> Mismatch | None:
     shared = (word for word in dict.fromkeys(query.words.split()) if word in worded.text)
     for first, second in combinations(filter(_is_noun, shared), 2):
         ours, theirs = _link(query.text, first, second), _link(worded.text, second, first)
-        is_reversed = ours and (ours == theirs or (_DIRECTED.search(ours) and _DIRECTED.search(theirs)))
+        is_reversed = ours and (ours == theirs or (has_direction(ours) and has_direction(theirs)))
         if is_reversed and not (
             is_symmetric(ours, query.text) or any(_link(t.text, first, second) for t in texts)
         ):
@@ -117,13 +115,9 @@ def _link(text: str, first: str, second: str) -> str:
     return between if found else ""
 
 
-def _passives(text: str) -> list[Span]:
-    return [found.span() for found in re.finditer("被", text)]
-
-
 RULES: dict[str, Callable[[WordComparison, Lexicon], Mismatch | None]] = {
     "negation": lambda comparison, _: _one_sided(comparison, negation_spans),
-    "passive": lambda comparison, _: _one_sided(comparison, _passives),
+    "passive": lambda comparison, _: _one_sided(comparison, passives),
     "order": _other_order,
     "words": _other_words,
 }
