@@ -140,20 +140,19 @@ class Faq:
             raise LetdglError("`queries` is a list of texts. For one text there is `ask`.")
         if not 1 <= top <= MAX_FAQ_RESULTS:
             raise LetdglError(f"`top` is from 1 to {MAX_FAQ_RESULTS}.")
-        return self._index.ask([checked_text(query, "The query") for query in queries], top, reasons=reasons)
+        return self._index.snapshot.ask([checked_text(query, "The query") for query in queries], top, reasons)
 
     def eval(self, queries: FileOrFrame, *, against: "Faq | None" = None) -> dict[str, Any]:
         """Measures the FAQ on queries with their right answers, and gives the keys of `faq eval --json`."""
-        return measure(
-            self._index, read_queries(as_source(queries)), against._index if against else None
-        ).figures
+        other = against._index if against else None
+        return measure(self._index, read_queries(as_source(queries)), other).figures
 
     def add(self, wordings: Wordings, answer: str | None = None, extra: Notes = None) -> None:
         """Adds an entry, or adds to the one that has this answer or question. The latest answer counts."""
         texts, answer, notes = self._checked(() if wordings is None else wordings, answer, extra)
         with self._index.lock:
             new = FaqEntry(tuple(dict.fromkeys(texts)), answer or None, dict(notes or {}))
-            self._put(self._index.identified(edits.joined(self._index.contents, new, self._index.draft.key)))
+            self._put(edits.joined(self._index.contents, edits.with_random_id(new), self._index.draft.key))
 
     def update(
         self,
@@ -162,14 +161,15 @@ class Faq:
         wordings: Wordings | None = None,
         answer: str | None = None,
         extra: Notes = None,
+        yes: bool = False,
     ) -> None:
-        """Replaces those parts of an entry that are given."""
+        """Replaces those parts of an entry that are given. It empties an answer only with `yes`."""
         texts, answer, notes = self._checked(wordings, answer, extra)
         with self._index.lock:
             old = self._find(name)
             answer = old.answer if answer is None else answer or None
             cells = old.extra if notes is None else dict(notes)
-            self._put(FaqEntry(tuple(dict.fromkeys(texts)) or old.wordings, answer, cells, old.id))
+            self._put(FaqEntry(tuple(dict.fromkeys(texts)) or old.wordings, answer, cells, old.id), yes=yes)
 
     def remove(self, name: str | int) -> None:
         """Removes an entry. Its decisions count again if an undo or a sheet brings it back."""
@@ -194,16 +194,14 @@ class Faq:
         A review replaces a decision that was made since it was written only with `yes`.
         """
         before, (read, is_review) = self._index.snapshot, self._decisions(decisions)
-        report = decide(self._index, read, yes=yes or not is_review)
+        report = decide(self._index, read, yes=yes, are_latest=not is_review)
         return report | {"checks": checks_between(before, self._index.snapshot)}
 
-    def unlearn(self, messages: "Iterable[str] | FileOrFrame") -> dict[str, Any]:
-        """Takes back the decisions on these messages, or on those of a filled review."""
+    def unlearn(self, messages: "Iterable[str] | FileOrFrame", *, yes: bool = False) -> dict[str, Any]:
+        """Takes back the decisions on these messages or a review's. It removes an entry only with `yes`."""
         texts: Any = [each.text for each in self._decisions(messages)[0]] if _is_table(messages) else messages
-        before, report = (
-            self._index.snapshot,
-            undecide(self._index, [checked_text(each, "A message") for each in texts]),
-        )
+        before = self._index.snapshot
+        report = undecide(self._index, [checked_text(each, "A message") for each in texts], yes=yes)
         return report | {"checks": checks_between(before, self._index.snapshot)}
 
     def history(self) -> list[dict[str, Any]]:
@@ -236,12 +234,12 @@ class Faq:
         return [Decision.checked(each) for each in given], False
 
     def _find(self, name: str | int) -> FaqEntry:
-        return edits.find(
-            self._index.contents, name if isinstance(name, int) else checked_text(name, "The name").strip()
-        )
+        name = name if isinstance(name, int) else checked_text(name, "The name").strip()
+        return edits.find(self._index.contents, name)
 
-    def _put(self, entry: FaqEntry) -> None:
-        self._index.change(edits.with_wordings_moved(self._index.contents, entry, self._index.draft.key))
+    def _put(self, entry: FaqEntry, *, yes: bool = False) -> None:
+        contents = edits.with_wordings_moved(self._index.contents, entry, self._index.draft.key)
+        self._index.change(contents, yes=yes)
 
     def _checked(
         self, wordings: Wordings | None, answer: str | None, extra: Notes
@@ -251,11 +249,8 @@ class Faq:
         texts = tuple(checked_text(each, "A wording", has_token).strip() for each in given)
         if (wordings is not None and not texts) or not isinstance(answer, str | None):
             raise LetdglError("An entry needs a wording, and its answer is a string or None.")
-        return (
-            texts,
-            answer and answer.strip(),
-            extra and {str(key): str(cell) for key, cell in extra.items()},
-        )
+        notes = extra and {str(key): str(cell) for key, cell in extra.items()}
+        return texts, answer and answer.strip(), notes
 
 
 def _checked_count(count: int | None) -> int | None:

@@ -6,6 +6,7 @@ Verdict = Literal["answer", "suggest", "none"]
 ANSWER: Final = "answer"
 SUGGEST: Final = "suggest"
 NONE: Final = "none"
+HAND_OFF: Final = "hand_off"
 SUGGESTIONS = 3
 MOST_BRANCHES = 9  # the entries that are offered when all of them have the very question
 
@@ -59,9 +60,15 @@ class Answer(TypedDict):
     results: list[Result]
 
 
+def outcome(answer: Answer) -> str:
+    """Gives what a message is logged and counted as: its verdict, or a request for a person."""
+    return HAND_OFF if answer["cause"] == HAND_OFF else answer["verdict"]
+
+
 class ReviewItem(TypedDict):
     text: str
     stands_for: int
+    was_rejected: bool
     suggestions: list[Suggestion]
 
 

@@ -2,11 +2,11 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from letdgl.errors import LetdglError
 from letdgl.limits import MAX_TEXT_CHARACTERS
-from letdgl.tables.formats.cells import Cell, Table, cell_text, is_nested, shorten
+from letdgl.tables.formats.cells import Cell, Row, Table, cell_text, is_nested, shorten
 
 logger = logging.getLogger(__name__)
 
@@ -14,6 +14,26 @@ logger = logging.getLogger(__name__)
 HasToken = Callable[[str], bool] | None
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_KINDS = {
+    "empty": "has no text",
+    "long": "over the limit",
+    "columns": "columns, not",
+    "above": "above the header",
+}
+
+
+class BadRows(LetdglError):
+    """`rows` has the first bad rows' places, each with the kind of its fault, for a page to word."""
+
+    def __init__(self, message: str, bad: Sequence[Row]) -> None:
+        super().__init__(message)
+        self.rows = [
+            (
+                str(row.place),
+                next((kind for kind, words in _KINDS.items() if words in str(row.fault)), "unreadable"),
+            )
+            for row in bad[:10]
+        ]
 
 
 def text_fault(cell: Cell, column: int, has_token: HasToken) -> str | None:
@@ -65,8 +85,8 @@ def good_rows(table: Table, faults: list[str | None], *, skip: bool) -> list[int
     places = ", ".join(str(row.place) for row in bad[:10]) + ", …" * (len(bad) > 10)
     first = f"{table.locate(bad[0])} {bad[0].fault}."
     if not good:
-        raise LetdglError(
-            f"{first} No row is usable. If the wrong columns were taken, choose with --columns."
+        raise BadRows(
+            f"{first} No row is usable. If the wrong columns were taken, choose with --columns.", bad
         )
     if skip:
         count = "1 bad row" if len(bad) == 1 else f"{len(bad):,} bad rows"
@@ -82,7 +102,7 @@ def good_rows(table: Table, faults: list[str | None], *, skip: bool) -> list[int
         message.append(
             "If it is a header, or the wrong columns were taken, name the right ones with --columns."
         )
-    raise LetdglError(" ".join(message))
+    raise BadRows(" ".join(message), bad)
 
 
 def checked_text(text: object, which: str, has_token: HasToken = None) -> str:

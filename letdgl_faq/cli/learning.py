@@ -37,11 +37,12 @@ def review(
     from letdgl_faq.learning.review import review
     from letdgl_faq.learning.review_sheet import check_replaceable, write_review
     from letdgl_faq.report.learning import print_review
+    from letdgl_faq.store.log_places import logged_messages
 
     faq = Index.load(index)
     if out:
         check_replaceable(out, faq.draft)
-    messages = review(faq.search, faq.log(_served_messages(index, message_log)), count)
+    messages = review(faq.search, faq.log(logged_messages(index, message_log)), count)
     if out and messages:
         write_review(out, messages)
         log.info("Wrote %s. Fill in its second column, and give it to `letdgl faq learn`.", out)
@@ -56,9 +57,7 @@ def learn(
         Path, Argument(exists=True, dir_okay=False, help="A filled review, or messages and answers.")
     ],
     *,
-    undo: Annotated[
-        bool, Option("--undo", help="Take back the decisions on the sheet's decided messages.")
-    ] = False,
+    undo: Annotated[bool, Option("--undo", help="Take back the decisions on these messages.")] = False,
     yes: Yes = False,
     json: Json = False,
     reading: ReadFlags,
@@ -74,8 +73,10 @@ def learn(
     def work(yes: bool) -> dict[str, Any]:
         with faq.editing(f"learn {decisions.name}") as latest:
             read, is_review = read_decisions(decisions, latest.draft, reading.options())
-            texts = (each.text for each in read)
-            report = undecide(latest, texts) if undo else decide(latest, read, yes=yes or not is_review)
+            if undo:
+                report = undecide(latest, (each.text for each in read), yes=yes)
+            else:
+                report = decide(latest, read, yes=yes, are_latest=not is_review)
             return report | {"checks": checks_between(latest.saved, latest.draft)}
 
     (print_json if json else print_learnt)(with_consent(work, yes))
@@ -88,9 +89,7 @@ def topics(
         Argument(metavar="MESSAGES|INDEX", exists=True, help="Of an index: only what it does not cover."),
     ],
     *,
-    count: Annotated[
-        int | None, Option(min=1, max=MAX_REVIEWED, help="Default: by the size of the log.")
-    ] = None,
+    count: Annotated[int | None, Option(min=1, max=MAX_REVIEWED, help="Default: by the log's size.")] = None,
     encoder: Annotated[str | None, Option(help="For a bare log: a Hugging Face name or a folder.")] = None,
     log_staff: LogStaff = None,
     out: Sheet = None,
@@ -102,12 +101,13 @@ def topics(
     from letdgl_faq.index.open_index import Index
     from letdgl_faq.learning.topics import check_replaceable, topics, topics_of_file, write_topics
     from letdgl_faq.report.learning import print_topics
+    from letdgl_faq.store.log_places import logged_messages
 
     if out:
         check_replaceable(out)
     if source.is_dir():
         faq = Index.load(source)
-        found = topics(faq.log(_served_messages(source, message_log)), faq.snapshot, count)
+        found = topics(faq.log(logged_messages(source, message_log)), faq.snapshot, count)
     else:
         found = topics_of_file(source, reading.options(), count, encoder, log_staff or ())
     if out and found:
@@ -120,7 +120,7 @@ def topics(
 
 
 def forget(
-    index: IndexFolder,
+    index: Annotated[Path, Argument(metavar="INDEX", help="If it is gone, its logs are still deleted.")],
     *,
     message_log: MessageLogPlace = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what it would cost.")] = False,
@@ -128,27 +128,27 @@ def forget(
 ) -> None:
     """Delete the text of every customer's message, in the index and in its service's logs."""
     from letdgl_faq.index.open_index import Index
-    from letdgl_faq.jobs.forgetting import cost_of_forgetting, forget_in_index, forget_in_service
+    from letdgl_faq.jobs.forgetting import (
+        cost_of_forgetting,
+        forget_in_index,
+        forget_in_service,
+    )
     from letdgl_faq.report.learning import print_cost
     from letdgl_faq.store.log_places import logs_to_clear
 
-    faq = Index.load(index)
     logs = logs_to_clear(index, message_log)
-    print_cost(cost_of_forgetting(faq), [each.name for each in logs])
+    faq = None if logs and not index.exists() else Index.load(index)
+    print_cost(cost_of_forgetting(faq) if faq else None, [each.name for each in logs])
     if dry_run:
         return
     if sys.stdin.isatty() and not yes:
         confirm("This cannot be undone. Go on?", abort=True, err=True)
-    with faq.editing() as latest:
-        forget_in_index(latest)
-    log.info("%s holds no message's text now.", index)
-    for name, count in forget_in_service(logs):
-        log.info("Deleted %s messages from %s.", f"{count:,}", name)
-
-
-def _served_messages(index: Path, place: str | None) -> list[str] | None:
-    from letdgl_faq.store.log_places import logged_messages
-
-    if messages := logged_messages(index, place):
-        log.info("Reading %s messages of the service's log.", f"{len(messages):,}")
-    return messages or None
+    served: set[str] = set()
+    try:
+        for name, count in forget_in_service(logs, served):
+            log.info("Deleted %s messages from %s.", f"{count:,}", name)
+    finally:  # a database that is down must not spare the index
+        if faq:
+            with faq.editing() as latest:
+                forget_in_index(latest, served)
+            log.info("%s holds no message's text now.", index)

@@ -19,7 +19,8 @@ def _reply(reply: dict[str, Any]) -> str:
 
 def _decide(messages: list[dict[str, Any]]) -> str:
     """Plays the keeper, from the answers beside the sample's log."""
-    answers, asked = dict(read_queries(Path("log.tsv"))), [message["text"] for message in messages]
+    answers = {query.text: query.answer for query in read_queries(Path("log.tsv"))}
+    asked = [message["text"] for message in messages]
     write_table(Path("decisions.csv"), ["message", "decision"], [(text, answers[text]) for text in asked])
     return f"{'、'.join(asked[:4])}, and {len(asked) - 4} more. They are decided in decisions.csv."
 

@@ -162,6 +162,5 @@ def serialise(encoded: EncodedTexts, **arrays: np.ndarray) -> bytes:
 def parse(serialised: bytes) -> tuple[dict[str, EncodedText], dict[str, np.ndarray]]:
     arrays = load(serialised)
     rows = zip(json.loads(arrays.pop("texts").tobytes()), arrays.pop("vectors"), strict=True)
-    return {
-        typed: EncodedText(text, key, words, vectors) for (typed, text, key, words), vectors in rows
-    }, arrays
+    texts = {typed: EncodedText(text, key, words, vectors) for (typed, text, key, words), vectors in rows}
+    return texts, arrays

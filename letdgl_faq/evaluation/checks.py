@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from letdgl_faq.scoring.answers import answers
-from letdgl_faq.scoring.search_index import SearchIndex
+from letdgl_faq.results import Answer
 from letdgl_faq.sheets.entries import FaqEntry
 from letdgl_faq.sheets.queries import LabelledQuery, right_entries
 from letdgl_faq.store.contents import Check
@@ -21,9 +20,8 @@ def checks_of(queries: Sequence[LabelledQuery], entries: Sequence[FaqEntry]) -> 
     return tuple(Check(query.text, tuple(entries[at].id for at in sorted(own))) for query, own in named)
 
 
-def outcomes(index: SearchIndex, checks: Sequence[Check], threshold: float) -> list[Outcome]:
+def outcomes(checks: Sequence[Check], replies: Sequence[Answer]) -> list[Outcome]:
     found = []
-    replies = answers(index, [check.text for check in checks], threshold=threshold, top=1, reasons=False)
     for check, reply in zip(checks, replies, strict=True):
         best = reply["results"][0] if reply["is_match"] else None
         is_right = best["id"] in check.entries if best else not check.entries

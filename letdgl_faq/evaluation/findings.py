@@ -55,9 +55,8 @@ def _leave_one_out(index: SearchIndex, threshold: float) -> list[Trial]:
         planned += [(row, True, same)] if len(whole) > len(same) else []
         planned += [(row, False, whole)] if len(whole) < len(index.texts) else []
     trials = []
-    with progress(
-        "Trying", len(planned), unit="wordings", shown=len(planned) > _AT_A_TIME and None
-    ) as advance:
+    shown = len(planned) > _AT_A_TIME and None
+    with progress("Trying", len(planned), unit="wordings", shown=shown) as advance:
         for start in range(0, len(planned), _AT_A_TIME):
             part = planned[start : start + _AT_A_TIME]
             rankings = rank(index, [index.texts[row] for row, _, _ in part], 1, [out for *_, out in part])

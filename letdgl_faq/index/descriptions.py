@@ -6,15 +6,17 @@ from typing import Any
 
 from letdgl.tables.formats.cells import shorten
 from letdgl.text.words.differences import shared_beginning
+from letdgl_faq.faults import NeedsConsent
 from letdgl_faq.index.snapshot import Snapshot
 from letdgl_faq.sheets.entries import FaqEntry
 from letdgl_faq.store.contents import NOT_COVERED, ORDER, Change
 
 Described = dict[str, Any]
+_NAMED = 10
 _KINDS = {"entries": "entry", "decisions": "decision", "corrections": "correction", "replies": "reply"}
 
 
-def steps_of(snapshot: Snapshot, fared: Mapping[str, Any], count: int | None = None) -> list[Described]:
+def steps_of(snapshot: Snapshot, fared: Mapping[int, Any], count: int | None = None) -> list[Described]:
     """Gives the latest first. A build that changed nothing is left out."""
     history = snapshot.history
     numbers = [at for at, step in reversed(history.steps.items()) if step.changes or step.undoes][:count]
@@ -27,7 +29,7 @@ def steps_of(snapshot: Snapshot, fared: Mapping[str, Any], count: int | None = N
             "undoes": step.undoes,
             "is_undone": at in history.undone,
             "changes": [next(changes) for _ in step.changes],
-            "checks": fared.get(history.versions[at]),
+            "checks": fared.get(at),
         }
         for at in numbers
     ]
@@ -58,6 +60,14 @@ def described(snapshot: Snapshot, changes: Iterable[Change]) -> list[Described]:
             own["name"] = key
         found.append(own | {"before": value(part, before), "after": value(part, after)})
     return found
+
+
+def asking(code: str, question: str, changes: Sequence[Described]) -> NeedsConsent:
+    """Gives the question with the first of the changes that it is about."""
+    lines = [
+        (f"Step {each['step']}: " if "step" in each else "") + sentence(each) for each in changes[:_NAMED]
+    ]
+    return NeedsConsent(code, "\n".join([question, *lines]), changes=changes[:_NAMED])
 
 
 def sentence(change: Described) -> str:
@@ -101,6 +111,6 @@ def _arrow(before: Any, after: Any) -> str:
 
 
 def _quoted(value: Any) -> str:
-    return (
-        "nothing" if value in (None, "") else f"“{shorten(value)}”" if isinstance(value, str) else str(value)
-    )
+    if value in (None, ""):
+        return "nothing"
+    return f"“{shorten(value)}”" if isinstance(value, str) else str(value)

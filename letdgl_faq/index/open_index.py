@@ -1,7 +1,6 @@
 """An index that is open: asking it, changing it by steps, and saving it beside other writers."""
 
 import threading
-from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,28 +9,23 @@ from pathlib import Path
 from typing import Any
 
 from letdgl.errors import LetdglError
-from letdgl.resources import one_blas_thread
 from letdgl.tables.corrections import read_corrections
 from letdgl.tables.formats.reading import Source
 from letdgl_faq.evaluation.checks import compared
-from letdgl_faq.faults import NeedsConsent
-from letdgl_faq.index.descriptions import Described, described, sentence, steps_of
+from letdgl_faq.index.descriptions import Described, asking, described, steps_of
 from letdgl_faq.index.parts import read_snapshot, staged
 from letdgl_faq.index.snapshot import Snapshot
-from letdgl_faq.results import Answer
-from letdgl_faq.scoring.answers import Among, answers
 from letdgl_faq.scoring.search_index import SearchIndex
-from letdgl_faq.sheets.entries import FaqEntry
 from letdgl_faq.store import edits
 from letdgl_faq.store import folder as store
 from letdgl_faq.store.contents import Contents, changes_between
-from letdgl_faq.store.fared import note_fared, read_fared
-from letdgl_faq.store.history import Step
+from letdgl_faq.store.fared import keep_counts, note_fared, read_fared
+from letdgl_faq.store.history import FORGET, Step
 from letdgl_faq.store.log import Log, stored_log
+from letdgl_faq.store.message_log import Message
 from letdgl_faq.store.migrations import read_manifest
 
 Measure = Callable[[Path, Snapshot, Snapshot], object]
-_FEW_ENTRIES, _NAMED = 3, 10
 
 
 def measure_step(folder: Path, before: Snapshot, after: Snapshot) -> None:
@@ -95,38 +89,17 @@ class Index:
     def search(self) -> SearchIndex:
         return self.snapshot.search
 
-    def ask(
-        self, queries: Sequence[str], top: int, *, reasons: bool = True, among: Among = None
-    ) -> list[Answer]:
-        snapshot = self.snapshot
-        with one_blas_thread():
-            return answers(
-                snapshot.search,
-                queries,
-                threshold=snapshot.contents.threshold,
-                top=top,
-                reasons=reasons,
-                among=among,
-            )
-
-    def log(self, more: Sequence[str] | None = None) -> Log:
-        """Gives the messages that the index was built with, followed by any `more`."""
+    def log(self, more: Sequence[Message] | None = None) -> Log:
+        """Gives the messages that the index was built with, followed by any `more` of its service."""
         part = self.draft.manifest.log
         if part is None and more is None:
-            raise LetdglError(
-                f"{self.folder} has no log of messages. Give it one with `letdgl faq build --log`."
-            )
+            raise LetdglError(f"{self.folder} has no log of messages. `letdgl faq build --log` adds one.")
         if part and not (self.folder / part).exists():  # a later build has replaced it
             part = read_manifest(self.folder).log
-        return stored_log(self.folder, part).with_messages(more or ())
+        return stored_log(self.folder, part).with_served(more or ())
 
     def history(self, count: int | None = None) -> list[Described]:
-        return steps_of(self.saved, read_fared(self.folder), count)
-
-    def identified(self, entry: FaqEntry, contents: Contents | None = None) -> FaqEntry:
-        """Gives a new entry its id."""
-        taken = ChainMap((contents or self.contents).entries, self.saved.contents.entries)
-        return entry if entry.id else edits.with_id(entry, str(len(self.saved.history)), taken)
+        return steps_of(self.saved, read_fared(self.folder, self.saved.history), count)
 
     def change(
         self,
@@ -134,7 +107,7 @@ class Index:
         messages: Mapping[str, str] | None = None,
         *,
         may_share: bool = False,
-        yes: bool = True,
+        yes: bool = False,
     ) -> None:
         """Makes these the contents, or refuses them. Every change of an FAQ passes through here.
 
@@ -142,28 +115,28 @@ class Index:
             contents: The FAQ as it is to be.
             messages: The texts of the messages that are decided for the first time, by their ids.
             may_share: Whether an entry may gain another's wording, as the branches in a sheet do.
-            yes: Whether more than a few entries may be removed.
+            yes: Whether it may remove more than a few entries, or make one stop answering.
         """
         with self.lock:
             old, changes = self.draft, changes_between(self.contents, contents)
             for each in changes:
                 if each.part == "entries" and each.after:
                     edits.check_entry(each.after, old.encoder.is_readable)
-            n_removed = sum(each.part == "entries" and each.after is None for each in changes)
-            if not yes and n_removed > _FEW_ENTRIES:
-                sizes = {"removed": n_removed, "entries": len(old.contents.entries)}
-                message = "That would remove {removed:,} of the {entries:,} entries.".format_map(sizes)
-                raise NeedsConsent("removes_most", message, **sizes)
-            gained = edits.new_wordings(changes, old.key) if old.decisions or not may_share else {}
-            if not may_share and (clash := next(edits.clashes(contents, gained, old.key), None)):
-                raise clash[1]
+            gained = edits.new_wordings(changes, old.key) if old.contents.entries or old.decisions else {}
+            clashes = dict(edits.clashes(contents, gained, old.key))
+            if clashes and not may_share:
+                raise next(iter(clashes.values()))
+            texts = {**old.messages, **messages} if messages else old.messages
+            if not yes:
+                edits.check_removals(old.contents, changes)
+            if not yes and self.step.undoes is None:
+                edits.check_answers(old.contents, changes, clashes, texts, old.key)
             if gained and self.step.undoes is None:
                 # A decided message outranks a wording, so an older decision must give way to a new wording.
                 held = {old.message_like(each): owner for each, (owner, _) in gained.items()}
                 kept = {at: entry for at, entry in contents.decisions.items() if held.get(at, entry) == entry}
                 contents = replace(contents, decisions=kept)
-            more = {"messages": {**old.messages, **messages}} if messages else {}
-            self.draft = old.changed(contents=contents, **more)
+            self.draft = old.changed(contents=contents, **({"messages": texts} if messages else {}))
 
     def undo(self, number: int | None, *, yes: bool) -> None:
         """Takes back a step, or the latest. Call it on an index that has no other change."""
@@ -180,9 +153,7 @@ class Index:
                 contents = edits.without_wording(contents, added[key][0], key, self.draft.key)
         if lost and not yes:
             shown = [each | {"step": at} for at, own in lost.items() for each in described(self.draft, own)]
-            lines = [f"Step {each['step']}: {sentence(each)}" for each in shown[:_NAMED]]
-            message = "\n".join([f"Undoing step {number} would also undo later work.", *lines])
-            raise NeedsConsent("later_work", message, changes=shown[:_NAMED])
+            raise asking("later_work", f"Undoing step {number} would also undo later work.", shown)
         self.step = replace(self.step, undoes=number)
         self.change(contents, may_share=True, yes=yes)
 
@@ -192,9 +163,7 @@ class Index:
     def save(self) -> None:
         with self.lock, store.writing(self.folder, wait=False) as self.stage:
             if not self.is_latest():
-                raise LetdglError(
-                    f"{self.folder} was changed after it was loaded. Load it, and edit it again."
-                )
+                raise LetdglError(f"{self.folder} was changed after it was loaded. Load and edit it again.")
             self.commit()
 
     @contextmanager
@@ -220,14 +189,16 @@ class Index:
             changes=changes_between(before.contents, draft.contents),
             time=datetime.now(UTC).isoformat(),
         )
-        is_a_step = bool(step.changes or step.rows or step.undoes)
+        is_a_step = bool(step.changes or step.rows or step.undoes or step.source == FORGET)
         history = draft.history.with_step(step) if is_a_step else draft.history
         is_changed = is_a_step or draft.manifest != before.manifest
         manifest = draft.manifest.model_copy(update={"exported_from": None} if is_changed else {})
         after = staged(self.stage, draft.changed(manifest=manifest, history=history), before)
         store.commit(self.stage, after.manifest)
         self._adopt(after)
-        if is_a_step:
+        if step.source == FORGET:
+            keep_counts(self.folder, before.history)
+        elif is_a_step:
             measure(self.folder, before, after)
 
     def _adopt(self, saved: Snapshot) -> None:

@@ -48,18 +48,12 @@ def read_snapshot(
         if manifest.model not in models:
             models[manifest.model] = load_model(folder / manifest.model, device, precision)
         model = models[manifest.model]
-        found = (
-            _of_format_1(folder, manifest, model)
-            if manifest.format_version == 1
-            else _read(folder, manifest, model)
-        )
+        found = (_of_format_1 if manifest.format_version == 1 else _read)(folder, manifest, model)
         if earlier and earlier.manifest.graph == manifest.graph:
             return replace(found, graph=earlier.graph)
-        return (
-            replace(found, graph=MessageGraph.parse(read_part(folder, manifest.graph)))
-            if manifest.graph
-            else found
-        )
+        if manifest.graph:
+            return replace(found, graph=MessageGraph.parse(read_part(folder, manifest.graph)))
+        return found
 
     return read_consistently(folder, opened)
 
@@ -86,15 +80,12 @@ def staged(stage: Path, new: Snapshot, old: Snapshot | None) -> Snapshot:
 
     # An edit adds a small part of texts, so that it takes little time however large the FAQ is.
     wordings, texts = {text: new.encoded[text] for text in new.wordings}, []
-    if old and old.read_by == new.read_by and 0 < len(old.manifest.texts) < _MOST_PARTS_OF_TEXTS:
+    if old and old.read_by == new.read_by and 0 < len(new.manifest.texts) < _MOST_PARTS_OF_TEXTS:
         stored = set(old.wordings)
-        if (
-            stored <= old.known.keys() and old.manifest.reader == encoding.READER
-        ):  # no part is damaged or stale
-            wordings, texts = (
-                {text: each for text, each in wordings.items() if text not in stored},
-                old.manifest.texts,
-            )
+        is_whole = stored <= old.known.keys() and old.manifest.reader == encoding.READER
+        if is_whole:
+            wordings = {text: each for text, each in wordings.items() if text not in stored}
+            texts = old.manifest.texts
     decided = {text: new.encoded[text] for text in new.messages.values() if text in new.encoded}
     ids = np.frombuffer(as_json(new.messages), np.uint8)
     parts = {
@@ -128,9 +119,7 @@ def _read(folder: Path, manifest: IndexManifest, model: Embedder) -> Snapshot:
         except LetdglError:
             if migrations.read_manifest(folder) != manifest:
                 raise  # a writer has replaced it
-            log.warning(
-                "%s is damaged, so its texts are read again. The next change stores them.", folder / name
-            )
+            log.warning("%s is damaged, so its texts are read again until the next change.", folder / name)
     if held:
         decided, arrays = encoding.parse(held)
         known, messages = known | decided, json.loads(arrays["ids"].tobytes())
@@ -141,15 +130,11 @@ def _read(folder: Path, manifest: IndexManifest, model: Embedder) -> Snapshot:
 
 
 def _of_format_1(folder: Path, manifest: IndexManifest, model: Embedder) -> Snapshot:
-    stored, parts = (
-        json.loads(read_part(folder, manifest.entries)),
-        migrations.states_of_format_1(folder, manifest),
-    )
+    stored = json.loads(read_part(folder, manifest.entries))
+    parts = migrations.states_of_format_1(folder, manifest)
     encoder = TextEncoder(model, [CorrectionRow(*row) for row in stored["corrections"]])
-    respell, states = (
-        encoder.corrections.respell,
-        {text: each for part in parts for text, each in part.items()},
-    )
+    respell = encoder.corrections.respell
+    states = {text: each for part in parts for text, each in part.items()}
     contents, history, _ = migrations.from_format_2(migrations.as_format_2(stored, parts, respell), folder)
     known = {
         text: encoder.encoded(encoder.read(text).text, states[respell(text)].astype(np.float32))

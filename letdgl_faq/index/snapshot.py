@@ -1,7 +1,7 @@
 """All that an index holds at one moment. What is computed from it is kept with it, as it never changes."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -11,6 +11,8 @@ from letdgl.storage.files import compact_json, digest
 from letdgl_faq.encoding.texts import READER, EncodedText, EncodedTexts, TextEncoder
 from letdgl_faq.encoding.traces import traces_of
 from letdgl_faq.evaluation.checks import Outcome, outcomes
+from letdgl_faq.results import Answer
+from letdgl_faq.scoring.answers import Among, answers
 from letdgl_faq.scoring.message_graph import MessageGraph
 from letdgl_faq.scoring.search_index import SearchIndex
 from letdgl_faq.scoring.similarity import EVERYDAY_TEXTS
@@ -49,10 +51,7 @@ class Snapshot:
 
     @cached_property
     def wordings(self) -> list[str]:
-        return [
-            *(text for entry in self.contents.entries.values() for text in entry.wordings),
-            *EVERYDAY_TEXTS,
-        ]
+        return [text for entry in self.contents.entries.values() for text in entry.wordings] + EVERYDAY_TEXTS
 
     @cached_property
     def encoded(self) -> EncodedTexts:
@@ -64,9 +63,8 @@ class Snapshot:
     def search(self) -> SearchIndex:
         decided: dict[str, list[EncodedText]] = defaultdict(list)
         for key, entry in self.decisions.items():
-            decided[entry].append(
-                self.encoded[self.messages[key]] if key in self.messages else self.traces[key]
-            )
+            text = self.messages.get(key)
+            decided[entry].append(self.encoded[text] if text else self.traces[key])
         entries = list(self.contents.entries.values())
         return SearchIndex(entries, decided, self.encoder, self.encoded, self.graph)
 
@@ -74,8 +72,12 @@ class Snapshot:
     def outcomes(self) -> list[Outcome]:
         """Asks the keeper's test questions."""
         checks = self.contents.checks
+        return outcomes(checks, self.ask([check.text for check in checks], 1)) if checks else []
+
+    def ask(self, texts: Sequence[str], top: int, reasons: bool = False, among: Among = None) -> list[Answer]:
+        threshold = self.contents.threshold
         with one_blas_thread():
-            return outcomes(self.search, checks, self.contents.threshold) if checks else []
+            return answers(self.search, texts, threshold=threshold, top=top, reasons=reasons, among=among)
 
     def key(self, text: str) -> str:
         return self.known[text].key if text in self.known else self.encoder.key(text)
@@ -83,6 +85,10 @@ class Snapshot:
     def message_like(self, key: str) -> str | None:
         """Gives the id of the message with this key, if one has been decided."""
         return self._message_ids.get(key)
+
+    def message_id(self, name: str) -> str | None:
+        """Takes a decided message's text or, as that may be deleted, its id."""
+        return name if name in self.decisions else self.message_like(self.key(name))
 
     def changed(self, **parts: object) -> Self:
         """Keeps what has been computed, as far as the change leaves it right."""
@@ -105,10 +111,9 @@ class Snapshot:
         encoded = self.encoder.encode(self.messages.values(), self.encoded)
         wordings = {text: self.encoded[text] for text in self.wordings}
         shared = self.graph.vectoriser.ngrams.vocabulary.tolist() if self.graph else []
-        traces = traces_of(
-            {key: encoded[text] for key, text in self.messages.items()}, wordings.values(), shared
-        )
-        manifest = self.manifest.model_copy(update={"log": None})
+        messages = {key: encoded[text] for key, text in self.messages.items()}
+        traces = traces_of(messages, wordings.values(), shared)
+        manifest = self.manifest.model_copy(update={"log": None, "texts": []})
         return replace(self, manifest=manifest, known=wordings, messages={}, traces={**self.traces, **traces})
 
     @cached_property

@@ -13,14 +13,13 @@ from letdgl.resources import one_blas_thread
 from letdgl.tables.corrections import read_corrections
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source
 from letdgl_faq.encoding.texts import TextEncoder
-from letdgl_faq.evaluation.checks import checks_of
 from letdgl_faq.evaluation.findings import findings
 from letdgl_faq.faults import NeedsConsent
 from letdgl_faq.index.descriptions import described
 from letdgl_faq.index.open_index import Index, checks_between
 from letdgl_faq.index.parts import read_snapshot
 from letdgl_faq.index.snapshot import Snapshot
-from letdgl_faq.jobs.transferring import read_rows, take_log, take_sheet
+from letdgl_faq.jobs.transferring import read_rows, store_checks, take_log, take_sheet
 from letdgl_faq.scoring.similarity import EVERYDAY_TEXTS
 from letdgl_faq.sheets.logs import read_messages
 from letdgl_faq.sheets.queries import read_queries
@@ -55,47 +54,37 @@ class Build(ModelRequest):
 def build_index(job: Build) -> tuple[Index, dict[str, Any]]:
     """Builds or updates the index, and gives it with what `faq build --json` prints."""
     if job.precision_target is not None and not 0 < job.precision_target <= 1:
-        raise LetdglError(
-            f"The precision target is above 0 and at most 1, such as 0.9, not {job.precision_target}."
-        )
+        raise LetdglError(f"The precision target is a share such as 0.9, not {job.precision_target}.")
     store.check_writable(job.out)
     # Faults in the user's files are told before the seconds that a model takes.
     rows = read_rows(job.faq, job.options)
     corrections = None if job.words is None else read_corrections(job.words)
     options = ReadOptions(encoding=job.options.encoding)
     queries = None if job.check is None else read_queries(job.check, options)
-    messages = (
-        None
-        if job.log is None
-        else read_messages(job.log, replace(options, columns=job.log_column), staff=job.log_staff)
-    )
+    of_log = replace(options, columns=job.log_column)
+    messages = None if job.log is None else read_messages(job.log, of_log, staff=job.log_staff)
     Log().with_messages(messages or ())
     with store.writing(job.out, wait=False) as stage:
         index = _opened(job, stage, yes=job.yes)
         index.step = Step(f"build {job.faq.name}" if isinstance(job.faq, Path) else "build")
         before, contents = index.saved, index.contents
-        if corrections is None and contents.corrections:
-            logger.info(
-                "Keeping the index's %d corrections. --words replaces them.", len(contents.corrections)
-            )
+        if corrections is None and (n_kept := len(contents.corrections)):
+            logger.info("Keeping the index's %d corrections. --words replaces them.", n_kept)
         elif corrections is not None or job.run:
-            words = (
-                SavedEmbedder(job.run).corrections if job.run and corrections is None else corrections or ()
-            )
-            index.draft.encoder.model.with_corrections(words)  # names the lines that contradict each other
-            contents = contents.with_corrections(words)
+            words = SavedEmbedder(job.run).corrections if job.run and corrections is None else corrections
+            index.draft.encoder.model.with_corrections(words or ())  # names the lines that contradict
+            contents = contents.with_corrections(words or ())
         index.change(contents if job.precision_target is None else contents.with_target(job.precision_target))
         taken = take_sheet(index, rows, prefers_sheet=job.prefer_sheet, yes=job.yes)
         if queries is not None:
-            checks = checks_of(queries, list(index.contents.entries.values()))
-            index.change(replace(index.contents, checks=checks))
+            store_checks(index, queries)
         n_read = len(set(index.draft.encoded).difference(index.draft.known, EVERYDAY_TEXTS))
         log, contents = take_log(index, messages), index.contents
         with one_blas_thread():
             found = findings(search := index.draft.search, contents.threshold, contents.precision_target)
         checks_now = checks_between(before, index.draft)
         index.commit(lambda folder, _, after: note_fared(folder, after.history.versions[-1], checks_now))
-    after = index.saved
+    after, changes = index.saved, changes_between(before.contents, contents) if before.history.parts else []
     report = {
         "index": str(job.out),
         "entries": len(contents.entries),
@@ -106,9 +95,7 @@ def build_index(job: Build) -> tuple[Index, dict[str, Any]]:
         "has_graph": after.graph is not None,
         "decisions": len(after.decisions),
         "step": len(after.history) if after.history is not before.history else None,
-        "changes": described(after, changes_between(before.contents, contents))
-        if before.history.parts
-        else [],
+        "changes": described(after, changes),
         "edits": taken.edits,
         "conflicts": taken.conflicts,
         "unanswered": [
@@ -134,30 +121,23 @@ def _opened(request: ModelRequest, stage: Path, *, yes: bool = False) -> Index:
     held = read_snapshot(folder) if INDEX_FORMAT.holds(folder) else None
     chosen = choose_model(stage, held.manifest if held else None, request)
     # The entries and the texts get their names when they are written.
-    manifest = (
-        held.manifest
-        if held
-        else IndexManifest.model_construct(identity=uuid.uuid4().hex, entries="", texts=[])
-    )
+    blank = IndexManifest.model_construct(identity=uuid.uuid4().hex, entries="", texts=[])
     own = {"model": chosen.saved.folder.name, "model_source": chosen.source, "lexicon": chosen.lexicon}
-    manifest, is_same = manifest.model_copy(update=own), held and held.manifest.model == own["model"]
+    manifest = (held.manifest if held else blank).model_copy(update=own)
+    is_same = held and held.manifest.model == manifest.model
     if held and is_same and (request.device, request.precision) == ("auto", "auto"):
         draft = held.changed(manifest=manifest)
     else:
         model = load_model(chosen.saved.folder, request.device, request.precision)
         encoder = TextEncoder(model, list(held.contents.corrections.values()) if held else ())
-        draft = (
-            replace(held, manifest=manifest, encoder=encoder)
-            if held
-            else Snapshot(manifest, Contents(), History(), encoder)
-        )
+        earlier = held or Snapshot(manifest, Contents(), History(), encoder)
+        draft = replace(earlier, manifest=manifest, encoder=encoder)
     if held and not is_same:
         if (held.traces or (held.graph and not manifest.log)) and not yes:
             message = "Another model cannot use what this index has learnt from messages that are deleted."
             raise NeedsConsent("other_model", message)
-        draft = replace(
-            draft, manifest=manifest.model_copy(update={"graph": None}), known={}, traces={}, graph=None
-        )
+        manifest = manifest.model_copy(update={"graph": None})
+        draft = replace(draft, manifest=manifest, known={}, traces={}, graph=None)
     index = Index(folder, held or draft)
     index.stage, index.draft = stage, draft
     return index

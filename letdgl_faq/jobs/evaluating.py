@@ -66,16 +66,10 @@ def measure(faq: Index, queries: Sequence[LabelledQuery], against: Index | None 
     is_suggested = np.array([each["verdict"] == SUGGEST for each in given])
     offered = [{result["entry"] for result in each["suggestions"]} for each in given]
     is_offered = np.array([bool(each & own) for each, own in zip(offered, right, strict=True)])
-    misses = [
-        _miss(given[row], right[row], named[row])
-        for row in np.argsort(-ours.scores, kind="stable")
-        if not is_good[row]
-    ]
-    confused = Counter(
-        (miss["right"], miss["best"])
-        for miss in misses
-        if miss["right"] and miss["best"] and miss["rank"] != 1
-    )
+    surest_first = np.argsort(-ours.scores, kind="stable")
+    misses = [_miss(given[row], right[row], named[row]) for row in surest_first if not is_good[row]]
+    taken_for = ((miss["right"], miss["best"]) for miss in misses if miss["rank"] != 1)
+    confused = Counter(filter(all, taken_for)).most_common(_CONFUSED_PAIRS)
     figures = {"queries": len(queries), "answerable": int(has_answer.sum())} | ours.figures()
     figures |= {
         "threshold": faq.contents.threshold,
@@ -89,9 +83,7 @@ def measure(faq: Index, queries: Sequence[LabelledQuery], against: Index | None 
     most_similar = np.argsort(-tfidf.scores, kind="stable")[: is_answered.sum()]
     result: dict[str, Any] = figures | {
         "tfidf": tfidf.figures() | {"precision": _mean(tfidf.is_right[most_similar])},
-        "confused": [
-            {"right": a, "best": b, "queries": n} for (a, b), n in confused.most_common(_CONFUSED_PAIRS)
-        ],
+        "confused": [{"right": a, "best": b, "queries": n} for (a, b), n in confused],
         "misses": misses,
     }
     if against:
@@ -129,7 +121,7 @@ def _ask(faq: Index, texts: Sequence[str]) -> list[Answer]:
     given: list[Answer] = []
     with progress("Asking", len(texts), unit="queries") as advance:
         for start in range(0, len(texts), _QUERIES_AT_A_TIME):
-            given += faq.ask(texts[start : start + _QUERIES_AT_A_TIME], _RANKED)
+            given += faq.snapshot.ask(texts[start : start + _QUERIES_AT_A_TIME], _RANKED, reasons=True)
             advance(len(given) - start)
     return given
 
@@ -138,14 +130,11 @@ def _same_entries(named: list[list[FaqEntry]], entries: Sequence[FaqEntry]) -> l
     by_answer = {entry.answer: index for index, entry in enumerate(entries) if entry.answer}
     by_question = {entry.wordings[0]: index for index, entry in enumerate(entries)}
     by_id = {entry.id: index for index, entry in enumerate(entries)}
-    found = (
-        [
-            by_id.get(entry.id, by_answer.get(entry.answer or "", by_question.get(entry.wordings[0])))
-            for entry in each
-        ]
-        for each in named
-    )
-    return [{index for index in each if index is not None} for each in found]
+
+    def position(entry: FaqEntry) -> int | None:
+        return by_id.get(entry.id, by_answer.get(entry.answer or "", by_question.get(entry.wordings[0])))
+
+    return [{index for index in map(position, each) if index is not None} for each in named]
 
 
 def _picks(given: list[Answer], right: Sequence[set[int]], has_answer: np.ndarray) -> Picks:

@@ -8,6 +8,7 @@ from letdgl.errors import LetdglError
 from letdgl.tables.formats.overwriting import has_content
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source
 from letdgl.text.tokenizer import has_visible_character
+from letdgl_faq.evaluation.checks import checks_of
 from letdgl_faq.faults import Fault
 from letdgl_faq.index.open_index import Index
 from letdgl_faq.index.parts import read_contents
@@ -15,6 +16,7 @@ from letdgl_faq.learning.decisions import new_message_id
 from letdgl_faq.learning.review_sheet import is_review
 from letdgl_faq.scoring.message_graph import FEWEST_MESSAGES, MessageGraph
 from letdgl_faq.sheets.entries import FaqEntry, read_faq
+from letdgl_faq.sheets.queries import LabelledQuery
 from letdgl_faq.store.contents import NOT_COVERED
 from letdgl_faq.store.folder import write_part
 from letdgl_faq.store.importing import Import, imported
@@ -25,27 +27,30 @@ from letdgl_faq.store.sheet import as_sheet, write_sheet
 def read_rows(source: Source, options: ReadOptions = DEFAULT_OPTIONS) -> list[FaqEntry]:
     rows = read_faq(source, options, has_token=has_visible_character)
     if is_review(list(rows[0].extra)):
-        raise Fault(
-            "is_review", "That is a review, whose messages are no questions. `letdgl faq learn` takes it."
-        )
+        raise Fault("is_review", "That is a review, and no FAQ sheet. `letdgl faq learn` takes it.")
     return rows
 
 
-def take_sheet(index: Index, rows: Sequence[FaqEntry], *, prefers_sheet: bool, yes: bool) -> Import:
+def take_sheet(
+    index: Index, rows: Sequence[FaqEntry], *, prefers_sheet: bool, yes: bool, only_adds: bool = False
+) -> Import:
     draft = index.draft
     sheet = as_sheet(rows, {*draft.messages.values(), *(index.log(()).texts if rows[0].extra else ())})
-    found = imported(sheet, draft.contents, draft.history, prefers_sheet=prefers_sheet)
+    found = imported(sheet, draft.contents, draft.history, prefers_sheet=prefers_sheet, only_adds=only_adds)
     # A message that the index has met keeps its decision, which is later than the sheet's.
     new = {draft.key(text): text for text in sheet.messages if not draft.message_like(draft.key(text))}
     texts = {new_message_id(): text for text in new.values()}
-    decided = {
-        key: NOT_COVERED if (row := sheet.messages[text]) is None else found.ids[row]
-        for key, text in texts.items()
-    }
+    places = {key: sheet.messages[text] for key, text in texts.items()}
+    decided = {key: NOT_COVERED if row is None else found.ids[row] for key, row in places.items()}
     contents = replace(found.contents, decisions=found.contents.decisions | decided)
     index.change(contents, texts, may_share=True, yes=yes)
     index.step = replace(index.step, sheet=found.sheet, rows=found.rows)
     return found
+
+
+def store_checks(index: Index, queries: Sequence[LabelledQuery]) -> dict[str, int]:
+    index.change(replace(index.contents, checks=checks_of(queries, list(index.contents.entries.values()))))
+    return {"questions": len(queries)}
 
 
 def take_log(index: Index, messages: Sequence[str] | None) -> Log:

@@ -12,14 +12,13 @@ from typing import Any, NamedTuple
 from letdgl.errors import LetdglError
 from letdgl.tables.bad_rows import checked_text
 from letdgl.tables.formats.cells import shorten
-from letdgl_faq.faults import Fault, NeedsConsent
-from letdgl_faq.index.descriptions import described, sentence
+from letdgl_faq.faults import Fault
+from letdgl_faq.index.descriptions import asking, described
 from letdgl_faq.index.open_index import Index
-from letdgl_faq.sheets.entries import FaqEntry
+from letdgl_faq.sheets.entries import FaqEntry, question_from
 from letdgl_faq.store import edits
 from letdgl_faq.store.contents import NOT_COVERED, Change, changes_between
 
-_LONGEST_STAND_IN = 40
 _SLIP = 0.8
 _NAMED = 10
 
@@ -45,8 +44,13 @@ class Decision(NamedTuple):
         return cls(text, entry.strip() if isinstance(entry, str) else entry, question, may_be_new=True)
 
 
-def decide(index: Index, decisions: Iterable[Decision], *, yes: bool) -> dict[str, Any]:
-    """Applies all the decisions or none, and counts what changed. `yes` lets them replace earlier ones."""
+def decide(
+    index: Index, decisions: Iterable[Decision], *, yes: bool, are_latest: bool = False
+) -> dict[str, Any]:
+    """Applies all the decisions or none, and counts what changed.
+
+    They replace earlier ones only with `yes`, or if they `are_latest`, which those of a review may not be.
+    """
     with index.lock:
         old, finder, faults = index.draft, _Finder(index), []
         chosen: dict[str, tuple[str, str]] = {}
@@ -56,9 +60,7 @@ def decide(index: Index, decisions: Iterable[Decision], *, yes: bool) -> dict[st
                     raise Fault("empty", "The message is empty.")
                 entry = finder.id_for(each)
                 if chosen.setdefault(old.key(each.text), (each.text, entry))[1] != entry:
-                    raise Fault(
-                        "decided_twice", f"The message {shorten(each.text)} has another decision further up."
-                    )
+                    raise Fault("decided_twice", f"{shorten(each.text)} has another decision further up.")
             except Fault as fault:
                 faults.append((each.place or number, fault))
         refuse_rows(faults)
@@ -67,12 +69,11 @@ def decide(index: Index, decisions: Iterable[Decision], *, yes: bool) -> dict[st
         replaced = [
             Change("decisions", key, None, old.decisions[key]) for key in changed if key in old.decisions
         ]
-        if replaced and not yes:
-            shown = described(old, replaced[:_NAMED])
-            lines = [f"That would replace {len(replaced):,} of the decisions so far.", *map(sentence, shown)]
-            raise NeedsConsent("decided_otherwise", "\n".join(lines), changes=shown)
+        if replaced and not (yes or are_latest):
+            question = f"That would replace {len(replaced):,} of the decisions so far."
+            raise asking("decided_otherwise", question, described(old, replaced))
         contents = replace(finder.contents, decisions=old.contents.decisions | changed)
-        index.change(contents, {key: by_id[key][0] for key in changed if key not in old.messages})
+        index.change(contents, {key: by_id[key][0] for key in changed if key not in old.messages}, yes=yes)
     n_uncovered = sum(entry == NOT_COVERED for entry in changed.values())
     return {
         "decided": len(changed) - n_uncovered,
@@ -85,11 +86,14 @@ def decide(index: Index, decisions: Iterable[Decision], *, yes: bool) -> dict[st
     }
 
 
-def undecide(index: Index, texts: Iterable[str]) -> dict[str, Any]:
-    """An entry that was made for these decisions alone goes with them, unless it was edited since."""
+def undecide(index: Index, messages: Iterable[str], *, yes: bool) -> dict[str, Any]:
+    """Takes back the decisions on these messages, each named by its text or its id.
+
+    With `yes`, an entry that was made for them alone goes too, unless it was edited since.
+    """
     with index.lock:
         old = index.draft
-        undone = {old.message_like(old.key(text)) for text in texts} & old.decisions.keys()
+        undone = {old.message_id(each) for each in messages} & old.decisions.keys()
         decisions = {key: entry for key, entry in old.contents.decisions.items() if key not in undone}
         unused = {old.decisions[str(key)] for key in undone} - set(decisions.values())
         steps = [
@@ -103,7 +107,10 @@ def undecide(index: Index, texts: Iterable[str]) -> dict[str, Any]:
             if each.key in unused and each.before is None
         }
         entries = {key: each for key, each in old.contents.entries.items() if made.get(key) != each}
-        index.change(replace(old.contents, entries=entries, decisions=decisions))
+        if (removed := changes_between(old.contents, replace(old.contents, entries=entries))) and not yes:
+            question = "That would also remove the entry that was written for it."
+            raise asking("removes_entry", question, described(old, removed))
+        index.change(replace(old.contents, entries=entries, decisions=decisions), yes=True)
     return {"undone": len(undone)}
 
 
@@ -142,9 +149,7 @@ class _Finder:
             asked = plain(decision.question)
             found = [each for each in found if asked in map(plain, each.wordings)]
         if len(found) > 1:
-            raise Fault(
-                "ambiguous", f"{len(found)} entries have {shorten(name)}. Name one by its number or its id."
-            )
+            raise Fault("ambiguous", f"{len(found)} entries have {shorten(name)}. Name one by number or id.")
         if found:
             return found[0].id
         near = [] if decision.question else difflib.get_close_matches(plain(name), self._named, 1, _SLIP)
@@ -152,10 +157,9 @@ class _Finder:
             hint = f", but one has {shorten(near[0])}" if near else ""
             message = f"No entry has {shorten(name)}{hint}. A new entry goes into 新问题 and 新答案."
             raise Fault("no_such_entry", message, name=shorten(name), near=near and shorten(near[0]))
-        # A customer's message may not be the question, so the answer stands in.
-        question = decision.question or name.splitlines()[0][:_LONGEST_STAND_IN]
+        question = decision.question or question_from(name)
         if (own := (plain(question), plain(name))) not in self._new:
-            entry = self._index.identified(FaqEntry((question,), name, {}), self.contents)
+            entry = edits.with_random_id(FaqEntry((question,), name, {}))
             self.contents, self._new[own] = self.contents.with_entries([entry]), entry.id
         return self._new[own]
 

@@ -2,6 +2,7 @@
 
 The ridge is a Gaussian process. Each next message is the one whose label would most lower its variance
 over the log, where a message counts by how often it came and by how close its two best entries are.
+Those whose customers took no suggestion come first, up to half of the review.
 """
 
 from dataclasses import replace
@@ -33,7 +34,10 @@ def review(index: SearchIndex, log: Log, count: int | None) -> list[ReviewItem]:
     best, second = np.sort(np.pad(batch.values, ((0, 0), (1, 0))), axis=1)[:, :-3:-1].T
     similarities = vectors.similarities(vectors)
     covariance = similarities - to_all[:, batch.rows] @ batch.solved
-    chosen = _greedy(covariance, weights * (1 - (best - second).clip(0, 0.99)) ** _DOUBT_POWER, count)
+    doubts = weights * (1 - (best - second).clip(0, 0.99)) ** _DOUBT_POWER
+    refused = set(map(index.encoder.key, log.rejected))
+    is_rejected = np.array([text.key in refused for text in texts])
+    chosen = _greedy(covariance, doubts, count, is_rejected)
 
     near = similarities[:, chosen]
     is_open = near.max(axis=1) > to_all.max(axis=1)
@@ -44,6 +48,7 @@ def review(index: SearchIndex, log: Log, count: int | None) -> list[ReviewItem]:
         {
             "text": log.texts[row],
             "stands_for": int(size),
+            "was_rejected": bool(is_rejected[row]),
             "suggestions": [suggestion(index, each.entry) for each in ranking.candidates[:SUGGESTIONS]],
         }
         for row, size, ranking in zip(chosen, stands_for, rankings, strict=True)
@@ -53,9 +58,8 @@ def review(index: SearchIndex, log: Log, count: int | None) -> list[ReviewItem]:
 def _pool(index: SearchIndex, log: Log) -> tuple[Log, np.ndarray]:
     """Gives the undecided messages or a sample of them, and how many rows each represents."""
     counts = log.counts.astype(np.float64)
-    chances = (
-        (counts * _MOST_MESSAGES / max(counts.sum(), 1)).clip(max=1) if len(counts) > _MOST_MESSAGES else 1
-    )
+    is_taken = [len(counts) <= _MOST_MESSAGES or text in log.rejected for text in log.texts]
+    chances = np.where(is_taken, 1, (counts * _MOST_MESSAGES / max(counts.sum(), 1)).clip(max=1))
     rows = np.flatnonzero(np.random.default_rng(len(index.texts)).random(len(counts)) < chances)
     encoded = index.encoder.encode((log.texts[row] for row in rows.tolist()), log.encoded)
     first: dict[str, str] = {}
@@ -68,7 +72,7 @@ def _pool(index: SearchIndex, log: Log) -> tuple[Log, np.ndarray]:
     return pool, np.array(list(weights.values()), np.float32)
 
 
-def _greedy(covariance: np.ndarray, weights: np.ndarray, count: int) -> list[int]:
+def _greedy(covariance: np.ndarray, weights: np.ndarray, count: int, is_urgent: np.ndarray) -> list[int]:
     """Chooses the messages in turn. The covariance left is the first one less the products of `factors`."""
     weights = weights.astype(np.float32)
     variances, gains = covariance.diagonal().copy(), np.einsum("ij,ij,j->i", covariance, covariance, weights)
@@ -76,6 +80,8 @@ def _greedy(covariance: np.ndarray, weights: np.ndarray, count: int) -> list[int
     for step in range(len(factors)):
         worth = gains / (variances + RIDGE)
         worth[chosen] = -np.inf
+        if 2 * step < count and np.isfinite(worth[is_urgent]).any():
+            worth[~is_urgent] = -np.inf
         row, earlier = int(worth.argmax()), factors[:step]
         factor = (covariance[row] - earlier[:, row] @ earlier) / np.sqrt(variances[row] + RIDGE)
         weighted = weights * factor

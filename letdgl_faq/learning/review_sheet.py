@@ -25,10 +25,8 @@ _HEADER = (
     "新问题 new question",
     "新答案 new answer",
 )
-_NEW_QUESTION, _NEW_ANSWER = (
-    re.compile("新问题(?:newquestion)?|newquestion"),
-    re.compile("新答案(?:newanswer)?|newanswer"),
-)
+_NEW_QUESTION = re.compile("新问题(?:newquestion)?|newquestion")
+_NEW_ANSWER = re.compile("新答案(?:newanswer)?|newanswer")
 _SUGGESTIONS = [re.compile(f"(?:建议suggestion|建议|suggestion){n}") for n in range(1, SUGGESTIONS + 1)]
 _NOT_COVERED = re.compile("无|無|没有|未涵盖|未覆盖|不涵盖|none|no|not ?covered")
 _ARROW = "\n→ "
@@ -51,16 +49,14 @@ def write_review(path: Path, messages: Sequence[ReviewItem]) -> None:
             f"{each['label']}{_ARROW}{(each['answer'] or '')[:_SHOWN_ANSWER]}\n{each['id']}"
             for each in message["suggestions"]
         ]
-        rows.append(
-            [message["text"], "", *shown, *[""] * (SUGGESTIONS - len(shown)), message["stands_for"], "", ""]
-        )
+        shown += [""] * (SUGGESTIONS - len(shown))
+        rows.append([message["text"], "", *shown, message["stands_for"], "", ""])
     write_table(path, _HEADER, rows)
 
 
 def is_review(names_of_columns: Sequence[str]) -> bool:
-    return any(names.has_name(name, DECISION) for name in names_of_columns) and any(
-        names.has_name(name, *_SUGGESTIONS) for name in names_of_columns
-    )
+    wanted = [DECISION], _SUGGESTIONS
+    return all(any(names.has_name(name, *each) for name in names_of_columns) for each in wanted)
 
 
 def read_decisions(
@@ -70,9 +66,8 @@ def read_decisions(
     table, given = open_table(source, options, "--columns MESSAGE,DECISION", n_texts=1, contents="decisions")
     message, decision = given or _find_columns(table)
     wordings = set(snapshot.wordings)
-    if table.named(names.SIMILAR) or 2 * sum(
-        typed_in(row, [message]) in wordings for row in table.rows
-    ) > len(table.rows):
+    n_wordings = sum(typed_in(row, [message]) in wordings for row in table.rows)
+    if table.named(names.SIMILAR) or 2 * n_wordings > len(table.rows):
         raise Fault("is_faq", f"{table.source} is an FAQ sheet, and no review. `letdgl faq build` takes it.")
     decisions, faults = [], []
     for row in table.rows:
@@ -93,9 +88,7 @@ def _decision_in(table: Table, row: Row, column: int, snapshot: Snapshot) -> Dec
     )
     if answer or question:
         if written or not answer:
-            raise Fault(
-                "new_entry", "A new entry needs its answer in the column 新答案, and no decision beside it."
-            )
+            raise Fault("new_entry", "A new entry needs its answer under 新答案, and no decision beside it.")
         return Decision("", answer, question or None, may_be_new=True)
     typed = plain(cell_text(cell_value(row.cells[column])))
     if not written or _NOT_COVERED.fullmatch(typed):
@@ -104,28 +97,15 @@ def _decision_in(table: Table, row: Row, column: int, snapshot: Snapshot) -> Dec
         number = int(float(typed))
         written = typed_in(row, table.named(_SUGGESTIONS[number - 1])) if 1 <= number <= SUGGESTIONS else ""
         if not written:
-            message = (
-                f"There is no suggestion {number}. For a message that no entry covers, write 无 or none."
-            )
+            message = f"There is no suggestion {number}. If no entry covers a message, write 无 or none."
             raise Fault("no_suggestion", message, number=number)
-    # A suggestion ends in its id. One that was written before entries had ids is told by its texts.
-    question, arrow, answer = written.partition(_ARROW.rstrip())
-    entries, key = snapshot.contents.entries, written.rpartition("\n")[2]
-    if arrow and not ENTRY_ID.fullmatch(key):
-        asked = [each for each in entries.values() if question.strip() in each.wordings]
-        key = next(
-            (
-                each.id
-                for each in (
-                    *(each for each in asked if (each.answer or "").startswith(answer.strip())),
-                    *asked,
-                )
-            ),
-            "",
-        )
-    if arrow and key not in entries:
+    # A suggestion ends in its id. One that was written before entries had ids is told by its question.
+    question, arrow, _ = written.partition(_ARROW.rstrip())
+    if not (arrow and ENTRY_ID.fullmatch(key := written.rpartition("\n")[2])):
+        return Decision("", question.strip())
+    if key not in snapshot.contents.entries:
         raise Fault("entry_gone", f"The FAQ no longer has the entry {shorten(question)}.")
-    return Decision("", key if arrow else written)
+    return Decision("", key)
 
 
 def _find_columns(table: Table) -> list[int]:

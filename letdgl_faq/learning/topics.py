@@ -83,10 +83,8 @@ def _open_rows(
     if any(key in marked for key in uncovered):
         return rows[:0]
     rows = rows[[not snapshot.search.rows_like(texts[row].key) for row in rows]]
-    is_open = (
-        len(rows) and _coverage(snapshot.search, [texts[row] for row in rows[:_MOST_JUDGED]]) < _COVERED_FROM
-    )
-    return rows if is_open else rows[:0]
+    judged = [texts[row] for row in rows[:_MOST_JUDGED]]
+    return rows if judged and _coverage(snapshot.search, judged) < _COVERED_FROM else rows[:0]
 
 
 def topics_of_file(
@@ -128,16 +126,10 @@ def check_replaceable(path: Path) -> None:
 
 def write_topics(path: Path, found: Sequence[Topic]) -> None:
     """Writes a sheet that is an FAQ once its answers are filled in. The examples are only notes."""
-    rows = [
-        [
-            topic["question"],
-            "",
-            topic["size"],
-            " ".join(topic["keywords"]),
-            "\n".join(topic["examples"])[:_MOST_CHARACTERS],
-        ]
-        for topic in found
-    ]
+    rows = []
+    for topic in found:
+        examples = "\n".join(topic["examples"])[:_MOST_CHARACTERS]
+        rows.append([topic["question"], "", topic["size"], " ".join(topic["keywords"]), examples])
     write_table(path, _HEADER, rows)
 
 

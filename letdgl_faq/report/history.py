@@ -31,8 +31,7 @@ def print_step(step: dict[str, Any], most: int | None = None) -> None:
     for change in changes[:most]:
         print_line(console, "  ", sentence(change))
     if most and len(changes) > most:
-        print_line(
-            console, plain(f"  and {counted(len(changes) - most, 'more change')}; --json has them all", "dim")
-        )
+        more = counted(len(changes) - most, "more change")
+        print_line(console, plain(f"  and {more}; --json has them all", "dim"))
     if step["checks"]:
         print_line(console, plain(f"  Test questions: {fared(step['checks'])}.", "dim"))

@@ -23,7 +23,7 @@ def print_review(messages: Sequence[ReviewItem]) -> None:
         return
     rows: Iterable[list[str | Text]] = (
         [
-            clip(message["text"], 2 * _CELLS),
+            clip(message["text"], 2 * _CELLS) + " (no suggestion fitted)" * message["was_rejected"],
             f"{message['stands_for']:,}",
             _lines([f"{number} {each['label']}" for number, each in enumerate(message["suggestions"], 1)]),
         ]
@@ -69,16 +69,16 @@ def _lines(texts: Sequence[str], style: str = "") -> Text:
     return Text("\n").join(plain(clip(text, _CELLS), style) for text in texts)
 
 
-def print_cost(cost: dict[str, Any], logs: Sequence[str]) -> None:
+def print_cost(cost: dict[str, Any] | None, logs: Sequence[str]) -> None:
+    """An index that is gone has no `cost`."""
     console = make_console()
+    print_line(console, f"The service's logs: {', '.join(logs) or 'none is found or named'}.")
+    if cost is None:
+        return
     print_line(
         console,
         f"The index holds {counted(cost['logged'], 'logged message')} and the texts of {cost['decided']:,} ",
         "decided ones. What was learnt stays as vectors, which no other model can use.",
-    )
-    print_line(
-        console,
-        f"Its service's logs: {', '.join(logs)}." if logs else "No log of its service is found or named.",
     )
     if cost["checks"]:
         print_line(console, f"Without the texts, {fared(cost['checks'])}.")

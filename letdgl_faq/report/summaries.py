@@ -25,11 +25,7 @@ def build_notes(report: dict[str, Any]) -> list[str]:
             f"Of its own wordings, each left out in turn, it answers {answered}, {precision} of them rightly."
         )
     elif not report["decisions"]:
-        teach = (
-            "`letdgl faq review`"
-            if report["messages"]
-            else "a --log of messages, and then `letdgl faq review`"
-        )
+        teach = ("" if report["messages"] else "a --log of messages, and then ") + "`letdgl faq review`"
         notes.append(f"With so few wordings it will often ask back. The quickest way to teach it is {teach}.")
     if not report["checks"]:
         notes.append("Its precision on your customers' messages is unknown. --check QUERIES measures it.")
@@ -38,28 +34,18 @@ def build_notes(report: dict[str, Any]) -> list[str]:
 
 def figure_rows(figures: dict[str, Any]) -> list[list[str]]:
     """Gives a name, our figure, TF-IDF's, and what it means."""
-    tfidf = figures["tfidf"]
+    tfidf, answered = figures["tfidf"], f"the score reaches {figures['threshold']:.2f}, and the words agree"
     aucs = [
         "n/a" if each["abstain_auc"] is None else f"{each['abstain_auc']:.3f}" for each in (figures, tfidf)
     ]
     return [
         ["Top-1", percent(figures["top_1"]), percent(tfidf["top_1"]), "the right entry is first"],
         ["Abstain AUC", *aucs, "the score tells if there is an answer"],
-        [
-            "Answered",
-            percent(figures["answered"]),
-            "as many",
-            f"the score reaches {figures['threshold']:.2f}, and the words agree",
-        ],
+        ["Answered", percent(figures["answered"]), "as many", answered],
         ["Precision", percent(figures["precision"]), percent(tfidf["precision"]), "an answer given is right"],
         ["Wrong", percent(figures["wrong"]), "", "of all queries get a wrong answer"],
         ["Suggested", percent(figures["suggested"]), "", "of all queries are asked back"],
-        [
-            "Suggestion precision",
-            percent(figures["suggestion_precision"]),
-            "",
-            "the right entry is among them",
-        ],
+        ["Suggestion precision", percent(figures["suggestion_precision"]), "", "the right one is among them"],
         ["Helped", percent(figures["helped"]), "", "the right entry is given or suggested"],
     ]
 
@@ -77,22 +63,17 @@ def miss_reason(miss: dict[str, Any]) -> str:
         return "The query has no letter or digit."
     words, best = "、".join(clip(word, 20) for word in miss["words"]), f"“{clip(miss['best'], 60)}”"
     if miss["rank"] == 1:
-        return f"Its nearest wording is “{clip(miss['wording'], 60)}”." + (
-            words and f" {words} held it back."
-        )
+        blamed = words and f" {words} held it back."
+        return f"Its nearest wording is “{clip(miss['wording'], 60)}”.{blamed}"
     if miss["rank"]:
-        return (
-            f"{words or 'Its wordings'} put {best} ahead of the right entry, which was number {miss['rank']}."
-        )
+        return f"{words or 'Its wordings'} put {best} ahead of the right entry, number {miss['rank']}."
     unseen = " The right entry was not among the best few." if miss["right"] else ""
     return f"{words or 'Its wordings'} spoke for {best}.{unseen}"
 
 
 def fared(checks: dict[str, Any]) -> str:
     now = "{right:,} of {questions:,} are right, and {wrong:,} get a wrong answer".format_map(checks)
-    return now + (
-        " (before: {right:,} and {wrong:,})".format_map(checks["before"]) if checks["before"] else ""
-    )
+    return now + " (before: {right:,} and {wrong:,})".format(**checks["before"]) if checks["before"] else now
 
 
 def conflict_sentence(conflict: dict[str, Any]) -> str:

@@ -106,11 +106,8 @@ def print_faq_evaluation(figures: dict[str, Any]) -> None:
         print_heading(console, "Misses, the surest first", _shown_of(len(misses)))
         for miss in misses[:_LISTED]:
             score = "" if miss["score"] is None else f", at {miss['score']:.2f}"
-            print_line(
-                console,
-                plain(clip(miss["query"], _CELLS), "bold"),
-                plain(f"  {miss_kind(miss)}{score}", "red"),
-            )
+            query = plain(clip(miss["query"], _CELLS), "bold")
+            print_line(console, query, plain(f"  {miss_kind(miss)}{score}", "red"))
             print_line(console, "  ", miss_reason(miss))
 
 
@@ -153,12 +150,8 @@ def _overlap(overlap: dict[str, Any]) -> str:
 def print_list(console: Console, title: str, rows: Sequence[Sequence[str]], header: list[str]) -> None:
     print_heading(console, title, _shown_of(len(rows)))
     if rows:
-        print_grid(
-            console,
-            ([clip(cell, _CELLS) for cell in row] for row in rows[:_LISTED]),
-            header,
-            align="l" * len(header),
-        )
+        shown = ([clip(cell, _CELLS) for cell in row] for row in rows[:_LISTED])
+        print_grid(console, shown, header, align="l" * len(header))
 
 
 def _shown_of(count: int) -> str:

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from letdgl.text.editing import EditedText
-from letdgl_faq.results import ANSWER, NONE, Answer, Result, Suggestion
+from letdgl_faq.results import ANSWER, HAND_OFF, NONE, SUGGEST, SUGGESTIONS, Answer, Result, Suggestion
 from letdgl_faq.scoring.judging import CAUSES, Judgement, ScoredEntry, judge, judge_several
 from letdgl_faq.scoring.ranking import rank
 from letdgl_faq.scoring.reasons import AskedText, typed_words, with_reasons
 from letdgl_faq.scoring.search_index import SearchIndex
-from letdgl_faq.scoring.small_talk import small_talk
+from letdgl_faq.scoring.small_talk import is_about_a_person, small_talk
 from letdgl_faq.scoring.words.questions import questions_in
 from letdgl_faq.sheets.entries import FaqEntry
 
@@ -58,17 +58,13 @@ def _judged(
         readings[query] = [whole, *(each for each in questions_in(whole) if encoder.is_readable(each.text))]
         respelt |= {query} if whole.text != plain.text else set()
     # A slip of the keyboard is only a guess at what was meant, so such a query is no exact hit.
-    asked = list(
-        dict.fromkeys((each.text, query in respelt) for query in readings for each in readings[query])
-    )
+    asked = dict.fromkeys((each.text, query in respelt) for query in readings for each in readings[query])
     if not asked:
         return {}
     texts = [text for text, _ in asked]
     tokens = dict(zip(texts, encoder.token_states(texts), strict=True))
     encoded = [encoder.encoded(text, tokens[text]) for text in texts]
-    rankings = rank(
-        index, encoded, top, [left_out] * len(encoded), are_guesses=[is_guess for _, is_guess in asked]
-    )
+    rankings = rank(index, encoded, top, [left_out] * len(encoded), [is_guess for _, is_guess in asked])
     judgements = dict(zip(asked, judge(index, rankings, threshold), strict=True))
     found = {}
     for query, own in readings.items():
@@ -77,9 +73,19 @@ def _judged(
         judgement = judge_several(index, judgement, parts, threshold)
         # An entry of the keeper's own for such a message comes first.
         if judgement.verdict != ANSWER and (kind := small_talk(encoder.model.normalise(query))):
-            judgement = Judgement(NONE, kind, judgement.results)
+            offered = _about_a_person(index, judgement) if kind == HAND_OFF else []
+            judgement = Judgement(SUGGEST if offered else NONE, kind, judgement.results, offered)
         found[query] = judgement, read
     return found
+
+
+def _about_a_person(index: SearchIndex, judgement: Judgement) -> list[int]:
+    candidates = enumerate(each.candidate for each in judgement.results[:SUGGESTIONS])
+    return [
+        at
+        for at, each in candidates
+        if index.can_answer(each.entry) and is_about_a_person(index.typed(each.row))
+    ]
 
 
 def suggestion(index: SearchIndex, position: int) -> Suggestion:

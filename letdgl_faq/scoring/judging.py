@@ -130,16 +130,11 @@ def _obstacle(index: SearchIndex, ranking: Ranking, difference: Mismatch | None)
     if not index.can_answer(best.entry) and best.logit > 0:
         return "empty"
     if difference:
-        return (
-            "differs" if difference.query and difference.entry else "added" if difference.query else "missing"
-        )
+        return "differs" if all(difference) else "added" if difference.query else "missing"
     if best.is_exact:
         answer = index.entries[best.entry].answer
-        return (
-            "shared"
-            if any(each.is_exact and index.entries[each.entry].answer != answer for each in others)
-            else None
-        )
+        is_shared = any(each.is_exact and index.entries[each.entry].answer != answer for each in others)
+        return "shared" if is_shared else None
     if not index.can_answer(best.entry):
         return "unsure"
     return "cut" if ranking.query.is_cut or best.comparison.wording.is_cut else None

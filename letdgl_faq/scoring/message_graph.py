@@ -84,11 +84,8 @@ def _links(texts: np.ndarray, nodes: np.ndarray) -> sparse.csr_array:
         found[np.arange(len(found)), unused] *= count == 1
         columns.append(nearest)
         weights.append(found / found.sum(axis=1, keepdims=True))
-    values = (
-        np.concatenate(weights).ravel(),
-        np.concatenate(columns).ravel(),
-        np.arange(len(texts) + 1) * count,
-    )
+    starts = np.arange(len(texts) + 1) * count
+    values = np.concatenate(weights).ravel(), np.concatenate(columns).ravel(), starts
     return sparse.csr_array(values, (len(texts), len(nodes)))
 
 

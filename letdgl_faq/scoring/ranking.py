@@ -75,9 +75,8 @@ def _ranking(
     value_of = dict(zip(entries[chosen].tolist(), values[chosen].tolist(), strict=True))
     opposed = {entry: _opposed_words(index, query, entry) for entry in value_of}
     rivals = [entry for entry in value_of if not opposed[entry]][:2]
-    squares = float(fit.values @ fit.values) - sum(
-        value_of[entry] ** 2 for entry in value_of if opposed[entry]
-    )
+    ruled_out = sum(value_of[entry] ** 2 for entry in value_of if opposed[entry])
+    squares = float(fit.values @ fit.values) - ruled_out
     unproven = 0.0
     if index.graph and value_of:  # the same for all, since the graph ranks well even where it must not answer
         plain = index.similarity.without_graph(dense, to_all, index.rows_of(entries[0]))

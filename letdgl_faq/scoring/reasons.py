@@ -43,11 +43,8 @@ def with_reasons(
         base = each.candidate.logit - sum(word["term"] for word in words)
         is_runner_up = bool(explained) and each.ranking is scored[0].ranking
         behind_on = _leads(explained[0]["words"], words) if is_runner_up else []
-        check = each.logit - each.candidate.logit
-        explained.append(
-            result
-            | {"logit": each.logit, "base": base, "check": check, "words": words, "behind_on": behind_on}
-        )
+        result |= {"logit": each.logit, "base": base, "check": each.logit - each.candidate.logit}
+        explained.append(result | {"words": words, "behind_on": behind_on})
     return explained
 
 
@@ -71,14 +68,10 @@ def _words(index: SearchIndex, candidate: Candidate, query: AskedText, terms: np
     """Lists the words of both texts with their terms. A word of the wording has one only by a correction."""
     encoder, wording, worded = index.encoder, index.typed(candidate.row), candidate.comparison.wording
     asked = [(word.start, word.end) for word in encoder.lattice(query.reading.text).words]
+    own = word_spans(worded.text, worded.words)
     sides = [
         ("query", query.typed, query.reading, zip(asked, terms.tolist(), strict=True)),
-        (
-            "wording",
-            wording,
-            encoder.read_wording(wording),
-            zip(word_spans(worded.text, worded.words), repeat(0.0)),
-        ),
+        ("wording", wording, encoder.read_wording(wording), zip(own, repeat(0.0))),
     ]
     words = list[WordTerm]()
     for side, typed, reading, termed in sides:

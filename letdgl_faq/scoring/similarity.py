@@ -109,11 +109,8 @@ class Similarity:
 
 
 def _ngrams_of(texts: Sequence[EncodedText]) -> tuple[np.ndarray, np.ndarray]:
-    parts = [
-        (np.full(len(each.grams), row), each.grams)
-        for row, each in enumerate(texts)
-        if each.grams is not None
-    ]
+    stored = enumerate(each.grams for each in texts)
+    parts = [(np.full(len(grams), row), grams) for row, grams in stored if grams is not None]
     owners, grams = map(np.concatenate, zip(ngrams([text.content for text in texts]), *parts, strict=True))
     return owners, grams
 

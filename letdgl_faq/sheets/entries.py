@@ -27,6 +27,7 @@ ENTRY_ID = re.compile("q[0-9a-f]{10}")
 _LINE_BREAK = re.compile("\r\n?")
 _LINES_TO_TELL = 2000
 _NAMED_IN_A_WARNING = 10
+_LONGEST_STAND_IN = 40
 # Unrelated questions share these answers: a yes or a no, a placeholder, a referral, or a bare value.
 _SAYS_NOTHING = re.compile(
     r"(?:(?:是的|抱歉|当然|目前|暂时?|都|均)?[不没無无]?"
@@ -117,11 +118,8 @@ def _is_faq(table: Table) -> bool:
 def _entry_keys(rows: list[FaqRow]) -> Iterator[tuple[str | None, ...]]:
     """Yield for each row what it shares with the other rows of its entry."""
     is_a_row_an_entry = 2 * sum(len(row.wordings) > 1 for row in rows) > len(rows)
-    columns = [
-        name
-        for name in dict.fromkeys(name for row in rows for name in row.extra)
-        if _describes_entries(name, rows)
-    ]
+    extras = dict.fromkeys(name for row in rows for name in row.extra)
+    columns = [name for name in extras if _describes_entries(name, rows)]
     # An empty cell agrees with the filled one above it under the same answer, or else with the first below.
     latest = {(row.answer, name): cell for row in reversed(rows) for name, cell in _filled(row.extra).items()}
     for row in rows:
@@ -148,6 +146,11 @@ def says_nothing(answer: str | None) -> bool:
     """Tells whether an answer is missing, or says nothing of its question."""
     letters = re.sub(r"\W", "", answer or "").casefold()
     return bool(_SAYS_NOTHING.fullmatch(letters) or _BARE_VALUE.fullmatch(answer or ""))
+
+
+def question_from(answer: str) -> str:
+    """A customer's message may not be an entry's question, so the start of the answer stands in."""
+    return answer.splitlines()[0][:_LONGEST_STAND_IN]
 
 
 def _join(rows: list[FaqRow]) -> FaqEntry:

@@ -100,11 +100,8 @@ def _turns_of(whole: Table, options: ReadOptions, flag: str) -> tuple[list[Turn]
     given, top = wanted_columns(table, wanted), table.rows[:_ROWS_TO_TELL]
     for at in given or range(table.width):
         if 2 * sum(any(text for _, text in json_turns(row.cells[at])) for row in top) > len(top):
-            return (
-                [each for row in table.rows for each in json_turns(row.cells[at])],
-                f"the turns in {table.describe(at)}",
-                False,
-            )
+            turns = [each for row in table.rows for each in json_turns(row.cells[at])]
+            return turns, f"the turns in {table.describe(at)}", False
     named = given or table.best_named(names.MESSAGE)
     column = named[0] if len(named) == 1 else text_column(table, flag)
     speakers, flags = table.named(_SPEAKER, _NICKNAME), table.named(_IS_OURS)

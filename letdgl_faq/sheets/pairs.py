@@ -53,18 +53,13 @@ def faq_pairs(entries: Sequence[FaqEntry]) -> list[Pair]:
         )
     wordings = [(wording, entry) for entry in entries for wording in entry.wordings]
     vectors = CharNgrams([normalise(wording) for wording, _ in wordings]).vectors
-    nearest = (
-        NearestNeighbors(metric="cosine")
-        .fit(vectors)
-        .kneighbors(None, min(_LOOK_ALIKES, len(wordings) - 1))[1]
-    )
+    finder = NearestNeighbors(metric="cosine").fit(vectors)
+    nearest = finder.kneighbors(None, min(_LOOK_ALIKES, len(wordings) - 1))[1]
     random = np.random.default_rng(0)
     targets: dict[tuple[str, str], int] = {}
     for (wording, entry), neighbours in zip(wordings, nearest, strict=True):
-        own = [
-            entry.wordings[i] for i in random.permutation(len(entry.wordings)) if entry.wordings[i] != wording
-        ]
-        matches = own[:_MATCHES_A_WORDING]
+        shuffled = (entry.wordings[i] for i in random.permutation(len(entry.wordings)))
+        matches = [each for each in shuffled if each != wording][:_MATCHES_A_WORDING]
         # Half of the others are the most similar, and half are any.
         half = max(len(matches) // 2, 1)
         others = [

@@ -13,6 +13,7 @@ from letdgl.tables.formats import column_names as names
 from letdgl.tables.formats.cells import Table, cell_text, parse_label, shorten
 from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source
 from letdgl.tables.headers import open_table
+from letdgl_faq.faults import Fault
 from letdgl_faq.sheets.entries import FaqEntry
 from letdgl_faq.sheets.rows import answer_text
 
@@ -22,6 +23,7 @@ logger = logging.getLogger("letdgl.faq")
 class LabelledQuery(NamedTuple):
     text: str
     answer: str | None  # None when the FAQ holds no answer to it
+    place: object = None  # its row in the file
 
 
 def read_queries(
@@ -30,8 +32,11 @@ def read_queries(
     table, given = open_table(source, options, "--columns QUERY,ANSWER", n_texts=2, contents="queries")
     text, answer = given or _find_columns(table)
     faults = [row.fault or text_fault(row.cells[text], text, has_token) for row in table.rows]
-    rows = [table.rows[index].cells for index in good_rows(table, faults, skip=options.skip_bad_rows)]
-    queries = [LabelledQuery(cell_text(cells[text]).strip(), answer_text(cells[answer])) for cells in rows]
+    rows = [table.rows[index] for index in good_rows(table, faults, skip=options.skip_bad_rows)]
+    queries = [
+        LabelledQuery(cell_text(row.cells[text]).strip(), answer_text(row.cells[answer]), row.place)
+        for row in rows
+    ]
     n_answered = sum(query.answer is not None for query in queries)
     answering = f"right answers for {n_answered} of {len(queries)} from {table.describe(answer)}"
     logger.info("%s: queries from %s, and %s.", table.source, table.describe(text), answering)
@@ -51,14 +56,21 @@ def right_entries(queries: Sequence[LabelledQuery], entries: Sequence[FaqEntry])
         for wording in entry.wordings:
             by_wording[_key(wording)].add(index)
     known = by_wording | by_answer
-    unknown = [(text, answer) for text, answer in queries if answer and _key(answer) not in known]
+    unknown = [
+        (text, answer, place) for text, answer, place in queries if answer and _key(answer) not in known
+    ]
     if unknown:
-        text, answer = unknown[0]
-        raise LetdglError(
+        text, answer, _ = unknown[0]
+        raise Fault(
+            "bad_rows",
             f"The right answer {shorten(answer)} of the query {shorten(text)} is not in the FAQ"
             + f", nor are those of {len(unknown) - 1:,} more" * (len(unknown) > 1)
             + ". Give an entry's answer or one of its wordings, or leave it empty if the FAQ holds none."
-            + f" The FAQ has no answer column; name one with {FAQ_FLAG}." * (not by_answer)
+            + f" The FAQ has no answer column; name one with {FAQ_FLAG}." * (not by_answer),
+            rows=[
+                {"row": str(at), "code": "unknown_answer", "name": shorten(name)}
+                for _, name, at in unknown[:10]
+            ],
         )
     return [set(known[_key(query.answer)]) if query.answer else set() for query in queries]
 

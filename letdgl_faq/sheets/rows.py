@@ -44,11 +44,7 @@ def read_faq_rows(
     for table in tables:
         sheet = {"sheet": table.sheet} if len(tables) > 1 else {}
         found = _read_rows(table, wanted_columns(table, wanted), has_token, options.skip_bad_rows)
-        rows += (
-            [replace(row, extra=sheet | row.extra, cells=sheet | row.cells) for row in found]
-            if sheet
-            else found
-        )
+        rows += [replace(row, extra=sheet | row.extra, cells=sheet | row.cells) for row in found]
     return rows
 
 

@@ -29,9 +29,7 @@ class Contents:
     replies: dict[str, str] = field(default_factory=dict)  # the keeper's own words for a chat
     checks: tuple[Check, ...] = ()
     precision_target: float = 0.9
-    threshold: float = (
-        0.7  # set by hand; `python -m benchmarks.verdicts` measures the precision that it gives
-    )
+    threshold: float = 0.7  # set by hand; `python -m benchmarks.verdicts` measures its precision
 
     def with_entries(self, entries: Iterable[FaqEntry]) -> Self:
         """Adds the entries, or replaces those that have their ids."""
@@ -46,9 +44,8 @@ class Contents:
         """Another target than the default moves the threshold's odds by as much as its own have moved."""
         shares = Contents.threshold, min(target, 0.9999), Contents.precision_target
         threshold, wanted, default = (share / (1 - share) for share in shares)
-        return replace(
-            self, precision_target=target, threshold=round(1 / (1 + default / (threshold * wanted)), 6)
-        )
+        moved = round(1 / (1 + default / (threshold * wanted)), 6)
+        return replace(self, precision_target=target, threshold=moved)
 
 
 class Change(NamedTuple):

@@ -1,6 +1,7 @@
 """The edits that a program names by an entry's texts, and the rules that every change must keep."""
 
 import re
+import secrets
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
@@ -8,13 +9,14 @@ from itertools import count
 from letdgl.limits import MAX_TEXT_CHARACTERS
 from letdgl.storage.files import compact_json, digest
 from letdgl.tables.formats.cells import shorten
-from letdgl_faq.faults import Conflict, Fault
+from letdgl_faq.faults import Conflict, Fault, NeedsConsent
 from letdgl_faq.limits import MAX_CELL_CHARACTERS
 from letdgl_faq.sheets.entries import FaqEntry, says_nothing
-from letdgl_faq.store.contents import Change, Contents
+from letdgl_faq.store.contents import NOT_COVERED, Change, Contents
 
 Key = Callable[[str], str]
 """Gives one key to the texts that the FAQ reads as one question."""
+_FEW_ENTRIES = 3
 _FAILED_FORMULA = re.compile(r"#(?:(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!|NAME\?|N/A)")
 
 
@@ -24,23 +26,24 @@ def with_id(entry: FaqEntry, version: str, taken: Collection[str]) -> FaqEntry:
     return replace(entry, id=next(each for each in ids if each not in taken))
 
 
+def with_random_id(entry: FaqEntry) -> FaqEntry:
+    """This is for a question that may be a customer's message, of which no digest is kept."""
+    return replace(entry, id="q" + secrets.token_hex(5))
+
+
 def find(contents: Contents, name: str | int) -> FaqEntry:
     """Gives the one entry that has this id, position, answer or wording."""
-    entries = list(contents.entries.values())
+    entries, shown = list(contents.entries.values()), shorten(str(name))
     if isinstance(name, int):
         found = entries[name : name + 1] if name >= 0 else []
     else:
         found = [each for each in entries if name in (each.id, each.answer)]
         found = found or [each for each in entries if name in each.wordings]
     if not found:
-        raise Conflict(
-            "entry_gone", f"No entry has {shorten(str(name))} as its id, position, answer or wording."
-        )
+        raise Conflict("entry_gone", f"No entry has {shown} as its id, position, answer or wording.")
     if len(found) > 1:
         listed = ", ".join(f"{each.id} {shorten(each.wordings[0])}" for each in found[:5])
-        raise Conflict(
-            "ambiguous", f"{len(found)} entries have {shorten(str(name))}. Name one by its id: {listed}."
-        )
+        raise Conflict("ambiguous", f"{len(found)} entries have {shown}. Name one by its id: {listed}.")
     return found[0]
 
 
@@ -69,13 +72,11 @@ def with_wordings_moved(contents: Contents, entry: FaqEntry, key: Key) -> Conten
     """The entry's new wordings leave any other that has them, unless they are all that it has."""
     old = contents.entries.get(entry.id)
     keys = set(map(key, entry.wordings)) - set(map(key, old.wordings if old else ()))
-    losers = [
-        replace(
-            each, wordings=tuple(text for text in each.wordings if key(text) not in keys) or each.wordings
-        )
-        for each in contents.entries.values()
-        if not keys.isdisjoint(map(key, each.wordings))
-    ]
+    losers = []
+    for each in contents.entries.values():
+        left = tuple(text for text in each.wordings if key(text) not in keys)
+        if left and left != each.wordings:
+            losers.append(replace(each, wordings=left))
     return contents.with_entries([*losers, entry])
 
 
@@ -101,6 +102,26 @@ def check_entry(entry: FaqEntry, is_readable: Callable[[str], bool]) -> None:
             raise Fault("long_cell", message, question=shorten(question), limit=limit)
     if not entry.wordings or not all(map(is_readable, entry.wordings)):
         raise Fault("no_wording", f"{named} needs a question, and each of its wordings a letter or a digit.")
+
+
+def check_removals(old: Contents, changes: Sequence[Change]) -> None:
+    if (count := sum(each.part == "entries" and each.after is None for each in changes)) > _FEW_ENTRIES:
+        message = f"That would remove {count:,} of the {len(old.entries):,} entries."
+        raise NeedsConsent("removes_most", message, removed=count, entries=len(old.entries))
+
+
+def check_answers(
+    old: Contents, changes: Sequence[Change], rivalled: Collection[str], texts: Mapping[str, str], key: Key
+) -> None:
+    """Names the entries whose answer is emptied, or whose wording gains a rival or is marked not covered."""
+    hit = {*rivalled, *(each.key for each in changes if getattr(each.after, "answer", "") is None)}
+    marked = (texts.get(str(each.key)) for each in changes if each.after == NOT_COVERED)
+    if keys := set(map(key, filter(None, marked))):
+        hit |= {each.id for each in old.entries.values() if keys.intersection(map(key, each.wordings))}
+    if lost := [shorten(each.wordings[0]) for each in old.entries.values() if each.id in hit and each.answer]:
+        named = ", ".join(lost[:_FEW_ENTRIES]) + ", …" * (len(lost) > _FEW_ENTRIES)
+        causes = "an empty answer, a wording of two entries, or one that is marked as not covered"
+        raise NeedsConsent("silences", f"That would leave {named} unanswered, by {causes}.", questions=named)
 
 
 def new_wordings(changes: Sequence[Change], key: Key) -> dict[str, tuple[str, str]]:

@@ -1,8 +1,8 @@
-"""The steps that made an FAQ what it is. They hold the ids of messages, and never their texts."""
+"""The steps that made an FAQ what it is. They hold the ids of decided messages, and not their texts."""
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,10 +11,12 @@ from pydantic import TypeAdapter
 from letdgl.storage.files import digest
 from letdgl.tables.corrections import CorrectionRow
 from letdgl_faq.faults import Fault
-from letdgl_faq.sheets.entries import FaqEntry
+from letdgl_faq.sheets.entries import FaqEntry, question_from
 from letdgl_faq.store.contents import ORDER, Change, Check, Contents, Entries, applied
 from letdgl_faq.store.merging import merged
 
+FORGET = "forget"
+"""The source of a step that deletes the messages' texts."""
 _BYTES_A_PART = 250_000
 _PARSERS: dict[str, Callable[[Any], Any]] = {
     "entries": TypeAdapter(FaqEntry | None).validate_python,
@@ -55,7 +57,38 @@ class History:
     @cached_property
     def versions(self) -> list[str]:
         """Names the state before the first step, and that after each. No other index's steps give these."""
-        return [digest(line)[:10] for line in (b"", *self._lines)]
+        # A step's time names it, as its line may hold a message that is forgotten later.
+        times = (line.rpartition(b'"time": "')[2].rstrip(b'"}') or line for line in self._lines)
+        return [digest(each)[:10] for each in (b"", *times)]
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """Maps each version to its step. Sheets that earlier releases wrote name a step by its line."""
+        lines = [digest(line)[:10] for line in (b"", *self._lines)]
+        return {version: at for names in (lines, self.versions) for at, version in enumerate(names)}
+
+    @cached_property
+    def forgotten_at(self) -> int:
+        """Gives the latest step that deleted the messages, or 0."""
+        start = as_json({"source": FORGET})[:-1]
+        return max((at for at, line in enumerate(self._lines, 1) if line.startswith(start)), default=0)
+
+    def without_wordings(self, texts: Collection[str]) -> "History":
+        def cleared(entry: Any) -> Any:
+            if not isinstance(entry, FaqEntry):
+                return entry
+            left = tuple(each for each in entry.wordings if each not in texts)
+            return replace(entry, wordings=left or (question_from(entry.answer or entry.id),))
+
+        def rewritten(changes: Sequence[Change]) -> list[Change]:
+            return [each._replace(before=cleared(each.before), after=cleared(each.after)) for each in changes]
+
+        history = History()
+        for step in self.steps.values() if texts else ():
+            history = history.with_step(
+                replace(step, changes=rewritten(step.changes), rows=rewritten(step.rows))
+            )
+        return history if texts else self
 
     @cached_property
     def undone(self) -> set[int]:
@@ -96,9 +129,9 @@ class History:
     def base_of(self, sheet: str, contents: Contents) -> Entries:
         """Gives a sheet's rows as they were when it was last imported, or else when it was written."""
         version, base = sheet.partition("-")[0], Contents()
-        if version in self.versions:
+        if version in self.numbers:
             base = contents
-            for number in range(len(self), self.versions.index(version), -1):
+            for number in range(len(self), self.numbers[version], -1):
                 own = (each for each in self.steps[number].changes if each.part in ("entries", ORDER))
                 base = applied(base, [each.inverse() for each in own])
         for number, step in self.steps.items():

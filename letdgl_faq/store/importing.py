@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from letdgl_faq.sheets.entries import FaqEntry, says_nothing
 from letdgl_faq.store.contents import Change, Contents, Entries, changes_between
-from letdgl_faq.store.edits import with_id
+from letdgl_faq.store.edits import with_id, with_random_id
 from letdgl_faq.store.history import History
 from letdgl_faq.store.merging import are_same, merged
 from letdgl_faq.store.migrations import with_texts
@@ -24,20 +24,27 @@ class Import(NamedTuple):
     edits: int  # the entries that differ from the sheet's
 
 
-def imported(sheet: Sheet, contents: Contents, history: History, *, prefers_sheet: bool = False) -> Import:
-    is_known = sheet.name == TOPICS or sheet.name.partition("-")[0] in history.versions
+def imported(
+    sheet: Sheet,
+    contents: Contents,
+    history: History,
+    *,
+    prefers_sheet: bool = False,
+    only_adds: bool = False,
+) -> Import:
+    is_known = sheet.name == TOPICS or sheet.name.partition("-")[0] in history.numbers
     name, current = sheet.name if is_known else OWN, contents.entries
     stored = history.base_of(name, contents)
     base = with_texts(stored, sheet.rows)
-    rows = _identified(sheet.rows, base, current, history)
+    rows = _identified(sheet, base, current, history)
     ids, entries, conflicts = list(rows), dict[str, FaqEntry](), list[dict[str, Any]]()
-    if name == TOPICS:  # it lists only what is new, and so removes nothing
+    if only_adds := only_adds or name == TOPICS:  # it lists only what is new, and so removes nothing
         rows = base | rows
-    is_rearranged = name != TOPICS and ids != list(base)
+    is_rearranged = not only_adds and ids != list(base)
     for key in {**(rows if is_rearranged else {}), **current, **rows}:
         row = rows.get(key)
         entry = merged(base.get(key), row, current.get(key), wins=prefers_sheet)[0]
-        if prefers_sheet and row and (name != TOPICS or key in ids):
+        if prefers_sheet and row and (not only_adds or key in ids):
             own = entry or row
             wordings = tuple(dict.fromkeys(row.wordings + own.wordings))
             entry = replace(row, wordings=wordings, extra=own.extra | row.extra)
@@ -57,11 +64,8 @@ def _conflicts(row: FaqEntry | None, entry: FaqEntry | None) -> Iterator[dict[st
         return
     named = {"id": either.id, "question": either.wordings[0]}
     if not (row and entry):
-        yield named | {
-            "kind": "removed" if row else "missing",
-            "sheet": row and row.answer,
-            "index": entry and entry.answer,
-        }
+        kind = "removed" if row else "missing"
+        yield named | {"kind": kind, "sheet": row and row.answer, "index": entry and entry.answer}
         return
     if lost := [each for each in row.wordings if each not in entry.wordings]:
         yield named | {"kind": "wording", "sheet": lost[0], "index": None}
@@ -70,9 +74,9 @@ def _conflicts(row: FaqEntry | None, entry: FaqEntry | None) -> Iterator[dict[st
             yield named | {"kind": "column" if name else "answer", "sheet": theirs, "index": ours}
 
 
-def _identified(rows: Sequence[FaqEntry], base: Entries, current: Entries, history: History) -> Entries:
+def _identified(sheet: Sheet, base: Entries, current: Entries, history: History) -> Entries:
     """A row is the entry whose id it has. Without one it is the likest that no other row is, or else new."""
-    seen = history.last_seen() | current
+    rows, seen = sheet.rows, history.last_seen() | current
     ids: dict[int, str] = {}
     # A row that was copied to make a new entry brings the id along, and the less changed of the two keeps it.
     claims = [
@@ -95,7 +99,7 @@ def _identified(rows: Sequence[FaqEntry], base: Entries, current: Entries, histo
     found, taken = dict[str, FaqEntry](), {*seen, *base}
     for at, row in enumerate(rows):
         if at not in ids and (not row.id or row.id in taken):
-            row = with_id(row, history.versions[-1], taken)
+            row = with_random_id(row) if sheet.name == TOPICS else with_id(row, history.versions[-1], taken)
         taken.add(key := ids.get(at, row.id))
         found[key] = replace(row, id=key)
     return found
@@ -106,11 +110,9 @@ def _by_wording(rows: Mapping[int, FaqEntry], versions: Mapping[str, list[FaqEnt
     for key, own in versions.items() if rows else ():
         for text in {text for each in own for text in each.wordings}:
             holders[_plain(text)].add(key)
-    near = (
-        {at: set().union(*(holders[_plain(text)] for text in row.wordings)) for at, row in rows.items()}
-        if holders
-        else {}
-    )
+    if not holders:
+        return []
+    near = {at: {key for text in row.wordings for key in holders[_plain(text)]} for at, row in rows.items()}
     return [(_likeness(rows[at], versions[key]), at, key) for at, keys in near.items() for key in keys]
 
 
@@ -127,9 +129,8 @@ def _likeness(row: FaqEntry, versions: Sequence[FaqEntry]) -> tuple[int, ...]:
 
 def _assign(claims: Sequence[tuple[tuple[int, ...], int, str]], ids: dict[int, str]) -> None:
     taken = set(ids.values())
-    for _, at, key in sorted(
-        sorted(claims, key=lambda claim: claim[1:]), key=lambda claim: claim[0], reverse=True
-    ):
+    in_order = sorted(claims, key=lambda claim: claim[1:])
+    for _, at, key in sorted(in_order, key=lambda claim: claim[0], reverse=True):
         if at not in ids and key not in taken:
             ids[at] = key
             taken.add(key)

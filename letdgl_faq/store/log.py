@@ -1,7 +1,7 @@
 """The customers' messages that an index was built with."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from letdgl_faq.encoding.texts import EncodedText, TextEncoder
 from letdgl_faq.limits import MAX_LOG_MESSAGES, MAX_LOG_ROWS
 from letdgl_faq.sheets.logs import is_message
 from letdgl_faq.store import folder as store
+from letdgl_faq.store.message_log import NONE_OF_THEM, Message
 
 NO_MESSAGE = -1
 
@@ -31,6 +32,7 @@ class Log:
     batches: Sequence[tuple[int, str]] = ()
     encoded: Mapping[str, EncodedText] = field(default_factory=dict)
     read_by: str = ""
+    rejected: Collection[str] = ()  # the service's messages for which the customer took no suggestion
 
     @property
     def counts(self) -> np.ndarray:
@@ -59,6 +61,10 @@ class Log:
                 "delete the index's log first with `letdgl faq forget`."
             )
         return replace(self, texts=list(positions), rows=np.append(self.rows, np.array(rows, np.int32)))
+
+    def with_served(self, messages: Sequence[Message]) -> "Log":
+        rejected = {each.text.strip() for each in messages if each.picked == NONE_OF_THEM}
+        return replace(self.with_messages([each.text for each in messages]), rejected=rejected)
 
     def encoded_by(self, encoder: TextEncoder) -> "Log":
         return replace(self, encoded=encoder.encode(self.texts, self.encoded))

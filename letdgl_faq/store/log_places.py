@@ -11,11 +11,12 @@ from platformdirs import user_data_path
 from letdgl.errors import LetdglError
 from letdgl.storage.files import compact_json, digest
 from letdgl_faq.store.folder import INDEX_FORMAT
-from letdgl_faq.store.message_log import MessageLog
+from letdgl_faq.store.message_log import Message, MessageLog
 from letdgl_faq.store.migrations import read_manifest
 
 LOG_VARIABLE = "LETDGL_MESSAGE_LOG"
 OFF = "off"
+_NOT_A_PLACE = f"The message log is a file, a postgresql://USER:PASSWORD@HOST/DATABASE URL, or {OFF}."
 
 
 def open_log(index_folder: Path, url: str | None = None) -> MessageLog | None:
@@ -28,12 +29,12 @@ def open_log(index_folder: Path, url: str | None = None) -> MessageLog | None:
     try:
         parsed = sql.make_url(place)
     except (sql.exc.ArgumentError, ValueError):
-        raise _not_a_place() from None
+        raise LetdglError(_NOT_A_PLACE) from None
     backend = parsed.get_backend_name()
     if backend == "sqlite" and parsed.database:
         return MessageLog(Path(parsed.database).absolute())
     if backend not in ("postgresql", "postgres"):
-        raise _not_a_place()
+        raise LetdglError(_NOT_A_PLACE)
     return MessageLog(parsed.set(drivername="postgresql"))
 
 
@@ -45,19 +46,13 @@ def default_file(index_folder: Path) -> Path:
     return next((each for each in (by_path, *earlier) if each.exists()), by_path)
 
 
-def logged_messages(index_folder: Path, url: str | None = None) -> list[str]:
-    """Gives the texts that the index's service has logged, oldest first, with their repeats."""
+def logged_messages(index_folder: Path, url: str | None = None) -> list[Message] | None:
+    """Gives the messages that the index's service has logged, oldest first, or None if there are none."""
     if (log := open_log(index_folder, url)) is None:
-        return []
+        return None
     with closing(log):
         log.expire()  # since no service may be running
-        return [message.text for message in reversed(log.latest())]
-
-
-def _not_a_place() -> LetdglError:
-    return LetdglError(
-        f"The message log is a file, a postgresql://USER:PASSWORD@HOST/DATABASE URL, or {OFF}."
-    )
+        return log.latest()[::-1] or None
 
 
 def remember(index_folder: Path, messages: MessageLog) -> None:
@@ -74,14 +69,11 @@ def logs_to_clear(index_folder: Path, url: str | None) -> list[MessageLog]:
     """Gives the log that is named, which must exist, and every other that the index has used."""
     if (named := open_log(index_folder, url)) is None:
         return []
-    if _named(url) and not named.exists():
-        raise LetdglError(
-            f"There is no message log at {named.name}, so nothing was deleted. Is it spelt right?"
-        )
-    return [
-        *[named] * bool(_named(url)),
-        *(each for each in used_logs(index_folder) if not _named(url) or each.name != named.name),
-    ]
+    if not _named(url):
+        return used_logs(index_folder)
+    if not named.exists():
+        raise LetdglError(f"There is no message log at {named.name}, so nothing was deleted.")
+    return [named, *(each for each in used_logs(index_folder) if each.name != named.name)]
 
 
 def used_logs(index_folder: Path) -> list[MessageLog]:
@@ -92,14 +84,17 @@ def used_logs(index_folder: Path) -> list[MessageLog]:
 
 def _remembered(folder: Path) -> list[str]:
     """Gives the logs of this folder, and of those that the index has left. A copy's are its own."""
-    if not INDEX_FORMAT.holds(folder) or not (register := _register(folder)).exists():
-        return []
-    used = [(Path(where), name) for where, name in map(json.loads, register.read_bytes().splitlines())]
+    register = _register(folder) if INDEX_FORMAT.holds(folder) else None
     return [
         name
-        for where, name in used
-        if where == folder or not INDEX_FORMAT.holds(where) or _register(where) != register
+        for file in _home().glob(register.name if register else "*.places")
+        for where, name in map(json.loads, file.read_bytes().splitlines())
+        if Path(where) == folder or (register and not _is_at(Path(where), register))
     ]
+
+
+def _is_at(folder: Path, register: Path) -> bool:
+    return INDEX_FORMAT.holds(folder) and _register(folder) == register
 
 
 def _register(index_folder: Path) -> Path:
@@ -111,6 +106,5 @@ def _named(url: str | None) -> str:
 
 
 def _home() -> Path:
-    return (
-        Path(os.environ.get("LETDGL_HOME") or user_data_path("letdgl")).expanduser().absolute() / "messages"
-    )
+    home = os.environ.get("LETDGL_HOME") or user_data_path("letdgl")
+    return Path(home).expanduser().absolute() / "messages"

@@ -11,6 +11,7 @@ import sqlalchemy as sql
 
 from letdgl.errors import LetdglError, first_line
 from letdgl_faq.limits import MAX_MESSAGES_READ
+from letdgl_faq.results import HAND_OFF
 
 FORMAT_VERSION = 1
 DAY = 86_400
@@ -83,8 +84,7 @@ class MessageLog:
                 latest = sql.select(sql.func.max(_messages.c.id)).where(
                     _messages.c.time > pick.time - DAY,
                     _messages.c.text == pick.text,
-                    _messages.c.verdict == "suggest",
-                    _messages.c.picked.is_(None),
+                    _messages.c.verdict.in_(("suggest", HAND_OFF)),
                 )
                 is_latest = _messages.c.id == latest.scalar_subquery()
                 connection.execute(_messages.update().where(is_latest).values(picked=pick.question))
@@ -96,30 +96,26 @@ class MessageLog:
             query = query.where(_messages.c.verdict != "answer", _messages.c.nearest.is_not(None))
         return list(map(Message._make, self._execute(query.order_by(_messages.c.id.desc()).limit(count))))
 
-    def daily_counts(self, seconds_east: int) -> list[dict[str, int]]:
-        """Counts each verdict and the picks by day, oldest first. A day is its number since 1970."""
-        days = (
-            sql.select(((_messages.c.time + seconds_east) // DAY).label("day"), _messages)
-            .where(_is_kept())
-            .subquery()
-        )
-        verdicts = ("answer", "suggest", "none")
+    def daily_counts(self, seconds_east: int) -> list[dict[str, Any]]:
+        """Counts each verdict and the picks by day, oldest first."""
+        day = ((_messages.c.time + seconds_east) // DAY).label("day")
+        days = sql.select(day, _messages).where(_is_kept()).subquery()
+        verdicts = ("answer", "suggest", "none", HAND_OFF)
         counts = [sql.func.count().filter(days.c.verdict == verdict) for verdict in verdicts]
-        query = sql.select(
-            days.c.day, *counts, sql.func.count().filter(days.c.picked != NONE_OF_THEM)
-        ).group_by(days.c.day)
-        rows = self._execute(query.order_by(days.c.day))
-        return [dict(zip(("day", *verdicts, "picked"), map(int, row), strict=True)) for row in rows]
+        picked = sql.func.count().filter(days.c.picked != NONE_OF_THEM)
+        rows = self._execute(sql.select(days.c.day, *counts, picked).group_by(days.c.day).order_by("day"))
+        dated = ((time.strftime("%F", time.gmtime(int(day) * DAY)), *counted) for day, *counted in rows)
+        return [dict(zip(("day", *verdicts, "picked"), row, strict=True)) for row in dated]
 
     def expire(self, *, before: int = 0) -> None:
         """Deletes the messages whose time is up, and any that came `before` that time."""
         self._execute(_messages.delete().where(~_is_kept() | (_messages.c.time < before)))
 
-    def clear(self) -> int:
-        """Gives how many messages it has deleted, with those that had expired."""
-        counted = self._execute(sql.select(sql.func.count()).select_from(_messages))
+    def clear(self) -> list[str]:
+        """Gives the texts that it has deleted, with those that had expired."""
+        texts = [text for (text,) in self._execute(sql.select(_messages.c.text))]
         self._execute(_messages.delete())
-        return counted[0][0] if counted else 0
+        return texts
 
     def exists(self) -> bool:
         return bool(self._execute(_format.select()))
@@ -184,9 +180,7 @@ def _postgresql_engine(url: sql.URL) -> sql.Engine:
             url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, client_encoding="utf8"
         )
     except ImportError as error:
-        raise LetdglError(
-            "A log in PostgreSQL needs its driver. Run `pip install 'psycopg[binary]'`."
-        ) from error
+        raise LetdglError("A log in PostgreSQL needs `pip install 'psycopg[binary]'`.") from error
 
 
 def _is_kept() -> sql.ColumnElement[bool]:

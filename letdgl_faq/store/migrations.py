@@ -44,14 +44,13 @@ def as_format_2(
     built: set[str] = set()
     for number, texts in enumerate(parts):
         built.update(texts if len(built) == number * _TEXTS_A_PART else ())
-    entries = []
+    entries: list[dict[str, Any]] = []
     for wordings, answer, extra in stored["entries"]:
         own = [_digest(text) for text in wordings if respell(text) in built]
         cells = {name: _digest(cell) for name, cell in extra.items()}
         origin = {"wordings": own, "answer": _digest(answer), "extra": cells} if own else None
-        entries.append(
-            {"wordings": wordings, "answer": answer, "extra": extra, "messages": [], "origin": origin}
-        )
+        entry = {"wordings": wordings, "answer": answer, "extra": extra}
+        entries.append(entry | {"messages": [], "origin": origin})
     gone = sorted(built.difference(respell(text) for each in entries for text in each["wordings"]))
     removed = [{"wordings": [_digest(text)], "answer": "", "extra": {}} for text in gone]
     return stored | {"entries": entries, "removed": removed, "not_covered": [], "checks": [], "replies": {}}
@@ -112,9 +111,8 @@ def with_texts(base: Entries, rows: Sequence[FaqEntry]) -> Entries:
 
 def _of_digests(origin: dict[str, Any], key: str) -> FaqEntry:
     extra = {name: _DIGEST + cell for name, cell in origin["extra"].items()}
-    return FaqEntry(
-        tuple(_DIGEST + each for each in origin["wordings"]), _DIGEST + origin["answer"], extra, key
-    )
+    wordings = tuple(_DIGEST + each for each in origin["wordings"])
+    return FaqEntry(wordings, _DIGEST + origin["answer"], extra, key)
 
 
 def _texts(entry: FaqEntry) -> list[str | None]:

@@ -38,14 +38,11 @@ def write_sheet(path: Path, entries: Collection[FaqEntry], version: str) -> None
     *_, id_name, version_name = distinct_names([*extras, "id", "版本 version (勿改 keep)"])
     # Two colleagues may download one version, and each sheet is then compared with itself alone.
     mark = f"v{version}-{secrets.token_hex(4)}"
-    own = ({id_name: each.id, version_name: mark} for each in entries)
-    write_faq(
-        path,
-        [
-            replace(each, extra=dict.fromkeys(extras, "") | each.extra | more)
-            for each, more in zip(entries, own, strict=True)
-        ],
-    )
+    rows = []
+    for each in entries:
+        own = {id_name: each.id, version_name: mark}
+        rows.append(replace(each, extra=dict.fromkeys(extras, "") | each.extra | own))
+    write_faq(path, rows)
 
 
 def as_sheet(rows: Sequence[FaqEntry], messages: Collection[str]) -> Sheet:

@@ -3,6 +3,7 @@
 import json
 import time
 import uuid
+from itertools import pairwise
 from typing import Any
 
 from fastapi import APIRouter, Response
@@ -13,11 +14,12 @@ from letdgl.limits import MAX_TEXT_CHARACTERS
 from letdgl.serving.refusals import Refusal
 from letdgl.serving.service import BoundedList, checked, whole_characters
 from letdgl_faq.results import NONE
-from letdgl_faq.web.conversation import Menu, Reply, reply_to
+from letdgl_faq.web.conversation import Menu, Reply, choice_in, reply_to
 from letdgl_faq.web.replies import offered
 from letdgl_faq.web.service import FaqService
 
 MODEL = "letdgl"
+_TURNS_READ = 12
 _OPEN_WEBUI_TASK = "### Task:"
 """Its prompts for titles and tags are no customer's messages. It reads JSON, and has defaults of its own."""
 
@@ -56,7 +58,7 @@ def chat_routes(service: FaqService) -> APIRouter:
 
     @router.post("/v1/chat/completions")
     async def complete(request: ChatRequest) -> Response:
-        """Answers the last user's message. A number picks among the suggestions of the reply before it."""
+        """Answers the last user's message. A number picks among the suggestions that are open."""
         turns = [each for each in request.messages if each.role in ("user", "assistant")]
         while turns and turns[-1].role != "user":
             turns.pop()
@@ -72,13 +74,17 @@ def chat_routes(service: FaqService) -> APIRouter:
 
 
 def _menu_before(service: FaqService, turns: list[ChatMessage]) -> Menu | None:
-    """A menu that was repeated, after a number that it lacks, still belongs to the message that got it."""
-    while len(turns) >= 4 and turns[-1].text == turns[-3].text and turns[-3].role == "assistant":
-        turns = turns[:-2]
-    if [each.role for each in turns[-2:]] != ["user", "assistant"]:
-        return None
-    query, reply = (whole_characters(each.text[:MAX_TEXT_CHARACTERS]) for each in turns[-2:])
-    return Menu(query, offered(reply, service.index.search.labels))
+    """A menu stays open, and belongs to the message that got it, while the customer chooses from it."""
+    menu, known = None, service.ids_by_label()
+    for asked, replied in pairwise(turns[-_TURNS_READ:]):
+        if (asked.role, replied.role) == ("user", "assistant"):
+            message, reply = (whole_characters(each.text[:MAX_TEXT_CHARACTERS]) for each in (asked, replied))
+            labels = offered(reply, known)
+            if menu and choice_in(message, menu):
+                menu = menu._replace(is_answered=menu.is_answered or not labels)
+            else:
+                menu = Menu(message, labels)
+    return menu if turns and turns[-1].role == "assistant" else None
 
 
 def _whole(request: ChatRequest, message: str, reply: Reply) -> Response:

@@ -25,8 +25,9 @@ Typed = Annotated[str, Field(max_length=MAX_CHAT_CHARACTERS)]
 
 class CustomerMessage(BaseModel):
     text: Typed
-    query: Typed = Field("", description="The message that got the last reply, if that had suggestions.")
-    suggestions: list[str] = Field([], max_length=MOST_BRANCHES, description="Those of the last reply.")
+    query: Typed = Field("", description="The message that got the open menu, if there is one.")
+    suggestions: list[str] = Field([], max_length=MOST_BRANCHES, description="Those of the open menu.")
+    is_answered: bool = Field(False, description="Whether the customer has chosen from it already.")
 
 
 class Rates:
@@ -61,12 +62,14 @@ def customer_routes(service: FaqService) -> APIRouter:
 
     @router.post("/chat/message")
     async def message(sent: CustomerMessage, request: Request) -> dict[str, Any]:
-        """Gives the reply's `text`, its `verdict` and its `suggestions`."""
+        """Gives the reply's `text`, its `verdict`, its `suggestions`, and the `menu` to send next."""
         rates.check(request.client.host if request.client else "")
-        known = set(service.index.search.labels) if sent.suggestions else set()
+        known = service.ids_by_label()
         labels = {number: each for number, each in enumerate(sent.suggestions, 1) if each in known}
-        return (
-            await reply_to(service, whole_characters(sent.text), Menu(whole_characters(sent.query), labels))
-        )._asdict()
+        before = Menu(whole_characters(sent.query), labels, sent.is_answered)
+        reply = await reply_to(service, whole_characters(sent.text), before)
+        query, shown, is_answered = reply.menu or Menu("", {})
+        menu = {"query": query, "suggestions": list(shown.values()), "is_answered": is_answered}
+        return reply._asdict() | {"menu": menu}
 
     return router

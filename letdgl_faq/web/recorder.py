@@ -9,7 +9,7 @@ from pathlib import Path
 
 from letdgl.errors import LetdglError
 from letdgl_faq.limits import MAX_KEEP_DAYS, MAX_UNWRITTEN_MESSAGES
-from letdgl_faq.results import Answer
+from letdgl_faq.results import Answer, outcome
 from letdgl_faq.store.folder import INDEX_FORMAT
 from letdgl_faq.store.log_places import open_log, remember
 from letdgl_faq.store.message_log import DAY, LogUnavailable, Message, MessageLog, Pick
@@ -34,7 +34,7 @@ class Recorder:
         now, results = int(time.time()), answer["results"]
         expires = now + round(self.keep_days * DAY)
         nearest = (results[0]["question"], results[0]["score"]) if results else (None, None)
-        self._note(Message(now, expires, answer["query"], answer["verdict"], *nearest))
+        self._note(Message(now, expires, answer["query"], outcome(answer), *nearest))
 
     def note_pick(self, text: str, question: str) -> None:
         self._note(Pick(int(time.time()), text, question))
@@ -67,7 +67,7 @@ class Recorder:
             for _ in events:
                 self._unwritten.popleft()
 
-    def clear(self) -> int:
+    def clear(self) -> list[str]:
         with self._writing:
             self._unwritten.clear()
             return self.log.clear()

@@ -1,7 +1,7 @@
 """The verdicts in words, for clients that take only text."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping
 from typing import Literal
 
 from letdgl_faq.faults import Fault
@@ -13,7 +13,7 @@ DEFAULT_REPLIES = {
     "none": "抱歉，这个问题我还不会回答。请换个说法，或联系人工客服。",
     "greeting": "您好，请问有什么可以帮您？",
     "thanks": "不客气。还有问题的话，请继续问我。",
-    "hand_off": "我是自动回复的机器人。如需人工帮助，请联系人工客服。",
+    "hand_off": "我是自动回复的机器人。无法为您转接人工。",
 }
 _SLOTS = {"answer": ("{answer}", "{question}"), "suggest": ("{suggestions}",)}  # the first is required
 _ANY_SLOT = re.compile(r"[{｛]\s*\w+\s*[}｝]")
@@ -22,13 +22,12 @@ _LISTED = re.compile(r"([1-9])\. (.{1,500})")
 _MOST_LINES = 10
 
 
-def offered(reply: str, labels: Sequence[str]) -> dict[int, str]:
+def offered(reply: str, labels: Container[str]) -> dict[int, str]:
     """Finds the labels that an earlier reply lists as suggestions, by their numbers."""
     lines = [(int(found[1]), found[2]) for found in _LISTED.finditer(reply)][:_MOST_LINES]
-    shown = set(labels) if lines else set()
     # The keeper's own words may follow the last suggestion on its line.
     starts = ((number, rest[:end]) for number, rest in lines for end in range(1, len(rest) + 1))
-    return {number: start for number, start in starts if start in shown}
+    return {number: start for number, start in starts if start in labels}
 
 
 def check_reply(name: str, reply: str) -> None:

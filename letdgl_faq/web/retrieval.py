@@ -127,10 +127,9 @@ def _record(result: Result, verdict: str) -> dict[str, Any]:
     """Dify's model reads only the content, so that must tell it when the entry may be another question's."""
     question = result["label"]
     own = {"document_id": result["id"], "verdict": verdict}
+    lines = _ONLY_A_SUGGESTION if verdict == SUGGEST else None, question, result["answer"]
     return {
-        "content": "\n".join(
-            filter(None, (_ONLY_A_SUGGESTION if verdict == SUGGEST else None, question, result["answer"]))
-        ),
+        "content": "\n".join(filter(None, lines)),
         "score": result["score"],
         "title": question,
         "metadata": result["extra"] | own,

@@ -37,11 +37,6 @@ def faq_routes(service: FaqService) -> APIRouter:
     async def pick(request: PickRequest) -> dict[str, Any]:
         """Logs which suggestion a customer picked, and gives its entry."""
         entry = service.pick(request.query, request.id)
-        return {
-            "id": entry.id,
-            "question": entry.wordings[0],
-            "answer": entry.answer,
-            "extra": dict(entry.extra),
-        }
+        return {"id": entry.id, "question": entry.wordings[0], "answer": entry.answer, "extra": entry.extra}
 
     return router

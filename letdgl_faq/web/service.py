@@ -18,7 +18,7 @@ from letdgl.text.tokenizer import has_visible_character
 from letdgl_faq.faults import Conflict, Fault
 from letdgl_faq.index.open_index import Index
 from letdgl_faq.limits import MAX_FAQ_RESULTS
-from letdgl_faq.results import Answer
+from letdgl_faq.results import Answer, outcome
 from letdgl_faq.scoring.answers import Among
 from letdgl_faq.sheets.entries import FaqEntry
 from letdgl_faq.store.folder import INDEX_FORMAT
@@ -43,6 +43,7 @@ class FaqService(Service):
     def __init__(self, folder: Path, rights: KeeperRights, recorder: Recorder | None, **how: Any) -> None:
         """`how` holds the `words`, `device` and `precision` to load with."""
         self.has_index, self.recorder = INDEX_FORMAT.holds(folder), recorder
+        self._labelled: tuple[object, dict[str, str]] = None, {}
         super().__init__(folder, (_watched_index if self.has_index else watched_run)(folder, **how), rights)
         self._questions = prometheus.Counter(
             "letdgl_questions", "Asked of the FAQ.", ["answered", "verdict"], registry=self.registry
@@ -79,16 +80,12 @@ class FaqService(Service):
         if isinstance(error, LogUnavailable):
             error = Refusal(503, "log_unavailable", str(error))
         elif isinstance(error, Fault):
-            error = Refusal(
-                409 if isinstance(error, Conflict) else 422, error.code, str(error), **error.details
-            )
+            status = 409 if isinstance(error, Conflict) else 422
+            error = Refusal(status, error.code, str(error), **error.details)
         refusal = Refusal.of(error)
         if path in ("/v1/chat/completions", "/v1/models"):
-            refusal.details["error"] = {
-                "message": refusal.message,
-                "type": refusal.kind,
-                "code": refusal.code,
-            }
+            described = {"message": refusal.message, "type": refusal.kind, "code": refusal.code}
+            refusal.details["error"] = described
         if (path, refusal.status) == ("/retrieval", 401):
             refusal.status = 403
             refusal.details |= {"error_code": _DIFY_WRONG_KEY, "error_msg": refusal.message}
@@ -97,11 +94,11 @@ class FaqService(Service):
     async def ask(self, query: str, top: int, *, reasons: bool = False, among: Among = None) -> Answer:
         """Answers a customer's question, and counts and logs it."""
         if among:
-            ask = partial(self.index.ask, [checked(query)], top, reasons=reasons, among=among)
+            ask = partial(self.index.snapshot.ask, [checked(query)], top, reasons=reasons, among=among)
             (answer,) = await self.scheduler.run_whole(ask, cost_of(query))
         else:
             (answer,) = await self.try_questions([query], top, reasons=reasons)
-        self._questions.labels(str(answer["is_match"]).lower(), answer["verdict"]).inc()
+        self._questions.labels(str(answer["is_match"]).lower(), outcome(answer)).inc()
         if self.recorder and has_visible_character(query) and answer["cause"] not in ("greeting", "thanks"):
             self.recorder.note_answer(answer)
         return answer
@@ -111,27 +108,32 @@ class FaqService(Service):
         costs = [cost_of(query) + top for query in queries]
         return await self.scheduler.run(self._answers, asked, costs, n_texts=len(asked))
 
+    def ids_by_label(self) -> dict[str, str]:
+        """Holds earlier labels too, since an entry may be renamed while a customer looks at its menu."""
+        search, (seen, ids) = self.index.search, self._labelled
+        if seen is not search:
+            ids = ids | {label: entry.id for label, entry in zip(search.labels, search.entries, strict=True)}
+            self._labelled = search, ids
+        return ids
+
     def pick(self, query: str, name: str) -> FaqEntry:
         """Logs which suggestion a customer chose. Its `name` is its id, its label or its question."""
-        search = self.index.search
-        found = [
-            each
-            for each in zip(search.entries, search.labels, strict=True)
-            if name in (each[0].id, each[1], each[0].wordings[0])
-        ]
+        labelled = self.ids_by_label().get(name, name)
+        entries = self.index.contents.entries.values()
+        found = [each for each in entries if each.id == labelled or each.wordings[0] == name]
         if not found:
             raise Refusal(404, "entry_gone", "No entry has this id or question.")
         if len(found) > 1:
             raise Refusal(409, "ambiguous", "Several entries have this question. Send the suggestion's `id`.")
         if self.recorder:
-            self.recorder.note_pick(checked(query), found[0][1])
-        return found[0][0]
+            self.recorder.note_pick(checked(query), found[0].wordings[0])
+        return found[0]
 
     def _answers(self, asked: list[tuple[str, int, bool]]) -> list[Answer]:
         index, found = self.index, dict[tuple[str, int, bool], Answer]()
         for top, reasons in {each[1:] for each in asked}:
             alike = [each for each in asked if each[1:] == (top, reasons)]
-            answers = index.ask([each[0] for each in alike], top, reasons=reasons)
+            answers = index.snapshot.ask([each[0] for each in alike], top, reasons=reasons)
             found |= dict(zip(alike, answers, strict=True))
         return [found[each] for each in asked]
 
@@ -142,7 +144,7 @@ def _watched_index(folder: Path, *, words: Path | None, device: str, precision: 
             return earlier
         index = Index.load(folder, words, device, precision, earlier)
         # Asked once, so that no request waits for what the first one sets up.
-        index.ask(index.snapshot.wordings[:1], 1, reasons=True)
+        index.snapshot.ask(index.snapshot.wordings[:1], 1, reasons=True)
         return index
 
     return Watched(load, [folder / INDEX_FORMAT.index_name, words])

@@ -159,7 +159,7 @@ def test_a_sheet_may_lack_answers_or_have_one_entry(cli, model):
     build = ["faq", "build", "--run", model, "--out", "index", "--json"]
     some = cli(*build, INPUTS / "faq" / "some-answers-missing.tsv")
     assert some.json()["entries"] == 4 and "No answer is given for 2 of 4" in some.stderr
-    assert cli(*build, INPUTS / "faq" / "no-header.txt").json()["entries"] == 4
+    assert cli(*build, "--yes", INPUTS / "faq" / "no-header.txt").json()["entries"] == 4
     assert cli("faq", "ask", "index", "是否可以续借").ok().stdout.startswith("是否可以续借\n")
     cli(
         *build,

@@ -94,7 +94,8 @@ def test_misfiled_wordings_and_overlapping_entries_are_listed(build):
             ("如何忘记密码", "找回"),
             ("忘记密码了", "找回"),
             ("怎么预约医生", "另一个"),
-        ]
+        ],
+        "--yes",
     ).json()
     assert {"wording": "如何申请退款", "under": "怎么火车车票", "looks_like": "怎么申请退款"}.items() <= next(
         each for each in report["misfiled"] if each["wording"] == "如何申请退款"

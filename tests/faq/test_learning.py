@@ -71,7 +71,7 @@ def test_review_chooses_as_the_plain_greedy_choice_would():
     random = np.random.default_rng(0)
     vectors, weights = random.normal(size=(40, 6)).astype(np.float32) / 2, random.random(40)
     covariance, expected = vectors @ vectors.T, []
-    chosen = review._greedy(covariance, weights, 8)
+    chosen = review._greedy(covariance, weights, 8, np.zeros(len(weights), bool))
     for _ in range(8):
         worth = weights @ covariance**2 / (covariance.diagonal() + RIDGE)
         worth[expected] = -1
@@ -94,7 +94,8 @@ def test_a_filled_review_is_learnt_outlasts_a_rebuild_and_is_undone(cli, logged)
     assert [each["answer"] for each in replies[::2]] == [suggested[0][1]["answer"], "门店在人民路8号。"]
     assert (replies[1]["results"][0]["question"], replies[3]["verdict"]) == ("怎么开发票", "none")
     assert faq.decisions.keys().isdisjoint(message["text"] for message in faq.review(1000))
-    assert cli("faq", "learn", "index", "review.xlsx", "--undo", "--json").json()["undone"] == 5
+    assert "remove the entry" in cli("faq", "learn", "index", "review.xlsx", "--undo").refusal()
+    assert cli("faq", "learn", "index", "review.xlsx", "--undo", "--yes", "--json").json()["undone"] == 5
     assert (Faq.load("index").entries, Faq.load("index").decisions) == (logged.entries, {})
 
 

@@ -1,13 +1,19 @@
 """No wrong exact hit, private column or digest reaches anyone, and no entry goes or doubles unasked."""
 
 import hashlib
+import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from letdgl import Faq, LetdglError
+from letdgl_faq.faults import NeedsConsent
 from letdgl_faq.index.open_index import Index
+from letdgl_faq.jobs.transferring import read_rows
 from letdgl_faq.sheets.logs import read_messages
+from letdgl_faq.store.sheet import TOPIC_COLUMNS, as_sheet
+from letdgl_faq.web.recorder import open_recorder
 from tests.support.samples import folder_content, write_pairs
 
 HOURS = "门店几点开门"
@@ -72,6 +78,64 @@ def test_a_forgotten_message_leaves_no_digest(cli, faq_of):
     cli("faq", "forget", "index").ok()
     digests = [hashlib.sha256(each.encode()).hexdigest()[:16].encode() for each in (key, message)]
     assert not any(each in content for content in folder_content("index").values() for each in digests)
+
+
+def test_a_topic_that_was_built_and_undone_is_forgotten_and_a_downloaded_sheet_still_merges(cli, faq_of):
+    faq, message = (
+        faq_of(ROWS, check=pd.DataFrame({"query": ["张三丰的包裹"], "answer": [None]})),
+        "张三丰的包裹",
+    )
+    faq.threshold = 0
+    faq.save()
+    rows = [
+        ("问题 (question)", "答案 (answer)", *TOPIC_COLUMNS),
+        (f"{message}到哪了", "请看物流。", "3", "包裹", "例"),
+    ]
+    cli("faq", "build", write_pairs("topics.tsv", rows), "--out", "index").ok()
+    cli("faq", "undo", "index").ok()
+    cli("faq", "sheet", "index", "--out", "all.csv").ok()
+    cli("faq", "forget", "index").ok()
+    assert not any("到哪了".encode() in content for content in folder_content("index").values())
+    assert "请看物流" in cli("faq", "history", "index").ok().stdout
+    sheet = as_sheet(read_rows(Path("all.csv")), ())
+    assert Index.load(Path("index")).saved.history.numbers[sheet.name.partition("-")[0]] == 4
+
+
+def test_the_log_of_an_index_that_is_gone_can_be_forgotten(cli, faq_of):
+    faq_of(ROWS)
+    recorder = open_recorder(Path("index"), "elsewhere.sqlite", 30)
+    recorder.note_answer(Faq.load("index").ask("我是张三丰"))
+    recorder.flush()
+    shutil.rmtree("index")
+    assert "Deleted 1 messages" in cli("faq", "forget", "index").ok().stderr
+    assert "张三丰".encode() not in Path("elsewhere.sqlite").read_bytes()
+    assert "no-such-index" in cli("faq", "forget", "no-such-index").refusal()
+
+
+def test_no_way_of_changing_an_index_silences_an_entry_unasked(faq_of):
+    faq, (question, _) = faq_of(ROWS), ROWS[0]
+    ways = [
+        lambda **yes: faq.update(question, answer="", **yes),
+        lambda **yes: faq.learn([(question, None)], **yes),
+        lambda **yes: faq_of([*ROWS, (question, "另一个回答。")], **yes),
+        lambda **yes: faq_of([(question, ""), *ROWS[1:]], **yes),
+    ]
+    for way in ways:
+        with pytest.raises(NeedsConsent, match=question):
+            way()
+        assert faq.ask(question)["is_match"] and Faq.load("index").ask(question)["is_match"]
+    for way in ways:
+        way(yes=True)
+
+
+def test_a_sheet_is_not_written_over_a_workbook_of_two_tabs(cli, faq_of):
+    faq_of(ROWS)
+    with pd.ExcelWriter("two.xlsx") as workbook:
+        pd.DataFrame(ROWS, columns=["question", "answer"]).to_excel(workbook, sheet_name="FAQ", index=False)
+        pd.DataFrame({"note": ["周一休息"]}).to_excel(workbook, sheet_name="Notes", index=False)
+    before = Path("two.xlsx").read_bytes()
+    assert "2 sheets" in cli("faq", "sheet", "index", "--out", "two.xlsx").refusal()
+    assert Path("two.xlsx").read_bytes() == before
 
 
 def test_a_table_whose_senders_have_only_names_asks_for_the_staff():

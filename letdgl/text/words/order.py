@@ -1,7 +1,8 @@
 """Words that have changed places around what relates them, as in 北京到上海 and 上海到北京."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from itertools import combinations
 
 from letdgl.text.words.dictionary import Span, find_words, likeliest_cut, look_up, words_over
 
@@ -59,6 +60,29 @@ def exchanged_roles(text: str, other: str, cuts: Collection[int]) -> list[Span]:
     if any(is_harmless for *_, is_harmless in found):
         return []
     return sorted({span for *spans, _ in found for span in spans})
+
+
+def exchanged_words(
+    words: Sequence[str], text: str, other: str, accepted: Sequence[str]
+) -> tuple[Span, Span] | None:
+    """Finds two of a text's `words` that a freer rewording has the other way round, and gives their spans.
+
+    They stand around the same link, or around links with a direction. The order of an `accepted` text passes.
+    """
+    for first, second in combinations(words, 2):
+        ours, theirs = _link(text, first, second), _link(other, second, first)
+        is_reversed = ours and (ours == theirs or (has_direction(ours) and has_direction(theirs)))
+        if is_reversed and not (
+            is_symmetric(ours, text) or any(_link(each, first, second) for each in accepted)
+        ):
+            starts = text.find(first), other.find(second)
+            return (starts[0], starts[0] + len(first)), (starts[1], starts[1] + len(second))
+    return None
+
+
+def _link(text: str, first: str, second: str) -> str:
+    between, found, _ = text.partition(first)[2].partition(second)
+    return between if found else ""
 
 
 def is_done_to(text: str, other: str, cuts: Collection[int]) -> bool:

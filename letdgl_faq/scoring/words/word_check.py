@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import combinations, pairwise, starmap
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 from letdgl.lexicon.lexicon import Lexicon
@@ -11,7 +11,7 @@ from letdgl.text.words.classes import question_kinds, question_words
 from letdgl.text.words.dictionary import Span, look_up
 from letdgl.text.words.differences import Wording, differences, wording
 from letdgl.text.words.negation import negation_spans
-from letdgl.text.words.order import has_direction, is_symmetric, passives
+from letdgl.text.words.order import exchanged_words, passives
 from letdgl.text.words.values import are_alike, values
 from letdgl_faq.encoding.texts import EncodedText, word_spans
 from letdgl_faq.scoring.words.shared_words import DISTINCT_QUESTIONS, WordComparison, core
@@ -91,28 +91,16 @@ def _one_sided(comparison: WordComparison, find: Callable[[str], Sequence[Span]]
 
 
 def _other_order(comparison: WordComparison, _: Lexicon) -> Mismatch | None:
-    """Two nouns have changed places around the same words, or around words that have a direction."""
+    """Two nouns have changed places, and no text of the entry has them in the query's order."""
     query, worded, texts = comparison
-    shared = (word for word in dict.fromkeys(query.words.split()) if word in worded.text)
-    for first, second in combinations(filter(_is_noun, shared), 2):
-        ours, theirs = _link(query.text, first, second), _link(worded.text, second, first)
-        is_reversed = ours and (ours == theirs or (has_direction(ours) and has_direction(theirs)))
-        if is_reversed and not (
-            is_symmetric(ours, query.text) or any(_link(t.text, first, second) for t in texts)
-        ):
-            starts = query.text.find(first), worded.text.find(second)
-            return Mismatch((starts[0], starts[0] + len(first)), (starts[1], starts[1] + len(second)))
-    return None
+    nouns = [word for word in dict.fromkeys(query.words.split()) if word in worded.text and _is_noun(word)]
+    found = exchanged_words(nouns, query.text, worded.text, [each.text for each in texts])
+    return Mismatch(*found) if found else None
 
 
 def _is_noun(word: str) -> bool:
     """A word that the dictionary lacks most often is. So are pronouns and units, such as 美元."""
     return bool(core(word)) and look_up(word).tag[:1] in "nsjrq"
-
-
-def _link(text: str, first: str, second: str) -> str:
-    between, found, _ = text.partition(first)[2].partition(second)
-    return between if found else ""
 
 
 RULES: dict[str, Callable[[WordComparison, Lexicon], Mismatch | None]] = {

@@ -28,8 +28,7 @@ async function send(text, earlier, shown = text) {
     return show("problem", response?.status === 429 ? "消息太频繁，请稍后再试。" : "暂时无法回答，请稍后再试。");
   }
   const reply = await response.json();
-  const isRepeated = String(reply.suggestions) === String(earlier.suggestions);
-  menu = { query: isRepeated ? earlier.query : text, suggestions: reply.suggestions };
+  menu = reply.menu;
   showReply(reply, menu);
 }
 

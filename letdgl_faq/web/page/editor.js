@@ -45,12 +45,12 @@ export function editEntry({ entry, question = "", messages = [] }) {
 
     async function attempt(after) {
       try {
-        const report = await change("keeper/entries", { before, after, messages });
+        const report = await change("keeper/entries", { before, after, messages, forgotten_at: state.readAt });
         if (report) await loadFaq().finally(() => close({ ...report, isRemoved: !after }));
       } catch (error) {
         fill(status, problem(error), error.current && el("p.quote.typed", [...error.current.wordings, error.current.answer].join("\n")));
-        // The keeper has now seen the other version, so saving again stores what is typed here.
-        if (error.current) before = error.current;
+        // The keeper has now seen the other answer, so saving again replaces it. The other's wordings stay.
+        if (error.current) before = after && before.answer !== error.current.answer ? { ...before, answer: error.current.answer } : error.current;
         if (error.code === "entry_gone" && after) before = undefined;
       }
     }

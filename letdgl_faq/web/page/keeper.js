@@ -7,7 +7,7 @@ import { t } from "./language.js";
 import { confirmed } from "./widgets.js";
 
 const SECONDS_OF_GOOD_NEWS = 8;
-const QUESTIONS = ["decided_otherwise", "later_work", "removes_most"];
+const QUESTIONS = ["decided_otherwise", "later_work", "removes_most", "removes_entry", "silences"];
 
 // `state.faq` is what /keeper/faq gives, and null without the keeper's rights.
 export async function loadFaq() {
@@ -33,7 +33,9 @@ function sendInTurn(route, body, method) {
   hasFailed &&= unsaved > 0;
   unsaved += 1;
   byId("saving").textContent = t("saving");
+  const earlier = byId("notices").querySelector(".notice:has(.problem)");
   const saved = queue.then(async () => (await send(route, { method, body })).json());
+  saved.then(() => earlier?.remove(), (error) => error.code === "messages_deleted" && redrawIfDeleted());
   queue = saved.catch(() => (hasFailed = true)).then(() => {
     if (--unsaved === 0) byId("saving").textContent = hasFailed ? "" : t("saved");
   });
@@ -78,8 +80,16 @@ async function watchChecks(step) {
   }
 }
 
+// `state.readAt` is set by a screen that shows logged messages. They go when the log is deleted elsewhere.
+export async function redrawIfDeleted() {
+  if (state.readAt === null || !state.faq) return;
+  await loadFaq();
+  if (state.readAt !== state.faq.forgotten_at) dispatchEvent(new HashChangeEvent("hashchange"));
+}
+
 export function decide(texts, entry, more) {
-  return change("keeper/decisions", { decisions: texts.map((text) => ({ text, entry: entry && { id: entry.id } })), ...more });
+  const decisions = texts.map((text) => ({ text, entry: entry && { id: entry.id } }));
+  return change("keeper/decisions", { decisions, forgotten_at: state.readAt, ...more });
 }
 
 export const undo = (step) => change("keeper/undo", { step });
@@ -92,12 +102,11 @@ export async function download(route) {
 
 export const downloadButton = (label, route) => button(label, () => download(route).catch(notifyError));
 
-// There is one notice at a time, and good news does not hide a problem.
+// A notice replaces the last, but a problem stays beside good news until a later change has been saved.
 export function notify(content, { stays = false } = {}) {
-  if (!stays && byId("notices").querySelector(".problem")) return;
   const made = el("div.notice", el("div", content), button(t("close"), () => made.remove(), { kind: "quiet" }));
   if (!stays) setTimeout(() => made.remove(), 1000 * SECONDS_OF_GOOD_NEWS);
-  fill(byId("notices"), made);
+  fill(byId("notices"), !stays && byId("notices").querySelector(".notice:has(.problem)"), made);
 }
 
 export const notifyError = (error) => notify(problem(error), { stays: true });

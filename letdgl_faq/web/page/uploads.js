@@ -30,13 +30,13 @@ export function uploadButton(label, name, status, take, kind = "plain") {
 
 // Shows what the sheet would change, and applies exactly that.
 export const sheetUpload = (status, redraw, kind) => uploadButton(t("uploadFaq"), "faq", status, async (route, file) => {
-  let prefers = false;
+  const ways = { prefer_sheet: false, only_add: false };
   for (;;) {
-    const address = `${route}?prefer_sheet=${prefers}`;
+    const address = `${route}?${new URLSearchParams(ways)}`;
     const preview = await (await send(`${address}&preview=true`, { method: "POST", body: file })).json();
-    const choice = await previewDialog(preview, prefers);
+    const choice = await previewDialog(preview, ways);
     if (!choice) return;
-    if (choice === "switch") prefers = !prefers;
+    if (choice in ways) ways[choice] = !ways[choice];
     else {
       const report = await change(`${address}&version=${preview.version}`, file).catch((error) => {
         if (error.code !== "stale_preview") throw error;
@@ -48,11 +48,12 @@ export const sheetUpload = (status, redraw, kind) => uploadButton(t("uploadFaq")
   }
 }, kind);
 
-const previewDialog = ({ changes, conflicts }, prefers) => dialog(t("previewTitle", changes.length), (close) => [
+const previewDialog = ({ changes, conflicts }, { prefer_sheet: prefers, only_add: adds }) => dialog(t("previewTitle", changes.length), (close) => [
   changeList(changes),
   conflicts.length > 0 && [el("h3", t("conflictsTitle")), conflictList(conflicts)],
   actions(changes.length > 0 && button(t("apply"), () => close("apply"), { kind: "main" }),
-    (prefers || conflicts.length > 0) && button(t(prefers ? "keepEdits" : "preferSheet"), () => close("switch")),
+    (prefers || conflicts.length > 0) && button(t(prefers ? "keepEdits" : "preferSheet"), () => close("prefer_sheet")),
+    (adds || changes.some((each) => each.action === "removed")) && button(t(adds ? "alsoRemove" : "onlyAdd"), () => close("only_add")),
     button(t("cancel"), () => close())),
 ]);
 

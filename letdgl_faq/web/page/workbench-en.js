@@ -1,3 +1,4 @@
+import { state } from "./api.js";
 import { t } from "./language.js";
 
 const counted = (n, one, many = `${one}s`) => `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
@@ -18,7 +19,8 @@ export default {
   ask: "Ask", askPrompt: "Type a question as a customer would",
   askIntro: (n) => `The FAQ has ${counted(n, "entry", "entries")}.`,
   askIntroKeeper: (n) => `The FAQ has ${counted(n, "entry", "entries")}. What you try here is not logged.`,
-  verdict_answer: "Answered", verdict_suggest: "Asked back", verdict_none: "No answer", fromEntry: (question) => `From the entry “${question}”`,
+  verdict_answer: "Answered", verdict_suggest: "Asked back", verdict_none: "No answer", verdict_hand_off: "Asked for a person",
+  fromEntry: (question) => `From the entry “${question}”`,
   cause_exact: "The FAQ has this very question.",
   cause_sure: "One entry fits much better than any other.",
   cause_differs: (words) => `The message says “${words.query}” where the entry says “${words.entry}”.`,
@@ -43,6 +45,7 @@ export default {
   reading: (n) => `Reading new messages: ${n.toLocaleString("en")} left…`,
   reviewPlace: (at, total, n) => `${at} of ${total} · stands for ${counted(n, "message")}`, whichEntry: "Which entry answers it?",
   otherEntry: "Another entry", existingEntry: "An existing entry", newEntry: "New entry", notCovered: "Not covered",
+  wasRejected: "The customer said that no suggestion fitted",
   roundDone: "This round is done", roundDoneText: "The next round is chosen from what the bot has just learnt.", nextRound: "Next round",
   nothingToReview: "Nothing to review", nothingToReviewText: "Customers' messages appear here once a chat client has sent some.",
   logOff: "The service was started with its message log turned off.",
@@ -83,6 +86,8 @@ export default {
   // Progress
   thenAndNow: (then, now) => `Answered: ${then}% then, ${now}% now`, then: "Then", now: "Now",
   thenAndNowText: (n) => `The latest ${counted(n, "message")}, as they fared when they came, and asked again now. Only test questions tell whether answers are right.`,
+  uploaded: (then, now) => `Uploaded messages answered: ${then}% before your decisions, ${now}% now`,
+  uploadedText: (n) => `${counted(n, "message")} of the uploaded log, asked without your decisions and with them.`,
   checks: "Your test questions",
   byDay: "Day by day", picks: (n) => `, ${n} picked`, picked: (question) => `picked “${question}”`, noMessages: "No messages yet",
   pickedNone: "none of them fitted",
@@ -103,6 +108,7 @@ export default {
   logColumn: "The column of messages", logColumnHint: "Type its header or its number, and upload the log again.",
   logStaff: "Your own account", logStaffHint: "What it says is left out. Type none if the log has only customers.",
   previewTitle: (n) => (n ? `This sheet would make ${counted(n, "change")}` : "This sheet would change nothing"), apply: "Apply",
+  onlyAdd: "Remove nothing", alsoRemove: "Also remove what the sheet lacks",
   conflictsTitle: "Edits that stay, though the sheet says otherwise", preferSheet: "Take the sheet's side", keepEdits: "Keep the edits",
   conflict_removed: "It was removed here, and stays removed.", conflict_missing: "The sheet lacks it, but it was edited here, and is kept.",
   conflict_wording: (each) => `${quoted(each.sheet)} was taken from it here, and stays out.`,
@@ -136,9 +142,13 @@ export default {
   error_no_slot: (error) => `This reply must hold ${error.slot}.`,
   error_reply_changed: "Someone has changed this reply meanwhile, to the one below. Saving again replaces it.",
   error_entry_gone: "Someone has removed that entry meanwhile, and nothing was changed. Saving it again adds it anew.",
-  error_entry_changed: "Someone has changed this entry meanwhile, and nothing of yours is saved yet. Theirs is below. Saving again replaces it.",
+  error_entry_changed: "Someone has changed this entry meanwhile, and nothing of yours is saved yet. Theirs is below. Saving again replaces their answer, and keeps the wordings that they added.",
   error_decided_otherwise: "That would replace these decisions", error_later_work: "That would also undo this later work",
   error_removes_most: (error) => `That would remove ${error.removed} of the ${error.entries} entries`,
+  error_removes_entry: "That would also remove the entry that was written for it",
+  error_silences: (error) => `The bot would stop answering ${error.questions}`,
+  error_messages_deleted: "The log has been deleted, so this message is not stored again.",
+  error_wrong_key: () => (state.faq ? "The service has restarted with a new key. Open the link that it printed, and try again here. What you typed is kept." : "That key is not right."),
   error_no_step: "That step is undone already.", error_ambiguous: "Several entries have that text. Choose one by its number.",
   error_stale_preview: "The FAQ has changed since the preview, so here is a new one.",
   error_bad_slot: (error) => `${error.slot} has no value in this reply, so customers would see the braces.`,
@@ -157,5 +167,8 @@ export default {
   error_no_such_entry: (error) => `No entry has “${error.name}”. A new answer goes into the column 新答案. To skip a message, leave its cell empty.`,
   error_new_entry: "A new entry needs its answer in the column 新答案, and no decision beside it.",
   error_decided_twice: "This message has another decision further up.", error_unreadable: "The row cannot be read.",
+  error_unknown_answer: (error) => `The right answer “${error.name}” is not in the FAQ. Give an entry's answer or question, or leave it empty.`,
+  error_row_empty: "Its text is missing.", error_row_long: "Its text is too long.", error_row_above: "It stands above the header.",
+  error_row_columns: "It has more or fewer cells than the others.", error_row_unreadable: "The row cannot be read.",
   error_other_model: "Another model cannot use what was learnt from deleted messages.",
 };

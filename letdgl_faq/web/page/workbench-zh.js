@@ -1,3 +1,4 @@
+import { state } from "./api.js";
 import { t } from "./language.js";
 
 const fared = (checks) => `${checks.right} 个正确、${checks.wrong} 个答错`;
@@ -16,7 +17,8 @@ export default {
   ask: "提问", askPrompt: "像客户那样输入一个问题",
   askIntro: (n) => `问答库共有 ${n} 个条目。`,
   askIntroKeeper: (n) => `问答库共有 ${n} 个条目。在这里试问不会记入消息日志。`,
-  verdict_answer: "直接回答", verdict_suggest: "反问确认", verdict_none: "没有答案", fromEntry: (question) => `来自条目“${question}”`,
+  verdict_answer: "直接回答", verdict_suggest: "反问确认", verdict_none: "没有答案", verdict_hand_off: "要求转人工",
+  fromEntry: (question) => `来自条目“${question}”`,
   cause_exact: "问答库里正好有这个问题。",
   cause_sure: "有一个条目明显比其他条目更符合。",
   cause_differs: (words) => `消息说的是“${words.query}”，条目说的是“${words.entry}”。`,
@@ -41,6 +43,7 @@ export default {
   reading: (n) => `正在读取新消息，还剩 ${n} 条…`,
   reviewPlace: (at, total, n) => `第 ${at} 条，共 ${total} 条 · 代表 ${n} 条消息`, whichEntry: "哪个条目能回答它？",
   otherEntry: "其他条目", existingEntry: "已有条目", newEntry: "新条目", notCovered: "未涵盖",
+  wasRejected: "客户说给出的建议都不是",
   roundDone: "这一轮审完了", roundDoneText: "下一轮会根据刚学到的内容重新挑选。", nextRound: "下一轮",
   nothingToReview: "没有待审核的消息", nothingToReviewText: "聊天客户端发来客户消息后，会显示在这里。",
   logOff: "服务启动时关闭了消息日志。",
@@ -81,6 +84,8 @@ export default {
   // Progress
   thenAndNow: (then, now) => `直接回答率：当时 ${then}%，现在 ${now}%`, then: "当时", now: "现在",
   thenAndNowText: (n) => `最近 ${n} 条消息当时的结果，与现在重问一遍的结果。答得对不对，要看测试问题。`,
+  uploaded: (then, now) => `导入消息的直接回答率：做决定之前 ${then}%，现在 ${now}%`,
+  uploadedText: (n) => `导入的 ${n} 条消息，分别在不用和使用你的决定时问了一遍。`,
   checks: "你的测试问题",
   byDay: "每日情况", picks: (n) => `，${n} 次点选`, picked: (question) => `客户选了“${question}”`, noMessages: "还没有消息",
   pickedNone: "客户说都不是",
@@ -101,6 +106,7 @@ export default {
   logColumn: "消息所在的列", logColumnHint: "填写列名或列号后，请重新上传。",
   logStaff: "你方的账号", logStaffHint: "该账号说的话不会导入。如果记录里只有客户，请填 none。",
   previewTitle: (n) => (n ? `这份表格将带来 ${n} 处修改` : "这份表格不会带来任何修改"), apply: "应用",
+  onlyAdd: "不删除任何条目", alsoRemove: "同时删除表格中没有的条目",
   conflictsTitle: "与表格不一致、但会保留的修改", preferSheet: "以表格为准", keepEdits: "保留这些修改",
   conflict_removed: "已在这里删除，不会恢复。", conflict_missing: "表格里没有它，但它在这里被修改过，所以保留。",
   conflict_wording: (each) => `问法${quoted(each.sheet)}已在这里删除，不会恢复。`,
@@ -134,9 +140,13 @@ export default {
   error_no_slot: (error) => `这条话术必须包含 ${error.slot}。`,
   error_reply_changed: "别人刚修改了这条话术，内容见下方。再次保存会替换它。",
   error_entry_gone: "这个条目刚被别人删除，本次没有做任何修改。再次保存会重新添加它。",
-  error_entry_changed: "别人刚修改了这个条目，你的修改尚未保存。对方的版本见下方，再次保存会替换它。",
+  error_entry_changed: "别人刚修改了这个条目，你的修改尚未保存。对方的版本见下方。再次保存会替换对方的答案，对方新增的问法会保留。",
   error_decided_otherwise: "这会替换以下已有的决定", error_later_work: "这会同时撤销之后的以下修改",
   error_removes_most: (error) => `这会删除 ${error.entries} 个条目中的 ${error.removed} 个`,
+  error_removes_entry: "这会同时删除为它新建的条目",
+  error_silences: (error) => `机器人将不再直接回答 ${error.questions}`,
+  error_messages_deleted: "日志已被删除，这条消息不会再被保存。",
+  error_wrong_key: () => (state.faq ? "服务已重启，密钥已更换。请打开它新显示的链接，再回到这里重试。已输入的内容不会丢失。" : "密钥不正确。"),
   error_no_step: "这一步已经撤销过了。", error_ambiguous: "多个条目都有这段文字，请用序号选择。",
   error_stale_preview: "预览之后问答库有了变化，这是新的预览。",
   error_bad_slot: (error) => `${error.slot} 在这条话术里没有对应内容，客户会看到花括号。`,
@@ -155,5 +165,8 @@ export default {
   error_no_such_entry: (error) => `没有哪个条目是“${error.name}”。新答案请填在“新答案”一列；要跳过这条消息，请留空。`,
   error_new_entry: "新条目要在“新答案”一列填写答案，且“决定”一列要留空。",
   error_decided_twice: "这条消息在上面已有不同的决定。", error_unreadable: "这一行无法读取。",
+  error_unknown_answer: (error) => `正确答案“${error.name}”不在问答库中。请填写某个条目的答案或问题，或者留空。`,
+  error_row_empty: "这一行缺少文字。", error_row_long: "这一行的文字太长。", error_row_above: "这一行在表头的上方。",
+  error_row_columns: "这一行的列数与其他行不同。", error_row_unreadable: "这一行无法读取。",
   error_other_model: "换用其他模型后，从已删除的消息中学到的内容将无法使用。",
 };

@@ -13,13 +13,14 @@ from letdgl.errors import LetdglError
 from letdgl.limits import MAX_WORD_CHARACTERS
 from letdgl.serving.service import BoundedList, checked, whole_characters
 from letdgl.tables.corrections import CorrectionRow, Relation
-from letdgl_faq.faults import Conflict, Fault, NeedsConsent
-from letdgl_faq.index.descriptions import described
+from letdgl_faq.faults import Conflict, Fault
+from letdgl_faq.index.descriptions import asking, described
 from letdgl_faq.index.open_index import Index
 from letdgl_faq.learning.decisions import Decision, decide, undecide
 from letdgl_faq.learning.topics import FROM_A_TOPIC
 from letdgl_faq.sheets.entries import FaqEntry
 from letdgl_faq.store.contents import Change
+from letdgl_faq.store.edits import with_random_id
 from letdgl_faq.store.merging import merged
 from letdgl_faq.web.replies import DEFAULT_REPLIES, ReplyName, check_reply
 
@@ -37,16 +38,27 @@ class EntryName(BaseModel):
 
     def entry(self, index: Index) -> FaqEntry:
         entries = index.contents.entries
-        if self.id:
-            found = [entries[self.id]] if self.id in entries else []
-        else:
-            found = [each for each in entries.values() if self.question in each.wordings]
-            found = [each for each in found if each.answer == self.answer] or found
+        if self.id in entries:
+            return entries[self.id]
+        found = [each for each in entries.values() if not self.id and self.question in each.wordings]
+        found = [each for each in found if each.answer == self.answer] or found
         if len(found) > 1:
             raise Conflict("ambiguous", "Several entries have this question. Name one by its `id`.")
         if not found:
             raise Conflict("entry_gone", "Someone has removed this entry meanwhile.")
         return found[0]
+
+
+class OfMessages(BaseModel):
+    """A change that stores the texts of messages, which must not return once they are deleted."""
+
+    forgotten_at: int | None = Field(None, description="That of /keeper/faq, when the messages were read.")
+    replace: Replacing = False
+
+    def decided(self, index: Index, decisions: list[Decision]) -> Report:
+        if decisions and self.forgotten_at not in (None, index.saved.history.forgotten_at):
+            raise Conflict("messages_deleted", "The messages were deleted after they were read.")
+        return decide(index, decisions, yes=self.replace)
 
 
 class EntryForm(BaseModel):
@@ -60,11 +72,10 @@ class EntryForm(BaseModel):
         )
 
 
-class EntryChange(BaseModel):
+class EntryChange(OfMessages):
     before: EntryForm | None = Field(None, description="The entry as it was seen. Leave it out to add one.")
     after: EntryForm | None = Field(None, description="Leave it out to remove the entry.")
     messages: BoundedList[Text] = Field([], description="Messages to decide for this entry.")
-    replace: Replacing = False
 
     def apply(self, index: Index) -> Report:
         if not (self.before or self.after):
@@ -76,14 +87,14 @@ class EntryChange(BaseModel):
             entries = {key: each for key, each in index.contents.entries.items() if each is not current}
             index.change(replace(index.contents, entries=entries))
             return {}
-        index.change(index.contents.with_entries([entry]))
+        index.change(index.contents.with_entries([entry]), yes=self.replace)
         own = set(map(index.draft.key, entry.wordings))
         decisions = [Decision(text, entry.id) for text in self.messages if index.draft.key(text) not in own]
-        return {"id": entry.id} | (decide(index, decisions, yes=self.replace) if decisions else {})
+        return {"id": entry.id} | (self.decided(index, decisions) if decisions else {})
 
     def _merged(self, index: Index) -> tuple[FaqEntry | None, FaqEntry | None]:
         if self.before is None:
-            return index.identified(self.after.over(FaqEntry((), None, {}))) if self.after else None, None
+            return with_random_id(self.after.over(FaqEntry((), None, {}))) if self.after else None, None
         question = next(iter(self.before.wordings), None)
         current = EntryName(id=self.before.id, question=question, answer=self.before.answer).entry(index)
         wanted = self.after.over(current) if self.after else None
@@ -99,9 +110,8 @@ class DecisionForm(BaseModel):
     entry: EntryName | None = Field(description="null for a message that the FAQ does not cover.")
 
 
-class Decisions(BaseModel):
+class Decisions(OfMessages):
     decisions: BoundedList[DecisionForm]
-    replace: Replacing = False
     is_for_topic: bool = Field(False, description="Whether not covering these closes their topic.")
 
     def apply(self, index: Index) -> Report:
@@ -110,12 +120,12 @@ class Decisions(BaseModel):
         decisions = [
             Decision(each.text, each.entry.entry(index).id if each.entry else None) for each in self.decisions
         ]
-        return decide(index, decisions, yes=self.replace)
+        return self.decided(index, decisions)
 
 
 class Undoing(BaseModel):
     step: int | None = Field(None, description="The step of the history to take back.")
-    messages: BoundedList[Text] = Field([], description="Or else the messages to make undecided.")
+    messages: BoundedList[Text] = Field([], description="Or else the texts or ids of those to undecide.")
     seen: str | None = Field(None, description="The id that they were seen to have, or empty if not covered.")
     replace: Replacing = False
 
@@ -124,19 +134,12 @@ class Undoing(BaseModel):
             index.undo(self.step, yes=self.replace)
             return {}
         draft = index.draft
-        keys = {draft.message_like(draft.key(text)) for text in self.messages}
-        others = [
-            Change("decisions", key, None, entry)
-            for key, entry in draft.decisions.items()
-            if key in keys and self.seen not in (None, entry)
-        ]
+        keys = {draft.message_id(each) for each in self.messages}
+        held = (Change("decisions", key, None, draft.decisions[key]) for key in draft.decisions.keys() & keys)
+        others = [each for each in held if self.seen not in (None, each.after)]
         if others and not self.replace:
-            raise NeedsConsent(
-                "later_work",
-                "Someone has decided that otherwise meanwhile.",
-                changes=described(draft, others),
-            )
-        return undecide(index, self.messages)
+            raise asking("later_work", "Someone has decided that otherwise since.", described(draft, others))
+        return undecide(index, self.messages, yes=self.replace)
 
 
 class Correction(BaseModel):

@@ -11,12 +11,12 @@ from letdgl_faq.jobs.forgetting import cost_of_forgetting
 from letdgl_faq.web.service import AskRequest
 from letdgl_faq.web.workbench import changes, sheets
 from letdgl_faq.web.workbench.changes import Report
-from letdgl_faq.web.workbench.workbench import Count, Workbench
+from letdgl_faq.web.workbench.workbench import NOT_CACHED, Count, Workbench
 
 
 def keeper_routes(workbench: Workbench) -> APIRouter:
     async def not_cached(response: Response) -> None:
-        response.headers["Cache-Control"] = "no-store"
+        response.headers.update(NOT_CACHED)
 
     router = APIRouter(tags=["keeper"], dependencies=[Depends(not_cached)])
     _add_reading(router, workbench)
@@ -93,4 +93,4 @@ def _add_changing(router: APIRouter, workbench: Workbench) -> None:
 
 def _json(content: Any, status: int = 200) -> Response:
     """It is called in the job's thread, since a large FAQ would hold up the event loop."""
-    return JSONResponse(content, status, {"Cache-Control": "no-store"})
+    return JSONResponse(content, status, NOT_CACHED)

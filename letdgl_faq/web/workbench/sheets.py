@@ -1,21 +1,22 @@
 """The routes by which sheets leave the workbench and come back."""
 
+import re
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Literal, NamedTuple, TypeVar
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 
 from letdgl.errors import LetdglError
+from letdgl.tables.bad_rows import BadRows
 from letdgl.tables.formats.reading import ReadOptions
 from letdgl.tables.formats.writing import write_table
-from letdgl_faq.evaluation.checks import checks_of
 from letdgl_faq.faults import Conflict, Fault
 from letdgl_faq.index.descriptions import described
 from letdgl_faq.index.open_index import Index
-from letdgl_faq.jobs.transferring import read_rows, take_log, take_sheet
+from letdgl_faq.jobs.transferring import read_rows, store_checks, take_log, take_sheet
 from letdgl_faq.learning.decisions import decide
 from letdgl_faq.learning.review_sheet import read_decisions, write_review
 from letdgl_faq.learning.topics import write_topics
@@ -24,19 +25,51 @@ from letdgl_faq.sheets.queries import read_queries
 from letdgl_faq.store.contents import changes_between
 from letdgl_faq.store.sheet import UNANSWERED_COLUMNS, write_sheet
 from letdgl_faq.web.workbench.changes import Report
-from letdgl_faq.web.workbench.workbench import Count, Workbench
+from letdgl_faq.web.workbench.workbench import NOT_CACHED, Count, Workbench
 
 Kind = Literal["xlsx", "xls", "csv", "tsv", "txt", "md", "json", "jsonl"]
 Result = TypeVar("Result")
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
+class Upload(NamedTuple):
+    name: str
+    content: bytes
+
+    def read(self, index: Index, read: Callable[[Path], Result]) -> Result:
+        """The file lies where the next writer clears away what a killed one has left."""
+        with TemporaryDirectory(dir=index.stage) as folder:
+            (path := Path(folder, self.name)).write_bytes(self.content)
+            try:
+                return read(path)
+            except LetdglError as error:
+                raise _for_the_page(error, path) from error
+
+
+def _for_the_page(error: LetdglError, path: Path) -> Fault:
+    """Leaves out the file's folder, and the remedies that need a flag of the command line."""
+    first, *rest = re.split(r"(?<=\.) ", str(error).replace(str(path), path.name))
+    message = " ".join([first, *(each for each in rest if "--" not in each)])
+    if isinstance(error, Fault):
+        return Fault(error.code, message, **error.details)
+    if isinstance(error, BadRows):
+        return Fault("bad_rows", message, rows=[{"row": at, "code": f"row_{why}"} for at, why in error.rows])
+    return Fault("bad_sheet", message)
+
+
+async def _upload(kind: Kind, request: Request) -> Upload:
+    return Upload(request.url.path.rpartition("/")[2], await request.body())
+
+
+Uploaded = Annotated[Upload, Depends(_upload)]
+
+
 def add_downloads(router: APIRouter, workbench: Workbench) -> None:
     async def download(name: str, write: Callable[[Path, Index], None]) -> Response:
         def job(index: Index) -> Response:
             with TemporaryDirectory() as folder:
-                write(path := Path(folder, name), index)
-                headers = {"Content-Disposition": f"attachment; filename={name}", "Cache-Control": "no-store"}
+                write(path := Path(folder, f"{name}.xlsx"), index)
+                headers = {"Content-Disposition": f"attachment; filename={path.name}", **NOT_CACHED}
                 return Response(path.read_bytes(), headers=headers, media_type=_XLSX)
 
         return await workbench.study(job)
@@ -49,21 +82,17 @@ def add_downloads(router: APIRouter, workbench: Workbench) -> None:
             saved = index.saved
             write_sheet(path, saved.contents.entries.values(), saved.history.versions[-1])
 
-        return await download("faq.xlsx", write)
+        return await download("faq", write)
 
     @router.get("/keeper/review.xlsx", response_class=Response)
     async def review_sheet(count: Count = None) -> Response:
         """Gives the sheet of `letdgl faq review --out`."""
-        return await download(
-            "review.xlsx", lambda path, index: write_review(path, workbench.review(index, count))
-        )
+        return await download("review", lambda out, index: write_review(out, workbench.review(index, count)))
 
     @router.get("/keeper/topics.xlsx", response_class=Response)
     async def topics_sheet(count: Count = None) -> Response:
         """Gives the sheet of `letdgl faq topics --out`."""
-        return await download(
-            "topics.xlsx", lambda path, index: write_topics(path, workbench.topics(index, count))
-        )
+        return await download("topics", lambda out, index: write_topics(out, workbench.topics(index, count)))
 
     @router.get("/faq/unanswered.xlsx", response_class=Response)
     async def unanswered_sheet() -> Response:
@@ -75,29 +104,31 @@ def add_downloads(router: APIRouter, workbench: Workbench) -> None:
             ]
             write_table(path, ["question", "answer", *UNANSWERED_COLUMNS], rows)
 
-        return await download("unanswered.xlsx", write)
+        return await download("unanswered", write)
 
 
 def add_uploads(router: APIRouter, workbench: Workbench) -> None:
     @router.post("/keeper/faq.{kind}")
     async def take_faq(
-        kind: Kind,
-        request: Request,
+        upload: Uploaded,
         preview: bool = False,
         version: str | None = None,
         prefer_sheet: bool = False,
+        only_add: bool = False,
         replace: bool = False,
     ) -> Report:
         """The body is an FAQ sheet. A `preview` changes nothing, and gives the `version` to send."""
-        content = await request.body()
 
         def take(index: Index) -> Report:
             before = index.saved
             if version not in (None, before.history.versions[-1]):
                 raise Conflict("stale_preview", "The FAQ has changed since the preview. Look at a new one.")
-            rows = _read(index, f"faq.{kind}", content, read_rows)
-            taken = take_sheet(index, rows, prefers_sheet=prefer_sheet, yes=preview or replace)
+            rows = upload.read(index, read_rows)
+            taken = take_sheet(
+                index, rows, prefers_sheet=prefer_sheet, yes=preview or replace, only_adds=only_add
+            )
             changes = described(index.draft, changes_between(before.contents, index.contents))
+            changes.sort(key=lambda each: each["action"])  # added, changed, removed
             return {"version": before.history.versions[-1], "changes": changes, "conflicts": taken.conflicts}
 
         if preview:
@@ -105,53 +136,28 @@ def add_uploads(router: APIRouter, workbench: Workbench) -> None:
         return await workbench.edit(take, "upload")
 
     @router.post("/keeper/review.{kind}")
-    async def take_review(kind: Kind, request: Request, replace: bool = False) -> Report:
+    async def take_review(upload: Uploaded, replace: bool = False) -> Report:
         """The body is a filled review, as `letdgl faq learn` takes it."""
-        content = await request.body()
 
         def learn(index: Index) -> Report:
-            decisions, _ = _read(
-                index, f"review.{kind}", content, lambda path: read_decisions(path, index.draft)
-            )
+            decisions, _ = upload.read(index, lambda path: read_decisions(path, index.draft))
             return decide(index, decisions, yes=replace)
 
         return await workbench.edit(learn, "upload")
 
     @router.post("/keeper/log.{kind}")
-    async def take_messages(kind: Kind, request: Request, column: str = "", staff: str = "") -> Report:
+    async def take_messages(upload: Uploaded, column: str = "", staff: str = "") -> Report:
         """The body is a log of customers' messages, as `letdgl faq build --log` takes it."""
-        content, options = await request.body(), ReadOptions(columns=column or None)
+        read = partial(read_messages, options=ReadOptions(columns=column or None), staff=staff.split())
 
         def take(index: Index) -> Report:
-            messages = _read(
-                index, f"log.{kind}", content, lambda path: read_messages(path, options, staff=staff.split())
-            )
-            return {"messages": int(take_log(index, messages).counts.sum())}
+            return {"messages": int(take_log(index, upload.read(index, read)).counts.sum())}
 
         return await workbench.edit(take, "upload")
 
     @router.post("/keeper/checks.{kind}")
-    async def take_checks(kind: Kind, request: Request) -> Report:
+    async def take_checks(upload: Uploaded) -> Report:
         """The body holds test questions, as `letdgl faq build --check` takes them."""
-        content = await request.body()
-        return await workbench.edit(lambda index: _take_checks(index, f"checks.{kind}", content), "upload")
-
-
-def _take_checks(index: Index, name: str, content: bytes) -> Report:
-    entries = list(index.contents.entries.values())
-    checks = _read(index, name, content, lambda path: checks_of(read_queries(path), entries))
-    index.change(replace(index.contents, checks=checks))
-    return {"questions": len(checks)}
-
-
-def _read(index: Index, name: str, content: bytes, read: Callable[[Path], Result]) -> Result:
-    """The file lies where the next writer clears away what a killed one has left."""
-    with TemporaryDirectory(dir=index.stage) as folder:
-        (path := Path(folder, name)).write_bytes(content)
-        try:
-            return read(path)
-        except LetdglError as error:
-            code, details = (
-                (error.code, error.details) if isinstance(error, Fault) else ("bad_sheet", dict[str, Any]())
-            )
-            raise Fault(code, str(error).replace(str(path), name), **details) from error
+        return await workbench.edit(
+            lambda index: store_checks(index, upload.read(index, read_queries)), "upload"
+        )

@@ -24,17 +24,18 @@ from letdgl_faq.jobs.forgetting import forget_in_index, forget_in_service
 from letdgl_faq.learning.review import review
 from letdgl_faq.learning.topics import topics
 from letdgl_faq.limits import MAX_MESSAGES_READ, MAX_REVIEWED, MAX_UNANSWERED
-from letdgl_faq.results import ReviewItem, Topic
+from letdgl_faq.results import ReviewItem, Topic, outcome
 from letdgl_faq.sheets.logs import is_message
 from letdgl_faq.store.fared import read_fared
 from letdgl_faq.store.log import Log
 from letdgl_faq.store.log_places import used_logs
-from letdgl_faq.store.message_log import DAY, Message
+from letdgl_faq.store.message_log import Message
 from letdgl_faq.web.replies import DEFAULT_REPLIES
 from letdgl_faq.web.service import FaqService
 
 Result = TypeVar("Result")
 Count = Annotated[int | None, Query(ge=1, le=MAX_REVIEWED)]
+NOT_CACHED = {"Cache-Control": "no-store"}
 _ASKED_AGAIN = 200
 _MESSAGES_AT_A_TIME = 50
 _SECONDS_OF_READING = 2.0
@@ -60,7 +61,7 @@ class Workbench:
         """Runs a job that is slow or needs the message log, on a thread of its own."""
         return await self.service.studies.run_job(lambda: job(self._latest()))
 
-    async def edit(self, change: Callable[[Index], dict[str, Any]], source: str = "page") -> dict[str, Any]:
+    async def edit(self, change: Callable[[Index], Any], source: str = "page") -> dict[str, Any]:
         """The change is saved and in use when this returns its `step`. If it raises, nothing has changed."""
 
         def job(index: Index) -> dict[str, Any]:
@@ -68,7 +69,7 @@ class Workbench:
                 raise Refusal(403, "read_only", "The index's folder is read-only here, so it cannot change.")
             try:
                 with self.service.watched.lock, index.editing(source, self._measure_later) as latest:
-                    n_steps, report = len(latest.saved.history), change(latest)
+                    n_steps, report = len(latest.saved.history), change(latest) or {}
                 return report | {"step": n_steps + 1 if len(latest.saved.history) > n_steps else None}
             except (OSError, LetdglError) as error:
                 if not isinstance(error.__cause__ or error, OSError):
@@ -86,10 +87,10 @@ class Workbench:
                 for each in contents.entries.values()
             ],
             "decisions": [
-                {"text": saved.messages[key], "entry": positions.get(entry)}
+                {"id": key, "text": saved.messages.get(key), "entry": positions.get(entry)}
                 for key, entry in saved.decisions.items()
-                if key in saved.messages
             ],
+            "forgotten_at": saved.history.forgotten_at,
             "corrections": [
                 {"word": a, "relation": how, "other": b} for a, how, b, _ in contents.corrections.values()
             ],
@@ -109,7 +110,7 @@ class Workbench:
 
     def log(self, index: Index) -> Log:
         """Gives the index's log with the service's messages, and the encodings that are known."""
-        log = index.log(self._texts())
+        log = index.log(self.messages(MAX_MESSAGES_READ)[::-1])
         return replace(log, encoded={**self._known(index), **log.encoded})
 
     def review(self, index: Index, count: int | None) -> list[ReviewItem]:
@@ -120,7 +121,7 @@ class Workbench:
 
     def encode_messages(self, index: Index) -> int:
         """Encodes the service's new messages for a moment, and gives how many are left."""
-        texts, known = dict.fromkeys(map(str.strip, self._texts())), self._known(index)
+        texts, known = {each.text.strip() for each in self.messages(MAX_MESSAGES_READ)}, self._known(index)
         encoded = {text: known[text] for text in texts if text in known}
         new = sorted((text for text in texts if text not in known and is_message(text)), key=len)
         snapshot, deadline = index.snapshot, time.monotonic() + _SECONDS_OF_READING
@@ -149,47 +150,40 @@ class Workbench:
     async def progress(self, seconds_east: int) -> dict[str, Any]:
         """Gives each day's verdicts, the latest messages' verdicts then and now, and the test questions."""
 
-        def recorded(index: Index) -> tuple[list[Message], list[dict[str, int]], Any]:
+        def recorded(index: Index) -> tuple[list[Message], dict[str, Any]]:
             messages = self.messages(_ASKED_AGAIN)
             days = self._recorder.log.daily_counts(seconds_east) if self._recorder else []
             checks = compared(index.snapshot.outcomes)
-            return messages, days, checks and checks | {"before": _first_fared(index)}
+            return messages, {
+                "days": days,
+                "uploaded": _uploaded(index),
+                "checks": checks and checks | {"before": _first_fared(index)},
+            }
 
-        messages, days, checks = await self.study(recorded)
+        messages, found = await self.study(recorded)
         answers = await self.service.try_questions([each.text for each in messages], 1)
-        return {
-            "days": [each | {"day": f"{datetime.fromtimestamp(each['day'] * DAY, UTC):%F}"} for each in days],
-            "messages": [
-                each._asdict() | {"verdict_now": answer["verdict"]}
-                for each, answer in zip(messages, answers, strict=True)
-            ],
-            "checks": checks,
-        }
+        asked = zip(messages, answers, strict=True)
+        return found | {"messages": [each._asdict() | {"verdict_now": outcome(now)} for each, now in asked]}
 
     async def forget_messages(self) -> dict[str, Any]:
         """Gives each of the service's logs with the number of messages that were deleted from it."""
+        served: set[str] = set()
 
         def clear(index: Index) -> dict[str, int]:
             self._encoded = "", {}
-            own = {self._recorder.log.name: self._recorder.clear()} if self._recorder else {}
+            served.update(texts := self._recorder.clear() if self._recorder else [])
+            own = {self._recorder.log.name: len(texts)} if self._recorder else {}
             others = [each for each in used_logs(index.folder) if each.name not in own]
-            return own | dict(forget_in_service(others))
-
-        def forget(index: Index) -> dict[str, Any]:
-            forget_in_index(index)
-            return {}
+            return own | dict(forget_in_service(others, served))
 
         deleted, saved = await self.study(clear), self.service.index.saved
         if saved.manifest.log or saved.messages or self._is_writable():  # a read-only export holds none
-            await self.edit(forget)
+            await self.edit(lambda index: forget_in_index(index, served))
         return {"deleted": deleted}
 
     def _known(self, index: Index) -> EncodedTexts:
         read_by, encoded = self._encoded
         return encoded if read_by == index.snapshot.read_by else {}
-
-    def _texts(self) -> list[str]:
-        return [each.text for each in reversed(self.messages(MAX_MESSAGES_READ))]
 
     def _measure_later(self, folder: Path, before: Snapshot, after: Snapshot) -> None:
         if after.contents.checks:
@@ -213,16 +207,18 @@ class Workbench:
         return os.access(self.service.folder, os.W_OK)
 
 
+def _uploaded(index: Index) -> list[dict[str, str]]:
+    """Asks the latest of the index's own messages, without the keeper's decisions and with them."""
+    texts, now = index.log(()).texts[-_ASKED_AGAIN:], index.snapshot
+    before = now.changed(contents=replace(now.contents, decisions={}))
+    asked = (each.ask(texts, 1) if texts else [] for each in (before, now))
+    return [{"verdict": outcome(old), "verdict_now": outcome(new)} for old, new in zip(*asked, strict=True)]
+
+
 def _first_fared(index: Index) -> dict[str, int] | None:
     """Gives how the test questions fared when they were stored, or else when they were first asked."""
-    history, fared = index.saved.history, read_fared(index.folder)
-    stored = max(
-        at for at, step in history.steps.items() if any(each.part == "checks" for each in step.changes)
-    )
-    noted = (
-        (at, fared[version])
-        for at, version in enumerate(history.versions)
-        if at >= stored and version in fared
-    )
-    at, first = next(noted, (0, dict[str, Any](before=None)))
+    history = index.saved.history
+    stored = max(at for at, step in history.steps.items() for each in step.changes if each.part == "checks")
+    noted = sorted((at, each) for at, each in read_fared(index.folder, history).items() if at >= stored)
+    at, first = next(iter(noted), (0, dict[str, Any](before=None)))
     return {name: first[name] for name in ("right", "wrong")} if at == stored else first["before"]

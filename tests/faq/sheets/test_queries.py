@@ -21,7 +21,7 @@ def read(text):
     ],
 )
 def test_an_empty_answer_means_that_there_is_none(text):
-    assert read(text) == [("有咖啡吗", None), ("几点开", "八点"), ("能停车吗", None)]
+    assert [each[:2] for each in read(text)] == [("有咖啡吗", None), ("几点开", "八点"), ("能停车吗", None)]
 
 
 def test_pairs_that_do_not_match_are_refused():

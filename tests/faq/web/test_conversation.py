@@ -55,6 +55,47 @@ def test_after_a_menu_a_customer_picks_in_words_or_says_that_none_fits(start):
     assert {said: chat(running, TWO_QUESTIONS, menu, said)[0] for said in picks} == picks
 
 
+def test_a_request_for_a_person_is_counted_and_gets_the_entry_about_one(start):
+    running, question = start(), "怎么联系人工客服投诉"
+    running.post("/keeper/entries", after={"wordings": [question], "answer": "请拨前台。"}).raise_for_status()
+    menu, verdict = chat(running, "转人工")
+    assert verdict == "hand_off" and f"1. {question}\n请" in menu
+    assert chat(running, "转人工", menu, "1") == ("请拨前台。", "answer")
+    (day,) = running.get("/keeper/progress")["days"]
+    assert (day["hand_off"], day["picked"]) == (1, 1)
+
+
+def test_the_latest_outcome_is_logged_on_its_own_message_and_a_rejection_is_reviewed_first(start):
+    running, again = start(), f"{CARD}？还有，{HOURS}呢？"
+    for query in ("有停车场吗", "有停车场吗", "卡找不到了", "周末营业不"):
+        running.ask(query)
+    said = [TWO_QUESTIONS, menu := chat(running, TWO_QUESTIONS)[0], again]
+    assert chat(running, *said)[0] == menu
+    said += [menu, "1", chat(running, *said, menu, "1")[0]]
+    assert chat(running, *said, "2")[0] == SECOND and chat(running, *said, "是的")[1] == "thanks"
+    assert logged(running)[:2] == [(again, HOURS), (TWO_QUESTIONS, None)]
+    chat(running, *said, "都不是")
+    assert logged(running)[:2] == [(again, ""), (TWO_QUESTIONS, None)]
+    first, *others = running.get("/keeper/review")["messages"]
+    assert (first["text"], first["was_rejected"]) == (again, True) and not others[0]["was_rejected"]
+
+
+def test_a_menu_that_is_open_outlasts_a_pick_and_the_renaming_of_its_entry(start, visit):
+    running = start(chat=True)
+    page = visit(running.url, PHONE | {"base_url": running.url})
+    page.goto("/chat")
+    enter(page, "input", TWO_QUESTIONS)
+    button = page.get_by_role("button", name=CARD)
+    button.wait_for()
+    entry = next(each for each in running.get("/keeper/faq")["entries"] if each["wordings"][0] == CARD)
+    running.post("/keeper/entries", before=entry, after=entry | {"wordings": ["补办证件"]}).raise_for_status()
+    button.click()
+    expect(page.locator(".turn").last).to_have_text(FIRST)
+    enter(page, "input", "2")
+    expect(page.locator(".turn").last).to_have_text(SECOND)
+    assert logged(running) == [(TWO_QUESTIONS, HOURS)]
+
+
 def test_what_astrbot_and_open_webui_add_is_no_message(start):
     running = start()
     assert chat(running, [{"type": "text", "text": CARD}, {"type": "text", "text": REMINDER}]) == (

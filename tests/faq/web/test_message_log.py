@@ -33,6 +33,10 @@ def log(request):
     log.close()
 
 
+def texts(*place):
+    return [each.text for each in logged_messages(*place) or ()]
+
+
 def test_it_keeps_messages_and_picks_until_they_expire(log):
     assert log.latest() == [] and not Path("log.sqlite").exists()
     with ThreadPoolExecutor(4) as pool:  # as processes that start together
@@ -46,9 +50,10 @@ def test_it_keeps_messages_and_picks_until_they_expire(log):
         ("'; --\ufffd🦩'", None),
         ("old", None),
     ]
+    first, last = (time.strftime("%F", time.gmtime(each.time)) for each in (old, odd))
     assert log.daily_counts(0) == [
-        {"day": old.time // DAY, "answer": 1, "suggest": 0, "none": 0, "picked": 0},
-        {"day": odd.time // DAY, "answer": 0, "suggest": 2, "none": 1, "picked": 1},
+        {"day": first, "answer": 1, "suggest": 0, "none": 0, "hand_off": 0, "picked": 0},
+        {"day": last, "answer": 0, "suggest": 2, "none": 1, "hand_off": 0, "picked": 1},
     ]
     log.expire(before=odd.time - DAY)
     assert len(log.latest()) == 3
@@ -81,7 +86,7 @@ def test_the_log_outlasts_a_restart_and_a_rebuild_and_is_private(index, cli):
     assert folder_content(index) == before
     cli("faq", "build", LIBRARY_FAQ, "--out", "index").ok()
     file = default_file(index)
-    assert logged_messages(index) == [PRIVATE, TWO_QUESTIONS] and open_log(index).latest()[0].picked == HOURS
+    assert texts(index) == [PRIVATE, TWO_QUESTIONS] and open_log(index).latest()[0].picked == HOURS
     assert (file.stat().st_mode & 0o777, file.parent.stat().st_mode & 0o777) == (0o600, 0o700)
     with in_a_thread() as running:
         assert PRIVATE in [each["text"] for each in running.get("/keeper/review")["messages"]]
@@ -93,7 +98,7 @@ def test_expired_messages_leave_the_file(start, index):
     open_log(index).write([message(PRIVATE, age=8 * DAY), message(CARD, age=6 * DAY)])
     start(keep_days=7)
     wait_for(lambda: PRIVATE.encode() not in default_file(index).read_bytes())
-    assert logged_messages(index) == [CARD]
+    assert texts(index) == [CARD]
 
 
 def test_it_can_be_turned_off(start, index):
@@ -114,7 +119,7 @@ def test_a_log_that_cannot_be_written_stops_no_answer_and_catches_up(start, inde
     assert "letdgl_log_lost 1.0" in running.client.get("/metrics").text
     assert "cannot be used" in caplog.text and PRIVATE not in caplog.text
     Path("disk").unlink()
-    wait_for(lambda: logged_messages(index, "disk/log.sqlite") == [PRIVATE, CARD])
+    wait_for(lambda: texts(index, "disk/log.sqlite") == [PRIVATE, CARD])
 
 
 def test_a_password_is_never_shown(index):

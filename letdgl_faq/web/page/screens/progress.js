@@ -7,13 +7,13 @@ import { confirmed, searchable } from "../widgets.js";
 import { uploadButton } from "../uploads.js";
 import { locale, t } from "../language.js";
 
-const VERDICTS = ["answer", "suggest", "none"];
+const VERDICTS = ["answer", "suggest", "none", "hand_off"];
 const DAYS_SHOWN = 31;
 const percent = (part, whole) => Math.round((100 * part) / whole);
 const tag = (verdict) => el(`span.tag.${verdict}`, t(`verdict_${verdict}`));
 
 export async function progressScreen(root) {
-  const { days, messages, checks } = await get(`keeper/progress?minutes_east=${-new Date().getTimezoneOffset()}`);
+  const { days, messages, uploaded, checks } = await get(`keeper/progress?minutes_east=${-new Date().getTimezoneOffset()}`);
 
   async function forget() {
     notify(t("countingCost"));
@@ -23,6 +23,8 @@ export async function progressScreen(root) {
     if (!await confirmed(t("forget"), said, t("forget"))) return;
     await change("keeper/messages", undefined, "DELETE");
     notify(t("forgotten"));
+    await loadFaq();
+    state.readAt = state.faq.forgotten_at;
     await progressScreen(root);
   }
 
@@ -30,18 +32,19 @@ export async function progressScreen(root) {
   const upload = uploadButton(t("uploadChecks"), "checks", status, (route, file) => change(route, file).then(loadFaq).then(() => progressScreen(root)));
 
   fill(root,
-    messages.length > 0 ? thenAndNow(messages) : card(el("h2", t("noMessages")), note(t(state.faq.keep_days ? "nothingToReviewText" : "logOff"))),
+    messages.length > 0 && thenAndNow(messages, "thenAndNow"), uploaded.length > 0 && thenAndNow(uploaded, "uploaded"),
+    messages.length + uploaded.length === 0 && card(el("h2", t("noMessages")), note(t(state.faq.keep_days ? "nothingToReviewText" : "logOff"))),
     card(el("h2", t("checks")), checks ? el("p", t("checksResult", checks)) : note(t("noChecks")), actions(upload), status),
     days.length > 0 && card(el("h2", t("byDay")), el("div.bars", days.slice(-DAYS_SHOWN).reverse().map((day) => bar(day.day, day)))),
     card(el("div.split", el("h2", t("latestMessages")), button(t("forget"), () => forget().catch(notifyError), { kind: "danger" })),
       state.faq.keep_days && note(t("keptFor", state.faq.keep_days)), messages.length > 0 && messageList(messages)));
 }
 
-function thenAndNow(messages) {
+function thenAndNow(messages, name) {
   const counted = (key) => Object.fromEntries(VERDICTS.map((verdict) => [verdict, messages.filter((each) => each[key] === verdict).length]));
   const [then, now] = [counted("verdict"), counted("verdict_now")];
-  return card(el("p.reply", t("thenAndNow", percent(then.answer, messages.length), percent(now.answer, messages.length))),
-    note(t("thenAndNowText", messages.length)), el("div.bars", bar(t("then"), then), bar(t("now"), now)), el("p.legend", VERDICTS.map(tag)));
+  return card(el("p.reply", t(name, percent(then.answer, messages.length), percent(now.answer, messages.length))),
+    note(t(`${name}Text`, messages.length)), el("div.bars", bar(t("then"), then), bar(t("now"), now)), el("p.legend", VERDICTS.map(tag)));
 }
 
 function bar(label, counts) {

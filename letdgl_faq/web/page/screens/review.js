@@ -77,7 +77,8 @@ export async function reviewScreen(root) {
     const texts = [message.text];
     const choose = (entry) => entry !== undefined && settle(message, decide(texts, entry));
     fill(desk, el("section.card.desk",
-      note(t("reviewPlace", done.length + 1, total, message.stands_for)), el("p.message.typed", message.text), el("h3", t("whichEntry")),
+      note(t("reviewPlace", done.length + 1, total, message.stands_for)), el("p.message.typed", message.text),
+      message.was_rejected && el("p", el("span.tag.none", t("wasRejected"))), el("h3", t("whichEntry")),
       el("ul.rows", message.suggestions.map((entry, index) => (
         el("li", button(el("span", entryLabel(entry)), () => choose(entry), { kind: "choice.keyed", key: String(index + 1) }))
       ))),
@@ -97,11 +98,11 @@ function decisionList() {
   const questionOf = (decision) => (decision.entry === null ? t("notCovered") : state.faq.entries[decision.entry].wordings[0]);
   const seen = (decision) => state.faq.entries[decision.entry]?.id ?? "";
   const takeBack = (decision, id) => (event) => (
-    event.detail < 2 && change("keeper/undo", { messages: [decision.text], seen: id }).then(loadFaq).then(draw, notifyError)
+    event.detail < 2 && change("keeper/undo", { messages: [decision.id], seen: id }).then(loadFaq).then(draw, notifyError)
   );
-  const row = (decision) => el("li.split", el("div", el("p.typed", decision.text), note(`→ ${questionOf(decision)}`)),
+  const row = (decision) => el("li.split", el("div", el("p.typed", decision.text ?? t("deletedMessage")), note(`→ ${questionOf(decision)}`)),
     button(t("undo"), takeBack(decision, seen(decision)), { kind: "quiet" }));
-  const texts = (decision) => [decision.text, questionOf(decision)];
+  const texts = (decision) => [decision.text ?? "", questionOf(decision)];
   const search = searchable({ label: t("searchDecisions"), items: () => state.faq.decisions, texts, row, empty: t("noneYet") });
 
   function draw() {
