@@ -13,7 +13,7 @@ DEFAULT_REPLIES = {
     "none": "抱歉，这个问题我还不会回答。请换个说法，或联系人工客服。",
     "greeting": "您好，请问有什么可以帮您？",
     "thanks": "不客气。还有问题的话，请继续问我。",
-    "hand_off": "我是自动回复的机器人。无法为您转接人工。",
+    "hand_off": "我是自动回复的机器人，无法为您转接人工。",
 }
 _SLOTS = {"answer": ("{answer}", "{question}"), "suggest": ("{suggestions}",)}  # the first is required
 _ANY_SLOT = re.compile(r"[{｛]\s*\w+\s*[}｝]")

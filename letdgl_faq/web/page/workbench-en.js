@@ -146,7 +146,7 @@ export default {
   error_decided_otherwise: "That would replace these decisions", error_later_work: "That would also undo this later work",
   error_removes_most: (error) => `That would remove ${error.removed} of the ${error.entries} entries`,
   error_removes_entry: "That would also remove the entry that was written for it",
-  error_silences: (error) => `The bot would stop answering ${error.questions}`,
+  error_silences: (error) => `The bot would stop answering “${error.questions}”`,
   error_messages_deleted: "The log has been deleted, so this message is not stored again.",
   error_wrong_key: () => (state.faq ? "The service has restarted with a new key. Open the link that it printed, and try again here. What you typed is kept." : "That key is not right."),
   error_no_step: "That step is undone already.", error_ambiguous: "Several entries have that text. Choose one by its number.",

@@ -144,7 +144,7 @@ export default {
   error_decided_otherwise: "这会替换以下已有的决定", error_later_work: "这会同时撤销之后的以下修改",
   error_removes_most: (error) => `这会删除 ${error.entries} 个条目中的 ${error.removed} 个`,
   error_removes_entry: "这会同时删除为它新建的条目",
-  error_silences: (error) => `机器人将不再直接回答 ${error.questions}`,
+  error_silences: (error) => `机器人将不再直接回答“${error.questions}”`,
   error_messages_deleted: "日志已被删除，这条消息不会再被保存。",
   error_wrong_key: () => (state.faq ? "服务已重启，密钥已更换。请打开它新显示的链接，再回到这里重试。已输入的内容不会丢失。" : "密钥不正确。"),
   error_no_step: "这一步已经撤销过了。", error_ambiguous: "多个条目都有这段文字，请用序号选择。",

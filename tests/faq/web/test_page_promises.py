@@ -76,7 +76,7 @@ def test_an_upload_shows_additions_first_can_only_add_and_names_a_repeated_quest
     page.get_by_text("Remove nothing").click()
     expect(page.locator("dialog .tag")).to_have_text(["Added"])
     page.get_by_text("Apply").click()
-    expect(page.locator("dialog")).to_contain_text("would stop answering 能带狗吗")
+    expect(page.locator("dialog")).to_contain_text("would stop answering “能带狗吗”")
 
 
 def test_progress_has_an_uploaded_log_review_a_rejection_and_an_upload_its_bad_row(start, visit):
