@@ -45,6 +45,7 @@ def our_side(
 ) -> Callable[[int], float]:
     model = runtime.place(fresh_model(config, cache.recipe))
     model.start_training(config.training)
+    runtime.quicken_frozen_layers(model)
     stepper = Stepper(model, config.training, World(runtime.device), total_steps=1000)
 
     def steps(tables: list[PairTable]) -> None:

@@ -4,9 +4,17 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, SerializeAsAny, ValidationError, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    SerializeAsAny,
+    ValidationError,
+    field_validator,
+)
 
 from letdgl.errors import LetdglError
 from letdgl.tasks.kinds import StoredTask
@@ -23,6 +31,20 @@ _ROBUST_NON_MATCHES, _ROBUST_MATCHES = 7 / 30, 1 / 10  # together, a quarter of 
 Metric = Literal["accuracy", "f1", "auc", "average_precision", "macro_f1", "spearman", "pearson"]
 Settings = Mapping[str, Mapping[str, Any]]
 """Values by section and key, as in a config file."""
+
+
+def _whole_or_share(amount: float) -> float:
+    if amount >= 1 and amount % 1:
+        raise ValueError("it takes a whole number, or a share below 1")
+    return int(amount) if amount >= 1 else amount
+
+
+CountOrShare = Annotated[int | float, Field(ge=0), AfterValidator(_whole_or_share)]
+
+
+def count_of(amount: float, total: int) -> int:
+    """Reads a `CountOrShare`. A share is rounded down."""
+    return int(amount if amount >= 1 else round(amount * total, 6))
 
 
 class Section(BaseModel):
@@ -72,6 +94,10 @@ class TrainingConfig(Section):
     dev_fraction: float = Field(default=0.1, gt=0, lt=1)
     robust: bool = False
     """Mixes in counterfactual pairs, which are made from the training texts."""
+    sample: CountOrShare | None = Field(default=None, gt=0)
+    """Trains on only so many of the pairs, those that teach most."""
+    near_pairs: CountOrShare = 0
+    """Adds so many unlabelled pairs of training texts that are alike, for a teacher to score."""
 
     def counterfactual_shares(self) -> tuple[float, float]:
         """Gives how many non-matches and matches are made, each as a share of the training pairs."""
@@ -108,6 +134,10 @@ class ModelConfig(Section):
     @classmethod
     def robust_defaults(cls, encoder: object) -> Settings:
         """Gives the settings that `--robust` brings."""
+        return {}
+
+    def training_defaults(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Gives the training settings that follow from this model and from those that are `given`."""
         return {}
 
     def check_corrections(self) -> None:

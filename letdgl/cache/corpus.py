@@ -83,6 +83,16 @@ class Corpus:
         shards = ((part.cache.shard_pairs(part.shard), part.rows.tolist()) for part in self._parts)
         return [pairs[row] for pairs, rows in shards for row in rows]
 
+    def places(self) -> tuple[list[Cache], np.ndarray]:
+        """Gives the caches, and each pair's row when they are laid end to end."""
+        caches = list({id(part.cache): part.cache for part in self._parts}.values())
+        shards = [(id(cache), shard) for cache in caches for shard in range(cache.n_shards)]
+        sizes = np.array([record.pairs for cache in caches for record in cache.manifest.shards])
+        starts = dict(zip(shards, starts_of(sizes), strict=True))
+        return caches, np.concatenate(
+            [starts[id(part.cache), part.shard] + part.rows for part in self._parts]
+        )
+
     def distinct_labels(self) -> set[float]:
         return {target for table in self.tables() for target in np.unique(table.targets).tolist()}
 

@@ -32,6 +32,15 @@ class TrainingFlags:
     batch_size: Annotated[int | None, Option(help="Pairs a step, over all processes.")] = None
     learning_rate: float | None = None
     encoder_learning_rate: Annotated[float | None, Option(help="For a pretrained encoder.")] = None
+    frozen_layers: Annotated[
+        float | None, Option(metavar="N", help="The encoder's lowest layers to leave: a count or a share.")
+    ] = None
+    sample: Annotated[
+        float | None, Option(metavar="N", help="Train on the pairs that teach most: a count or a share.")
+    ] = None
+    near_pairs: Annotated[
+        float | None, Option(metavar="N", help="Add pairs of near texts, for --teacher: a count or a share.")
+    ] = None
     positive_weight: Annotated[float | None, Option(help="Of positive pairs in the loss.")] = None
     metric: Annotated[
         str | None, Option(help="On dev: accuracy, f1, auc, average_precision; macro_f1; spearman, pearson.")
@@ -65,7 +74,7 @@ def train(
         Path | None, Option(metavar="RUN", callback=found_run, help="Fine-tune this run's weights.")
     ] = None,
     teacher: Annotated[
-        Path | None, Option(metavar="RUN", callback=found_run, help="Distil this run into an aligned model.")
+        Path | None, Option(metavar="RUN", callback=found_run, help="Distil this run into a new model.")
     ] = None,
     encoder_layers: Annotated[int | None, Option(help="Keep only so many of the encoder's layers.")] = None,
     resume: Annotated[bool, Option("--resume", help="Continue from the checkpoint in --out.")] = False,

@@ -79,7 +79,7 @@ class Experiment:
             train=[caches[0].folder],
             dev=caches[1].folder if self.dev else None,
             out=folder,
-            counterfactuals_parent=self.caches.folder,
+            made_parent=self.caches.folder,
             settings=[config.model_dump(include={"model", "training"})],
             resume=True,
             device=str(self.runtime.device),

@@ -14,11 +14,23 @@ Array: TypeAlias = Any
 """NumPy's as it is made here, and a tensor once a torch model has moved it to its device."""
 
 
+class Blocks(NamedTuple):
+    """Edges as blocks of `n_rows` receivers by `n_columns` senders. Each array lies block after block."""
+
+    senders: Array  # each column's node. Padding may name the one past the last.
+    receivers: Array  # each row's node
+    bias: Array  # 0 at an edge, and far below it elsewhere
+    rows: Array  # each receiver's row, or the one past the last if it has no edge
+    n_rows: int
+    n_columns: int
+
+
 class EdgeList(NamedTuple):
     senders: Array
     receivers: Array
     n_senders: int
     n_receivers: int
+    blocks: Blocks | None = None
 
 
 EdgeLists = dict[schema.EdgeType, EdgeList]

@@ -1,20 +1,24 @@
 """Stage 1: a vector for each token, and one for the pair."""
 
 import inspect
+import logging
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from contextlib import nullcontext
+from typing import Any, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
 
-from letdgl.config import ModelConfig
+from letdgl.config import ModelConfig, count_of
 from letdgl.errors import LetdglError
 from letdgl.graph.batching import EncoderInput
 from letdgl.graph.recipe import Recipe
+from letdgl.models.frozen_layers import FrozenLayers, layer_stack
 from letdgl.models.pooling import LOADING, Pooling, PoolingConfig, load_pooling
 from letdgl.storage.encoders import encoder_folder
 from letdgl.storage.hub import Need
 
+log = logging.getLogger(__name__)
 EncoderConfig = dict[str, Any]
 _POOLING_KEY = "letdgl_pooling"
 # A config can name code to fetch and run under these keys, and a run folder may be a stranger's.
@@ -31,6 +35,7 @@ class Encoder(nn.Module, ABC):
     width: int
     is_pretrained: bool
     in_bf16 = False
+    frozen: FrozenLayers | None = None
 
     @abstractmethod
     def forward(self, batch: EncoderInput, embedded: Tensor | None = None) -> Encoded:
@@ -51,6 +56,9 @@ class Encoder(nn.Module, ABC):
 
     def keep_layers(self, count: int | None) -> None:
         """Keep so many layers, evenly spaced, the last among them. None keeps them all."""
+
+    def freeze_layers(self, amount: float) -> None:
+        """Leaves the embeddings and the lowest layers out of training. `amount` is a count or a share."""
 
 
 class PretrainedEncoder(Encoder):
@@ -77,14 +85,10 @@ class PretrainedEncoder(Encoder):
             embedded = self._prompted(embedded, prompt)
             mask = self._prompted(mask, mask.new_ones(prompt.shape[:2]))
             types = self._prompted(types, types.new_zeros(prompt.shape[:2]))
-        with torch.autocast(batch.ids.device.type, torch.bfloat16, enabled=self.in_bf16):
-            output = self.transformer(
-                input_ids=batch.ids if embedded is None else None,
-                inputs_embeds=embedded,
-                attention_mask=mask.long(),
-                output_hidden_states=self.pooling is not None,
-                **({"token_type_ids": types} if self._uses_types else {}),
-            )
+        skipping = self.frozen.skipped(batch) if self.frozen and self.frozen.stand_in else nullcontext()
+        with skipping, torch.autocast(batch.ids.device.type, torch.bfloat16, enabled=self.in_bf16):
+            inputs = self.inputs(batch.ids, embedded, mask, types)
+            output = self.transformer(**inputs, output_hidden_states=self.pooling is not None)
         states, pooled = output.last_hidden_state, getattr(output, "pooler_output", None)
         if self.pooling is not None:
             layers = [each for each in output.hidden_states if each.shape == states.shape]
@@ -94,6 +98,12 @@ class PretrainedEncoder(Encoder):
                 tokens = tokens[:, len(self.prompt) :]
             return Encoded(batch.at_tokens(tokens), self.pooling(states.float(), mask))
         return Encoded(batch.at_tokens(states).float(), (states[:, 0] if pooled is None else pooled).float())
+
+    def inputs(self, ids: Tensor, embedded: Tensor | None, mask: Tensor, types: Tensor) -> dict[str, Tensor]:
+        tokens = {"input_ids": ids} if embedded is None else {"inputs_embeds": embedded}
+        return (
+            tokens | {"attention_mask": mask.long()} | ({"token_type_ids": types} if self._uses_types else {})
+        )
 
     def _prompted(self, rows: Tensor, prompt: Tensor) -> Tensor:
         assert self.pooling is not None
@@ -113,6 +123,23 @@ class PretrainedEncoder(Encoder):
         kept = [config.num_hidden_layers * number // count - 1 for number in range(1, count + 1)]
         stack.layer = nn.ModuleList(stack.layer[index] for index in kept)  # type: ignore[union-attr]
         config.num_hidden_layers = count
+
+    def freeze_layers(self, amount: float) -> None:
+        stack = layer_stack(self.transformer)
+        n_layers = self.transformer.config.num_hidden_layers if stack else 1
+        if (count := count_of(amount, n_layers)) >= n_layers:
+            raise LetdglError(
+                f"This encoder can freeze at most {n_layers - 1} layers. Lower --frozen-layers."
+            )
+        if stack and count:
+            self.frozen = FrozenLayers(self.transformer, stack, count)
+            log.info("The lowest %d of the encoder's %d layers are frozen.", count, n_layers)
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        if self.frozen:
+            self.frozen.stop_dropout()
+        return self
 
     def token_embeddings(self) -> Tensor:
         return self.transformer.get_input_embeddings().weight

@@ -51,7 +51,8 @@ def make_config(*layers: Settings, inherited: Settings | None = None) -> Config:
     robust = schema.robust_defaults(encoder) if given["training"].get("robust") else {}
     merged = _merged(brought, merged, robust, given)
     model = validated(schema, "model", _own_settings("model", merged["model"], kind))
-    training = {"metric": model.task.metrics[0]} | _own_settings("training", merged["training"], kind)
+    training = _own_settings("training", merged["training"], kind)
+    training = {"metric": model.task.metrics[0]} | model.training_defaults(training) | training
     config = Config(
         recipe=validated(RecipeConfig, "recipe", merged["recipe"]),
         model=model,
@@ -59,9 +60,10 @@ def make_config(*layers: Settings, inherited: Settings | None = None) -> Config:
     )
     _check_task(config)
     for key, reason in config.model.ignored(config.recipe).items():
-        default = schema.model_fields[key].default
-        if given["model"].get(key, default) not in (default, brought["model"].get(key, default)):
-            raise _ignored("model", key, reason)
+        section = "model" if key in schema.model_fields else "training"
+        default = type(getattr(config, section)).model_fields[key].default
+        if given[section].get(key) not in (None, default, brought[section].get(key)):
+            raise _ignored(section, key, reason)
     return config
 
 

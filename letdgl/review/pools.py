@@ -56,7 +56,7 @@ def open_pool(source: Path, like: Cache, options: ReadOptions) -> Cache:
     elif holds_two_texts(source, options):
         pairs = read_pairs(source, options, has_token=has_token, labels=False).pairs
     else:
-        pairs = _near_pairs(read_texts(source, options, has_token=has_token).texts, like)
+        pairs = near_pairs(read_texts(source, options, has_token=has_token).texts, like)
         log.info("Formed %s pairs of texts that are alike.", f"{len(pairs):,}")
     return build_cache(pairs, like.recipe, name=source.stem, encoder=like.manifest.encoder, source=source)
 
@@ -82,7 +82,7 @@ def choose(
     return Chosen(survey, rows, uncertainty[rows], suggested, quality)
 
 
-def _near_pairs(texts: list[str], like: Cache) -> list[Pair]:
+def near_pairs(texts: list[str], like: Cache) -> list[Pair]:
     """Two texts taken at random hardly ever match, so each is paired with those nearest in characters."""
     distinct = {like.recipe.normalise(text): text for text in texts}
     vectors, typed = CharNgrams(list(distinct)).folded(_VECTOR_WIDTH), list(distinct.values())

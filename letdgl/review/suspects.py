@@ -16,7 +16,7 @@ from letdgl.review.features import Features, features_of
 from letdgl.review.judges import Judge, Quality, judge_for
 from letdgl.review.reasons import Reasons
 
-_FEWEST_PAIRS = 20
+FEWEST_PAIRS = 20
 _FOLDS, _FOLDS_OF_MANY_PAIRS, _MANY_PAIRS = 10, 5, 100_000
 _DOUBTED = 0.5
 
@@ -88,16 +88,21 @@ def find_suspects(survey: Survey, ask_run: AskRun | None = None, measure: Measur
 
 def out_of_fold(judge: Judge, features: Features, survey: Survey) -> np.ndarray:
     """Judges the survey's pairs, which are the first of `features`."""
-    labels, parts = survey.labels, []
-    folds = GroupKFold(
-        _FOLDS if len(labels) < _MANY_PAIRS else _FOLDS_OF_MANY_PAIRS, shuffle=True, random_state=0
-    )
+    rows = np.arange(len(survey.labels))
+    return judged_in_folds(judge, features, rows, survey.labels, survey.first_occurrence)
+
+
+def judged_in_folds(
+    judge: Judge, features: Features, rows: np.ndarray, labels: np.ndarray, repeats: np.ndarray
+) -> np.ndarray:
+    """Judges these rows of `features`. Those with one number in `repeats` lie in one fold."""
+    n_folds, parts = _FOLDS if len(labels) < _MANY_PAIRS else _FOLDS_OF_MANY_PAIRS, []
     with progress("Judging", len(labels)) as advance:
-        for known, asked in folds.split(labels, groups=survey.first_occurrence):
-            parts.append((asked, judge.opinion(features, known, labels[known], asked)))
+        for known, asked in GroupKFold(n_folds, shuffle=True, random_state=0).split(labels, groups=repeats):
+            parts.append((asked, judge.opinion(features, rows[known], labels[known], rows[asked])))
             advance(len(asked))
-    rows, opinions = map(np.concatenate, zip(*parts, strict=True))
-    return opinions[np.argsort(rows)]
+    places, opinions = map(np.concatenate, zip(*parts, strict=True))
+    return opinions[np.argsort(places)]
 
 
 def require_labels(survey: Survey) -> None:
@@ -107,7 +112,7 @@ def require_labels(survey: Survey) -> None:
             f"The pairs in {folder} have no labels to learn from. To choose which of them to label, build a "
             f"cache of some labelled ones, and review that with --unlabelled {folder}."
         )
-    if (n_distinct := int((~survey.duplicate).sum())) < _FEWEST_PAIRS:
-        raise LetdglError(f"{folder} has {n_distinct} distinct pairs, and a judge needs {_FEWEST_PAIRS}.")
+    if (n_distinct := int((~survey.duplicate).sum())) < FEWEST_PAIRS:
+        raise LetdglError(f"{folder} has {n_distinct} distinct pairs, and a judge needs {FEWEST_PAIRS}.")
     if not np.ptp(survey.labels):
         raise LetdglError(f"All pairs in {folder} have one label, so a judge has nothing to tell apart.")

@@ -17,6 +17,7 @@ from letdgl.models.layers.kernels import Kernel
 from letdgl.resources import n_cores
 from letdgl.runtime.nvidia import why_unused
 from letdgl.runtime.onnx.encoder import OnnxEncoder
+from letdgl.runtime.onnx.frozen_layers import run_in_int8
 from letdgl.runtime.onnx.sessions import has_quick_int8
 
 log = logging.getLogger(__name__)
@@ -67,6 +68,14 @@ class Runtime:
                 if isinstance(layer, torch.nn.Linear):
                     layer.bfloat16()
         return model
+
+    def quicken_frozen_layers(self, model: PairModel) -> None:
+        """Runs them in int8 where scoring would. The model must hold its weights by now."""
+        if model.encoder.frozen and self._onnx_precision(model) == "int8":
+            try:
+                run_in_int8(model, model.encoder.frozen)
+            except ConversionError as error:
+                log.warning("%s The frozen layers run in %s.", error, self.precision)
 
     def _onnx_precision(self, model: PairModel) -> str | None:
         """None for an encoder that stays in torch."""

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,16 +13,17 @@ from letdgl.cache.building import DEFAULT_PARENT, build_cache
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
 from letdgl.cache.inputs import PairReader, open_data
-from letdgl.config import Config
+from letdgl.config import Config, count_of
 from letdgl.errors import LetdglError
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.recipe import Recipe
 from letdgl.lexicon.corrections import Corrections
-from letdgl.runtime.saved import load_scorer, open_saved
+from letdgl.runtime.saved import load_scorer, open_saved, saved_digest
 from letdgl.storage.files import digest
 from letdgl.tasks.base import Task
 from letdgl.training.counterfactuals.mixing import counterfactual_corpus
-from letdgl.training.teacher import taught
+from letdgl.training.sample import sampled
+from letdgl.training.teacher import near_corpus, taught
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +45,7 @@ class Sources:
     reader: PairReader = field(default_factory=PairReader)
     init_from: Path | None = None
     teacher: Path | None = None
-    counterfactuals_parent: Path = DEFAULT_PARENT
+    made_parent: Path = DEFAULT_PARENT  # holds the pairs and the scores that a training makes
     device: str = "auto"
     precision: str = "auto"
 
@@ -53,6 +55,8 @@ def open_pairs(job: Sources, config: Config, recipe: Recipe, *, is_resumed: bool
     train, dev, reader = job.train, job.dev, job.reader.for_task(config.model.task, "This training's")
     teacher = open_saved(job.teacher) if job.teacher else None
     training, encoder = config.training, config.model.encoder
+    if training.near_pairs and not teacher:
+        raise LetdglError("--near-pairs have no labels, so they need a --teacher.")
 
     def opened(data: Path, needs_labels: bool = True) -> Cache:
         return open_data(
@@ -112,23 +116,30 @@ def as_trained_on(
     encoder: str,
     device: torch.device,
 ) -> tuple[Corpus, Corpus]:
-    """Gives train and dev with the teacher's targets, the counterfactuals and the corrections.
+    """Gives train and dev with the sample, the teacher's targets, the counterfactuals and the corrections.
 
     `encoder` identifies the encoder, which judges the counterfactuals.
     """
-    train, dev = data.train, data.dev
+    training, parent, dev = config.training, job.made_parent, data.dev
+    identity = repr((data.digests, None if job.dev else training.seed))
+    train = sampled(data.train, data.task, training, parent=parent, identity=identity)
+    if train is not data.train:
+        identity += repr((training.sample, training.seed))
+    labelled = train
+    if count := count_of(training.near_pairs, len(train)):
+        train += near_corpus(train, count, parent=parent, identity=identity)
     if job.teacher:
-        teacher = load_scorer(open_saved(job.teacher), device=job.device, precision=job.precision)
-        train = taught(train, recipe, teacher)
+        load = partial(load_scorer, open_saved(job.teacher), device=job.device, precision=job.precision)
+        train = taught(train, recipe, lru_cache(load), parent / f"teacher-{saved_digest(job.teacher)[:10]}")
     # One edit can turn a wording of an FAQ into one that is held out.
     held = (text for table in dev.tables() for text in table.graphs.texts) if data.has_sheet else ()
     train += counterfactual_corpus(
-        train,
+        labelled,
         config,
         recipe,
         device,
-        parent=job.counterfactuals_parent,
-        identity=repr((data.digests, None if job.dev else config.training.seed)),
+        parent=parent,
+        identity=identity,
         judge=encoder,
         avoided=set(map(recipe.normalise, held)),
     )

@@ -115,6 +115,7 @@ def train(job: Job) -> RunIndex:
         )
         if resumed:
             loop.resume()
+        runtime.quicken_frozen_layers(model)
         world.wait_for_all()  # every rank has read the folder before it changes
         if world.is_writer and resumed:
             remove_partial_files(job.out)

@@ -26,6 +26,7 @@ from letdgl.training.step import Stepper
 from letdgl.training.world import World
 
 log = logging.getLogger(__name__)
+_SECONDS_TO_SHOW_THE_RATE = 30
 
 
 class Loop:
@@ -55,7 +56,7 @@ class Loop:
         )
         self._position = Position()
         self._last_checkpoint = time.monotonic()
-        self._must_stop = False
+        self._must_stop = self._has_told_the_time = False
         self._curves: Record | None = None
 
     def start(self, threshold: float) -> None:
@@ -139,6 +140,18 @@ class Loop:
                 position.seconds += time.monotonic() - started
                 started = time.monotonic()
                 advance(len(table))
+                self._tell_the_time()
+
+    def _tell_the_time(self) -> None:
+        """Says once how long a long training will take, when the first steps have shown the rate."""
+        position, config = self._position, self._config
+        if self._has_told_the_time or position.seconds < _SECONDS_TO_SHOW_THE_RATE:
+            return
+        self._has_told_the_time = True
+        left = (config.epochs - len(position.history)) * len(self._train) - position.pairs
+        if (hours := left * position.seconds / position.pairs / 3600) >= 1:
+            advice = "" if config.sample else " --sample trains on only the pairs that teach most."
+            log.info("At this rate the training takes up to %.1f more hours.%s", hours, advice)
 
     def _close_epoch(self) -> None:
         position, metric = self._position, self._config.metric

@@ -120,7 +120,7 @@ def topics(
 
 
 def forget(
-    index: Annotated[Path, Argument(metavar="INDEX", help="If it is gone, its logs are still deleted.")],
+    folder: Annotated[Path, Argument(metavar="INDEX", help="If it is gone, its logs are still deleted.")],
     *,
     message_log: MessageLogPlace = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what it would cost.")] = False,
@@ -136,8 +136,8 @@ def forget(
     from letdgl_faq.report.learning import print_cost
     from letdgl_faq.store.log_places import logs_to_clear
 
-    logs = logs_to_clear(index, message_log)
-    faq = None if logs and not index.exists() else Index.load(index)
+    logs = logs_to_clear(folder, message_log)
+    faq = None if logs and not folder.exists() else Index.load(folder)
     print_cost(cost_of_forgetting(faq) if faq else None, [each.name for each in logs])
     if dry_run:
         return
@@ -151,4 +151,4 @@ def forget(
         if faq:
             with faq.editing() as latest:
                 forget_in_index(latest, served)
-            log.info("%s holds no message's text now.", index)
+            log.info("%s holds no message's text now.", folder)

@@ -69,7 +69,7 @@ def test_a_killed_run_resumes_to_the_same_weights(cli, command):
 
 def test_a_teachers_scores_become_the_targets(tiny_run, tiny_cache, tiny_recipe):
     teacher, table = Run(tiny_run).load_model(), Cache(tiny_cache).table(0)
-    (found,) = taught(Corpus.of([Cache(tiny_cache)]), tiny_recipe, teacher).tables()
+    (found,) = taught(Corpus.of([Cache(tiny_cache)]), tiny_recipe, lambda: teacher, Path("kept")).tables()
     assert found.targets == pytest.approx((table.targets + teacher.probabilities(table)) / 2, abs=1e-6)
 
 

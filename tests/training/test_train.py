@@ -12,7 +12,8 @@ from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from letdgl.cache.folder import Cache
-from letdgl.config import TrainingConfig, read_settings
+from letdgl.config import read_settings
+from letdgl.models.let.config import LetTrainingConfig
 from letdgl.models.let.model import Let
 from letdgl.models.registry import make_config
 from letdgl.runtime.run import Run, save_weights
@@ -37,7 +38,9 @@ def index_of(run):
 def test_the_default_config_spells_out_the_defaults():
     settings = read_settings(ROOT / "configs" / "default.toml")
     assert make_config(settings).model_dump() == make_config().model_dump()
-    assert {*settings["training"], "metric"} == set(TrainingConfig.model_fields)  # which follows the task
+    assert {*settings["training"], "metric", "sample", "encoder_learning_rate"} == set(
+        LetTrainingConfig.model_fields
+    )
 
 
 def test_the_aligned_config_spells_out_that_models_defaults():

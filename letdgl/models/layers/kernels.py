@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from letdgl.graph.backend import DGLGraph, dgl, edge_softmax, fn
-from letdgl.graph.batching import EdgeList, EdgeLists
+from letdgl.graph.batching import Blocks, EdgeList, EdgeLists
 from letdgl.graph.schema import EdgeType
 
 Kernel = Literal["dgl", "torch"]
@@ -41,6 +41,10 @@ class Relation(ABC):
     def mean(self, values: Tensor) -> Tensor:
         """Gives the mean of each receiver's senders."""
         return self.weighted_sum(values, 1 / self.in_degrees.index_select(0, self.receivers).unsqueeze(-1))
+
+    def attend(self, keys: Tensor, queries: Tensor, values: Tensor) -> Tensor:
+        """Gives each receiver's attention over its senders. All have the shape (nodes, heads, width)."""
+        return self.weighted_sum(values, self.softmax(self.dot(keys, queries)))
 
     @abstractmethod
     def from_senders(self, values: Tensor) -> Tensor:
@@ -116,6 +120,32 @@ class TorchRelation(Relation):
         return sum_by(self.receivers, messages, self.n_receivers)
 
 
+class BlockRelation(TorchRelation):
+    """For export, where sums along edges are slow."""
+
+    def __init__(self, senders: Tensor, receivers: Tensor, n_receivers: int, blocks: Blocks) -> None:
+        super().__init__(senders, receivers, n_receivers)
+        self._blocks = blocks
+
+    def attend(self, keys: Tensor, queries: Tensor, values: Tensor) -> Tensor:
+        senders, receivers, bias, rows, n_rows, n_columns = self._blocks
+        keys, values = (_in_blocks(each, senders, n_columns) for each in (keys, values))
+        scores = _in_blocks(queries, receivers, n_rows) @ keys.transpose(
+            2, 3
+        )  # (blocks, heads, rows, columns)
+        shares = (scores + bias.view(-1, 1, n_rows, n_columns)).softmax(dim=-1)
+        return _with_zeros((shares @ values).transpose(1, 2).flatten(0, 1)).index_select(0, rows)
+
+
+def _in_blocks(nodes: Tensor, chosen: Tensor, size: int) -> Tensor:
+    """Gives the shape (blocks, heads, size, width)."""
+    return _with_zeros(nodes).index_select(0, chosen).view(-1, size, *nodes.shape[1:]).transpose(1, 2)
+
+
+def _with_zeros(nodes: Tensor) -> Tensor:
+    return torch.cat([nodes, nodes.new_zeros(1, *nodes.shape[1:])])
+
+
 Relations = dict[EdgeType, Relation]
 
 
@@ -137,15 +167,17 @@ def relations_of(
 ) -> Relations:
     """`graphs` gives those that exist as DGL graphs already. The others are made from their edges."""
     if kernel == "torch":
-        return {
-            kind: TorchRelation(each.senders, each.receivers, each.n_receivers)
-            for kind, each in edges.items()
-        }
+        return {kind: _torch_relation(each) for kind, each in edges.items()}
     makers = {kind: partial(_graph_of, kind, each) for kind, each in edges.items()} | dict(graphs or {})
     return {
         kind: DglRelation(each.senders, each.receivers, each.n_receivers, makers[kind])
         for kind, each in edges.items()
     }
+
+
+def _torch_relation(edges: EdgeList) -> Relation:
+    ends = edges.senders, edges.receivers, edges.n_receivers
+    return TorchRelation(*ends) if edges.blocks is None else BlockRelation(*ends, edges.blocks)
 
 
 def _graph_of(kind: EdgeType, edges: EdgeList) -> DGLGraph:

@@ -90,8 +90,7 @@ class MultiDimGAT(nn.Module):
     def _aggregate(self, relation: Relation, keys: Tensor, queries: Tensor, messages: Tensor) -> Tensor:
         if relation.is_empty:
             return torch.zeros_like(queries).flatten(1)
-        shares = relation.softmax(relation.dot(keys, queries))  # (edges, heads, 1)
-        numerator, denominator = relation.weighted_sum(messages, shares).chunk(2, dim=-1)
+        numerator, denominator = relation.attend(keys, queries, messages).chunk(2, dim=-1)
         # 0 / 1 for a receiver without senders. An ε would distort all the others.
         return (numerator / (denominator + (relation.in_degrees == 0).view(-1, 1, 1))).flatten(1)
 

@@ -1,10 +1,11 @@
 """The settings of the paper's model."""
 
-from typing import Literal, Self
+from collections.abc import Mapping
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from letdgl.config import BILSTM, RecipeConfig, Settings
+from letdgl.config import BILSTM, CountOrShare, RecipeConfig, Settings, TrainingConfig
 from letdgl.models.layers.config import GraphLayersConfig
 
 _BILSTM_DEFAULTS: Settings = {
@@ -12,15 +13,22 @@ _BILSTM_DEFAULTS: Settings = {
     "training": {"batch_size": 64, "learning_rate": 1e-3},
 }
 """Chosen on LCQMC dev. With those that suit BERT, a BiLSTM learns little."""
+_RATE_ABOVE_FROZEN_LAYERS = 6e-5  # at 1e-4, AFQMC is not learnt
 _GRAPH_SETTINGS = (
     *("senses", "default_sense", "gru", "neighbours", "rounds", "residuals", "similarity_start"),
     *("n_heads", "n_perspectives", "sememe_width"),
 )
 
 
+class LetTrainingConfig(TrainingConfig):
+    frozen_layers: CountOrShare = 0
+    """How many of a pretrained encoder's lowest layers stay as they are, with its embeddings."""
+
+
 class LetConfig(GraphLayersConfig):
     model_class = "letdgl.models.let.model:Let"
     exported_class = "letdgl.models.let.exported:ExportedLet"
+    training_class = LetTrainingConfig
     initial_settings = frozenset({"sememe_vectors", "sememe_width", "similarity_start"})
     weightless_settings = GraphLayersConfig.weightless_settings | {"marks"}
 
@@ -56,11 +64,17 @@ class LetConfig(GraphLayersConfig):
     def robust_defaults(cls, encoder: object) -> Settings:
         return {} if encoder == BILSTM else {"model": {"marks": True}}
 
+    def training_defaults(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        return {"encoder_learning_rate": _RATE_ABOVE_FROZEN_LAYERS} if given.get("frozen_layers") else {}
+
     def ignored(self, recipe: RecipeConfig) -> dict[str, str]:
         if self.encoder == BILSTM:
-            ignored = dict.fromkeys(("encoder_layers", "marks"), "it is for a pretrained encoder")
+            for_bert = ("encoder_layers", "marks", "frozen_layers")
+            ignored = dict.fromkeys(for_bert, "it is for a pretrained encoder")
         else:
             ignored = dict.fromkeys(("bilstm_apart", "bilstm_width"), "it is for the BiLSTM")
+        if self.marks:
+            ignored["frozen_layers"] = "marks learn through all layers, and marks = false turns them off"
         if not self.senses:
             ignored["default_sense"] = "without senses, every word has the default one"
             ignored["sememe_width"] = "without senses, there are no sememes"

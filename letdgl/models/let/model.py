@@ -31,7 +31,7 @@ from letdgl.models.let.attention import attention_in
 from letdgl.models.let.batching import encoder_batch, layers_batch, text_of
 from letdgl.models.let.bilstm import BiLstmEncoder
 from letdgl.models.let.classifier import Classifier
-from letdgl.models.let.config import LetConfig
+from letdgl.models.let.config import LetConfig, LetTrainingConfig
 from letdgl.models.let.cross_encoder import CrossEncoder
 from letdgl.models.let.explanation import Attention
 from letdgl.models.let.mark_embeddings import MarkEmbeddings
@@ -151,6 +151,10 @@ class Let(CrossEncoder, PairModel):
     @torch.no_grad()
     def attention(self, texts: TextGraphs) -> Attention:
         return attention_in(self.scoring(), pair_graph(texts))
+
+    def start_training(self, training: LetTrainingConfig) -> None:
+        """Marks are added to the embeddings, and so need gradients through all layers."""
+        self.encoder.freeze_layers(0 if self.config.marks else training.frozen_layers)
 
     def heads(self) -> dict[str, Traceable]:
         untraced = ("forward", "text_input", "encode")

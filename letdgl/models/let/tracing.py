@@ -13,8 +13,8 @@ from letdgl.models.base import Traceable
 from letdgl.models.encoders import Encoded
 from letdgl.models.layers.kernels import relations_of
 from letdgl.models.let.attention import edge_weights, gives_attention
-from letdgl.models.let.batching import LayersBatch, layers_batch
-from letdgl.models.let.exported import ATTENTION_HEAD, head_inputs
+from letdgl.models.let.batching import LayersBatch
+from letdgl.models.let.exported import ATTENTION_HEAD, exported_batch, head_inputs
 from letdgl.models.let.states import TextInput
 from letdgl.models.samples import example_pairs
 from letdgl.models.scorer import HEAD
@@ -49,5 +49,5 @@ def _example(model: Any, *, n_pairs: int) -> tuple[dict[str, np.ndarray], Layers
     tokens, cls = (
         random.standard_normal((n, width), np.float32) for n in (pairs.size(schema.TOKEN), n_pairs)
     )
-    batch = None if model.config.encoder_alone else layers_batch(pairs, model.config)
+    batch = None if model.config.encoder_alone else exported_batch(pairs, model.config)
     return head_inputs(tokens, cls, batch), batch

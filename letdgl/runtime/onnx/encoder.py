@@ -10,6 +10,7 @@ from torch import Tensor
 from letdgl.graph.batching import EncoderInput, with_leaves
 from letdgl.models.base import PairModel
 from letdgl.models.encoders import Encoded, Encoder, EncoderConfig
+from letdgl.models.frozen_layers import FrozenLayers
 from letdgl.models.samples import sample_input
 from letdgl.runtime.onnx.kept import kept_model
 from letdgl.runtime.onnx.sessions import Session
@@ -45,21 +46,24 @@ class OnnxEncoder(Encoder):
         return self._config
 
 
-def converted_encoder(model: PairModel, precision: str) -> tuple[bytes, str]:
-    """The encoder in ONNX, and its precision: fp32 where int8 would change its results."""
+def converted_encoder(
+    model: PairModel, precision: str, frozen: FrozenLayers | None = None
+) -> tuple[bytes, str]:
+    """Gives the encoder or its `frozen` layers in ONNX, and the precision: fp32 where int8 is too rough."""
     from letdgl.runtime.onnx.quantising import quantised
     from letdgl.runtime.onnx.tracing import traced_encoder
 
     def trace() -> bytes:
         log.info("Converting the encoder for ONNX Runtime, which is done once.")
-        return traced_encoder(model)
+        return traced_encoder(model, frozen)
 
     def quantise() -> bytes:
         exact = kept_model(f"{name}.fp32", trace)
         small = quantised(exact)
-        return small if int8_error(model, exact, small) <= _MAX_INT8_ERROR else b""
+        inputs = sample_input(model).onnx_inputs(model.encoder.token_embeddings().detach().numpy())
+        return small if is_near(Session(small)(inputs), Session(exact)(inputs)) else b""
 
-    name = _identity(model.encoder)
+    name = _identity(model.encoder, frozen)
     if precision == "int8":
         if small := kept_model(f"{name}.int8", quantise):
             return small, "int8"
@@ -67,19 +71,19 @@ def converted_encoder(model: PairModel, precision: str) -> tuple[bytes, str]:
     return kept_model(f"{name}.fp32", trace), "fp32"
 
 
-def int8_error(model: PairModel, exact: bytes, small: bytes) -> float:
-    """How far int8 moves the outputs for sample texts, as a share of how far those lie apart."""
-    inputs = sample_input(model).onnx_inputs(model.encoder.token_embeddings().detach().numpy())
-    errors = [
-        np.linalg.norm(found - expected) / np.linalg.norm(expected - expected.mean(axis=0))
-        for found, expected in zip(Session(small)(inputs), Session(exact)(inputs), strict=True)
-    ]
-    return float(np.max(errors))
+def is_near(found: list[np.ndarray], expected: list[np.ndarray]) -> bool:
+    """Tells whether rounding has moved an encoder's outputs little, beside how far they lie apart."""
+    return all(
+        np.linalg.norm(ours - exact) <= _MAX_INT8_ERROR * np.linalg.norm(exact - exact.mean(axis=0))
+        for ours, exact in zip(found, expected, strict=True)
+    )
 
 
-def _identity(encoder: Encoder) -> str:
-    found = hashlib.sha256(compact_json([_CONVERSION, encoder.saved_config()]))
-    for weight in encoder.parameters():
+def _identity(encoder: Encoder, frozen: FrozenLayers | None) -> str:
+    found = hashlib.sha256(
+        compact_json([_CONVERSION, encoder.saved_config(), *([frozen.count] if frozen else [])])
+    )
+    for weight in frozen.weights if frozen else encoder.parameters():
         if weight is not encoder.token_embeddings():
             found.update(weight.detach().contiguous().numpy().data)
     return found.hexdigest()[:32]

@@ -15,13 +15,15 @@ from letdgl.errors import ConversionError, first_line
 from letdgl.graph.batching import EncoderInput
 from letdgl.models.base import PairModel, Traceable
 from letdgl.models.encoders import PretrainedEncoder
+from letdgl.models.frozen_layers import FrozenLayers
 from letdgl.runtime.onnx.sessions import Session
 
 Inputs = dict[str, np.ndarray]
 _TOLERANCE = 1e-3
 
 
-def traced_encoder(model: PairModel) -> bytes:
+def traced_encoder(model: PairModel, frozen: FrozenLayers | None = None) -> bytes:
+    """With `frozen`, it traces those layers alone, which give a state for each position of each row."""
     encoder = model.encoder
     if isinstance(encoder, PretrainedEncoder):
         encoder.use_plain_attention()  # the fused one is traced as a dozen more steps a layer
@@ -33,6 +35,9 @@ def traced_encoder(model: PairModel) -> bytes:
         )
 
     def forward(given: dict[str, Tensor]) -> Sequence[Tensor]:
+        if frozen and isinstance(encoder, PretrainedEncoder):
+            inputs = encoder.inputs(given["types"], given["embedded"], given["mask"], given["types"])
+            return [frozen.states(**inputs).flatten(0, 1)]
         return encoder(
             EncoderInput(given["types"], given["types"], given["mask"], given["slots"]),
             given["embedded"],
