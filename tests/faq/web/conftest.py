@@ -21,6 +21,14 @@ def start(index):
 
 
 @pytest.fixture
+def opened(start, visit):
+    running = start()
+    page = visit(running.link)
+    page.wait_for_selector("nav a[href='#history']")
+    return running, page
+
+
+@pytest.fixture
 def spawn(index):
     """Runs `letdgl serve` with these arguments."""
     with contextlib.ExitStack() as stack:

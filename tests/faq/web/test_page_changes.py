@@ -15,14 +15,6 @@ from tests.support.serving import CARD, HOURS, UNKNOWN, wait_for
 OPENING = "每天八点开馆。"
 
 
-@pytest.fixture
-def opened(start, visit):
-    running = start()
-    page = visit(running.link)
-    page.wait_for_selector("nav a[href='#history']")
-    return running, page
-
-
 def answers(index="index"):
     return {entry.wordings[0]: entry.answer for entry in Faq.load(index).entries}
 

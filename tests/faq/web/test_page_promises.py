@@ -1,20 +1,11 @@
 """The page removes nothing unasked, stores no deleted message again, and says what went wrong."""
 
-import pytest
 from playwright.sync_api import expect
 
 from letdgl import Faq
 from tests.faq.web.clicking import PHONE, go, write_entry
 from tests.support.samples import write_pairs
 from tests.support.serving import CARD, HOURS, TWO_QUESTIONS
-
-
-@pytest.fixture
-def opened(start, visit):
-    running = start()
-    page = visit(running.link)
-    page.wait_for_selector("nav a[href='#history']")
-    return running, page
 
 
 def entries():
