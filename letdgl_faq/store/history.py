@@ -74,6 +74,9 @@ class History:
         return max((at for at, line in enumerate(self._lines, 1) if line.startswith(start)), default=0)
 
     def without_wordings(self, texts: Collection[str]) -> "History":
+        if not texts:
+            return self
+
         def cleared(entry: Any) -> Any:
             if not isinstance(entry, FaqEntry):
                 return entry
@@ -84,11 +87,11 @@ class History:
             return [each._replace(before=cleared(each.before), after=cleared(each.after)) for each in changes]
 
         history = History()
-        for step in self.steps.values() if texts else ():
+        for step in self.steps.values():
             history = history.with_step(
                 replace(step, changes=rewritten(step.changes), rows=rewritten(step.rows))
             )
-        return history if texts else self
+        return history
 
     @cached_property
     def undone(self) -> set[int]:

@@ -118,16 +118,16 @@ class FaqService(Service):
 
     def pick(self, query: str, name: str) -> FaqEntry:
         """Logs which suggestion a customer chose. Its `name` is its id, its label or its question."""
-        labelled = self.ids_by_label().get(name, name)
-        entries = self.index.contents.entries.values()
-        found = [each for each in entries if each.id == labelled or each.wordings[0] == name]
+        search, labelled = self.index.search, self.ids_by_label().get(name, name)
+        entries = enumerate(search.entries)
+        found = [at for at, each in entries if each.id == labelled or each.wordings[0] == name]
         if not found:
             raise Refusal(404, "entry_gone", "No entry has this id or question.")
         if len(found) > 1:
             raise Refusal(409, "ambiguous", "Several entries have this question. Send the suggestion's `id`.")
         if self.recorder:
-            self.recorder.note_pick(checked(query), found[0].wordings[0])
-        return found[0]
+            self.recorder.note_pick(checked(query), search.labels[found[0]])
+        return search.entries[found[0]]
 
     def _answers(self, asked: list[tuple[str, int, bool]]) -> list[Answer]:
         index, found = self.index, dict[tuple[str, int, bool], Answer]()

@@ -96,6 +96,14 @@ def test_a_menu_that_is_open_outlasts_a_pick_and_the_renaming_of_its_entry(start
     assert logged(running) == [(TWO_QUESTIONS, HOURS)]
 
 
+def test_a_pick_of_one_branch_is_logged_by_its_label(build, start):
+    build([("question", "answer"), (HOURS, "北京店九点。"), (HOURS, "上海店十点。")], out="branches").ok()
+    running = start("branches")
+    branch = running.ask(HOURS)["suggestions"][1]
+    running.post("/faq/pick", query=HOURS, id=branch["id"]).raise_for_status()
+    assert logged(running) == [(HOURS, branch["label"])] and branch["label"] != HOURS
+
+
 def test_what_astrbot_and_open_webui_add_is_no_message(start):
     running = start()
     assert chat(running, [{"type": "text", "text": CARD}, {"type": "text", "text": REMINDER}]) == (
