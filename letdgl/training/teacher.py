@@ -8,9 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from letdgl.cache.building import build_cache
 from letdgl.cache.corpus import Corpus
-from letdgl.cache.folder import CACHE_FORMAT, Cache
 from letdgl.cache.repeats import pair_keys
 from letdgl.graph.assembly import Assembler
 from letdgl.graph.pairs import PairTable
@@ -19,9 +17,9 @@ from letdgl.models.scorer import Scorer
 from letdgl.progress import progress
 from letdgl.review.pools import near_pairs
 from letdgl.storage.files import compact_json, digest
-from letdgl.storage.folders import locked
 from letdgl.storage.kept import kept_numbers
 from letdgl.tables.pairs import Pair
+from letdgl.training.made import made_corpus
 
 log = logging.getLogger(__name__)
 
@@ -51,20 +49,19 @@ def near_corpus(train: Corpus, count: int, *, parent: Path, identity: str) -> Co
     """Gives up to `count` new pairs of training texts that are alike, as a cache in `parent`."""
     like = train.places()[0][0]
     folder = parent / f"near-{digest(repr((identity, like.manifest.recipe_digest, count)).encode())[:10]}"
-    with locked(folder.with_suffix(".making"), wait=True):
-        if not CACHE_FORMAT.holds(folder):
-            known, normalise = train.pairs(), like.recipe.normalise
-            near = near_pairs([text for pair in known for text in pair[:2]], like)
-            new = np.flatnonzero(~np.isin(pair_keys(near, normalise), pair_keys(known, normalise)))
-            pairs = [near[row] for row in np.random.default_rng(0).permutation(new)[:count]]
-            if not pairs:
-                log.warning("The training texts give no new near pairs, so none are added.")
-                return Corpus.of([])
-            encoder = like.manifest.encoder
-            build_cache(pairs, like.recipe, name=folder.name, encoder=encoder, out=folder, like=like.folder)
-    cache = Cache(folder)
-    log.info("Adding %s pairs of near texts, for the teacher to score: %s", f"{len(cache):,}", folder)
-    return Corpus.of([cache])
+
+    def make() -> list[Pair]:
+        known, normalise = train.pairs(), like.recipe.normalise
+        near = near_pairs([text for pair in known for text in pair[:2]], like)
+        new = np.flatnonzero(~np.isin(pair_keys(near, normalise), pair_keys(known, normalise)))
+        return [near[row] for row in np.random.default_rng(0).permutation(new)[:count]]
+
+    made = made_corpus(folder, make, like.recipe, encoder=like.manifest.encoder, like=like.folder)
+    if len(made):
+        log.info("Adding %s pairs of near texts, for the teacher to score: %s", f"{len(made):,}", folder)
+    else:
+        log.warning("The training texts give no new near pairs, so none are added.")
+    return made
 
 
 def _scored(table: PairTable, recipe: Recipe, load: Callable[[], Scorer]) -> np.ndarray:
