@@ -30,12 +30,16 @@ Item = tuple[DGLGraph, int | float]
 
 
 class GraphDataset(DGLDataset):
-    """A DGL dataset over the folder that `letdgl build` wrote.
+    """Opens a cache as a DGL dataset.
 
     Item i is `(graph, label)` for the input's pair i. The graph holds both texts' tokens, word lattices,
     senses and sememes, which are the paper's inputs. The label is 0 or 1, or -1 for an unlabelled pair.
     For a task of grades it is the grade, and for one of classes an index into `task.classes`.
-    As in DGL, `transform` changes each graph as it is taken.
+    A slice gives a list of items, and a list of indices or a mask gives a dataset of those pairs.
+
+    Args:
+        path: The folder that `letdgl build` wrote.
+        transform: A function that changes each graph as it is taken, such as `dgl.DropEdge()`.
     """
 
     def __init__(
@@ -62,12 +66,12 @@ class GraphDataset(DGLDataset):
         return self._cache.recipe.tokenizer.vocabulary_size
 
     def texts(self, index: int) -> tuple[str, str]:
-        """Gives the pair as typed, which the nodes' `start` and `end` slice."""
+        """Gives the two texts of pair `index` as typed, which the nodes' `start` and `end` slice."""
         return self._survey.pairs[self._rows[index]][:2]
 
     @property
     def recipe(self) -> Recipe:
-        """Its `annotators` has each one's `values`."""
+        """Gives the cache's recipe, whose `annotators` has each annotator's `values`."""
         return self._cache.recipe
 
     @property
@@ -77,7 +81,7 @@ class GraphDataset(DGLDataset):
 
     @property
     def task(self) -> Task:
-        """It has a `name`, and a task of classes has their names as `classes`."""
+        """Gives the task, which has a `name`. A task of classes has their names as `classes`."""
         return self._cache.task
 
     @property
@@ -88,9 +92,12 @@ class GraphDataset(DGLDataset):
     def pairs(
         self, overlap: "GraphDataset | str | os.PathLike[str] | None" = None, *, suspicion: bool = False
     ) -> "DataFrame":
-        """Gives a row for each pair, with the columns of `inspect --out`.
+        """Gives a DataFrame with a row for each pair, and the columns of `letdgl inspect --out`.
 
-        `overlap` is another cache. With `suspicion`, the judge of `letdgl review` adds its three columns.
+        Args:
+            overlap: Another cache or dataset, in which each pair is looked for.
+            suspicion: Whether to judge the labels as `letdgl review` does, which adds the columns
+                `suspicion`, `suggested` and `reason`.
         """
         from pandas import DataFrame
 
@@ -111,14 +118,14 @@ class GraphDataset(DGLDataset):
         return frame.astype({name: "Int64" for name in numbered if name in frame})
 
     def words(self) -> "DataFrame":
-        """Gives a row for each word of the whole cache, the commonest first, with its sources and senses."""
+        """Gives a DataFrame of the whole cache's words, the commonest first, with sources and senses."""
         from pandas import DataFrame
 
         frame = DataFrame(self._survey.word_table())
         return frame.sort_values(["count", "word"], ascending=[False, True], ignore_index=True)
 
     def show(self, index: int) -> Figure:
-        """Gives the pair's two lattices as a figure, which a notebook draws."""
+        """Gives the lattices of pair `index` as a figure, which a notebook draws. Its `svg` is the source."""
         (view,) = view_pairs(self._cache, [int(self._rows[index])])
         return Figure(view, self.task)
 
@@ -177,10 +184,14 @@ class _UnreadItems(UserList[Item]):
 
 
 def collate(items: Sequence[Item]) -> tuple[DGLGraph, torch.Tensor]:
-    """Joins a dataset's items into one batched heterograph, with labels of shape (items,).
+    """Joins a dataset's items into one batch. Give it to a `DataLoader` as `collate_fn`.
 
-    The labels are floats, as `binary_cross_entropy_with_logits` takes them, or for classes integers, as
-    `cross_entropy` does. The graph's `texts` has each pair as typed.
+    Args:
+        items: Items of a `GraphDataset`.
+
+    Returns:
+        One batched heterograph, whose `texts` has each pair as typed, and labels of shape (items,). They are
+        floats, as `binary_cross_entropy_with_logits` takes them, or integers for a task of classes.
     """
     if isinstance(items, _UnreadItems) and items.source is not None:
         graph, labels = items.source._batch(items.source._rows)

@@ -53,17 +53,31 @@ LOADED_FILES: list[Path] = []
 
 
 def segmenter(name: str, *, version: str) -> Callable[[Code], Code]:
-    """Registers `cut(text)`, which gives a normalised text's words, as strings or as `(start, end)` spans."""
+    """Registers the function `cut(text)` as a segmenter.
+
+    It is given a stretch of normalised text with no space in it. It returns the words, as strings or as
+    `(start, end)` spans, which may overlap. A character that no span covers becomes a word.
+
+    Args:
+        name: The name that `--segmenters` then takes.
+        version: Change it when the results change through something outside the function's own file.
+    """
     return _registering("segmenter", name, version)
 
 
 def annotator(
     name: str, *, version: str, values: Sequence[str] | None = None, edges: bool = False
 ) -> Callable[[Code], Code]:
-    """Registers `annotate(text, words)`, which gives a number for each word of a lattice.
+    """Registers the function `annotate(text, words)` as an annotator.
 
-    With `values` it gives one of them, or None, for each word. With `edges` it gives pairs of the words'
-    indices, which become edges of a new type.
+    It is given a text as typed and its lattice's words, each a `Word`. It returns a number for each word.
+
+    Args:
+        name: The name that `--annotators` then takes, and that of the graph's new feature or edge type.
+        version: Change it when the results change through something outside the function's own file.
+        values: If given, the function returns one of these values, or None, for each word. The graph
+            stores 1 + the value's index, or 0.
+        edges: If true, the function returns pairs of the words' indices, from sender to receiver.
     """
     if edges and values is not None:
         raise LetdglError(f"The annotator {name} gives either values or edges. Register one for each.")
@@ -71,7 +85,12 @@ def annotator(
 
 
 def model(name: str, *, version: str) -> Callable[[Code], Code]:
-    """Registers a subclass of `letdgl.Let`, which `--model` then takes by this name."""
+    """Registers a subclass of `letdgl.Let` as a model.
+
+    Args:
+        name: The name that `--model` then takes.
+        version: Change it when the results change through something outside the class's own file.
+    """
     return _registering("model", name, version)
 
 

@@ -35,10 +35,10 @@ Notes = Mapping[str, str] | None
 
 
 class Faq:
-    """An FAQ that answers a question, asks back or says no. Threads may share it.
+    """An FAQ that answers a question, asks back or says no.
 
-    Make one with `Faq.build` or `Faq.load`. A change acts at once, and lasts when it is saved. Where a
-    method takes an entry's `name`, that is its id, its answer, one of its wordings, or its position.
+    Make one with `Faq.build` or `Faq.load`. A change acts at once, and lasts when it is saved. Threads
+    may share an FAQ.
     """
 
     def __init__(self, index: Index, report: dict[str, Any] | None = None) -> None:
@@ -68,9 +68,30 @@ class Faq:
         device: str = "auto",
         precision: str = "auto",
     ) -> "Faq":
-        """Builds the index `out` from a sheet of questions and answers, or brings it up to date.
+        """Builds an index from a sheet of questions and answers, or brings one up to date.
 
-        The keywords are the flags of `letdgl faq build`, and `report` holds the JSON that it prints.
+        The result's `report` holds what `letdgl faq build --json` prints.
+
+        Args:
+            faq: The sheet, as a file or a DataFrame.
+            out: The folder of the index.
+            log: A file or a DataFrame of customers' messages to learn from.
+            log_column: The log's column of messages, by name or by position from 1.
+            log_staff: Your own accounts in the log, whose messages are left out.
+            check: A file or a DataFrame of test questions, which are asked after each change.
+            run: An aligned run that reads the texts. By default it is an untrained one.
+            words: A file or a DataFrame of corrections.
+            precision_target: The share of answers that should be right. A new index takes 0.9.
+            prefer_sheet: Whether the sheet wins where it contradicts an edit that was made in the index.
+            yes: Whether to go on where the command would ask first.
+            lexicon: Where senses come from: openhownet, sample, none or a file, or a list of these.
+            segmenters: The segmenters' names. By default it is jieba alone.
+            encoder: A Hugging Face name or a folder.
+            columns: The sheet's columns, as "QUESTION,ANSWER".
+            encoding: The encoding of a text file, which is detected by default.
+            sheet: The sheet of a workbook to read.
+            device: Where the model runs: auto, cpu, cuda, cuda:N or mps.
+            precision: The encoder's precision: auto, fp32, bf16 or int8.
         """
         recipe = {"lexicon": lexicon, "segmenters": segmenters}
         job = Build(
@@ -101,7 +122,14 @@ class Faq:
         device: str = "auto",
         precision: str = "auto",
     ) -> "Faq":
-        """Opens an index. The corrections in `words` are tried in the place of its own, and never saved."""
+        """Opens an index.
+
+        Args:
+            index: The folder of the index.
+            words: Corrections that are tried in the place of the index's own, and never saved.
+            device: As for `build`.
+            precision: As for `build`.
+        """
         return cls(Index.load(Path(index).expanduser(), as_source(words), device, precision))
 
     @property
@@ -131,11 +159,17 @@ class Faq:
             self._index.change(replace(self._index.contents, threshold=float(value)))
 
     def ask(self, query: str, top: int = 3, *, reasons: bool = True) -> Answer:
-        """Gives the verdict on a query, with its `top` entries. Leaving out the `reasons` is quicker."""
+        """Answers a query, with the keys of `letdgl faq ask --json`.
+
+        Args:
+            query: The customer's message.
+            top: How many entries to list as `results`, up to 100.
+            reasons: If false, it is quicker and leaves out `logit`, `base`, `check`, `words` and `behind_on`.
+        """
         return self.ask_many([query], top, reasons=reasons)[0]
 
     def ask_many(self, queries: Sequence[str], top: int = 3, *, reasons: bool = True) -> list[Answer]:
-        """Gives what `ask` would for each query, and is quicker than asking one by one."""
+        """Answers each of the `queries` as `ask` would, and is quicker than asking one by one."""
         if isinstance(queries, str):
             raise LetdglError("`queries` is a list of texts. For one text there is `ask`.")
         if not 1 <= top <= MAX_FAQ_RESULTS:
@@ -143,12 +177,24 @@ class Faq:
         return self._index.snapshot.ask([checked_text(query, "The query") for query in queries], top, reasons)
 
     def eval(self, queries: FileOrFrame, *, against: "Faq | None" = None) -> dict[str, Any]:
-        """Measures the FAQ on queries with their right answers, and gives the keys of `faq eval --json`."""
+        """Measures the FAQ, and gives the keys of `letdgl faq eval --json`.
+
+        Args:
+            queries: A file or a DataFrame of queries with their right answers.
+            against: Another FAQ to compare with.
+        """
         other = against._index if against else None
         return measure(self._index, read_queries(as_source(queries)), other).figures
 
     def add(self, wordings: Wordings, answer: str | None = None, extra: Notes = None) -> None:
-        """Adds an entry, or adds to the one that has this answer or question. The latest answer counts."""
+        """Adds an entry, or adds to the one that has this answer or this question.
+
+        Args:
+            wordings: One or more ways to ask. Each leaves any other entry, unless it is that entry's only
+                wording, which is an error.
+            answer: The entry's answer, which replaces an earlier one.
+            extra: The entry's other columns, by name.
+        """
         texts, answer, notes = self._checked(() if wordings is None else wordings, answer, extra)
         with self._index.lock:
             new = FaqEntry(tuple(dict.fromkeys(texts)), answer or None, dict(notes or {}))
@@ -163,7 +209,15 @@ class Faq:
         extra: Notes = None,
         yes: bool = False,
     ) -> None:
-        """Replaces those parts of an entry that are given. It empties an answer only with `yes`."""
+        """Replaces those parts of an entry that are given.
+
+        Args:
+            name: The entry's id, its answer, one of its wordings, or its position.
+            wordings: All of its new wordings.
+            answer: Its new answer.
+            extra: Its other columns, by name.
+            yes: It must be true to empty an answer.
+        """
         texts, answer, notes = self._checked(wordings, answer, extra)
         with self._index.lock:
             old = self._find(name)
@@ -172,33 +226,41 @@ class Faq:
             self._put(FaqEntry(tuple(dict.fromkeys(texts)) or old.wordings, answer, cells, old.id), yes=yes)
 
     def remove(self, name: str | int) -> None:
-        """Removes an entry. Its decisions count again if an undo or a sheet brings it back."""
+        """Removes the entry that `name` names, as in `update`. An undo brings it back with its decisions."""
         with self._index.lock:
             entries = dict(self._index.contents.entries)
             del entries[self._find(name).id]
             self._index.change(replace(self._index.contents, entries=entries))
 
     def review(self, count: int | None = None) -> list[ReviewItem]:
-        """Lists the logged messages whose decisions would teach the FAQ most."""
+        """Lists the `count` logged messages whose decisions would teach the FAQ most."""
         return review(self._index.search, self._index.log(), _checked_count(count))
 
     def topics(self, count: int | None = None) -> list[Topic]:
-        """Groups the logged messages that the FAQ does not cover by what they ask, largest group first."""
+        """Groups the logged messages that the FAQ does not cover into `count` topics, the largest first."""
         return topics(self._index.log(), self._index.snapshot, _checked_count(count))
 
     def learn(
         self, decisions: "Iterable[tuple[str, str | int | None]] | FileOrFrame", *, yes: bool = False
     ) -> dict[str, Any]:
-        """Takes a filled review, or pairs of a message and its entry's name, with None for "not covered".
+        """Teaches the FAQ which entry answers each of some messages.
 
-        A review replaces a decision that was made since it was written only with `yes`.
+        Args:
+            decisions: A filled review, or pairs of a message and its entry, named as in `update`. None in
+                the entry's place means that the FAQ does not cover the message.
+            yes: It must be true for a review to replace a decision that was made since it was written.
         """
         before, (read, is_review) = self._index.snapshot, self._decisions(decisions)
         report = decide(self._index, read, yes=yes, are_latest=not is_review)
         return report | {"checks": checks_between(before, self._index.snapshot)}
 
     def unlearn(self, messages: "Iterable[str] | FileOrFrame", *, yes: bool = False) -> dict[str, Any]:
-        """Takes back the decisions on these messages or a review's. It removes an entry only with `yes`."""
+        """Takes back decisions.
+
+        Args:
+            messages: The messages' texts, or a review that holds them.
+            yes: It must be true to remove an entry that was written for one of them.
+        """
         texts: Any = [each.text for each in self._decisions(messages)[0]] if _is_table(messages) else messages
         before = self._index.snapshot
         report = undecide(self._index, [checked_text(each, "A message") for each in texts], yes=yes)
@@ -209,7 +271,12 @@ class Faq:
         return self._index.history()
 
     def undo(self, step: int | None = None, *, yes: bool = False) -> dict[str, Any]:
-        """Takes back a saved step or the latest, and saves that. It undoes later work only with `yes`."""
+        """Takes back a saved step, and saves that as a new one.
+
+        Args:
+            step: The step's number. By default it is the latest that still holds.
+            yes: It must be true if that would undo someone's later change.
+        """
         with self._index.editing() as latest:
             latest.undo(step, yes=yes)
         return self._index.history(1)[0]

@@ -14,7 +14,7 @@ import typer
 
 from letdgl.cli import duplicates, experiments, graphs, inspecting, models, review, serve, threshold, training
 from letdgl.cli.application import Application
-from letdgl.cli.flags import with_code
+from letdgl.cli.flags import add_command, with_code
 from letdgl.cli.outputs import guarded
 from letdgl.errors import LetdglError
 
@@ -60,7 +60,7 @@ def make_app(command: str | None = None) -> typer.Typer:
     )
     for name, function in _COMMANDS.items():
         if command in (None, name):
-            app.command(name)(function if name in ("demo", "configs") else with_code(function))
+            add_command(app, name, function if name in ("demo", "configs") else with_code(function))
     if command is None:
         app.callback()(_options)
         application.add_commands(app)

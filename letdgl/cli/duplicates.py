@@ -19,7 +19,10 @@ _MOST_NAMED = 50
 @with_groups
 def duplicates(
     run: RunFolder,
-    texts: Annotated[Path, Argument(exists=True, help="One text a line, a table, a pair file or a cache.")],
+    texts: Annotated[
+        Path,
+        Argument(exists=True, help="The texts: a list with one a line, a table, a pair file or a cache."),
+    ],
     *,
     out: Annotated[Path | None, TABLE_FILE, TableOutput(("row", "score"))] = None,
     cleaned: Annotated[

@@ -20,20 +20,33 @@ def experiment(
         Path, Argument(metavar="LIST", help="A TOML file, or a name that `letdgl configs` lists.")
     ],
     *,
-    train: Annotated[Path, Option(metavar="DATA", exists=True, help="A cache or a pair file.")],
-    dev: Annotated[Path | None, Option(metavar="DATA", exists=True, help="Or else a part of train.")] = None,
+    train: Annotated[
+        Path, Option(metavar="DATA", exists=True, help="The training pairs: a cache or a pair file.")
+    ],
+    dev: Annotated[
+        Path | None,
+        Option(metavar="DATA", exists=True, help="The dev pairs. Default: a held-out part of --train."),
+    ] = None,
     test: Annotated[
-        list[Path] | None, Option(metavar="DATA", exists=True, help="Report on this, not on dev. Repeatable.")
+        list[Path] | None,
+        Option(metavar="DATA", exists=True, help="Report on these pairs instead of dev. Repeatable."),
     ] = None,
     by: Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="Report on each of its values too. Repeatable.")
+        list[str] | None,
+        Option(metavar="COLUMN", help="Also report on each value of this column. Repeatable."),
     ] = None,
     out: Annotated[
-        Path, Option(metavar="DIR", file_okay=False, help="For caches and runs."), FolderOutput()
+        Path,
+        Option(metavar="DIR", file_okay=False, help="The folder for the experiment's caches and runs."),
+        FolderOutput(),
     ] = Path("experiments"),
-    seed: Annotated[list[int] | None, Option(help="Instead of the list's seeds. Repeatable.")] = None,
-    epochs: Annotated[int | None, Option(help="Instead of the list's.")] = None,
-    format: Annotated[Literal["markdown", "csv", "latex"], Option(help="Of the tables.")] = "markdown",
+    seed: Annotated[
+        list[int] | None, Option(help="Use this seed instead of the list's seeds. Repeatable.")
+    ] = None,
+    epochs: Annotated[int | None, Option(help="Train for this many epochs, whatever the list says.")] = None,
+    format: Annotated[
+        Literal["markdown", "csv", "latex"], Option(help="The format of the tables.")
+    ] = "markdown",
     model: ModelKind = None,
     recipe: RecipeFlags,
     reading: ReadFlags,
@@ -87,7 +100,7 @@ def experiment(
     print("\n\n".join(map(formats.latex if format == "latex" else formats.markdown, found)))
 
 
-def show_configs(name: Annotated[str | None, Argument(help="Print this one.")] = None) -> None:
+def show_configs(name: Annotated[str | None, Argument(help="The config or list to print.")] = None) -> None:
     """List the shipped configs and lists of experiments, or print one."""
     from letdgl.config import shipped_folder
 

@@ -9,7 +9,7 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Argument, Option
+from typer import Argument, Option, Typer
 
 from letdgl.plugins import load_code
 
@@ -29,37 +29,54 @@ RunFolder = Annotated[
     Argument(
         metavar="RUN",
         callback=found_run,
-        help="A folder that train, init or export wrote, or ORG/NAME on the hub.",
+        help="The model: a folder that train, init or export wrote, or ORG/NAME on Hugging Face.",
     ),
 ]
-Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 WordsFile = Annotated[
     Path | None,
-    Option(metavar="FILE", exists=True, dir_okay=False, help="Your corrections: word, relation, other."),
+    Option(
+        metavar="FILE",
+        exists=True,
+        dir_okay=False,
+        help="A table of corrections, with the columns word, relation and other.",
+    ),
 ]
-ModelKind = Annotated[str | None, Option(help="let (the paper's, the default), aligned, or your own.")]
+ModelKind = Annotated[
+    str | None, Option(help="The kind of model: let (the default), aligned, or a plug-in's name.")
+]
 
 
 @dataclass(frozen=True)
 class RecipeFlags:
     config: Annotated[
-        Path | None, Option(metavar="FILE", help="A TOML file or a shipped config's name. Flags override it.")
+        Path | None,
+        Option(
+            metavar="FILE", help="Read settings from this TOML file or shipped config. Flags override them."
+        ),
     ] = None
     lexicon: Annotated[
         list[str] | None,
-        Option(help="openhownet (the default), sample, none or a file. Repeat it to add senses."),
+        Option(help="Take senses from openhownet (the default), sample, none or a file. Repeatable."),
     ] = None
     segmenters: Annotated[
-        str | None, Option(help="Of jieba,pkuseg,thulac (the default), chars and your own.")
+        str | None,
+        Option(help="A list from jieba, pkuseg, thulac, chars and plug-ins. Default: jieba,pkuseg,thulac."),
     ] = None
-    annotators: Annotated[str | None, Option(help="Your own, by their names.")] = None
+    annotators: Annotated[str | None, Option(help="A list of plug-ins that annotate the words.")] = None
     encoder: Annotated[
         str | None,
-        Option(help="A Hugging Face name, a folder or bilstm. Default: the model's own."),
+        Option(help="The encoder: a Hugging Face name, a folder or bilstm. Each model has a default."),
     ] = None
-    user_dict: Annotated[str | None, Option(metavar="FILE", help="Your own terms, one a line.")] = None
-    sememe_vectors: Annotated[str | None, Option(metavar="FILE", help="In word2vec's text format.")] = None
-    max_tokens: Annotated[int | None, Option(help="Longer pairs are truncated. Default: 128.")] = None
+    user_dict: Annotated[
+        str | None, Option(metavar="FILE", help="Add these terms to the lattice. The file has one a line.")
+    ] = None
+    sememe_vectors: Annotated[
+        str | None, Option(metavar="FILE", help="Pretrained sememe vectors, in word2vec's text format.")
+    ] = None
+    max_tokens: Annotated[int | None, Option(help="Truncate a pair to this many tokens. Default: 128.")] = (
+        None
+    )
 
     def settings(self, kind: str | None = None) -> "list[Settings]":
         from letdgl.config import read_settings
@@ -81,8 +98,15 @@ def _names(listed: str | None) -> list[str] | None:
 
 @dataclass(frozen=True)
 class RuntimeFlags:
-    device: Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")] = "auto"
-    precision: Annotated[str, Option(help="auto, fp32, bf16, or int8 for scoring.")] = "auto"
+    device: Annotated[str, Option(help="Where the model runs: auto, cpu, cuda, cuda:N or mps.")] = "auto"
+    precision: Annotated[
+        str, Option(help="The encoder's precision: auto, fp32, bf16, or int8 for scoring.")
+    ] = "auto"
+
+
+def add_command(app: Typer, name: str, command: Callable[..., None]) -> None:
+    """The list of commands shows its first sentence whole, which typer would cut at the terminal's edge."""
+    app.command(name, short_help=(command.__doc__ or "").splitlines()[0])(command)
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -117,7 +141,7 @@ def with_code(command: Callable[..., None]) -> Callable[..., None]:
         command(**flags)
 
     option = Option(
-        metavar="FILE.py", exists=True, dir_okay=False, help="Registers your plug-ins. Repeatable."
+        metavar="FILE.py", exists=True, dir_okay=False, help="Load plug-ins from this file. Repeatable."
     )
     added = inspect.Parameter(
         "code", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[list[Path] | None, option]
@@ -142,15 +166,22 @@ def print_json(value: object) -> None:
 
 @dataclass(frozen=True)
 class ReadFlags:
-    encoding: Annotated[str | None, Option(help="Of text files. Default: told from the bytes.")] = None
+    encoding: Annotated[
+        str | None, Option(help="The encoding of a text file. By default it is detected.")
+    ] = None
     columns: Annotated[
         str | None,
-        Option(metavar="A,B[,LABEL]", help="Names, or positions from 1. Of an FAQ: QUESTION,ANSWER."),
+        Option(
+            metavar="A,B[,LABEL]",
+            help="The columns to read, by name or by position from 1. For an FAQ, QUESTION,ANSWER.",
+        ),
     ] = None
-    sheet: Annotated[str | None, Option(help="One sheet of a workbook.")] = None
-    skip_bad_rows: Annotated[bool, Option("--skip-bad-rows", help="Leave bad rows out, and go on.")] = False
+    sheet: Annotated[str | None, Option(help="The sheet of a workbook to read, by name or position.")] = None
+    skip_bad_rows: Annotated[
+        bool, Option("--skip-bad-rows", help="Skip rows that cannot be read, instead of stopping.")
+    ] = False
     match_from: Annotated[
-        float | None, Option(metavar="GRADE", help="For graded pairs: the lowest grade that is a match.")
+        float | None, Option(metavar="GRADE", help="Read grades as matches, from this grade up.")
     ] = None
     task: Annotated[
         Literal["match", "classes", "grades"] | None,

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 @with_groups
 def fetch(
-    folder: Annotated[Path, Argument(metavar="DIR", file_okay=False), FolderOutput()],
+    folder: Annotated[
+        Path, Argument(metavar="DIR", file_okay=False, help="The folder to fill."), FolderOutput()
+    ],
     *,
     model: ModelKind = None,
     recipe: RecipeFlags,
@@ -30,17 +32,27 @@ def fetch(
 
 @with_groups
 def build(
-    pairs: Annotated[Path, Argument(exists=True, dir_okay=False, help="TSV, CSV, JSON, xlsx or Parquet.")],
+    pairs: Annotated[
+        Path, Argument(exists=True, dir_okay=False, help="The pair file, as TSV, CSV, JSON, xlsx or Parquet.")
+    ],
     *,
     out: Annotated[
-        Path | None, Option(metavar="DIR", help="Default: a folder in graphs/."), FolderOutput()
+        Path | None,
+        Option(metavar="DIR", help="The cache to write. Default: a new folder in graphs/."),
+        FolderOutput(),
     ] = None,
     like: Annotated[
         Path | None,
-        Option(metavar="CACHE|RUN", callback=found_run, help="Take its recipe. Flags override it."),
+        Option(
+            metavar="CACHE|RUN",
+            callback=found_run,
+            help="Build the graphs as this cache or run does. Flags override that.",
+        ),
         Pattern(),
     ] = None,
-    workers: Annotated[int | None, Option(min=1, help="Default: one a core, up to 8.")] = None,
+    workers: Annotated[
+        int | None, Option(min=1, help="The number of processes. Default: one for each core, up to 8.")
+    ] = None,
     model: ModelKind = None,
     recipe: RecipeFlags,
     reading: ReadFlags,

@@ -15,23 +15,28 @@ _PAIRS_IN_TERMINAL = 5
 
 
 def inspect(
-    folder: Annotated[Path, Argument(metavar="CACHE")],
+    folder: Annotated[Path, Argument(metavar="CACHE", help="A folder that build wrote.")],
     *,
-    pair: Annotated[int | None, Option(metavar="N", help="One pair, counting from 0.")] = None,
-    find: Annotated[str | None, Option(metavar="TEXT", help="The pairs that hold this text.")] = None,
+    pair: Annotated[int | None, Option(metavar="N", help="Show this pair, counting from 0.")] = None,
+    find: Annotated[str | None, Option(metavar="TEXT", help="Show the pairs that contain this text.")] = None,
     only: Annotated[
         Literal["conflicts", "duplicates", "truncated", "overlap"] | None,
-        Option(help="The pairs behind this count of the summary."),
+        Option(help="Show the pairs that the summary counts under this name."),
     ] = None,
     sort: Annotated[
         Literal["disagreement", "coverage", "length", "suspicion"] | None,
-        Option(help="The most disputed, least covered, longest or most doubted pairs first."),
+        Option(help="Sort by disputed splits, fewest senses, most tokens or most suspect labels."),
     ] = None,
     limit: Annotated[
-        int | None, Option(min=1, help=f"The most pairs. Default: {_PAIRS_IN_TERMINAL}, and all in a file.")
+        int | None,
+        Option(
+            min=1, help=f"Show at most this many pairs. Default: {_PAIRS_IN_TERMINAL}, and all in a file."
+        ),
     ] = None,
-    overlap: Annotated[Path | None, Option(metavar="CACHE", help="Look for each pair in this cache.")] = None,
-    compare: Annotated[Path | None, Option(metavar="CACHE", help="Show how this cache differs.")] = None,
+    overlap: Annotated[
+        Path | None, Option(metavar="CACHE", help="Look for each pair in this other cache, to find leaks.")
+    ] = None,
+    compare: Annotated[Path | None, Option(metavar="CACHE", help="Compare with this other cache.")] = None,
     json: Json = False,
     html: Html = None,
     out: Annotated[
@@ -46,15 +51,17 @@ def inspect(
     ] = None,
     svg: Annotated[
         Path | None,
-        Option(metavar="FILE", dir_okay=False, help="Write one pair's figure."),
+        Option(metavar="FILE", dir_okay=False, help="Draw the first pair's lattices into this file."),
         PageOutput("<title>Word lattices of pair"),
     ] = None,
-    verify: Annotated[bool, Option("--verify", help="Check every shard, and fail on damage.")] = False,
+    verify: Annotated[
+        bool, Option("--verify", help="Check every file against its checksum, and fail on damage.")
+    ] = False,
     recount: Annotated[
-        bool, Option("--recount", help="Read an earlier release's shards for all figures.")
+        bool, Option("--recount", help="Compute the figures that an older cache does not store.")
     ] = False,
 ) -> None:
-    """Show a cache's summary, or its pairs' lattices. Needs nothing but the cache."""
+    """Show a cache's summary, or its pairs' lattices. It needs nothing but the cache."""
     searches = find is not None or bool(only or sort)
     shows_pairs = searches or pair is not None
     if pair is not None and searches:

@@ -20,7 +20,10 @@ from letdgl.cli.outputs import TABLE_FILE, FolderOutput, Html, TableOutput, put_
 from letdgl.errors import LetdglError
 
 log = logging.getLogger(__name__)
-Threshold = Annotated[float | None, Option(min=0, max=1, help="Default: the run's.")]
+Threshold = Annotated[
+    float | None,
+    Option(min=0, max=1, help="Call a pair a match from this score up. Default: the run's threshold."),
+]
 
 
 @with_groups
@@ -106,8 +109,10 @@ def predict(
 def rank(
     context: Context,
     run: RunFolder,
-    query: str,
-    candidates: Annotated[Path, Argument(exists=True, help="One text a line, or a table.")],
+    query: Annotated[str, Argument(help="The text to look for.")],
+    candidates: Annotated[
+        Path, Argument(exists=True, help="The texts to rank: a list with one a line, or a table.")
+    ],
     *,
     top: Annotated[int, Option(min=1, help="How many rows to show.")] = 5,
     shortlist: Annotated[int, Option(min=1, help="How many rows the model scores, chosen by TF-IDF.")] = 20,
@@ -137,9 +142,9 @@ def export(
     ],
     *,
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write."), FolderOutput()],
-    precision: Annotated[str, Option(help="auto, int8 or fp32.")] = "auto",
+    precision: Annotated[str, Option(help="The export's precision: auto, int8 or fp32.")] = "auto",
 ) -> None:
-    """Write a folder that scores without torch and DGL, and print it. Use it in the place of its source."""
+    """Export a model or an FAQ, so that it scores without torch and DGL."""
     if source.resolve() in out.resolve().parents:
         raise LetdglError(f"--out would change {source} itself. Give it another folder.")
     context.obj.export(source, out, precision)
@@ -149,8 +154,8 @@ def export(
 @with_groups
 def explain(
     run: RunFolder,
-    text_a: str,
-    text_b: str,
+    text_a: Annotated[str, Argument(help="The first text.")],
+    text_b: Annotated[str, Argument(help="The second text.")],
     *,
     json: Json = False,
     html: Html = None,

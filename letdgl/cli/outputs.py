@@ -61,10 +61,13 @@ class TableOutput(Output):
 
 Html = Annotated[
     Path | None,
-    Option(metavar="FILE", dir_okay=False, help="Write a self-contained page."),
+    Option(metavar="FILE", dir_okay=False, help="Also write a page that opens offline."),
     PageOutput(" · letdgl</title>"),
 ]
-TABLE_FILE = Option(metavar="FILE", help=".csv, .tsv, .jsonl, .xlsx or .parquet. Default: stdout.")
+TABLE_FILE = Option(
+    metavar="FILE",
+    help="Write the table to this .csv, .tsv, .jsonl, .xlsx or .parquet file. Default: stdout.",
+)
 
 
 def marked(command: Callable[..., None], kind: type[Mark]) -> dict[str, Mark]:

@@ -28,23 +28,31 @@ def review(
     run: Annotated[
         Path | None,
         Option(
-            "--run", metavar="RUN", callback=found_run, help="Also ask this model, where it did not train."
+            "--run",
+            metavar="RUN",
+            callback=found_run,
+            help="Also use this model's scores, for the pairs that it did not train on.",
         ),
     ] = None,
     encoder: Annotated[
         str | None,
-        Option(metavar="NAME", help="Also weigh this sentence encoder's cosine. `default` names ours."),
+        Option(
+            metavar="NAME",
+            help="Also use this sentence encoder's cosine. `default` is the aligned model's encoder.",
+        ),
     ] = None,
     unlabelled: Annotated[
         Path | None,
         Option(
-            metavar="POOL", exists=True, help="Choose what to label from these pairs, texts or this cache."
+            metavar="POOL",
+            exists=True,
+            help="Choose what to label next from this pair file, list of texts or cache.",
         ),
     ] = None,
     reading: ReadFlags,
     runtime: RuntimeFlags,
 ) -> None:
-    """List the pairs whose label is likeliest to be wrong, or the unlabelled ones that would teach most."""
+    """Find the labels that are likeliest to be wrong, or the pairs to label next."""
     from letdgl.cache.folder import Cache
     from letdgl.inspection.survey import Survey
     from letdgl.report.terminal.review import log_quality, print_items, quality_note
@@ -69,7 +77,7 @@ def review(
         chosen = pools.choose(survey, pool, count, ask_run, measure)
         survey, quality, columns = chosen.pool, chosen.quality, chosen.table()
         if len(chosen.rows) < count:
-            log.warning("The pool has only %d pairs that are new and no near repeats.", len(chosen.rows))
+            log.warning("The pool has only %d pairs that are new and unlike each other.", len(chosen.rows))
     else:
         found = suspects.find_suspects(survey, ask_run, measure)
         quality, columns = found.quality, found.table(found.worst(count))

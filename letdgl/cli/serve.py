@@ -11,11 +11,13 @@ from letdgl.cli.flags import RunFolder, RuntimeFlags, WordsFile, with_groups
 
 @dataclass(frozen=True)
 class ServerFlags:
-    host: Annotated[str, Option(help="Beyond loopback it needs LETDGL_API_KEY, or --no-key.")] = "127.0.0.1"
-    port: Annotated[int, Option(min=0, max=65535)] = 8000
+    host: Annotated[
+        str, Option(help="The address to listen on. Any but localhost needs LETDGL_API_KEY or --no-key.")
+    ] = "127.0.0.1"
+    port: Annotated[int, Option(min=0, max=65535, help="The port to listen on. 0 takes a free one.")] = 8000
     no_key: Annotated[bool, Option("--no-key", help="Let anyone who reaches --host ask.")] = False
     allow_origin: Annotated[
-        list[str] | None, Option(metavar="URL", help="A site whose pages may call it. Repeatable.")
+        list[str] | None, Option(metavar="URL", help="Let this site's pages call the service. Repeatable.")
     ] = None
 
 

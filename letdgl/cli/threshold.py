@@ -14,10 +14,12 @@ def threshold(
     context: Context,
     run: Annotated[Path, Argument(exists=True, file_okay=False, help="The folder of a run or an export.")],
     dev: Annotated[
-        Path | None, Argument(exists=True, help="Labelled pairs that it did not train on.")
+        Path | None, Argument(exists=True, help="Labelled pairs that the model did not train on.")
     ] = None,
     *,
-    precision_target: Annotated[float | None, Option(help="Keep the most recall at this precision.")] = None,
+    precision_target: Annotated[
+        float | None, Option(help="Take the threshold with the best recall at this precision.")
+    ] = None,
     recall_target: Annotated[
         float | None, Option(help="Take the highest threshold with this recall.")
     ] = None,
@@ -26,7 +28,7 @@ def threshold(
     reading: ReadFlags,
     runtime: RuntimeFlags,
 ) -> None:
-    """Store a new threshold, which every command then uses, and say what it costs."""
+    """Store a new threshold in a model, and show the figures before and after."""
     flags = {"precision": precision_target, "recall": recall_target, "set": value}
     given = [(name, number) for name, number in flags.items() if number is not None]
     if len(given) != 1:

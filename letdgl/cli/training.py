@@ -27,35 +27,52 @@ NewRun = Annotated[Path, Option(metavar="RUN", help="The run folder to write."),
 class TrainingFlags:
     """The keys of a config's [training] that are changed most often."""
 
-    epochs: int | None = None
-    seed: int | None = None
-    batch_size: Annotated[int | None, Option(help="Pairs a step, over all processes.")] = None
-    learning_rate: float | None = None
-    encoder_learning_rate: Annotated[float | None, Option(help="For a pretrained encoder.")] = None
+    epochs: Annotated[int | None, Option(help="Train for at most this many epochs.")] = None
+    seed: Annotated[int | None, Option(help="The seed of the first weights and of the pairs' order.")] = None
+    batch_size: Annotated[int | None, Option(help="The number of pairs in a step, over all processes.")] = (
+        None
+    )
+    learning_rate: Annotated[float | None, Option(help="The learning rate of the new layers.")] = None
+    encoder_learning_rate: Annotated[
+        float | None, Option(help="The learning rate of a pretrained encoder.")
+    ] = None
     frozen_layers: Annotated[
-        float | None, Option(metavar="N", help="The encoder's lowest layers to leave: a count or a share.")
+        float | None,
+        Option(
+            metavar="N", help="Freeze this many of the encoder's lowest layers. It takes a count or a share."
+        ),
     ] = None
     sample: Annotated[
-        float | None, Option(metavar="N", help="Train on the pairs that teach most: a count or a share.")
+        float | None,
+        Option(metavar="N", help="Train on only the pairs that teach most. It takes a count or a share."),
     ] = None
     near_pairs: Annotated[
-        float | None, Option(metavar="N", help="Add pairs of near texts, for --teacher: a count or a share.")
+        float | None,
+        Option(
+            metavar="N",
+            help="Add unlabelled pairs of similar texts for --teacher. It takes a count or a share.",
+        ),
     ] = None
-    positive_weight: Annotated[float | None, Option(help="Of positive pairs in the loss.")] = None
+    positive_weight: Annotated[float | None, Option(help="The weight of matching pairs in the loss.")] = None
     metric: Annotated[
-        str | None, Option(help="On dev: accuracy, f1, auc, average_precision; macro_f1; spearman, pearson.")
+        str | None,
+        Option(help="Dev's metric: accuracy, f1, auc, average_precision, macro_f1, spearman or pearson."),
     ] = None
     patience: Annotated[int | None, Option(help="Stop after this many epochs without a gain.")] = None
-    dev_fraction: Annotated[float | None, Option(help="Held out when there is no --dev.")] = None
+    dev_fraction: Annotated[
+        float | None, Option(help="The share of pairs to hold out when there is no --dev.")
+    ] = None
     robust: Annotated[
-        bool | None, Option("--robust", help="Mix in pairs that are one edit apart, made from the texts.")
+        bool | None, Option("--robust", help="Also train on counterfactual pairs, which are one edit apart.")
     ] = None
     tune_encoder: Annotated[
         bool | None,
-        Option("--tune-encoder", help="Train the aligned model's encoder too: slower, and better."),
+        Option(
+            "--tune-encoder", help="Train the aligned model's encoder too, which is slower and more accurate."
+        ),
     ] = None
     near_misses: Annotated[
-        float | None, Option(help="Non-matches that the aligned model makes, as a share of the pairs.")
+        float | None, Option(help="For the aligned model, add this share of counterfactual non-matches.")
     ] = None
 
 
@@ -64,10 +81,20 @@ def train(
     context: Context,
     *,
     train: Annotated[
-        list[Path], Option(metavar="DATA", exists=True, help="A cache, pair file or FAQ sheet. Repeatable.")
+        list[Path],
+        Option(
+            metavar="DATA",
+            exists=True,
+            help="The training pairs: a cache, a pair file or an FAQ sheet. Repeatable.",
+        ),
     ],
     dev: Annotated[
-        Path | None, Option(metavar="DATA", exists=True, help="Chooses the epoch and threshold.")
+        Path | None,
+        Option(
+            metavar="DATA",
+            exists=True,
+            help="The pairs on which the best epoch and the threshold are chosen.",
+        ),
     ] = None,
     out: NewRun,
     init_from: Annotated[
@@ -79,7 +106,7 @@ def train(
     encoder_layers: Annotated[int | None, Option(help="Keep only so many of the encoder's layers.")] = None,
     resume: Annotated[bool, Option("--resume", help="Continue from the checkpoint in --out.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the run in --out.")] = False,
-    checkpoint_minutes: Annotated[float, Option(min=0, help="Between checkpoints.")] = 10,
+    checkpoint_minutes: Annotated[float, Option(min=0, help="The time between two checkpoints.")] = 10,
     model: ModelKind = None,
     words: WordsFile = None,
     training: TrainingFlags,
@@ -129,19 +156,23 @@ def train(
 @with_groups
 def counterfactuals(
     context: Context,
-    data: Annotated[Path, Argument(metavar="PAIRS|CACHE", exists=True, help="Its labels are not read.")],
+    data: Annotated[Path, Argument(metavar="PAIRS|CACHE", exists=True, help="The texts to edit.")],
     *,
     out: Annotated[
         Path,
-        Option(metavar="FILE", dir_okay=False, help="TSV, CSV, JSON Lines, xlsx or Parquet."),
+        Option(
+            metavar="FILE",
+            dir_okay=False,
+            help="The file to write, as TSV, CSV, JSON Lines, xlsx or Parquet.",
+        ),
         TableOutput(("label", "kind")),
     ],
-    count: Annotated[int, Option(min=1, help="At most so many pairs.")] = 1000,
-    seed: int = 0,
+    count: Annotated[int, Option(min=1, help="Make at most this many pairs.")] = 1000,
+    seed: Annotated[int, Option(help="The seed that chooses the edits.")] = 0,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace the file, and any corrections in it.")
     ] = False,
-    device: Annotated[str, Option(help="For the encoder that judges fluency.")] = "auto",
+    device: Annotated[str, Option(help="Where the encoder that checks fluency runs.")] = "auto",
     recipe: RecipeFlags,
     reading: ReadFlags,
 ) -> None:
@@ -174,7 +205,9 @@ def init(
 
 def demo(
     context: Context,
-    out: Annotated[Path, Option(metavar="DIR", file_okay=False), FolderOutput()] = Path("letdgl-demo"),
+    out: Annotated[
+        Path, Option(metavar="DIR", file_okay=False, help="The folder to work in."), FolderOutput()
+    ] = Path("letdgl-demo"),
 ) -> None:
     """Do the main jobs on the bundled sample, printing each command."""
     from letdgl.demo.walkthrough import walk_through

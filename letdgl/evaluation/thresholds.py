@@ -30,7 +30,7 @@ def threshold_for(
     reaching = np.flatnonzero((shares >= target) & (trials >= fewest))
     if not len(reaching):
         raise LetdglError(
-            f"Dev is too small to tell: a {figure} of {target:g} must rest on {fewest} pairs, and here it "
+            f"There are too few dev pairs: a {figure} of {target:g} must rest on {fewest} pairs, and here it "
             f"rests on {trials[shares >= target].max():.0f}. Give more pairs, or a lower target."
         )
     at = reaching[hits[reaching].argmax()] if figure == "precision" else reaching[0]

@@ -55,7 +55,17 @@ def arrays_of(graph: DGLGraph) -> Graphs:
 
 
 class GraphBuilder:
-    """Builds one pair's graph without a cache. Its keywords are the recipe's flags of `letdgl build`."""
+    """Builds one pair's graph without a cache. The defaults are those of `letdgl build`.
+
+    Args:
+        lexicon: Where senses come from: openhownet, sample, none or a file, or a list of these.
+        segmenters: A list from jieba, pkuseg, thulac, chars and your plug-ins.
+        annotators: The names of plug-ins that annotate the words.
+        encoder: A Hugging Face name or a folder, whose tokenizer gives the tokens.
+        user_dict: A file of your own terms, one a line.
+        sememe_vectors: The vector file that belongs to the LET authors' `sense_dict.json`.
+        max_tokens: The number of tokens to which a pair is truncated.
+    """
 
     def __init__(
         self,
@@ -88,5 +98,5 @@ class GraphBuilder:
         return self._recipe.lexicon.sememes
 
     def build(self, text_a: str, text_b: str) -> DGLGraph:
-        """Gives the heterograph that a `GraphDataset` of the same recipe would hold for this pair."""
+        """Gives the heterograph of `text_a` and `text_b`, as a `GraphDataset` would hold it."""
         return pair_graph(side_by_side(self._assembler.table([Pair(text_a, text_b)]), self._recipe))

@@ -34,7 +34,10 @@ _PAIRS_IN_MEMORY = 10_000
 
 
 class Matcher:
-    """Scores, ranks and explains pairs with a run. Make one with `Matcher.load`. Threads may share it."""
+    """Scores, ranks and explains pairs of texts with a trained or exported model.
+
+    Make one with `Matcher.load`. Threads may share it.
+    """
 
     def __init__(self, model: Scorer, threshold: float) -> None:
         self._model = model
@@ -42,9 +45,9 @@ class Matcher:
         self._assembler = Assembler(model.recipe, self._corrections)
         self._tfidf = lru_cache(maxsize=1)(self._ngrams)
         self.threshold = threshold
-        """A pair is a match if its score reaches this, which was chosen on dev."""
+        """A pair is a match if its score reaches this. It was chosen on dev, or by `letdgl threshold`."""
         self.task = model.config.task
-        """It has a `name`, and a task of classes has their names as `classes`."""
+        """The model's task, which has a `name`. A task of classes has their names as `classes`."""
 
     @classmethod
     def load(
@@ -55,9 +58,13 @@ class Matcher:
         precision: str = "auto",
         words: Words = None,
     ) -> "Matcher":
-        """Loads a run or an export, from a folder or as ORG/NAME from the hub.
+        """Loads a model and its segmenters.
 
-        `words` is a table of corrections, which an aligned model follows.
+        Args:
+            run: The folder of a run or an export, or ORG/NAME on Hugging Face's hub.
+            device: Where the model runs: auto, cpu, cuda, cuda:N or mps.
+            precision: The encoder's precision: auto, fp32, bf16 or int8.
+            words: A file or a DataFrame of corrections, which an aligned model follows.
         """
         return matcher_of(open_saved(run_folder(run)), device=device, precision=precision, words=words)
 
@@ -73,12 +80,22 @@ class Matcher:
         apply_softmax: bool | None = False,
         device: "str | torch.device | None" = None,
     ) -> Any:
-        """Gives the probability that each pair means the same, as a float32 array. One pair gives one number.
+        """Scores pairs, as sentence-transformers' `CrossEncoder.predict` does.
 
-        For a task of grades it gives grades, and for one of classes a row of probabilities for each pair.
-        `inputs` is a list of pairs, one pair, a DataFrame, a `GraphDataset`, or the path of a pair file
-        or a cache.
-        `apply_softmax` is CrossEncoder's, and changes nothing here.
+        Args:
+            inputs: A list of pairs, one pair, a DataFrame, a `GraphDataset` or its subset, or the path
+                of a pair file or a cache.
+            batch_size: How many pairs are scored at a time.
+            show_progress_bar: Whether to show the progress on stderr.
+            convert_to_numpy: If false, the result is a list of tensors.
+            convert_to_tensor: If true, the result is one tensor.
+            activation_fn: A function of the logits, which replaces the sigmoid or the softmax.
+            apply_softmax: It is accepted as in `CrossEncoder`, and changes nothing.
+            device: If given, it must be the device that the matcher was loaded on.
+
+        Returns:
+            A float32 array with the probability that each pair means the same, or one number for one
+            pair. A model of grades gives grades, and one of classes a row of probabilities for each pair.
         """
         pairs, is_single = self._pairs(inputs)
         scores, _ = self._score(pairs, batch_size, bool(show_progress_bar), activation_fn, device)
@@ -109,10 +126,21 @@ class Matcher:
         apply_softmax: bool | None = False,
         device: "str | torch.device | None" = None,
     ) -> list[dict[str, Any]]:
-        """Gives `{"corpus_id", "score"}` for each document, best first, and `"text"` if `return_documents`.
+        """Ranks documents by how likely each means the same as the query.
 
-        A hit of which the model read only a part also has `"truncated"`.
-        With `shortlist`, only that many documents are scored: those most like the query in characters.
+        The keywords that are not listed here are those of `predict`.
+
+        Args:
+            query: The text to look for.
+            documents: A list of texts, or a DataFrame with a column of questions.
+            top_k: How many hits to return. By default it is all.
+            return_documents: Whether each hit also has its `text`.
+            shortlist: If given, only this many documents are scored, those nearest to the query by TF-IDF.
+                The TF-IDF index of the last list is kept between calls.
+
+        Returns:
+            A dict with `corpus_id` and `score` for each hit, best first. A hit of which the model read
+            only a part also has `truncated`.
         """
         self.task.require_matches("Ranking")
         if isinstance(documents, str):
@@ -141,14 +169,31 @@ class Matcher:
         return self._model.recipe.tokenizer.has_token(text)
 
     def explain(self, text_a: str, text_b: str) -> Explanation:
-        """Gives a pair's score with its words, senses and attention, under the keys of `explain --json`."""
+        """Scores one pair, and shows the words, senses and attention behind the score.
+
+        Args:
+            text_a: The first text.
+            text_b: The second text.
+
+        Returns:
+            An object whose attributes are the keys of `letdgl explain --json`. Its `to_dict()` gives them
+            as a dict.
+        """
         pair = Pair(self._check(text_a, "The first text"), self._check(text_b, "The second text"), None)
         return self._model.explain(self._assembler.table([pair]), (text_a, text_b), self.threshold)
 
     def duplicates(
         self, texts: "Iterable[str] | pd.DataFrame", *, show_progress_bar: bool | None = None
     ) -> list[list[int]]:
-        """Gives the positions of the texts that mean the same, in groups of two or more, largest first."""
+        """Groups the texts that mean the same.
+
+        Args:
+            texts: A list of texts, or a DataFrame with a column of questions.
+            show_progress_bar: Whether to show the progress on stderr.
+
+        Returns:
+            The texts' positions in groups of two or more, the largest group first.
+        """
         from letdgl.matching.duplicates import groups_of
 
         originals = self.duplicate_search(shown=bool(show_progress_bar)).within(self._rows(texts, "texts"))
@@ -161,9 +206,16 @@ class Matcher:
         against: "Iterable[str] | Iterable[Sequence[str]] | pd.DataFrame | None" = None,
         show_progress_bar: bool | None = None,
     ) -> list[dict[str, Any]]:
-        """Gives `{"keep", "duplicate_of", "score"}` for each text or pair.
+        """Decides which rows to keep, so that no two mean the same.
 
-        `duplicate_of` is the position of the kept row that it matches or, with `against`, of the old row.
+        Args:
+            texts: A list or a DataFrame, of texts or of pairs.
+            against: Older rows of the same kind. If given, a row is a duplicate when it matches one of them.
+            show_progress_bar: Whether to show the progress on stderr.
+
+        Returns:
+            A dict with `keep`, `duplicate_of` and `score` for each row. `duplicate_of` is the position of
+            the kept row that it matches, or of the row in `against`. A row to keep has None for both.
         """
         search, rows = self.duplicate_search(shown=bool(show_progress_bar)), self._rows(texts, "texts")
         old = None if against is None else self._rows(against, "against")

@@ -12,12 +12,22 @@ from letdgl.storage.shared_runs import run_folder
 
 
 def load_model(run: str | os.PathLike[str]) -> PairModel:
-    """Gives a run's model, on the CPU, in fp32 and in `eval` mode."""
+    """Loads a run's model as a torch module, on the CPU, in fp32 and in `eval` mode.
+
+    Args:
+        run: The run's folder, or ORG/NAME on Hugging Face's hub.
+    """
     return Run(run_folder(run)).load_model()
 
 
 def save_model(model: PairModel, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-    """Writes a run, which the commands and `Matcher.load` take. Its threshold is 0.5."""
+    """Saves a model as a run, which the commands and `Matcher.load` take. Its threshold is 0.5.
+
+    Args:
+        model: A `Let`, or a model of a registered subclass.
+        folder: The run folder to write.
+        overwrite: Whether to replace a run that is already there.
+    """
     folder, config = Path(folder).expanduser(), model.config
     blank = model_class(config).blank(config, model.recipe, model.encoder.saved_config())
     if _structure(blank) != _structure(model):

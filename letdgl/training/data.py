@@ -86,7 +86,7 @@ def open_pairs(job: Sources, config: Config, recipe: Recipe, *, is_resumed: bool
         dev_pairs = Corpus.of(caches[-1:], task)
     elif caches:
         train_pairs, dev_pairs = train_pairs.split(training.dev_fraction, training.seed)
-        log.info("No --dev: holding out %d pairs.", len(dev_pairs))
+        log.info("There is no --dev, so %d pairs are held out.", len(dev_pairs))
     for file, parts in splits.items():
         caches += [build_cache(pairs, recipe, name=file.stem, encoder=encoder) for pairs in parts]
         train_pairs, dev_pairs = train_pairs + Corpus.of(caches[-2:-1]), dev_pairs + Corpus.of(caches[-1:])
@@ -95,7 +95,7 @@ def open_pairs(job: Sources, config: Config, recipe: Recipe, *, is_resumed: bool
         and len(dev_pairs.distinct_labels()) < 2
     ):
         raise LetdglError(
-            f"The dev pairs all have one label, so no {training.metric}. Choose another --metric."
+            f"The dev pairs all have one label, so {training.metric} is not defined. Choose another --metric."
         )
     digests = [cache.manifest.input_digest for cache in caches] + [str(len(train_pairs))]
     return Data(train_pairs, dev_pairs, task, digests, has_sheet=bool(splits))

@@ -6,7 +6,7 @@ from typing import Any
 from typer import Typer
 
 from letdgl.cli.application import Application
-from letdgl.cli.flags import with_code
+from letdgl.cli.flags import add_command, with_code
 from letdgl_faq.cli import history, indexes, learning, serve
 
 _COMMANDS: list[Any] = [
@@ -24,9 +24,9 @@ class FaqApplication(Application):
     def add_commands(self, app: Typer) -> None:
         group = Typer(help="Answer from an FAQ sheet.", no_args_is_help=True, rich_markup_mode=None)
         for function in _COMMANDS:
-            group.command("eval" if function is indexes.evaluate else None)(function)
+            add_command(group, "eval" if function is indexes.evaluate else function.__name__, function)
         app.add_typer(group, name="faq")
-        app.command("serve")(with_code(serve.serve))
+        add_command(app, "serve", with_code(serve.serve))
 
     def demo_chapters(self) -> Any:
         from letdgl_faq.demo import CHAPTERS

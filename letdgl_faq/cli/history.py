@@ -12,7 +12,7 @@ from letdgl_faq.cli.indexes import IndexFolder
 def history(
     index: IndexFolder,
     *,
-    count: Annotated[int | None, Option(min=1, help="Only so many steps.")] = None,
+    count: Annotated[int | None, Option(min=1, help="List only this many steps.")] = None,
     json: Json = False,
 ) -> None:
     """List the changes that were made to an index, the latest first."""
@@ -25,7 +25,7 @@ def history(
 def undo(
     index: IndexFolder,
     step: Annotated[
-        int | None, Argument(help="Default: the latest that is neither an undo nor undone.")
+        int | None, Argument(help="The step to undo. Default: the latest that still holds.")
     ] = None,
     *,
     yes: Yes = False,

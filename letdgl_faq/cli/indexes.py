@@ -36,7 +36,12 @@ LogStaff = Annotated[
 
 @with_groups
 def build(
-    faq: Annotated[Path, Argument(exists=True, dir_okay=False, help="xlsx, CSV, TSV, JSON or a plain list.")],
+    faq: Annotated[
+        Path,
+        Argument(
+            exists=True, dir_okay=False, help="The FAQ sheet, as xlsx, CSV, TSV, JSON, Markdown or a list."
+        ),
+    ],
     *,
     out: Annotated[
         Path,
@@ -45,17 +50,33 @@ def build(
     ],
     run: Annotated[
         Path | None,
-        Option("--run", metavar="RUN", callback=found_run, help="An aligned run. Default: an untrained one."),
+        Option(
+            "--run",
+            metavar="RUN",
+            callback=found_run,
+            help="Read the texts with this aligned run. Default: an untrained one.",
+        ),
     ] = None,
     messages: Annotated[
         Path | None,
-        Option("--log", metavar="MESSAGES", exists=True, dir_okay=False, help="Messages to learn from."),
+        Option(
+            "--log",
+            metavar="MESSAGES",
+            exists=True,
+            dir_okay=False,
+            help="Learn from this file of customers' messages.",
+        ),
     ] = None,
     log_column: LogColumn = None,
     log_staff: LogStaff = None,
     check: Annotated[
         Path | None,
-        Option(metavar="QUERIES", exists=True, dir_okay=False, help="Test questions, asked at each change."),
+        Option(
+            metavar="QUERIES",
+            exists=True,
+            dir_okay=False,
+            help="Store these test questions, and ask them after each change.",
+        ),
     ] = None,
     precision_target: Annotated[
         float | None, Option(help="The share of answers that should be right. Default: the index's, or 0.9.")
@@ -100,7 +121,7 @@ def build(
 @with_groups
 def ask(
     index: IndexFolder,
-    query: str,
+    query: Annotated[str, Argument(help="The customer's message.")],
     *,
     top: Annotated[int, Option(min=1, max=MAX_FAQ_RESULTS, help="How many entries to show.")] = 3,
     words: WordsFile = None,
@@ -118,12 +139,17 @@ def ask(
 def evaluate(
     index: IndexFolder,
     queries: Annotated[
-        Path, Argument(exists=True, dir_okay=False, help="A query a row, with its right answer or none.")
+        Path,
+        Argument(exists=True, dir_okay=False, help="A table of queries, each with its right answer or none."),
     ],
     *,
     against: Annotated[
         Path | None,
-        Option(metavar="INDEX", exists=True, help="List what is mended and broken since this one."),
+        Option(
+            metavar="INDEX",
+            exists=True,
+            help="List the queries that fare better or worse than with this index.",
+        ),
     ] = None,
     words: WordsFile = None,
     json: Json = False,
@@ -151,7 +177,9 @@ def sheet(
     index: IndexFolder,
     *,
     out: Annotated[
-        Path, Option(metavar="FILE", dir_okay=False, help="xlsx, CSV, TSV or JSON Lines."), TableOutput()
+        Path,
+        Option(metavar="FILE", dir_okay=False, help="The sheet to write, as xlsx, CSV, TSV or JSON Lines."),
+        TableOutput(),
     ],
 ) -> None:
     """Write the entries as a sheet. Building it applies what you have changed in it, and nothing else."""

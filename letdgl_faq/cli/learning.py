@@ -26,7 +26,10 @@ def review(
     index: IndexFolder,
     *,
     count: Annotated[
-        int | None, Option(min=1, max=MAX_REVIEWED, help="Default: half as many as there are entries.")
+        int | None,
+        Option(
+            min=1, max=MAX_REVIEWED, help="How many messages to list. Default: half the number of entries."
+        ),
     ] = None,
     out: Sheet = None,
     message_log: MessageLogPlace = None,
@@ -54,7 +57,10 @@ def review(
 def learn(
     index: IndexFolder,
     decisions: Annotated[
-        Path, Argument(exists=True, dir_okay=False, help="A filled review, or messages and answers.")
+        Path,
+        Argument(
+            exists=True, dir_okay=False, help="A filled review, or a table of messages and their answers."
+        ),
     ],
     *,
     undo: Annotated[bool, Option("--undo", help="Take back the decisions on these messages.")] = False,
@@ -86,11 +92,20 @@ def learn(
 def topics(
     source: Annotated[
         Path,
-        Argument(metavar="MESSAGES|INDEX", exists=True, help="Of an index: only what it does not cover."),
+        Argument(
+            metavar="MESSAGES|INDEX",
+            exists=True,
+            help="A file of messages, or an index for those that it does not cover.",
+        ),
     ],
     *,
-    count: Annotated[int | None, Option(min=1, max=MAX_REVIEWED, help="Default: by the log's size.")] = None,
-    encoder: Annotated[str | None, Option(help="For a bare log: a Hugging Face name or a folder.")] = None,
+    count: Annotated[
+        int | None,
+        Option(min=1, max=MAX_REVIEWED, help="How many topics to form. By default it grows with the log."),
+    ] = None,
+    encoder: Annotated[
+        str | None, Option(help="The encoder for a file of messages: a Hugging Face name or a folder.")
+    ] = None,
     log_staff: LogStaff = None,
     out: Sheet = None,
     message_log: MessageLogPlace = None,
@@ -120,10 +135,14 @@ def topics(
 
 
 def forget(
-    folder: Annotated[Path, Argument(metavar="INDEX", help="If it is gone, its logs are still deleted.")],
+    folder: Annotated[
+        Path, Argument(metavar="INDEX", help="The index. Its logs are deleted even if the folder is gone.")
+    ],
     *,
     message_log: MessageLogPlace = None,
-    dry_run: Annotated[bool, Option("--dry-run", help="Only say what it would cost.")] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Only show how the test questions would fare.")
+    ] = False,
     yes: Yes = False,
 ) -> None:
     """Delete the text of every customer's message, in the index and in its service's logs."""

@@ -15,26 +15,32 @@ log = logging.getLogger("letdgl.faq")
 MessageLogPlace = Annotated[
     str | None,
     Option(
-        metavar="FILE|URL|off", help="The service's log. Default: LETDGL_MESSAGE_LOG, or in your data folder."
+        metavar="FILE|URL|off",
+        help="Where messages are logged. Default: LETDGL_MESSAGE_LOG, or a file in your data folder.",
     ),
 ]
 
 
 @with_groups
 def serve(
-    source: Annotated[Path, Argument(metavar="INDEX|RUN", help="Or an export of either, or a new folder.")],
+    source: Annotated[
+        Path,
+        Argument(metavar="INDEX|RUN", help="An index, a run, an export, or a new folder for an empty FAQ."),
+    ],
     *,
     message_log: MessageLogPlace = None,
     keep_days: Annotated[float, Option(help="Messages are deleted after so many days.")] = 30,
     chat: Annotated[
         bool, Option("--chat", help="Serve customers a page at /chat, which needs no key.")
     ] = False,
-    encoder: Annotated[str | None, Option(help="For a new FAQ: a Hugging Face name or a folder.")] = None,
+    encoder: Annotated[
+        str | None, Option(help="The encoder of a new FAQ: a Hugging Face name or a folder.")
+    ] = None,
     words: WordsFile = None,
     server: ServerFlags,
     runtime: RuntimeFlags,
 ) -> None:
-    """Serve an FAQ and its workbench, reranking, scores and reasons over HTTP.
+    """Serve a model's scores and reranking, or an FAQ with its workbench, over HTTP.
 
     The key for asking comes from LETDGL_API_KEY, and the keeper's from LETDGL_KEEPER_KEY.
     """

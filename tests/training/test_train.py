@@ -85,7 +85,7 @@ def test_early_stopping_keeps_the_best_epochs_weights(train, tiny_cache, monkeyp
 
 
 def test_without_dev_a_share_is_held_out(train):
-    assert "holding out 15 pairs" in train("--epochs", 1, "--dev-fraction", 0.25).ok().stderr
+    assert "15 pairs are held out" in train("--epochs", 1, "--dev-fraction", 0.25).ok().stderr
 
 
 @pytest.fixture

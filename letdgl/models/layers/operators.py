@@ -23,19 +23,24 @@ def _feature_scorer(in_width: int, width: int) -> nn.Sequential:
 
 
 class MultiDimGAT(nn.Module):
-    """In the paper's MD-GAT, each receiver x attends to its senders y_j with a weight for each feature.
+    """In the paper's MD-GAT, each receiver x attends to its senders y_j with a weight for each feature::
 
         a_j = (Wq x) · (Wk y_j) / sqrt(head width)      one number a head
         f_j = 15 tanh(W2 relu(W1 y_j + b1) / 15)        one number a feature
         out = Σ_j softmax_j(a_j + f_j) ⊙ Wv y_j         zeros when there is no sender
 
     The softmax factorises, so no tensor of edges × width is made. Let E_j = exp(f_j), and s_j =
-    softmax_j(a_j) = exp(a_j) / Z, where Z = Σ_k exp(a_k) is one number for a receiver and a head. Then
+    softmax_j(a_j) = exp(a_j) / Z, where Z = Σ_k exp(a_k) is one number for a receiver and a head. Then::
 
         softmax_j(a_j + f_j) = exp(a_j) E_j / Σ_k exp(a_k) E_k = s_j E_j / Σ_k s_k E_k
 
     since Z cancels, and so out = Σ_j s_j (E_j ⊙ Wv y_j) / Σ_j s_j E_j. Both sums weigh a vector of the
     sender alone by a number of the edge, which is one `update_all`. The bound on f keeps E finite in fp32.
+
+    Args:
+        in_width: The width of the senders' and the receivers' features.
+        out_width: The width of the result, which must be a multiple of `n_heads`.
+        n_heads: The number of attention heads.
     """
 
     def __init__(self, *, in_width: int, out_width: int, n_heads: int = 1) -> None:
@@ -68,7 +73,7 @@ class MultiDimGAT(nn.Module):
         return [self._aggregate(relation, keys, queries, messages) for relation in relations]
 
     def weights(self, graph: DGLGraph | Relation, senders: Tensor, receivers: Tensor) -> Tensor:
-        """Gives the attention of each edge, in the graph's order of edges: (edges, out_width)."""
+        """Takes the arguments of `forward`, and gives each edge's attention, of shape (edges, out_width)."""
         relation = as_relation(graph, senders.device)
         if relation.is_empty:
             return senders.new_zeros(0, self.n_heads * self.head_width)
@@ -96,7 +101,11 @@ class MultiDimGAT(nn.Module):
 
 
 class AttentivePool(nn.Module):
-    """The paper's attentive pooling is Σ_j softmax_j(FFN(y_j)) ⊙ y_j, with a softmax for each feature."""
+    """The paper's attentive pooling is Σ_j softmax_j(FFN(y_j)) ⊙ y_j, with a softmax for each feature.
+
+    Args:
+        width: The width of the senders' features, and of the result.
+    """
 
     def __init__(self, *, width: int) -> None:
         super().__init__()
@@ -115,6 +124,6 @@ class AttentivePool(nn.Module):
         return relation.weighted_sum(senders.float(), self.weights(relation, senders))
 
     def weights(self, graph: DGLGraph | Relation, senders: Tensor) -> Tensor:
-        """Gives the attention of each edge, in the graph's order of edges: (edges, width)."""
+        """Takes the arguments of `forward`, and gives each edge's attention, of shape (edges, width)."""
         relation = as_relation(graph, senders.device)
         return relation.softmax(relation.from_senders(self.feature_scorer(senders).float()))

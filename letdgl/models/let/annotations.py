@@ -6,6 +6,8 @@ from letdgl.models.layers.kernels import Relations
 
 
 class Annotations(nn.Module):
+    """The stage between words and senses, in which a model of your own can read annotations."""
+
     def forward(self, relations: Relations, words: Tensor, annotations: dict[str, Tensor]) -> Tensor:
         """Gives the words as they are, since the paper has no such stage.
 

@@ -8,6 +8,8 @@ from letdgl.models.let.config import LetConfig
 
 
 class Classifier(nn.Module):
+    """Stage 6 turns a pair's vectors into logits."""
+
     def __init__(self, config: LetConfig, *, encoder_width: int) -> None:
         super().__init__()
         self.uses_cls, self.has_classes = config.uses_cls, config.task.n_outputs > 1

@@ -26,6 +26,8 @@ class LetTrainingConfig(TrainingConfig):
 
 
 class LetConfig(GraphLayersConfig):
+    """Holds the `[model]` settings of LET. `letdgl configs default` prints them."""
+
     model_class = "letdgl.models.let.model:Let"
     exported_class = "letdgl.models.let.exported:ExportedLet"
     training_class = LetTrainingConfig

@@ -12,6 +12,8 @@ _SMALLEST_SQUARED_NORM = 1e-16
 
 
 class Matching(nn.Module):
+    """Stage 5 compares the two texts, and gives a vector for each."""
+
     def __init__(self, config: LetConfig) -> None:
         super().__init__()
         width = config.width

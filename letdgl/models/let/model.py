@@ -73,7 +73,12 @@ class Let(CrossEncoder, PairModel):
 
     @classmethod
     def for_dataset(cls, dataset: Any, **settings: Any) -> Self:
-        """Makes a model for a `GraphDataset` or its subset. The keywords are a config's `[model]` keys."""
+        """Makes a new model for a dataset's recipe and task.
+
+        Args:
+            dataset: A `GraphDataset`, or a subset of one.
+            **settings: Keys of a config's `[model]` section. The `encoder` is by default the cache's.
+        """
         while hasattr(dataset, "dataset"):  # as DGL's and torch's subsets have
             dataset = dataset.dataset
         encoder, schema = os.fspath(settings.pop("encoder", None) or dataset.encoder), config_of(cls)
@@ -88,9 +93,13 @@ class Let(CrossEncoder, PairModel):
         return cls.fresh(config, dataset.recipe).train()
 
     def forward(self, graph: DGLGraph) -> Tensor:
-        """Gives the logits of a batch of pairs' graphs, as `collate` makes it. It may stay on the CPU.
+        """Scores a batch of pairs.
 
-        Their shape is (pairs,), or (pairs, classes) for a task of classes.
+        Args:
+            graph: The batch, as `collate` makes it. It stays on the CPU when the model is on a GPU.
+
+        Returns:
+            The logits, of shape (pairs,), or (pairs, classes) for a task of classes.
         """
         texts = self.text_input(graph)
         return self.compare(self.read(texts), texts.relations)

@@ -12,6 +12,8 @@ from letdgl.models.let.config import LetConfig
 
 
 class Lattices(NamedTuple):
+    """Holds the states of the words and the senses after stage 4."""
+
     words: Tensor
     senses: Tensor
     choosers: Tensor  # the words as they were when they last attended to their senses
@@ -39,6 +41,8 @@ class AddAndNorm(nn.Module):
 
 
 class SaGT(nn.Module):
+    """Stage 4 is the semantic-aware graph transformer."""
+
     def __init__(self, config: LetConfig) -> None:
         super().__init__()
         width = config.width

@@ -10,6 +10,8 @@ from letdgl.models.let.config import LetConfig
 
 
 class Senses(nn.Module):
+    """Stage 3 embeds each sense from its sememes."""
+
     def __init__(self, config: LetConfig, *, n_sememes: int) -> None:
         super().__init__()
         self.sets = self.default = None
