@@ -25,6 +25,7 @@ def main(
         bool, typer.Option(help="Its CrossEncoder, and not its bi-encoder with CoSENT.")
     ] = False,
     learning_rate: Annotated[float | None, typer.Option(help="Default: that of our encoder.")] = None,
+    seed: int = 0,
 ) -> None:
     import sentence_transformers as peer
     from datasets import Dataset
@@ -44,6 +45,7 @@ def main(
             "warmup_steps": config.training.warmup_fraction,
             "bf16": has_native_bf16(torch.device("cpu")),
             "use_cpu": True,
+            "seed": seed,
             "save_strategy": "no",
             "report_to": "none",
         }

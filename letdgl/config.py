@@ -27,7 +27,7 @@ PRECISIONS = ("auto", "fp32", "bf16", "int8")
 
 SEGMENTERS = ("jieba", "pkuseg", "thulac", "chars")
 MAX_OWN_SEGMENTERS = 10  # a word has 15 bits for its sources
-_ROBUST_NON_MATCHES, _ROBUST_MATCHES = 7 / 30, 1 / 10  # together, a quarter of what is trained on
+_ROBUST_NON_MATCHES, _ROBUST_MATCHES = 4 / 15, 2 / 15  # together, two for every five pairs of the corpus
 Metric = Literal["accuracy", "f1", "auc", "average_precision", "macro_f1", "spearman", "pearson"]
 Settings = Mapping[str, Mapping[str, Any]]
 """Values by section and key, as in a config file."""

@@ -119,18 +119,8 @@ def aligned_run(tmp_path_factory, recipe_flags):
 @pytest.fixture(scope="session")
 def trained_aligned_run(tmp_path_factory, tiny_cache):
     folder = tmp_path_factory.mktemp("runs") / "trained"
-    flags = [
-        "--epochs",
-        8,
-        "--patience",
-        8,
-        "--batch-size",
-        4,
-        "--learning-rate",
-        0.005,
-        "--precision",
-        "fp32",
-    ]
+    flags = ["--epochs", 8, "--patience", 8, "--batch-size", 4, "--learning-rate", 0.005]
+    flags += ["--near-misses", 0.5, "--precision", "fp32"]
     run_cli(
         "train", "--model", "aligned", "--train", tiny_cache, "--dev", tiny_cache, *flags, "--out", folder
     ).ok()

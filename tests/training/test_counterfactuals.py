@@ -24,6 +24,8 @@ SENSES = {
     **dict.fromkeys(["北京", "上海"], ("地方", "专")),
     **dict.fromkeys(["删除", "去除", "删", "去"], ("消除",)),
     "购买": ("买",),
+    "高": ("高",),
+    "低": ("低",),
     "出售": ("卖",),
     "照片": ("图像",),
     "密码": ("符号",),
@@ -77,11 +79,38 @@ def test_each_kind_has_its_label_and_needs_no_labels(made):
         ("我喜欢", "我不喜欢", 0, "negation"),
         ("删除照片", "去除照片", 1, "synonym"),
         ("删除密码", "删除密马", 1, "slip"),
+        ("第3天", "第三天", 1, "numeral"),
         ("北京和上海", "上海和北京", 1, "sides"),
     } <= {*found, *((b, a, *rest) for a, b, *rest in found)}
     assert {each.text_b for each in found if each.kind == "number"} <= {f"第{digit}天" for digit in "124"}
-    assert "上海到北京多远" not in [each.text_b for each in found]
+    assert not [each for each in found if each.text_b == "上海到北京多远" and not each.label]
     assert len({frozenset(each[:2]) for each in found}) == len(found) and made() == found
+
+
+def test_each_exchange_that_changes_the_meaning_has_one_that_keeps_it(build):
+    cache = build(
+        [
+            ("北京的火车", "上海的照片"),
+            ("密码要多久", "工资高吗"),
+            ("工资低吗", "他不喜欢"),
+            ("你喜欢吗", "马"),
+        ]
+    )
+    found = counterfactuals(
+        Corpus.of([cache]), cache.recipe, (400, 400), fluency=lambda texts, _: np.zeros(len(texts)), seed=0
+    )
+
+    def edits(kind, label):
+        """Names stand as A and B, in the order of the first text."""
+        own = [(a, b) for a, b, *rest in found if rest == [label, kind]]
+        return {f"{a} {b}".replace(a[:2], "A").replace(a[3:5], "B") for a, b in own}
+
+    assert "A到B火车 B到A火车" in edits("route", 0)
+    assert edits("distance", 1) & {"A到B多久 B到A多久", "A离B多久 B离A多久"}
+    assert not any("多久" in each for each in edits("route", 0))
+    assert edits("comparison", 0) & {"A比B高吗 B比A高吗", "A比B高吗 A比B低吗"}
+    assert "A比B高吗 B比A低吗" in edits("mirrored", 1)
+    assert ("你喜欢吗", "你喜不喜欢", 1, "either way") in found
 
 
 def test_a_pair_that_the_corpus_has_is_not_made_again(build):
@@ -148,7 +177,7 @@ def test_robust_goes_on_from_a_plain_run_and_its_marks_act_in_every_precision(cl
     cli("train", "--train", tiny_cache, "--dev", DEMO / "dev.tsv", *flags).ok()
     plain, robust = Run(tiny_run).index, Run(Path("run")).index
     assert robust.model.marks and not plain.model.marks
-    assert robust.data["train"].pairs == pytest.approx(len(Cache(tiny_cache)) * 4 / 3, abs=2)
+    assert robust.data["train"].pairs == pytest.approx(len(Cache(tiny_cache)) * 7 / 5, abs=2)
     pair = ("explain", "run", "北京到上海", "上海到北京", "--json", "--precision")
     exact = cli(*pair, "fp32").json()["score"]
     model = Run(Path("run")).load_model()

@@ -11,8 +11,9 @@ from letdgl.cache.corpus import Corpus
 from letdgl.graph.recipe import Recipe
 from letdgl.progress import progress
 from letdgl.text.words.differences import differing
-from letdgl.training.counterfactuals.edits import EditedPair, Editor
-from letdgl.training.counterfactuals.texts import Text, texts_of
+from letdgl.training.counterfactuals.exchanges import Exchanger
+from letdgl.training.counterfactuals.replacements import Replacer
+from letdgl.training.counterfactuals.texts import EditedPair, Text, texts_of
 from letdgl.training.counterfactuals.vocabulary import CorpusVocabulary
 
 if TYPE_CHECKING:
@@ -20,21 +21,30 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-VERSION = 2
+VERSION = 3
 """Raise it when the pairs change, so that neither kept ones nor an experiment's runs are used again."""
 _SHARES = (
     {
-        "contrary": 0.3,
-        "other word": 0.28,
-        "name": 0.13,
-        "roles": 0.1,
-        "route": 0.07,
-        "number": 0.09,
+        "contrary": 0.25,
+        "other word": 0.17,
+        "name": 0.12,
+        "number": 0.11,
         "negation": 0.03,
+        "roles": 0.04,
+        "route": 0.2,
+        "comparison": 0.08,
     },
-    {"slip": 0.48, "synonym": 0.28, "sides": 0.24},
+    {
+        "slip": 0.29,
+        "synonym": 0.14,
+        "numeral": 0.02,
+        "either way": 0.02,
+        "sides": 0.14,
+        "distance": 0.15,
+        "mirrored": 0.24,
+    },
 )
-"""Of the non-matches, and of the matches. Each kind is a method of `Editor`."""
+"""Of the non-matches, and of the matches. Each kind is a method of `Replacer` or of `Exchanger`."""
 _MOST_OF_A_TEXT = 4
 _PAIRS_FOR_A_REPEAT = 150
 _JUDGED_AT_A_TIME = 128
@@ -53,16 +63,17 @@ def counterfactuals(
 ) -> list[Counterfactual]:
     """Gives up to so many non-matches and matches. What one kind cannot yield, the others make up."""
     chance, texts = random.Random(seed), texts_of(corpus, recipe)
-    editor = Editor(CorpusVocabulary(texts, recipe.lexicon), chance, joins_names=fluency is not None)
+    vocabulary = CorpusVocabulary(texts, recipe.lexicon)
+    editors = Replacer(vocabulary, chance), Exchanger(vocabulary, chance, joins_names=fluency is not None)
     # A pair that the corpus has itself keeps its own label.
     seen = {frozenset(pair) for table in corpus.tables() for pair in table.graphs.texts[table.members]}
     uses: Counter[tuple[str, str]] = Counter()
     most_uses = max(_MOST_OF_A_TEXT, sum(counts) // _PAIRS_FOR_A_REPEAT)
 
     def stream(kind: str, label: int) -> Iterator[Counterfactual]:
-        candidates = _candidates(
-            getattr(editor, kind.replace(" ", "_")), chance.sample(texts, len(texts)), chance
-        )
+        name = kind.replace(" ", "_")
+        edit = next(getattr(editor, name) for editor in editors if hasattr(editor, name))
+        candidates = _candidates(edit, chance.sample(texts, len(texts)), chance)
         varied = (each for each in candidates if uses[_change(each)] < most_uses)
         for each in _fluent(varied, fluency) if fluency else varied:
             if frozenset(each[:2]) not in seen and uses[_change(each)] < most_uses:

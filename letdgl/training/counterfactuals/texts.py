@@ -6,6 +6,7 @@ from letdgl.cache.corpus import Corpus
 from letdgl.graph.recipe import Recipe
 from letdgl.graph.schema import WORD
 from letdgl.graph.texts import is_disputed
+from letdgl.text.words.dictionary import Span
 
 _MOST_TEXTS = 100_000
 
@@ -24,6 +25,14 @@ class Text(NamedTuple):
 
     def edited(self, start: int, end: int, replacement: str) -> str:
         return self.typed[:start] + replacement + self.typed[end:]
+
+
+class EditedPair(NamedTuple):
+    a: str
+    b: str
+    new: Span = (0, 0)
+    """The characters of `b` whose fluency is in doubt, if any are."""
+    least_fluency: float = 0
 
 
 def texts_of(corpus: Corpus, recipe: Recipe) -> list[Text]:

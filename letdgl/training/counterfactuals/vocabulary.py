@@ -1,7 +1,9 @@
 """The words that can stand in another's place, by HowNet, the dictionary and the corpus itself."""
 
+import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from letdgl.lexicon.contraries import contraries
 from letdgl.lexicon.lexicon import Lexicon, chinese_name
@@ -16,7 +18,7 @@ from letdgl.training.counterfactuals.texts import EditableWord, Text
 _COMMON = 200
 """In the dictionary's counts. A rarer word stands in only if the corpus has it."""
 _CHARACTERS_OF_A_SOUND = 4
-_RIVALS = 20
+_RIVALS, _OTHER_NAMES = 20, 4
 _PRONOUNS = frozenset(("我", "你", "他", "她", "我们", "你们", "他们"))
 
 
@@ -48,8 +50,9 @@ class CorpusVocabulary:
             for word in text.words
             if (word.start - 1, word.start) in negation_spans(text.normalised)
         }
+        self.contraries, self.names = cache(self._contraries), cache(self._other_names)
 
-    def contraries(self, word: str) -> list[str]:
+    def _contraries(self, word: str) -> list[str]:
         """Gives words that differ from it in a contrary sememe, or in a character that does."""
         found = set(self._flipped(word)).union(
             word[:at] + other + word[at + 1 :]
@@ -91,7 +94,13 @@ class CorpusVocabulary:
             and 3 * len(ours & theirs) <= min(len(ours), len(theirs))
         ]
 
-    def names(self, word: str) -> list[str]:
+    def names_of_kind(self, kind: str) -> list[str]:
+        return self._names[kind]
+
+    def some_names(self, word: str, chance: random.Random) -> list[str]:
+        return chance.sample(self.names(word), min(len(self.names(word)), _OTHER_NAMES))
+
+    def _other_names(self, word: str) -> list[str]:
         """Gives the corpus's other names of its kind. A person keeps the surname or the given name."""
         kind = self.kind_of_name(word)
         if kind != "person":
