@@ -38,9 +38,7 @@ class TrainingFlags:
     ] = None
     frozen_layers: Annotated[
         float | None,
-        Option(
-            metavar="N", help="Freeze this many of the encoder's lowest layers. It takes a count or a share."
-        ),
+        Option(metavar="N", help="Freeze this count or share of the encoder's lowest layers. Default: 0.35."),
     ] = None
     sample: Annotated[
         float | None,

@@ -32,7 +32,8 @@ def trained_parts(model):
 
 
 @pytest.mark.parametrize(
-    ("amount", "trained"), [(0, ["embeddings", *"0123"]), (1, "123"), (0.5, "23"), (0.8, "3"), (3, "3")]
+    ("amount", "trained"),
+    [(None, "123"), (0, ["embeddings", *"0123"]), (1, "123"), (0.5, "23"), (0.8, "3"), (3, "3")],
 )
 def test_a_count_or_a_share_of_the_lowest_layers_is_frozen(encoder, tiny_recipe, amount, trained):
     assert trained_parts(started(encoder, tiny_recipe, {"frozen_layers": amount})) == {*trained, "pooler"}
@@ -58,7 +59,7 @@ def test_the_encoders_rate_is_lower_when_all_its_layers_are_trained():
     own = {"frozen_layers": 6, "encoder_learning_rate": 1e-5}
     ways = {"frozen_layers": 6}, {"frozen_layers": 0}, {"robust": True}, own
     rates = [make_config({"training": each}).training.encoder_learning_rate for each in ways]
-    assert rates == [6e-5, 3e-5, 3e-5, 1e-5]
+    assert rates == [4.5e-5, 3e-5, 3e-5, 1e-5]
 
 
 @pytest.mark.slow

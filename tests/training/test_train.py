@@ -38,9 +38,8 @@ def index_of(run):
 def test_the_default_config_spells_out_the_defaults():
     settings = read_settings(ROOT / "configs" / "default.toml")
     assert make_config(settings).model_dump() == make_config().model_dump()
-    assert {*settings["training"], "metric", "sample", "encoder_learning_rate"} == set(
-        LetTrainingConfig.model_fields
-    )
+    in_comments = "metric", "sample", "encoder_learning_rate", "frozen_layers"
+    assert {*settings["training"], *in_comments} == set(LetTrainingConfig.model_fields)
 
 
 def test_the_aligned_config_spells_out_that_models_defaults():

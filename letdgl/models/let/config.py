@@ -13,7 +13,8 @@ _BILSTM_DEFAULTS: Settings = {
     "training": {"batch_size": 64, "learning_rate": 1e-3},
 }
 """Chosen on LCQMC dev. With those that suit BERT, a BiLSTM learns little."""
-_RATE_ABOVE_FROZEN_LAYERS = 6e-5  # at 1e-4, AFQMC is not learnt
+_FROZEN_SHARE = 0.35  # four of BERT's twelve layers. Six cost 0.7 points on dev.
+_RATE_ABOVE_FROZEN_LAYERS = 4.5e-5  # at 6e-5, AFQMC is hardly learnt
 _GRAPH_SETTINGS = (
     *("senses", "default_sense", "gru", "neighbours", "rounds", "residuals", "similarity_start"),
     *("n_heads", "n_perspectives", "sememe_width"),
@@ -22,7 +23,10 @@ _GRAPH_SETTINGS = (
 
 class LetTrainingConfig(TrainingConfig):
     frozen_layers: CountOrShare = 0
-    """How many of a pretrained encoder's lowest layers stay as they are, with its embeddings."""
+    """How many of a pretrained encoder's lowest layers stay as they are, with its embeddings.
+
+    The default here is that of stored runs, and `training_defaults` gives that of new ones.
+    """
 
 
 class LetConfig(GraphLayersConfig):
@@ -67,7 +71,9 @@ class LetConfig(GraphLayersConfig):
         return {} if encoder == BILSTM else {"model": {"marks": True}}
 
     def training_defaults(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        return {"encoder_learning_rate": _RATE_ABOVE_FROZEN_LAYERS} if given.get("frozen_layers") else {}
+        if self.encoder == BILSTM or self.marks or given.get("frozen_layers") == 0:
+            return {}
+        return {"frozen_layers": _FROZEN_SHARE, "encoder_learning_rate": _RATE_ABOVE_FROZEN_LAYERS}
 
     def ignored(self, recipe: RecipeConfig) -> dict[str, str]:
         if self.encoder == BILSTM:
