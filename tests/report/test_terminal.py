@@ -135,9 +135,9 @@ def test_an_evaluation_and_its_comparison(cache, capsys):
     print_evaluation(*compared_runs(cache))
     lines, pairs = squeezed(capsys.readouterr().out), list(cache.pairs())
     assert {
-        "at 0.5 as used, at 0.5500",
+        "at 0.5 at its threshold, 0.5500",
         "Accuracy 62.50% 62.50%",
-        "As used: 1 false match and 2 misses.",
+        "At that threshold it has 1 false match and 2 misses.",
         "Thresholds 0.5500 against 0.5000",
         "AUC 62.50%",
         "Accuracy 62.50% against 50.00%",

@@ -54,8 +54,12 @@ def test_the_papers_model_shows_its_score_changes_and_attention(start, visit, ti
     served, pair = start(tiny_run), {"text_a": "苹果手机", "text_b": "怎么退货"}
     reply, page = served.client.post("/explain", json=pair).json(), visit(served.url)
     submit(page, *pair.values())
-    changes = [each for side in "ab" for word in reply[side]["words"] for each in word["score_changes"]]
-    expect(page.locator(".decisive .score").first).to_contain_text(f"{max(map(abs, changes)):.4f}")
+    expect(page.locator(".reason")).to_contain_text("No sense moves the score")
+    expect(page.locator(".decisive")).to_have_count(0)
+    next(word for word in reply["a"]["words"] if word["senses"])["score_changes"][0] = -0.03
+    page.route("**/explain", lambda route: route.fulfill(json=reply))
+    submit(page, *pair.values())
+    expect(page.locator(".decisive .score")).to_have_text(["−0.0300"])
     first_row = page.locator(".heat").first.locator("tr").nth(1).locator("td")
     expect(first_row).to_have_text([f"{100 * each:.0f}" for each in reply["a"]["cross_attention"][0]])
 

@@ -19,7 +19,7 @@ class Classifier(nn.Module):
         self.layers = feed_forward(in_width, config.width, config.task.n_outputs, dropout=config.dropout)
 
     def forward(self, pairs: Tensor, texts: Tensor | None = None) -> Tensor:
-        """Computes FFN([c_CLS, r_a, r_b, r_a ⊙ r_b, |r_a − r_b|]), the paper's relation classifier.
+        """Computes `FFN([c_CLS, r_a, r_b, r_a ⊙ r_b, |r_a − r_b|])`, the paper's relation classifier.
 
         Args:
             pairs: c_CLS, of shape (pairs, encoder width).

@@ -33,10 +33,7 @@ def start_sememes(
         rows.copy_(scale * _name_embeddings(recipe, tokens, rows.shape[1]))
     if known:
         rows[list(covered)] = torch.from_numpy(known.matrix[list(covered.values())])
-    log.info(
-        "Sememe vectors: %d of %d from %s, %d from the encoder's embedding of their names.",
-        *(len(covered), len(names), origin, len(names) - len(covered)),
-    )
+        log.info("Sememe vectors: %d of %d from %s.", len(covered), len(names), origin)
 
 
 def with_file(learned: SememeVectors, path: Path) -> SememeVectors:

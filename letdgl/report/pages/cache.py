@@ -36,7 +36,7 @@ def write_cache_page(
         "pairs": f"{summary.pairs:,}",
         "are positive": share(summary.positives, summary.positives + summary.negatives),
         "of words have a sense": share(summary.words_with_senses, summary.nodes.get(schema.WORD, 0)),
-        "of texts divide the segmenters": share(summary.disagreeing_texts, 2 * summary.pairs),
+        "of texts are split in several ways": share(summary.disagreeing_texts, 2 * summary.pairs),
     }
     addresses = view(), view(label=1), view(sort="coverage"), view(only="disputed", sort="disagreement")
     views = dict(zip(headlines, addresses, strict=True))

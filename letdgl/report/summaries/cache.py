@@ -88,7 +88,7 @@ def facts(summary: Summary, overlap: int | None = None) -> dict[str, Phrase]:
         ]
     if summary.shared_characters_accuracy is not None:
         guess = share(max(summary.positives, summary.negatives), pairs)
-        told = f"tell {percent(summary.shared_characters_accuracy)} of labels, and a guess {guess}"
+        told = f"predict {percent(summary.shared_characters_accuracy)} of labels; guessing gets {guess}"
         lines["Shared characters"] = [Link(told, view(sort="shared"))]
     if overlap is not None:
         lines["Overlap"] = of_pairs(overlap, "overlap", " also in the other cache")

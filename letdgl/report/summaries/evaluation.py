@@ -33,7 +33,7 @@ def figure_rows(figures: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
     rows = {key: [name, percent(figures[key], 2)] for key, name in FIGURE_NAMES.items() if key in figures}
     if not (tuned := figures.get("tuned")):
         return ["", "value"], list(rows.values())
-    header = ["", "at 0.5", f"as used, at {tuned['threshold']:.4f}"]
+    header = ["", "at 0.5", f"at its threshold, {tuned['threshold']:.4f}"]
     return header, [[*row, percent(tuned[key], 2) if key in tuned else ""] for key, row in rows.items()]
 
 

@@ -37,10 +37,10 @@ def print_evaluation(
     if tuned := figures.get("tuned"):
         counts = {"false match": tuned["false_matches"], "miss": tuned["misses"]}
         mistakes = (f"{count:,} {noun}{'es' * (count != 1)}" for noun, count in counts.items())
-        console.print(f"As used: {' and '.join(mistakes)}.")
+        console.print(f"At that threshold it has {' and '.join(mistakes)}.")
     if by_value:
         header, rows = group_rows(by_value)
-        print_heading(console, "By value", "as used" * ("tuned" in figures))
+        print_heading(console, "By value", "at the model's threshold" * ("tuned" in figures))
         print_grid(console, rows, header, align="l" + "r" * (len(header) - 1))
     if comparison:
         _print_comparison(console, comparison)

@@ -7,7 +7,7 @@ import { t } from "./language.js";
 import { lattice } from "./lattice.js";
 
 const TELLING_COST = 0.3;
-const TELLING_CHANGE = 0.02;
+const TELLING_CHANGE = 0.02, LEAST_CHANGE = 0.001;
 const DECISIVE_SENSES = 5;
 const PAST_THE_CUT = "the texts differ past the cut";
 const KEPT_TEXTS = "letdgl-compared";
@@ -50,6 +50,7 @@ function explained(found) {
   const words = SIDES.flatMap(([own, other]) => found[own].words.map((word) => ({ word, own, partner: found[other].words[word.partner] })));
   const senses = words.flatMap(({ word, own }) => word.senses.map((sememes, index) => ({ word, own, sememes, change: word.score_changes[index] })))
     .sort((a, b) => Math.abs(b.change) - Math.abs(a.change)).slice(0, DECISIVE_SENSES);
+  const moving = senses.filter(({ change }) => Math.abs(change) >= LEAST_CHANGE);
   const readings = new Set(words.filter(({ word }) => word.read_as).map(({ word }) => t("readAs", short(word.text), short(word.read_as))));
   const tokens = (side) => found[side].tokens.map((token) => token.text);
   return [
@@ -57,7 +58,7 @@ function explained(found) {
       note(t("scoreAgainst", found.score.toFixed(3), found.threshold.toFixed(3))),
       el("p.reason", found.differs_past_the_cut ? t("pastTheCut") : hasCosts ? reasonByCosts(found, words) : reasonBySenses(senses[0])),
       [...readings].map((reading) => note(reading)), found.truncated && note(t("truncated"))),
-    !hasCosts && senses.length > 0 && card(el("h2", t("decisive")), note(t("decisiveLegend")), el("ol.decisive", senses.map(({ word, own, sememes, change }) => (
+    !hasCosts && moving.length > 0 && card(el("h2", t("decisive")), note(t("decisiveLegend")), el("ol.decisive", moving.map(({ word, own, sememes, change }) => (
       el("li", el("span.note", t(`side_${own}`)), " ", el("bdi", short(word.text)), " ", sememeList(sememes), el("span.score", fourPlaces(change))))))),
     card(el("h2", t("lattices")), note(t(hasCosts ? "costLegend" : "senseLegend")), legend(words), SIDES.map(([own, other]) => side(found, own, other))),
     !hasCosts && card(el("h2", t("attention")), note(t("attentionLegend")), SIDES.map(([own, other]) => (
@@ -85,7 +86,7 @@ function reasonByCosts(found, words) {
 
 function reasonBySenses(sense) {
   if (!sense) return t("noSenseAtAll");
-  if (Math.abs(sense.change) < TELLING_CHANGE) return t("noTellingSense", Math.abs(sense.change).toFixed(4));
+  if (Math.abs(sense.change) < TELLING_CHANGE) return t("noTellingSense", TELLING_CHANGE);
   return t("senseMoves", short(sense.word.text), t(`side_${sense.own}`).toLowerCase(), sense.sememes.map(visible).join(" "), fourPlaces(sense.change));
 }
 
