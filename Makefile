@@ -7,7 +7,7 @@ BIN = .venv/bin
 # A worker has one thread, and takes a test file at a time.
 WORKERS ?= 2
 
-.PHONY: install demo test test-slow test-gpu lint
+.PHONY: install demo test test-slow test-gpu lint docs
 
 install: .venv/installed
 
@@ -29,6 +29,10 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+docs: install
+	$(BIN)/typer docs/conf.py utils docs --name letdgl --output docs/_commands.md
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env docs docs/_site
 
 .venv/installed: pyproject.toml
 	@test -n "$(PYTHON)" || { echo "letdgl needs Python 3.11 or 3.12. Name one: make PYTHON=..."; exit 1; }

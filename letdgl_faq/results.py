@@ -1,4 +1,4 @@
-"""What an FAQ gives back. docs/faq.md and docs/faq-learning.md describe every key."""
+"""What an FAQ gives back. docs/json.md describes every key."""
 
 from typing import Final, Literal, NotRequired, TypedDict
 

@@ -1,4 +1,3 @@
-import re
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from letdgl_faq.scoring import ridge
 from letdgl_faq.scoring.confidence import IS_RIGHT
 from letdgl_faq.scoring.ranking import rank
 from letdgl_faq.scoring.similarity import Vectors
-from tests.support.samples import FAQ_DEMO, INPUTS, ROOT, write_pairs
+from tests.support.samples import FAQ_DEMO, INPUTS, write_pairs
 from tests.support.strategies import odd_texts, questions
 
 WORDS = pd.DataFrame(
@@ -74,11 +73,8 @@ def test_the_querys_terms_are_what_its_value_adds_to_the_logit(model, query):
         assert sum(word["term"] for word in result["words"]) > 0.2
 
 
-def test_the_facade_has_only_the_documented_members():
-    documented = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
-    assert [
-        name for name in vars(Faq) if name[0] != "_" and not re.search(rf"[`.]{name}[(`]", documented)
-    ] == []
+def test_every_member_of_the_facade_has_a_docstring_for_the_reference():
+    assert [name for name in vars(Faq) if name[0] != "_" and not getattr(Faq, name).__doc__] == []
 
 
 def test_the_words_that_put_the_winner_ahead_are_named(shop):

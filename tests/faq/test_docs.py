@@ -1,7 +1,10 @@
 """The demo, and the docs' commands and examples in the folder that it leaves. They use both packages."""
 
+import contextlib
+import json
+import os
 import re
-import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,13 +15,16 @@ import pytest
 from letdgl import Faq, Matcher
 from letdgl.runtime.run import Run
 from letdgl.tables.pairs import read_pairs
+from tests.support.manual import blocks, run_page
 from tests.support.samples import INPUTS, ROOT, folder_content
 
 pytestmark = pytest.mark.slow
+PAGES = [page for page in sorted(ROOT.glob("docs/[!_]*.md")) if blocks(page) and ".zh" not in page.suffixes]
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), flags=re.S)
+def english_words(text):
+    """A plural, and an id with digits in it, may differ from run to run."""
+    return {re.sub("e?s$", "", word) for word in re.findall(r"\b[A-Za-z]{3,}\b", text)}
 
 
 @pytest.fixture(scope="module")
@@ -88,55 +94,48 @@ def test_the_demo_leaves_a_users_folder_alone(cli):
     assert folder_content(".") == {"train.tsv": b"mine"}
 
 
-@pytest.mark.usefixtures("_in_the_demo")
-def test_the_readmes_answer_is_what_the_command_prints(cli, monkeypatch):
+@pytest.fixture
+def _in_a_copy_of_the_demo(demo):
+    """The demo's models take a gigabyte. They never change in place, so they are linked."""
+
+    def copy(source, target):
+        (os.link if Path(source).suffix in (".safetensors", ".onnx", ".npy") else shutil.copy)(source, target)
+
+    folder = shutil.copytree(demo[0], Path("letdgl-demo").resolve(), copy_function=copy)
+    with contextlib.chdir(folder):
+        yield
+    shutil.rmtree(folder)
+
+
+@pytest.mark.usefixtures("forget_plugins", "_in_a_copy_of_the_demo")
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_examples_run_and_print_what_it_shows(page, monkeypatch):
+    """The figures, and so the pairs that are listed, depend on the CPU. The messages do not."""
     monkeypatch.setenv("COLUMNS", "100")
-    (session,) = blocks("README.md", "console")
-    command, *shown = session.splitlines()
-    printed = cli(*shlex.split(command)[2:]).ok().stdout.splitlines()
-
-    def words_and_figures(lines):
-        """The figures' last digits, and the order of nearly equal words, depend on the CPU."""
-        words = [sorted(re.findall(r"[^\W\d]+", line)) for line in lines]
-        return words, [each for line in lines for each in sorted(map(float, re.findall(r"-?\d+\.\d+", line)))]
-
-    (words, figures), (shown_words, shown_figures) = map(words_and_figures, (printed, shown))
-    assert words == shown_words and figures == pytest.approx(shown_figures, abs=0.11)
+    for command, shown, printed in run_page(page):
+        assert english_words(shown) <= english_words(printed), (command, printed)
+    if page.name == "inspect.md":
+        assert Path("lattice.svg").read_bytes() == (ROOT / "docs" / "images" / "lattice.svg").read_bytes()
 
 
-@pytest.mark.usefixtures("_in_the_demo")
-def test_the_guides_commands_run(cli):
-    commands = [shlex.split(line) for block in blocks("docs/guide.md", "sh") for line in block.splitlines()]
-    assert {command[1] for command in commands} >= {
-        "faq",
-        "init",
-        "duplicates",
-        "train",
-        "explain",
-        "inspect",
-    }
-    for command in commands:
-        cli(*command[1:]).ok()
-    assert all(Path(name).stat().st_size for name in ("report.html", "scored.xlsx", "why.html", "cache.html"))
-    assert Path("lattice.svg").read_bytes() == (ROOT / "docs" / "images" / "lattice.svg").read_bytes()
+def test_the_chinese_tutorial_has_the_same_examples():
+    assert blocks(ROOT / "docs" / "tutorial.zh.md") == blocks(ROOT / "docs" / "tutorial.md") != []
 
 
-@pytest.mark.usefixtures("_in_the_demo")
-def test_the_python_examples_run(forget_plugins):
-    names = {}
-    for block in (
-        blocks("docs/api.md", "python")
-        + blocks("docs/explorer.md", "python")
-        + blocks("docs/extending.md", "python")
-    ):
-        exec(block, names)
-    assert names["messages"].shape == names["words"].shape
+def test_the_notebook_trains_its_layer(demo, forget_plugins):
+    shutil.copytree(demo[0] / "graphs", "letdgl-demo/graphs")
+    notebook, names = json.loads((ROOT / "examples" / "lattices.ipynb").read_text(encoding="utf-8")), {}
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), names)
+    assert names["losses"][-1] < 0.7 * names["losses"][0]
+    assert all(each.grad.any() for each in names["model"].annotations.parameters())
 
 
 def test_links_between_pages_lead_somewhere():
     links = [
         (page, target)
-        for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+        for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/[!_]*.md")]
         for target in re.findall(r"\]\((?!http)([^)]+)\)", page.read_text(encoding="utf-8"))
     ]
     assert links

@@ -39,6 +39,7 @@ class Running:
     service: Service | None = None
     process: subprocess.Popen | None = None
     link: str = ""
+    greeting: str = ""
 
     def post(self, route, **body):
         return self.client.post(route, json=body)
@@ -80,10 +81,9 @@ def in_a_process(*arguments):
     command = [sys.executable, "-m", "letdgl", "serve", *map(str, arguments), "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
-            link, url, key = re.search(
-                r"((http://[\d.:]+)/(?:#key=(\S+))?)", process.stdout.readline()
-            ).groups()
+            greeting = process.stdout.readline()
+            link, url, key = re.search(r"((http://[\d.:]+)/(?:#key=(\S+))?)", greeting).groups()
             with httpx.Client(base_url=url, timeout=60, headers=key and bearer(key)) as client:
-                yield Running(url, client, process=process, link=link)
+                yield Running(url, client, process=process, link=link, greeting=greeting)
         finally:
             process.kill()
