@@ -144,7 +144,7 @@ def export(
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write."), FolderOutput()],
     precision: Annotated[str, Option(help="The export's precision: auto, int8 or fp32.")] = "auto",
 ) -> None:
-    """Export a model or an FAQ, so that it scores without torch and DGL."""
+    """Export a run or an index, so that it scores without torch and DGL."""
     if source.resolve() in out.resolve().parents:
         raise LetdglError(f"--out would change {source} itself. Give it another folder.")
     context.obj.export(source, out, precision)
