@@ -13,7 +13,7 @@ _BILSTM_DEFAULTS: Settings = {
     "training": {"batch_size": 64, "learning_rate": 1e-3},
 }
 """Chosen on LCQMC dev. With those that suit BERT, a BiLSTM learns little."""
-_FROZEN_SHARE = 0.35  # four of BERT's twelve layers. Six cost 0.7 points on dev.
+_FROZEN_SHARE = 0.35  # four of BERT's twelve layers. Six cost 0.6 points on dev.
 _RATE_ABOVE_FROZEN_LAYERS = 4.5e-5  # at 6e-5, AFQMC is hardly learnt
 _GRAPH_SETTINGS = (
     *("senses", "default_sense", "gru", "neighbours", "rounds", "residuals", "similarity_start"),
