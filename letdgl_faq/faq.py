@@ -171,9 +171,9 @@ class Faq:
     def ask_many(self, queries: Sequence[str], top: int = 3, *, reasons: bool = True) -> list[Answer]:
         """Answers each of the `queries` as `ask` would, and is quicker than asking one by one."""
         if isinstance(queries, str):
-            raise LetdglError("`queries` is a list of texts. For one text there is `ask`.")
+            raise LetdglError("`queries` must be a list of texts. For one text, call `ask`.")
         if not 1 <= top <= MAX_FAQ_RESULTS:
-            raise LetdglError(f"`top` is from 1 to {MAX_FAQ_RESULTS}.")
+            raise LetdglError(f"`top` must be from 1 to {MAX_FAQ_RESULTS}.")
         return self._index.snapshot.ask([checked_text(query, "The query") for query in queries], top, reasons)
 
     def eval(self, queries: FileOrFrame, *, against: "Faq | None" = None) -> dict[str, Any]:
@@ -315,14 +315,14 @@ class Faq:
         given = [wordings] if isinstance(wordings, str) else () if wordings is None else wordings
         texts = tuple(checked_text(each, "A wording", has_token).strip() for each in given)
         if (wordings is not None and not texts) or not isinstance(answer, str | None):
-            raise LetdglError("An entry needs a wording, and its answer is a string or None.")
+            raise LetdglError("An entry needs a wording, and its answer must be text or None.")
         notes = extra and {str(key): str(cell) for key, cell in extra.items()}
         return texts, answer and answer.strip(), notes
 
 
 def _checked_count(count: int | None) -> int | None:
     if count is not None and not 1 <= count <= MAX_REVIEWED:
-        raise LetdglError(f"The count is from 1 to {MAX_REVIEWED:,}.")
+        raise LetdglError(f"The count must be from 1 to {MAX_REVIEWED:,}.")
     return count
 
 

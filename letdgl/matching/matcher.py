@@ -144,7 +144,7 @@ class Matcher:
         """
         self.task.require_matches("Ranking")
         if isinstance(documents, str):
-            raise LetdglError("`documents` is a list of texts, not one text.")
+            raise LetdglError("`documents` must be a list of texts, not one text.")
         if (top_k is not None and top_k < 0) or (shortlist is not None and shortlist < 1):
             raise LetdglError("`top_k` is 0 or more, and `shortlist` is 1 or more.")
         self._check(query, "The query")
@@ -236,7 +236,7 @@ class Matcher:
 
     def _rows(self, rows: Any, name: str) -> list[tuple[str, ...]]:
         if isinstance(rows, str):
-            raise LetdglError(f"`{name}` is a list of texts, not one text.")
+            raise LetdglError(f"`{name}` must be a list of texts, not one text.")
         if is_frame(rows):
             are_pairs = len(rows) > 0 and holds_pairs(rows)
             rows = rows if are_pairs else column_of_texts(rows)

@@ -54,7 +54,7 @@ class Build(ModelRequest):
 def build_index(job: Build) -> tuple[Index, dict[str, Any]]:
     """Builds or updates the index, and gives it with what `faq build --json` prints."""
     if job.precision_target is not None and not 0 < job.precision_target <= 1:
-        raise LetdglError(f"The precision target is a share such as 0.9, not {job.precision_target}.")
+        raise LetdglError(f"The precision target must be a share such as 0.9, not {job.precision_target}.")
     store.check_writable(job.out)
     # Faults in the user's files are told before the seconds that a model takes.
     rows = read_rows(job.faq, job.options)

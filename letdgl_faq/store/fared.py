@@ -21,7 +21,7 @@ def note_fared(folder: Path, version: str, checks: dict[str, Any] | None) -> Non
             with (folder / _FILE).open("ab", buffering=0) as file:
                 file.write(b"\n" + as_json({version: checks}))
     except OSError as error:
-        log.warning("The change is saved, but not how the test questions fared: %s.", error.strerror)
+        log.warning("The change is saved, but saving the test questions' results failed: %s.", error.strerror)
 
 
 def keep_counts(folder: Path, history: History) -> None:

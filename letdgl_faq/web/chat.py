@@ -63,7 +63,7 @@ def chat_routes(service: FaqService) -> APIRouter:
         while turns and turns[-1].role != "user":
             turns.pop()
         if not turns:
-            raise Refusal(422, "invalid", "`messages` holds none whose role is user.")
+            raise Refusal(422, "invalid", "`messages` needs a message whose role is user.")
         if (message := turns[-1].text).startswith(_OPEN_WEBUI_TASK):
             reply = Reply("{}", NONE)
         else:

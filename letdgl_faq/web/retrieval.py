@@ -73,7 +73,7 @@ class Condition(BaseModel):
     @classmethod
     def _known(cls, name: str) -> str:
         if name not in _TESTS:
-            raise ValueError(f"it is one of: {', '.join(_TESTS)}")
+            raise ValueError(f"it must be one of {', '.join(_TESTS)}")
         return name
 
     def holds(self, cells: Mapping[str, str]) -> bool:
