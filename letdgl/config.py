@@ -98,6 +98,8 @@ class TrainingConfig(Section):
     """Trains on only so many of the pairs, those that teach most."""
     near_pairs: CountOrShare = 0
     """Adds so many unlabelled pairs of training texts that are alike, for a teacher to score."""
+    either_order: bool = False
+    """Shows each pair in a random order, if the task is to tell matches."""
 
     def counterfactual_shares(self) -> tuple[float, float]:
         """Gives how many non-matches and matches are made, each as a share of the training pairs."""

@@ -27,6 +27,7 @@ from letdgl.training.world import World
 
 log = logging.getLogger(__name__)
 _SECONDS_TO_SHOW_THE_RATE = 30
+_HOW_TO_SAVE_TIME = " To wait less, use --config quick for LET-BERT, or --sample for another model."
 
 
 class Loop:
@@ -150,7 +151,7 @@ class Loop:
         self._has_told_the_time = True
         left = (config.epochs - len(position.history)) * len(self._train) - position.pairs
         if (hours := left * position.seconds / position.pairs / 3600) >= 1:
-            advice = "" if config.sample else " --sample trains on only the pairs that teach most."
+            advice = "" if config.sample else _HOW_TO_SAVE_TIME
             log.info("At this rate the training takes up to %.1f more hours.%s", hours, advice)
 
     def _close_epoch(self) -> None:

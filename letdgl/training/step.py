@@ -1,5 +1,7 @@
 """One step of training: the gradients of a batch, and the update."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 
@@ -10,7 +12,7 @@ from letdgl.runtime.memory import release_free_memory
 from letdgl.training.world import World
 
 _MXNET_RMSPROP_DECAY = 0.9
-_STEPS_BETWEEN_TRIMS = 25
+_STEPS_BETWEEN_TRIMS = 100  # the step after a trim takes twice as long, as it fetches its pages again
 
 
 class Stepper:
@@ -44,6 +46,9 @@ class Stepper:
         # Dropout depends on nothing but the step, so a resumed run needs no saved generator.
         seed = np.random.SeedSequence([self._config.seed, step, self._world.rank]).generate_state(1)[0]
         torch.manual_seed(int(seed))
+        if self._config.either_order and self._model.config.task.tells_matches:
+            orders = np.random.default_rng([self._config.seed, step])
+            table = replace(table, members=orders.permuted(table.members, axis=1))
         rows = self._world.share(len(table))
         # A rank that a short batch leaves empty-handed must still join in, with no weight.
         own = table if self._world.size == 1 else table.take(rows if len(rows) else [0])

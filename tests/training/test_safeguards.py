@@ -130,6 +130,7 @@ def test_an_lstm_whose_weights_share_a_buffer_is_saved(bilstm):
 def test_freed_memory_is_given_back_as_training_goes(cli, command, tiny_cache, monkeypatch):
     calls = []
     monkeypatch.setattr(step, "release_free_memory", lambda: calls.append(None))
+    monkeypatch.setattr(step, "_STEPS_BETWEEN_TRIMS", 25)
     cli(*command, "--batch-size", 1, "--epochs", 1, "--dev", DEMO / "test.tsv").ok()
     assert len(calls) == len(Cache(tiny_cache)) // 25
 

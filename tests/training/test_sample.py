@@ -8,6 +8,7 @@ import pytest
 
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
+from letdgl.models.let.model import Let
 from letdgl.review.sampling import drawn
 from letdgl.runtime.run import Run
 from letdgl.training import loop
@@ -87,3 +88,21 @@ def test_a_long_training_says_so_once(cli, command, monkeypatch):
     stderr = cli(*command, "--epochs", 10**7, "--patience", 1, "--out", "run").ok().stderr
     assert stderr.count("At this rate the training takes up to") == 1
     assert "At this rate" not in cli(*command, "--out", "short").ok().stderr
+
+
+@pytest.mark.parametrize(("task", "least", "most"), [("match", 15, 45), ("classes", 0, 0)])
+def test_quick_turns_about_half_of_the_pairs_round_unless_their_order_may_matter(
+    cli, recipe_flags, monkeypatch, task, least, most
+):
+    seen, batch = [], Let.batch
+
+    def watched(model, table):
+        seen.extend(map(tuple, table.graphs.texts[table.members]))
+        return batch(model, table)
+
+    monkeypatch.setattr(Let, "batch", watched)
+    data = ["--train", DEMO / "dev.tsv", "--dev", DEMO / "dev.tsv", "--task", task, *recipe_flags]
+    cli("train", *data, "--config", "quick", "--sample", 60, "--out", "run").ok()
+    given = {tuple(line.split("\t")[:2]) for line in (DEMO / "dev.tsv").read_text("utf-8").splitlines()[1:]}
+    assert set(map(frozenset, seen)) == set(map(frozenset, given))
+    assert least <= len(set(seen) - given) <= most
