@@ -146,7 +146,7 @@ class Matcher:
         if isinstance(documents, str):
             raise LetdglError("`documents` must be a list of texts, not one text.")
         if (top_k is not None and top_k < 0) or (shortlist is not None and shortlist < 1):
-            raise LetdglError("`top_k` is 0 or more, and `shortlist` is 1 or more.")
+            raise LetdglError("`top_k` must be 0 or more, and `shortlist` must be 1 or more.")
         self._check(query, "The query")
         if is_frame(documents):
             documents = column_of_texts(documents)
@@ -261,7 +261,7 @@ class Matcher:
                 f"Load one with Matcher.load(run, device={str(device)!r})."
             )
         if batch_size < 1:
-            raise LetdglError("`batch_size` is 1 or more.")
+            raise LetdglError("`batch_size` must be 1 or more.")
         parts = [pairs[start : start + _PAIRS_IN_MEMORY] for start in range(0, len(pairs), _PAIRS_IN_MEMORY)]
         logits, cuts = [self._model.no_logits(0)], [np.zeros(0, bool)]
         with progress("Scoring", len(pairs), shown=shows_progress) as advance:

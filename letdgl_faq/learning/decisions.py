@@ -36,7 +36,9 @@ class Decision(NamedTuple):
     def checked(cls, given: Any) -> "Decision":
         """Makes a decision from the tuple that a program gave."""
         if isinstance(given, str) or len(given) not in (2, 3):
-            raise LetdglError('A decision must be a pair of a message and an answer, or None for "not covered".')
+            raise LetdglError(
+                'A decision must be a pair of a message and an answer, or None for "not covered".'
+            )
         text, entry, question = (*given, None)[:3]
         if not isinstance(entry, str | int | None) or (isinstance(entry, str) and not entry.strip()):
             raise LetdglError(f'{entry!r} is not an answer. For "not covered", give None.')

@@ -83,7 +83,8 @@ def open_recorder(folder: Path, place: str | None, keep_days: float) -> Recorder
     """Gives None if the folder holds no index, or if the log is turned off."""
     if not 0 < keep_days <= MAX_KEEP_DAYS:
         raise LetdglError(
-            f"--keep-days must be above 0 and at most {MAX_KEEP_DAYS:,}. To keep no messages, give --message-log off."
+            f"--keep-days must be above 0 and at most {MAX_KEEP_DAYS:,}. "
+            "To keep no messages, give --message-log off."
         )
     if not INDEX_FORMAT.holds(folder) or (messages := open_log(folder, place)) is None:
         return None

@@ -53,5 +53,9 @@ class KeeperRights(rights.Rights):
                 "set to a secret, and send that key.",
             )
         if rights.holds_key(headers, self.asking_key):
-            raise Refusal(403, "asking_key", f"This key may only ask questions. For this request, send {KEEPER_KEY_VARIABLE}.")
+            raise Refusal(
+                403,
+                "asking_key",
+                f"This key may only ask questions. For this request, send {KEEPER_KEY_VARIABLE}.",
+            )
         raise rights.wrong_key()
