@@ -16,6 +16,7 @@ _PARTS = {
     "review-size": "review:measure_size",
     "epoch": "commands:measure_epoch",
     "waiting": "commands:measure_waiting",
+    "commands": "scoring:measure_commands",
     "explorer": "explorer:measure",
     "asking": "asking:measure",
     "faq": "scale:measure_faq",
@@ -41,6 +42,7 @@ def main(
     only: Annotated[str, typer.Option(help="Comma-separated parts.")] = ",".join(_PARTS),
     aligned: Annotated[Path | None, typer.Option(exists=True, help="Default: an untrained run.")] = None,
     distilled: Annotated[Path | None, typer.Option(exists=True)] = None,
+    student: Annotated[Path | None, typer.Option(exists=True, help="A distilled LET-BiLSTM.")] = None,
     onnx_python: Annotated[
         Path | None, typer.Option(exists=True, help="A Python that has sentence-transformers[onnx].")
     ] = None,
@@ -52,7 +54,7 @@ def main(
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     work.mkdir(parents=True, exist_ok=True)
     print(describe_machine())
-    setup = Setup(data, work, run, rounds, aligned, distilled, onnx_python)
+    setup = Setup(data, work, run, rounds, aligned, distilled, student, onnx_python)
     for name, function in _PARTS.items():
         if name in only.split(","):
             print(f"\n{name}", flush=True)

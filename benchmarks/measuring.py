@@ -21,6 +21,7 @@ class Setup:
     rounds: int
     given_aligned: Path | None
     distilled: Path | None
+    student: Path | None
     onnx_python: Path | None
 
     @property
@@ -33,6 +34,11 @@ class Setup:
         folder = self.given_aligned or self.work / "untrained"
         if not folder.exists():
             letdgl("init", "--lexicon", self.lexicon, "--out", folder)
+        return folder
+
+    def exported(self, run: Path) -> Path:
+        folder = self.work / f"{run.name}-export"
+        letdgl("export", run, "--out", folder)
         return folder
 
     def lcqmc(self, split: str) -> Path:

@@ -41,13 +41,13 @@ def measure(setup: Setup) -> None:
         return count / (time.monotonic() - started)
 
     before = in_process()
-    with _served(index) as (server, port), ThreadPoolExecutor(_CLIENTS) as pool:
+    with served(index) as (server, port), ThreadPoolExecutor(_CLIENTS) as pool:
         end = time.monotonic() + _SECONDS
 
         def client(_: int) -> list[int]:
             statuses = []
             while time.monotonic() < end:
-                statuses.append(_post(port, ("/faq/ask", {"query": next(queries)})))
+                statuses.append(post(port, ("/faq/ask", {"query": next(queries)})))
             return statuses
 
         running, megabytes = pool.map(client, range(_CLIENTS)), []
@@ -91,12 +91,12 @@ def _measure_sharing(name: str, folder: Path, texts: list[str], short: Callable[
         short(long(1, 10_000)[0]),
     ]
     questions, stop = iter(texts), threading.Event()
-    with _served(folder) as (server, port), ThreadPoolExecutor(len(large)) as pool:
+    with served(folder) as (server, port), ThreadPoolExecutor(len(large)) as pool:
 
         def seconds(duration: float) -> list[float]:
             end, found = time.monotonic() + duration, []
             while (started := time.monotonic()) < end:
-                if (status := _post(port, short(next(questions)))) != 200:
+                if (status := post(port, short(next(questions)))) != 200:
                     raise SystemExit(f"A short request got {status}.")
                 found.append(time.monotonic() - started)
                 time.sleep(0.02)
@@ -105,7 +105,7 @@ def _measure_sharing(name: str, folder: Path, texts: list[str], short: Callable[
         def keep_sending(request: Request) -> None:
             while not stop.is_set():
                 with suppress(OSError, HTTPException):  # the service is stopping
-                    if (status := _post(port, request)) not in (200, 503):
+                    if (status := post(port, request)) not in (200, 503):
                         raise SystemExit(f"A large request to {request[0]} got {status}.")
 
         idle = median(seconds(_IDLE_SECONDS)[10:])
@@ -126,7 +126,7 @@ def _measure_sharing(name: str, folder: Path, texts: list[str], short: Callable[
 
 
 @contextmanager
-def _served(folder: Path) -> Iterator[tuple[subprocess.Popen[str], int]]:
+def served(folder: Path) -> Iterator[tuple[subprocess.Popen[str], int]]:
     """It logs its messages as by default, but beside the benchmark's other files."""
     command = [sys.executable, "-m", "letdgl", "serve", str(folder), "--port", "0"]
     command += ["--message-log", str(folder.with_name("messages.sqlite"))]
@@ -137,7 +137,7 @@ def _served(folder: Path) -> Iterator[tuple[subprocess.Popen[str], int]]:
             server.terminate()
 
 
-def _post(port: int, request: Request) -> int:
+def post(port: int, request: Request) -> int:
     with closing(HTTPConnection("127.0.0.1", port)) as connection:
         body = json.dumps(request[1], ensure_ascii=False).encode()
         connection.request("POST", request[0], body, {"Content-Type": "application/json"})

@@ -1,4 +1,4 @@
-"""Training against sentence-transformers' CrossEncoder, and against our own encoder alone."""
+"""Training against sentence-transformers' CrossEncoder."""
 
 import contextlib
 import io
@@ -25,8 +25,8 @@ from letdgl.training.world import World
 
 BATCH_SIZE = 32
 _PAIRS = 2000
-_STEPS = 5
-_LAYERS, _WIDTH, _SPECIAL_TOKENS = 12, 768, 3
+_FROZEN, _MORE_FROZEN = 4, 6  # the default, and what `quick` has
+_GROUPING = "the peer, grouping by length, in the precision that we train in"
 _CPU = torch.device("cpu")
 
 
@@ -59,7 +59,7 @@ def our_side(
 
 
 def peer_side(
-    work: Path, cache: Cache, *, bf16: bool, grouped: bool, device: str = "cpu"
+    work: Path, cache: Cache, *, bf16: bool, grouped: bool, frozen: int = 0, device: str = "cpu"
 ) -> Callable[[int], float]:
     """An epoch of its own trainer, which can group by length only through a sampler that it is given."""
     from datasets import Dataset
@@ -91,21 +91,14 @@ def peer_side(
         # The grouping peer gets the attention that we use in bf16 on a CPU, where the default one is slow.
         tuning = {"attn_implementation": "eager"} if grouped and bf16 and device == "cpu" else {}
         model = CrossEncoder(DEFAULT_ENCODER, num_labels=1, device=device, model_kwargs=tuning)
+        if frozen:
+            for part in (model.model.base_model.embeddings, *model.model.base_model.encoder.layer[:frozen]):
+                part.requires_grad_(False)
         with contextlib.redirect_stdout(io.StringIO()):
             trainer = CrossEncoderTrainer(model=model, args=arguments, train_dataset=rows)
             return len(rows) / seconds_of(trainer.train)
 
     return rate
-
-
-def _limit(epoch: list[PairTable], dtype: torch.dtype) -> float:
-    """Pairs a second, if BERT's dense layers were all the work, without padding and at their best rate."""
-    tokens = np.concatenate([table.count(TOKEN) for table in epoch]).mean() + _SPECIAL_TOKENS
-    states = torch.randn(round(tokens * BATCH_SIZE), _WIDTH, dtype=dtype)
-    weights = torch.randn(_WIDTH, _WIDTH, dtype=dtype)
-    product = min(seconds_of(lambda: states @ weights) for _ in range(500))
-    # A layer has 12 times these weights, and each takes part in one product forwards and two backwards.
-    return BATCH_SIZE / (product * 12 * 3 * _LAYERS)
 
 
 def measure(setup: Setup) -> None:
@@ -114,34 +107,16 @@ def measure(setup: Setup) -> None:
     cache = Cache(setup.cache(pairs))
     epoch = list(Corpus.of([cache]).shuffled_batches(BATCH_SIZE, [0, 0]))
 
-    def compare(precision: str, *, at_least: float) -> tuple[float, float]:
-        """Our rate, and the peer's at its defaults."""
-        bf16 = precision == "bf16"
-        sides = {
-            f"the peer, {precision}": peer_side(setup.work, cache, bf16=bf16, grouped=False),
-            f"the peer, grouping by length, {precision}": peer_side(
-                setup.work, cache, bf16=bf16, grouped=True
-            ),
-            f"LET-BERT, {precision}": our_side(cache, make_config(), Runtime.choose("cpu", precision), epoch),
-        }
-        plain, grouped, ours = in_turns(sides, setup.rounds, "pairs/s").values()
-        report(f"training in {precision} / the peer's", ours / plain, at_least=at_least)
-        report("  and / the peer's when it groups by length", ours / grouped, at_least=1.15)
-        limit = _limit(epoch, torch.bfloat16 if bf16 else torch.float32)
-        print(f"  the encoder's products alone allow {limit:.2f} pairs/s, and we reach {ours / limit:.0%}")
-        return ours, plain
-
-    _, peer_in_fp32 = compare("fp32", at_least=2.2)
-    if has_native_bf16(_CPU):
-        ours_in_bf16, _ = compare("bf16", at_least=2)
-        report("training in bf16 / the peer's fp32", ours_in_bf16 / peer_in_fp32, at_least=4)
-    else:
-        print("  no native bf16 on this CPU, so its targets are not measured")
-
-    batches, exact = typical_batches(cache, BATCH_SIZE, _STEPS), Runtime.choose("cpu", "fp32")
+    bf16, runtime = has_native_bf16(_CPU), Runtime.choose("cpu")
+    more = make_config({"training": {"frozen_layers": _MORE_FROZEN}})
     sides = {
-        "LET-BERT": our_side(cache, make_config(), exact, batches),
-        "encoder alone": our_side(cache, make_config({"model": {"encoder_alone": True}}), exact, batches),
+        "the peer at its defaults": peer_side(setup.work, cache, bf16=False, grouped=False),
+        _GROUPING: peer_side(setup.work, cache, bf16=bf16, grouped=True),
+        f"and with {_FROZEN} frozen layers": peer_side(
+            setup.work, cache, bf16=bf16, grouped=True, frozen=_FROZEN
+        ),
+        "LET-BERT": our_side(cache, make_config(), runtime, epoch),
+        f"LET-BERT with {_MORE_FROZEN} frozen layers": our_side(cache, more, runtime, epoch),
     }
-    whole, alone = in_turns(sides, setup.rounds, "pairs/s").values()
-    report("a LET-BERT step / an encoder-alone step", alone / whole, at_most=1.1)
+    rates = in_turns(sides, setup.rounds, "pairs/s")
+    report("training / the grouping peer's", rates["LET-BERT"] / rates[_GROUPING], at_least=1.7)
