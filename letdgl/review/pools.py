@@ -86,7 +86,7 @@ def near_pairs(texts: list[str], like: Cache) -> list[Pair]:
     """Two texts taken at random hardly ever match, so each is paired with those nearest in characters."""
     distinct = {like.recipe.normalise(text): text for text in texts}
     vectors, typed = CharNgrams(list(distinct)).folded(_VECTOR_WIDTH), list(distinct.values())
-    nearest = nearest_vectors(vectors, vectors, _NEIGHBOURS + 1)
+    nearest = nearest_vectors(vectors, vectors, _NEIGHBOURS + 1, shown=None)
     links = {
         (min(row, other), max(row, other))
         for row, near in enumerate(nearest)
