@@ -1,12 +1,13 @@
 """What every model's exported form is made of."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 
 from letdgl.graph.recipe import Recipe
-from letdgl.models.scorer import Scorer
+from letdgl.models.scorer import BatchLogits, BatchScorer, Scorer
 
 OnnxModel = Callable[[dict[str, np.ndarray]], list[np.ndarray]]
 
@@ -22,6 +23,15 @@ class Exported(Scorer):
         embeddings: np.ndarray,
         encoder: OnnxModel,
         heads: Mapping[str, OnnxModel],
+        batches_at_once: int,
     ) -> None:
         self.config, self.recipe, self.corrections = config, recipe, recipe.corrections()
         self._embeddings, self._encoder, self._heads = embeddings, encoder, heads
+        self._batches_at_once = batches_at_once
+
+    def over_batches(self, score: BatchScorer, batches: Sequence[np.ndarray]) -> BatchLogits:
+        if min(self._batches_at_once, len(batches)) < 2:
+            yield from map(score, batches)
+            return
+        with ThreadPoolExecutor(self._batches_at_once) as threads:
+            yield from threads.map(score, batches)

@@ -1,7 +1,8 @@
 """What every model can be asked, in torch or exported. This module needs no torch."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing
 from copy import copy
 from typing import Self
 
@@ -23,6 +24,8 @@ SCORING_BATCH_SIZE = 32
 HEAD = "head"
 """The name under which an export holds the layers above the encoder."""
 _NGRAM_VECTOR_WIDTH = 512
+BatchScorer = Callable[[np.ndarray], np.ndarray]
+BatchLogits = Generator[np.ndarray, None, None]
 
 
 class Scorer(ABC):
@@ -42,12 +45,17 @@ class Scorer(ABC):
         self, pairs: PairTable, *, batch_size: int = SCORING_BATCH_SIZE, advance: Advance = no_progress
     ) -> np.ndarray:
         """Gives the logits of any number of pairs, in their order."""
-        logits = self.no_logits(len(pairs))
-        for rows in self.batches(pairs, batch_size):
-            stop_if_abandoned()
-            logits[rows] = self.batch_logits(pairs.take(rows))
-            advance(len(rows))
+        logits, batches = self.no_logits(len(pairs)), list(self.batches(pairs, batch_size))
+        with closing(self.over_batches(lambda rows: self.batch_logits(pairs.take(rows)), batches)) as found:
+            for rows in batches:
+                stop_if_abandoned()
+                logits[rows] = next(found)
+                advance(len(rows))
         return logits
+
+    def over_batches(self, score: BatchScorer, batches: Sequence[np.ndarray]) -> BatchLogits:
+        """Gives each batch's logits in turn."""
+        yield from map(score, batches)
 
     def no_logits(self, n_pairs: int) -> np.ndarray:
         """Gives zeros in the shape of so many pairs' logits."""

@@ -4,7 +4,9 @@ import json
 import re
 import subprocess
 import sys
+import threading
 from importlib.metadata import distribution, packages_distributions
+from itertools import count
 from pathlib import Path
 
 import httpx
@@ -15,6 +17,8 @@ from packaging.utils import canonicalize_name
 
 import letdgl
 from letdgl import GraphDataset, Let, Matcher
+from letdgl.models.let.exported import ExportedLet
+from letdgl.progress import Abandoned, abandoned_when
 from letdgl.tables.pairs import read_pairs
 from tests.support.samples import DEMO, INPUTS, ROOT, write_pairs
 
@@ -84,6 +88,29 @@ def test_each_encoder_task_and_switch_is_exported(cli, recipe_flags, task, setti
     original, _ = assert_alike("run", "exact")
     cli("export", "run", "--out", "small", "--precision", "int8").ok()
     assert np.abs(Matcher.load("small").predict(PAIRS) - original.predict(PAIRS)).max() < 0.02
+
+
+@pytest.mark.slow
+def test_a_student_scores_several_batches_at_once_and_stops_when_nobody_waits(cli, tiny_run, monkeypatch):
+    data = ["--train", DEMO / "dev.tsv", "--dev", DEMO / "dev.tsv", "--lexicon", "sample", "--epochs", 1]
+    cli("train", "--config", "student", "--teacher", tiny_run, *data, "--out", "run").ok()
+    cli("export", "run", "--out", "export", "--precision", "fp32").ok()
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    _, student = assert_alike("run", "export")
+
+    both, is_dropped, batches = threading.Barrier(2, timeout=30), threading.Event(), count()
+    score = ExportedLet.batch_logits
+
+    def watched(model, pairs):
+        if next(batches) < 2:
+            both.wait()
+        is_dropped.set()
+        return score(model, pairs)
+
+    monkeypatch.setattr(ExportedLet, "batch_logits", watched)
+    with abandoned_when(is_dropped), pytest.raises(Abandoned):
+        student.predict(PAIRS * 20, batch_size=1)
+    assert 2 <= next(batches) < 10 * len(PAIRS)
 
 
 @pytest.mark.slow

@@ -8,12 +8,13 @@ from pkgutil import resolve_name
 import numpy as np
 from pydantic import BaseModel, Field
 
-from letdgl.config import check_precision
+from letdgl.config import BILSTM, check_precision
 from letdgl.errors import LetdglError
 from letdgl.graph.recipe import Recipe
 from letdgl.models.scorer import Scorer
+from letdgl.resources import n_cores
 from letdgl.runtime.migrations import StoredModel
-from letdgl.runtime.onnx.sessions import LazySession, Session, has_quick_int8
+from letdgl.runtime.onnx.sessions import LazySession, Session, has_quick_int8, n_threads
 from letdgl.storage.files import file_checksum
 from letdgl.storage.folders import FolderFormat
 from letdgl.tables.corrections import CorrectionRow
@@ -75,16 +76,22 @@ class Export:
                 f"with `letdgl export --precision {precision}` or `letdgl faq build --precision {precision}`."
             )
         log.info("Running on cpu in %s, with ONNX Runtime.", precision)
-        heads = [
-            name for name in self.index.checksums if name.endswith(".onnx") and name not in ENCODERS.values()
-        ]
+        # A BiLSTM's operations are too small to share among the cores, so each core takes whole batches.
+        is_small = self.index.model.encoder == BILSTM
+        encoder = Session(self.checked(ENCODERS[precision]), may_overflow=held is None, one_thread=is_small)
+        # Read now, since the folder may have been replaced by the time that a head is needed.
+        heads = {
+            Path(name).stem: LazySession(self.checked(name).read_bytes(), one_thread=is_small)
+            for name in self.index.checksums
+            if name.endswith(".onnx") and name not in ENCODERS.values()
+        }
         return resolve_name(str(self.index.model.exported_class))(
             self.index.model,
             self.recipe,
             embeddings=self._embeddings(),
-            encoder=Session(self.checked(ENCODERS[precision]), may_overflow=held is None),
-            # Read now, since the folder may have been replaced by the time that a head is needed.
-            heads={Path(name).stem: LazySession(self.checked(name).read_bytes()) for name in heads},
+            encoder=encoder,
+            heads=heads,
+            batches_at_once=(n_threads() or n_cores()) if is_small else 1,
         )
 
     def store_threshold(self, threshold: float) -> None:

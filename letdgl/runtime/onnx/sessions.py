@@ -12,10 +12,10 @@ from letdgl.resources import n_cores
 
 
 class Session:
-    def __init__(self, model: Path | bytes, *, may_overflow: bool = False) -> None:
+    def __init__(self, model: Path | bytes, *, may_overflow: bool = False, one_thread: bool = False) -> None:
         """Weights in int8 that `may_overflow` AVX2's sums take a slower kernel."""
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = _n_threads()
+        options.intra_op_num_threads = 1 if one_thread else n_threads()
         options.log_severity_level = 3
         # Threads that spin on after a call would take the cores from the segmenters and the graph layers.
         options.add_session_config_entry("session.force_spinning_stop", "1")
@@ -32,8 +32,8 @@ class Session:
 class LazySession:
     """A session that starts when it is first called."""
 
-    def __init__(self, model: bytes) -> None:
-        self._start = cache(lambda: Session(model))
+    def __init__(self, model: bytes, *, one_thread: bool) -> None:
+        self._start = cache(lambda: Session(model, one_thread=one_thread))
 
     def __call__(self, inputs: dict[str, np.ndarray]) -> list[np.ndarray]:
         return self._start()(inputs)
@@ -54,7 +54,7 @@ def _cpu_flags() -> frozenset[str]:
     return frozenset(info.read_text().split() if info.exists() else ())
 
 
-def _n_threads() -> int:
+def n_threads() -> int:
     """0 leaves it to ONNX Runtime, which heeds neither this variable nor the cores that we may use."""
     if (wanted := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
         return int(wanted)
