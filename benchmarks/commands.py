@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from benchmarks.measuring import Setup, Usage, in_turns, letdgl, python, report
+from benchmarks.measuring import Setup, Usage, in_turns, letdgl, python, report, shown
 from letdgl.cache.folder import Cache
 
 _SMALL, _LARGE = 20_000, 200_000
@@ -25,11 +25,6 @@ def _first_pairs(setup: Setup, count: int) -> Path:
     return path
 
 
-def _shown(name: str, usage: Usage) -> Usage:
-    print(f"  {name}: {usage.seconds:.1f} s, {usage.megabytes:,.0f} MB", flush=True)
-    return usage
-
-
 def _report_growth(work: str, small: Usage, large: Usage) -> None:
     report(f"{work}, time at ten times the pairs", large.seconds / small.seconds, at_most=11)
     report(f"{work}, memory at ten times the pairs", large.megabytes / small.megabytes, at_most=1.5)
@@ -43,11 +38,11 @@ def measure_build(setup: Setup) -> None:
         out = setup.work / "graphs" / pairs.stem
         shutil.rmtree(out, ignore_errors=True)
         usage = letdgl("build", pairs, "--lexicon", setup.lexicon, "--workers", workers, "--out", out)
-        return _shown(f"build, {count:,} pairs, --workers {workers}", usage)
+        return shown(f"build, {count:,} pairs, --workers {workers}", usage)
 
     small, one, two = build(_SMALL, 1), build(_LARGE, 1), build(_LARGE, 2)
     large_file = _first_pairs(setup, _LARGE)
-    bare = _shown(f"bare segmenters, {_LARGE:,} pairs", python("-c", _BARE_SEGMENTERS, large_file))
+    bare = shown(f"bare segmenters, {_LARGE:,} pairs", python("-c", _BARE_SEGMENTERS, large_file))
     report("build / the bare segmenters", one.seconds / bare.seconds, at_most=1.3)
     report("2 workers / 1 worker, speed", one.seconds / two.seconds, at_least=1.7)
     _report_growth("build", small, one)
@@ -73,7 +68,7 @@ def measure_rebuild(setup: Setup) -> None:
         if out == again:
             shutil.copytree(first, again)
         pairs.write_bytes(b"".join([header, *lines]))
-        return _shown(name, letdgl("build", pairs, *flags, "--out", out)).seconds
+        return shown(name, letdgl("build", pairs, *flags, "--out", out)).seconds
 
     lexicon = "--lexicon", setup.lexicon
     whole = build("the first build", rows, first, *lexicon)
@@ -93,7 +88,7 @@ def measure_epoch(setup: Setup) -> None:
     def epoch(count: int) -> Usage:
         data = ["--train", setup.cache(_first_pairs(setup, count)), "--dev", dev]
         out = ["--out", setup.work / f"epoch-{count}", "--overwrite"]
-        return _shown(
+        return shown(
             f"an epoch of {count:,}", letdgl("train", *data, "--config", config, "--epochs", 1, *out)
         )
 

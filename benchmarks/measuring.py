@@ -12,6 +12,8 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryFile
 
+PAIRS_A_ROUND = {"short": 2000, "long": 400}
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -44,6 +46,17 @@ class Setup:
     def lcqmc(self, split: str) -> Path:
         return self.data / "lcqmc" / f"{split}.tsv"
 
+    def unseen(self, length: str, count: int | None = None) -> Path:
+        """No constant was chosen on these. A short pair has 19 characters in the mean, and a long one 37."""
+        if length == "short":
+            lines = self.lcqmc("test").read_text(encoding="utf-8").splitlines()[1:]
+        else:
+            graded = (self.data / "sts-b" / "test.tsv").read_text(encoding="utf-8").splitlines()
+            lines = [f"{line[:-1]}{int(line[-1] in '45')}" for line in graded]
+        file = self.work / f"{length}-{count or 'all'}.tsv"
+        file.write_text("\n".join(["text_a\ttext_b\tlabel", *lines[:count], ""]), encoding="utf-8")
+        return file
+
     def cache(self, pairs: Path) -> Path:
         """Built once, and kept between runs of the benchmark."""
         folder = self.work / "graphs" / pairs.stem
@@ -72,6 +85,11 @@ def command(*arguments: object) -> Usage:
             log.seek(0)
             raise SystemExit(f"{' '.join(words)} failed:\n{log.read()}")
     return Usage(time.perf_counter() - started, usage.ru_maxrss / 1024, output)
+
+
+def shown(name: str, usage: Usage) -> Usage:
+    print(f"  {name}: {usage.seconds:.1f} s, {usage.megabytes:,.0f} MB", flush=True)
+    return usage
 
 
 def python(*arguments: object) -> Usage:

@@ -5,16 +5,16 @@ import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
-from benchmarks.measuring import Setup, in_turns, letdgl, report, seconds_of
+from benchmarks.measuring import PAIRS_A_ROUND, Setup, in_turns, letdgl, report, seconds_of, shown
 from benchmarks.serving import post, served
 from letdgl.config import DEFAULT_ENCODER
 from letdgl.models.aligned.config import DEFAULT_SENTENCE_ENCODER
 
 Predict = Callable[[list[Any]], object]
-_PAIRS_A_ROUND = {"short": 2000, "long": 400}
 _SINGLE_PAIRS, _PAIRS_A_REQUEST, _PAIRS_TO_WARM_UP = 50, 50, 64
 _IN_ONNX, _COSINE = "the CrossEncoder, in ONNX int8", "the cosine, in ONNX int8"
 
@@ -34,9 +34,8 @@ def onnx_peer(setup: Setup, encoder: str, *kind: str) -> Iterator[Predict]:
 
 
 def _pairs(setup: Setup, length: str) -> list[list[str]]:
-    """No constant was chosen on these. A short pair has 19 characters in the mean, and a long one 37."""
-    file = setup.lcqmc("test") if length == "short" else setup.data / "sts-b" / "test.tsv"
-    return [line.split("\t")[:2] for line in file.read_text(encoding="utf-8").splitlines()[1:]]
+    lines = setup.unseen(length).read_text(encoding="utf-8").splitlines()
+    return [line.split("\t")[:2] for line in lines[1:]]
 
 
 def _peers(setup: Setup, stack: ExitStack) -> dict[str, Predict]:
@@ -83,7 +82,7 @@ def measure(setup: Setup) -> None:
         sides |= {name: Matcher.load(run, device="cpu").predict for name, run in _models(setup).items()}
         for predict in sides.values():
             predict(_pairs(setup, "short")[-_PAIRS_TO_WARM_UP:])
-        for length, size in _PAIRS_A_ROUND.items():
+        for length, size in PAIRS_A_ROUND.items():
             pairs = _pairs(setup, length)
             print(f" {length} pairs, one at a time")
             singly = {name: _in_parts(each, 1) for name, each in sides.items()}
@@ -100,25 +99,19 @@ def measure(setup: Setup) -> None:
 
 def measure_commands(setup: Setup) -> None:
     """Times whole commands with their start-up, and the service."""
-    one = setup.work / "one-pair.tsv"
-    one.write_bytes(b"".join(setup.lcqmc("test").read_bytes().splitlines(keepends=True)[:2]))
+    files = {length: setup.unseen(length, count) for length, count in PAIRS_A_ROUND.items()}
+    one, out = setup.unseen("short", 1), ("--out", setup.work / "scores.tsv")
     for name, run in _models(setup).items():
-        commands = {
-            "predict, one pair": ["predict", run, one, "--out", setup.work / "one-score.tsv"],
-            "predict, LCQMC test": ["predict", run, setup.lcqmc("test"), "--out", setup.work / "scores.tsv"],
-            "eval, LCQMC test": ["eval", run, setup.lcqmc("test")],
-        }
-        letdgl(*commands["predict, one pair"])  # a first start converts the encoder
-        for title, words in commands.items():
-            usage = letdgl(*words)
-            print(f"  {name}, {title}: {usage.seconds:.1f} s, {usage.megabytes:,.0f} MB", flush=True)
+        letdgl("predict", run, one, *out)  # a first start converts the encoder
+        shown(f"{name}, predict, one pair", letdgl("predict", run, one, *out))
+        for length, file in files.items():
+            shown(f"{name}, predict, {length} pairs", letdgl("predict", run, file, *out))
+            shown(f"{name}, eval, {length} pairs", letdgl("eval", run, file))
         with served(run) as (_, port):
-            sides = {
-                f"{name}, served, {size} a request": _in_parts(partial(_scored, port), size)
-                for size in (1, _PAIRS_A_REQUEST)
-            }
-            for turn, (title, side) in enumerate(sides.items()):
-                _rates({title: side}, _pairs(setup, "short")[turn::2], 4 * _PAIRS_A_REQUEST, setup)
+            for length, (turn, size) in product(files, enumerate((1, _PAIRS_A_REQUEST))):
+                title = f"{name}, served, {length} pairs, {size} a request"
+                side = {title: _in_parts(partial(_scored, port), size)}
+                _rates(side, _pairs(setup, length)[turn::2], _SINGLE_PAIRS if size == 1 else 4 * size, setup)
 
 
 def _scored(port: int, pairs: list[Any]) -> None:

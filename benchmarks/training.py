@@ -3,6 +3,7 @@
 import contextlib
 import io
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 import torch
 from torch.utils.data import BatchSampler
 
-from benchmarks.measuring import Setup, in_turns, report, seconds_of
+from benchmarks.measuring import Setup, in_turns, letdgl, report, seconds_of, shown
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
 from letdgl.config import DEFAULT_ENCODER, Config
@@ -24,7 +25,8 @@ from letdgl.training.step import Stepper
 from letdgl.training.world import World
 
 BATCH_SIZE = 32
-_PAIRS = 2000
+_PAIRS = {"short": 2000, "long": 1000}
+_PAIRS_OF_THE_SLOW_PEER, _DEV_PAIRS = 320, 100
 _FROZEN, _MORE_FROZEN = 4, 6  # the default, and what `quick` has
 _GROUPING = "the peer, grouping by length, in the precision that we train in"
 _CPU = torch.device("cpu")
@@ -102,21 +104,29 @@ def peer_side(
 
 
 def measure(setup: Setup) -> None:
-    pairs = setup.work / f"train-{_PAIRS}.tsv"
-    pairs.write_bytes(b"".join(setup.lcqmc("train-20k").read_bytes().splitlines(keepends=True)[: _PAIRS + 1]))
-    cache = Cache(setup.cache(pairs))
-    epoch = list(Corpus.of([cache]).shuffled_batches(BATCH_SIZE, [0, 0]))
-
     bf16, runtime = has_native_bf16(_CPU), Runtime.choose("cpu")
     more = make_config({"training": {"frozen_layers": _MORE_FROZEN}})
-    sides = {
-        "the peer at its defaults": peer_side(setup.work, cache, bf16=False, grouped=False),
-        _GROUPING: peer_side(setup.work, cache, bf16=bf16, grouped=True),
-        f"and with {_FROZEN} frozen layers": peer_side(
-            setup.work, cache, bf16=bf16, grouped=True, frozen=_FROZEN
-        ),
-        "LET-BERT": our_side(cache, make_config(), runtime, epoch),
-        f"LET-BERT with {_MORE_FROZEN} frozen layers": our_side(cache, more, runtime, epoch),
-    }
-    rates = in_turns(sides, setup.rounds, "pairs/s")
-    report("training / the grouping peer's", rates["LET-BERT"] / rates[_GROUPING], at_least=1.7)
+    for length, count in _PAIRS.items():
+        print(f" {count:,} {length} pairs")
+        cache = Cache(setup.cache(setup.unseen(length, count)))
+        epoch = list(Corpus.of([cache]).shuffled_batches(BATCH_SIZE, [0, 0]))
+        grouping = partial(peer_side, setup.work, cache, bf16=bf16, grouped=True)
+        sides = {_GROUPING: grouping(), "LET-BERT": our_side(cache, make_config(), runtime, epoch)}
+        if length == "short":
+            few = Cache(setup.cache(setup.unseen(length, _PAIRS_OF_THE_SLOW_PEER)))
+            sides |= {
+                "the peer at its defaults": peer_side(setup.work, few, bf16=False, grouped=False),
+                f"the grouping peer with {_FROZEN} frozen layers": grouping(frozen=_FROZEN),
+                f"LET-BERT with {_MORE_FROZEN} frozen layers": our_side(cache, more, runtime, epoch),
+            }
+        rates = in_turns(sides, setup.rounds, "pairs/s")
+        report("training / the grouping peer's", rates["LET-BERT"] / rates[_GROUPING], at_least=1.7)
+
+
+def measure_command(setup: Setup) -> None:
+    """Times `train` from a pair file to a saved run."""
+    dev, out = setup.unseen("short", _DEV_PAIRS), setup.work / "one-epoch"
+    for length, count in _PAIRS.items():
+        data = "--train", setup.unseen(length, count), "--dev", dev, "--lexicon", setup.lexicon
+        usage = letdgl("train", *data, "--epochs", 1, "--out", out, "--overwrite")
+        shown(f"an epoch of {count:,} {length} pairs", usage)

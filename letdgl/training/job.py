@@ -187,8 +187,9 @@ def _config_and_recipe(job: Job, resumed: Run | None, earlier: Run | None) -> tu
     if run and config.model.task.name == run.index.model.task.name:  # the name alone says no classes or scale
         config = make_config(*settings, {"model": {"task": run.index.model.task}}, inherited=inherited)
     model = config.model
-    if cache and not run and model.encoder != type(model).model_fields["encoder"].default:
-        log.info("The encoder is %s, and not this model's default.", model.encoder)
+    is_chosen = any(layer.get("model", {}).get("encoder") for layer in job.settings)
+    if cache and not (run or is_chosen) and model.encoder != type(model).model_fields["encoder"].default:
+        log.info("The encoder is the cache's, %s, and not this model's default.", model.encoder)
     if run:
         saved, model = without_paths(run.index.model), without_paths(model)
     if resumed:

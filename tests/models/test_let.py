@@ -96,6 +96,13 @@ def test_the_two_kernels_agree_in_outputs_and_gradients(make_model, assembler):
     torch.testing.assert_close(gradients(model, table), on_dgl, atol=1e-5, rtol=1e-5)
 
 
+def test_scoring_a_few_pairs_spares_the_calls_of_dgl(make_model, assembler, monkeypatch):
+    model, table = make_model(), assembler.table(PAIRS)
+    on_dgl = logits(model, table).tolist()
+    monkeypatch.delattr("letdgl.models.layers.kernels.edge_softmax")
+    assert model.logits(table) == pytest.approx(on_dgl, abs=1e-5)
+
+
 @pytest.mark.parametrize("similarity_start", [True, False])
 def test_only_a_similarity_start_makes_tokens_attend_to_their_like(make_model, similarity_start):
     attention = make_model(width=64, similarity_start=similarity_start).matching.attention

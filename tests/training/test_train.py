@@ -83,6 +83,11 @@ def test_early_stopping_keeps_the_best_epochs_weights(train, tiny_cache, monkeyp
     assert [kept == pytest.approx(scores, abs=1e-6) for scores in dev_scores] == [False, True, False, False]
 
 
+def test_an_encoder_that_comes_from_the_cache_is_named_unless_it_was_chosen(train):
+    assert "The encoder is the cache's" in train("--epochs", 1).ok().stderr
+    assert "The encoder is" not in train("--epochs", 1, "--encoder", "bilstm", "--overwrite").ok().stderr
+
+
 def test_without_dev_a_share_is_held_out(train):
     assert "15 pairs are held out" in train("--epochs", 1, "--dev-fraction", 0.25).ok().stderr
 

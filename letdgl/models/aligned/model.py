@@ -38,8 +38,6 @@ from letdgl.progress import progress
 
 _TEXT_WEIGHT = 2.0
 _MARGIN_OF_ITSELF = 0.01
-_PAIRS_WORTH_A_GRAPH = 6
-"""For fewer, as in one FAQ query, making DGL's graphs takes longer than the work on them."""
 
 
 class Aligned(BiEncoder, PairModel):
@@ -109,8 +107,7 @@ class Aligned(BiEncoder, PairModel):
     @torch.no_grad()
     def score(self, batch: AlignedBatch) -> ModelOutput:
         texts, pairs = moved(batch, self.scoring().device)
-        kernel = self.kernel if len(pairs.members) > _PAIRS_WORTH_A_GRAPH else "torch"
-        output = self.costs(self.read_embedded(texts, self._embedded(texts), kernel), pairs, kernel)
+        output = self.costs(self.read(texts), pairs, self.kernel)
         return ModelOutput(*(each.cpu().numpy() for each in output))
 
     @classmethod

@@ -14,6 +14,7 @@ from letdgl.graph.schema import EdgeType
 
 Kernel = Literal["dgl", "torch"]
 GraphMaker = Callable[[], DGLGraph]
+_EDGES_WORTH_A_GRAPH = 2000
 
 
 def sum_by(groups: Tensor, values: Tensor, n_groups: int) -> Tensor:
@@ -120,6 +121,10 @@ class TorchRelation(Relation):
         return sum_by(self.receivers, messages, self.n_receivers)
 
 
+class SmallRelation(TorchRelation, DglRelation):
+    """For scoring a few pairs, where calling DGL takes longer than the work. It still has its `graph`."""
+
+
 class BlockRelation(TorchRelation):
     """For export, where sums along edges are slow."""
 
@@ -169,10 +174,13 @@ def relations_of(
     if kernel == "torch":
         return {kind: _torch_relation(each) for kind, each in edges.items()}
     makers = {kind: partial(_graph_of, kind, each) for kind, each in edges.items()} | dict(graphs or {})
-    return {
-        kind: DglRelation(each.senders, each.receivers, each.n_receivers, makers[kind])
-        for kind, each in edges.items()
-    }
+    return {kind: _dgl_relation(each, makers[kind]) for kind, each in edges.items()}
+
+
+def _dgl_relation(edges: EdgeList, make_graph: GraphMaker) -> Relation:
+    is_small = len(edges.senders) < _EDGES_WORTH_A_GRAPH and not torch.is_grad_enabled()
+    relation = SmallRelation if is_small else DglRelation
+    return relation(edges.senders, edges.receivers, edges.n_receivers, make_graph)
 
 
 def _torch_relation(edges: EdgeList) -> Relation:
