@@ -27,7 +27,7 @@ from letdgl.training.world import World
 BATCH_SIZE = 32
 _PAIRS = {"short": 2000, "long": 1000}
 _PAIRS_OF_THE_SLOW_PEER, _DEV_PAIRS = 320, 100
-_FROZEN, _MORE_FROZEN = 4, 6  # the default, and what `quick` has
+_FROZEN, _MORE_FROZEN = 5, 6  # the default, and what `quick` has
 _GROUPING = "the peer, grouping by length, in the precision that we train in"
 _CPU = torch.device("cpu")
 

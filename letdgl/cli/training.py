@@ -38,7 +38,7 @@ class TrainingFlags:
     ] = None
     frozen_layers: Annotated[
         float | None,
-        Option(metavar="N", help="Freeze this count or share of the encoder's lowest layers. Default: 0.35."),
+        Option(metavar="N", help="Freeze this count or share of the encoder's lowest layers. Default: 0.42."),
     ] = None
     sample: Annotated[
         float | None,

@@ -59,7 +59,7 @@ def test_the_encoders_rate_is_lower_when_all_its_layers_are_trained():
     own = {"frozen_layers": 6, "encoder_learning_rate": 1e-5}
     ways = {"frozen_layers": 6}, {"frozen_layers": 0}, {"robust": True}, own
     rates = [make_config({"training": each}).training.encoder_learning_rate for each in ways]
-    assert rates == [4.5e-5, 3e-5, 3e-5, 1e-5]
+    assert rates == [5e-5, 3e-5, 3e-5, 1e-5]
 
 
 @pytest.mark.slow

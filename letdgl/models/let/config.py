@@ -13,8 +13,8 @@ _BILSTM_DEFAULTS: Settings = {
     "training": {"batch_size": 64, "learning_rate": 1e-3},
 }
 """Chosen on LCQMC dev. With those that suit BERT, a BiLSTM learns little."""
-_FROZEN_SHARE = 0.35  # four of BERT's twelve layers. Six cost 0.6 points on dev.
-_RATE_ABOVE_FROZEN_LAYERS = 4.5e-5  # at 6e-5, AFQMC is hardly learnt
+_FROZEN_SHARE = 0.42  # five of BERT's twelve layers. Six cost 0.6 points on dev.
+_RATE_ABOVE_FROZEN_LAYERS = 5e-5  # at 6e-5 with four frozen, AFQMC is hardly learnt
 _GRAPH_SETTINGS = (
     *("senses", "default_sense", "gru", "neighbours", "rounds", "residuals", "similarity_start"),
     *("n_heads", "n_perspectives", "sememe_width"),
