@@ -17,7 +17,7 @@ _PARTS = {
     "epoch": "commands:measure_epoch",
     "waiting": "commands:measure_waiting",
     "commands": "scoring:measure_commands",
-    "train-command": "training:measure_command",
+    "train-command": "commands:measure_training",
     "explorer": "explorer:measure",
     "asking": "asking:measure",
     "faq": "scale:measure_faq",

@@ -3,10 +3,11 @@
 import shutil
 from pathlib import Path
 
-from benchmarks.measuring import Setup, Usage, in_turns, letdgl, python, report, shown
+from benchmarks.measuring import PAIRS_AN_EPOCH, Setup, Usage, in_turns, letdgl, python, report, shown
 from letdgl.cache.folder import Cache
 
 _SMALL, _LARGE = 20_000, 200_000
+_DEV_PAIRS = 100
 _BARE_SEGMENTERS = """
 import gc, sys
 from letdgl.text.segmenters import load_segmenter
@@ -93,6 +94,15 @@ def measure_epoch(setup: Setup) -> None:
         )
 
     _report_growth("an epoch", epoch(_SMALL), epoch(_LARGE))
+
+
+def measure_training(setup: Setup) -> None:
+    """Times `train` from a pair file to a saved run."""
+    dev, out = setup.unseen("short", _DEV_PAIRS), setup.work / "one-epoch"
+    for length, count in PAIRS_AN_EPOCH.items():
+        data = "--train", setup.unseen(length, count), "--dev", dev, "--lexicon", setup.lexicon
+        usage = letdgl("train", *data, "--epochs", 1, "--out", out, "--overwrite")
+        shown(f"an epoch of {count:,} {length} pairs", usage)
 
 
 def measure_waiting(setup: Setup) -> None:

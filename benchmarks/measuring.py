@@ -13,6 +13,7 @@ from statistics import median
 from tempfile import TemporaryFile
 
 PAIRS_A_ROUND = {"short": 2000, "long": 400}
+PAIRS_AN_EPOCH = {"short": 2000, "long": 1000}
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch.utils.data import BatchSampler
 
-from benchmarks.measuring import Setup, in_turns, letdgl, report, seconds_of, shown
+from benchmarks.measuring import PAIRS_AN_EPOCH, Setup, in_turns, report, seconds_of
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
 from letdgl.config import DEFAULT_ENCODER, Config
@@ -25,8 +25,7 @@ from letdgl.training.step import Stepper
 from letdgl.training.world import World
 
 BATCH_SIZE = 32
-_PAIRS = {"short": 2000, "long": 1000}
-_PAIRS_OF_THE_SLOW_PEER, _DEV_PAIRS = 320, 100
+_PAIRS_OF_THE_SLOW_PEER = 320
 _FROZEN, _MORE_FROZEN = 5, 6  # the default, and what `quick` has
 _GROUPING = "the peer, grouping by length, in the precision that we train in"
 _CPU = torch.device("cpu")
@@ -106,7 +105,7 @@ def peer_side(
 def measure(setup: Setup) -> None:
     bf16, runtime = has_native_bf16(_CPU), Runtime.choose("cpu")
     more = make_config({"training": {"frozen_layers": _MORE_FROZEN}})
-    for length, count in _PAIRS.items():
+    for length, count in PAIRS_AN_EPOCH.items():
         print(f" {count:,} {length} pairs")
         cache = Cache(setup.cache(setup.unseen(length, count)))
         epoch = list(Corpus.of([cache]).shuffled_batches(BATCH_SIZE, [0, 0]))
@@ -121,12 +120,3 @@ def measure(setup: Setup) -> None:
             }
         rates = in_turns(sides, setup.rounds, "pairs/s")
         report("training / the grouping peer's", rates["LET-BERT"] / rates[_GROUPING], at_least=1.7)
-
-
-def measure_command(setup: Setup) -> None:
-    """Times `train` from a pair file to a saved run."""
-    dev, out = setup.unseen("short", _DEV_PAIRS), setup.work / "one-epoch"
-    for length, count in _PAIRS.items():
-        data = "--train", setup.unseen(length, count), "--dev", dev, "--lexicon", setup.lexicon
-        usage = letdgl("train", *data, "--epochs", 1, "--out", out, "--overwrite")
-        shown(f"an epoch of {count:,} {length} pairs", usage)
