@@ -151,6 +151,7 @@ def test_fluency_is_the_masked_characters_log_probability(tiny_encoder, tiny_rec
         ("北京和上海", "上海和北京", {}),
         ("北京到上海多远", "上海到北京多远", {}),
         ("怎么购买", "怎么出售", {"contrary": "购买出售"}),
+        ("北京比上海高", "上海比北京低", {"exchanged": "北京上海上海北京", "contrary": "高低"}),
         ("删除密码", "去除密码", {"same sense": "删除去除"}),
         ("删除密码", "删除密马", {"same sound": "密码密马"}),
         ("看照片", "看密码", {}),

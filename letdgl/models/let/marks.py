@@ -1,7 +1,7 @@
 """What the graph knows of a pair's differing words, as marks on their tokens for the encoder to read."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, pairwise, product
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from letdgl.graph.recipe import Recipe
 from letdgl.graph.texts import Graphs
 from letdgl.lexicon.replacement import evidence
 from letdgl.text.words.dictionary import Span, sound_alike
-from letdgl.text.words.differences import Wording, differences, wording
+from letdgl.text.words.differences import Difference, Wording, differences, wording
 from letdgl.text.words.order import exchanged_roles
 from letdgl.text.words.values import values
 
@@ -47,7 +47,7 @@ def _marked_spans(a: Wording, b: Wording, recipe: Recipe) -> list[tuple[str, int
         for side, (own, other) in enumerate(((a, b), (b, a)))
         for span in exchanged_roles(own.text, other.text, own.cuts)
     ]
-    for difference in differences(a, b):
+    for difference in _lone_words(a, b) if found else differences(a, b):
         word, other = difference.words
         # A word that both texts have has only moved.
         if word in b.text or other in a.text or min(len(word), len(other)) > _LONGEST_WORD:
@@ -60,3 +60,15 @@ def _marked_spans(a: Wording, b: Wording, recipe: Recipe) -> list[tuple[str, int
         }
         found += [(mark, *each) for mark in filter(holds.get, holds) for each in enumerate(difference.spans)]
     return found
+
+
+def _lone_words(a: Wording, b: Wording) -> list[Difference]:
+    """Pairs the words that only one text has. In order, they would merge with the words that have moved."""
+    ours, theirs = (
+        [(p, q) for p, q in pairwise(sorted(own.cuts)) if own.text[p:q] not in other.text]
+        for own, other in ((a, b), (b, a))
+    )
+    return [
+        Difference((a.text[slice(*one)], b.text[slice(*other)]), (a.span(*one), b.span(*other)))
+        for one, other in product(ours, theirs)
+    ]
