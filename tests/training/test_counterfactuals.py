@@ -56,7 +56,10 @@ def build(cli, recipe_flags):
 
     def run(pairs):
         flags = [*recipe_flags[2:], "--lexicon", "senses.jsonl", "--segmenters", "jieba"]
-        cli("build", write_pairs("pairs.tsv", [("text_a", "text_b"), *pairs]), *flags, "--out", "cache").ok()
+        shutil.rmtree("cache", ignore_errors=True)
+        pairs = list(pairs)
+        header = ("text_a", "text_b", "label")[: len(pairs[0])]
+        cli("build", write_pairs("pairs.tsv", [header, *pairs]), *flags, "--out", "cache").ok()
         return Cache(Path("cache"))
 
     return run
@@ -116,6 +119,29 @@ def test_each_exchange_that_changes_the_meaning_has_one_that_keeps_it(build):
 def test_a_pair_that_the_corpus_has_is_not_made_again(build):
     cache = build([("出售", "购买")])
     assert counterfactuals(Corpus.of([cache]), cache.recipe, (9, 0), fluency=None, seed=0) == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "a", "b"),
+    [
+        ("number", "第3天{}", "第25天{}"),
+        ("name", "北京的{}", "上海的{}"),
+        ("contrary", "购买{}", "出售{}"),
+        ("negation", "我不喜欢{}", "我喜欢{}"),
+        ("roles", "北京到上海的{}", "上海到北京的{}"),
+    ],
+)
+def test_no_non_match_is_made_of_a_kind_that_the_corpus_mostly_accepts(build, kind, a, b):
+    things = ["火车", "飞机", "汽车", "天气", "照片", "工资", "手机", "电脑", "地图", "新闻", "衣服"]
+    others = [(a.format("音乐"), "马", 0), (b.format("电影"), "马", 0)]
+
+    def kinds(n_matches):
+        labelled = [(a.format(each), b.format(each), int(at < n_matches)) for at, each in enumerate(things)]
+        cache = build(labelled + others)
+        made = counterfactuals(Corpus.of([cache]), cache.recipe, (200, 0), fluency=None, seed=0)
+        return {each.kind for each in made}
+
+    assert kinds(5) - kinds(6) == {kind}
 
 
 def test_what_reads_badly_is_dropped_and_only_the_new_characters_are_judged(made):

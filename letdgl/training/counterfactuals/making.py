@@ -12,6 +12,7 @@ from letdgl.graph.recipe import Recipe
 from letdgl.progress import progress
 from letdgl.text.words.differences import differing
 from letdgl.training.counterfactuals.exchanges import Exchanger
+from letdgl.training.counterfactuals.precedents import accepted_kinds
 from letdgl.training.counterfactuals.replacements import Replacer
 from letdgl.training.counterfactuals.texts import EditedPair, Text, texts_of
 from letdgl.training.counterfactuals.vocabulary import CorpusVocabulary
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-VERSION = 3
+VERSION = 4
 """Raise it when the pairs change, so that neither kept ones nor an experiment's runs are used again."""
 _SHARES = (
     {
@@ -64,13 +65,17 @@ def counterfactuals(
     """Gives up to so many non-matches and matches. What one kind cannot yield, the others make up."""
     chance, texts = random.Random(seed), texts_of(corpus, recipe)
     vocabulary = CorpusVocabulary(texts, recipe.lexicon)
-    editors = Replacer(vocabulary, chance), Exchanger(vocabulary, chance, joins_names=fluency is not None)
+    exchanger = Exchanger(vocabulary, chance, joins_names=fluency is not None)
+    editors = Replacer(vocabulary, chance), exchanger
+    accepted = accepted_kinds(corpus, texts, recipe, vocabulary, exchanger)
     # A pair that the corpus has itself keeps its own label.
     seen = {frozenset(pair) for table in corpus.tables() for pair in table.graphs.texts[table.members]}
     uses: Counter[tuple[str, str]] = Counter()
     most_uses = max(_MOST_OF_A_TEXT, sum(counts) // _PAIRS_FOR_A_REPEAT)
 
     def stream(kind: str, label: int) -> Iterator[Counterfactual]:
+        if kind in accepted:
+            return
         name = kind.replace(" ", "_")
         edit = next(getattr(editor, name) for editor in editors if hasattr(editor, name))
         candidates = _candidates(edit, chance.sample(texts, len(texts)), chance)
