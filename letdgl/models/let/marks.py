@@ -11,11 +11,12 @@ from letdgl.graph.texts import Graphs
 from letdgl.lexicon.replacement import evidence
 from letdgl.text.words.dictionary import Span, sound_alike
 from letdgl.text.words.differences import Difference, Wording, differences, wording
-from letdgl.text.words.order import exchanged_roles
-from letdgl.text.words.values import values
+from letdgl.text.words.order import compares, exchanged_roles
+from letdgl.text.words.values import are_alike, values
 
 MARKS = ("exchanged", "same sound", "same sense", "contrary")
 _LONGEST_WORD = 4
+MarkedSpan = tuple[str, int, Span]  # the mark, which of the two texts has it, and where
 
 
 def token_marks(
@@ -41,25 +42,44 @@ def token_marks(
     return found
 
 
-def _marked_spans(a: Wording, b: Wording, recipe: Recipe) -> list[tuple[str, int, Span]]:
-    found = [
+def _marked_spans(a: Wording, b: Wording, recipe: Recipe) -> list[MarkedSpan]:
+    exchanged = [
         ("exchanged", side, own.span(*span))
         for side, (own, other) in enumerate(((a, b), (b, a)))
         for span in exchanged_roles(own.text, other.text, own.cuts)
     ]
-    for difference in _lone_words(a, b) if found else differences(a, b):
+    found = exchanged + _other_numbers(a, b)
+    for difference in _lone_words(a, b) if exchanged else differences(a, b):
         word, other = difference.words
         # A word that both texts have has only moved.
         if word in b.text or other in a.text or min(len(word), len(other)) > _LONGEST_WORD:
             continue
         known = evidence(word, other, recipe.lexicon, 1)
+        # The two changes undo each other: A比B大 says what B比A小 does.
+        is_mirrored = exchanged and known.contrary and compares(a.text) and compares(b.text)
+        if is_mirrored:
+            found = [each for each in found if each not in exchanged]
         holds = {
             "same sound": sound_alike(word, other) and not (known.other_number or known.contrary),
-            "same sense": known.same_sense,
-            "contrary": known.contrary or known.series,
+            "same sense": known.same_sense or is_mirrored,
+            "contrary": (known.contrary or known.series or known.other_name == 1) and not is_mirrored,
         }
         found += [(mark, *each) for mark in filter(holds.get, holds) for each in enumerate(difference.spans)]
     return found
+
+
+def _other_numbers(a: Wording, b: Wording) -> list[MarkedSpan]:
+    """Marks the values that only one text has, if each text has such a value."""
+    ours, theirs = values(a.text), values(b.text)
+    lone = [
+        [
+            own.span(start, end)
+            for start, end, key in mine
+            if not any(are_alike(key, each.key) for each in rest)
+        ]
+        for own, mine, rest in ((a, ours, theirs), (b, theirs, ours))
+    ]
+    return [("contrary", side, span) for side in (0, 1) for span in lone[side]] if all(lone) else []
 
 
 def _lone_words(a: Wording, b: Wording) -> list[Difference]:

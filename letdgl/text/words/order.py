@@ -28,6 +28,11 @@ def has_direction(link: str) -> bool:
     return _has_verb(link, _DIRECTED)
 
 
+def compares(text: str) -> bool:
+    """Tells whether the text holds 比 as a word, unlike that of 比赛."""
+    return any(text[start:end] == "比" for start, end in likeliest_cut(text)[1])
+
+
 def passives(text: str) -> list[Span]:
     """Gives each 被 that marks a passive, unlike that of 被子 and 羽绒被."""
     found = []
