@@ -18,7 +18,7 @@ test: install
 	$(BIN)/pytest -m 'not slow' -n $(WORKERS) --dist loadfile
 
 test-slow: install
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m slow -n $(WORKERS) --dist loadfile
 
 test-gpu: install
 	$(BIN)/pip install --quiet --editable '.[benchmark]'

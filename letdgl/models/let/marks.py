@@ -11,7 +11,7 @@ from letdgl.graph.texts import Graphs
 from letdgl.lexicon.replacement import evidence
 from letdgl.text.words.dictionary import Span, sound_alike
 from letdgl.text.words.differences import Difference, Wording, differences, wording
-from letdgl.text.words.order import compares, exchanged_roles
+from letdgl.text.words.order import compares, exchanged_roles, measures_a_route
 from letdgl.text.words.values import are_alike, values
 
 MARKS = ("exchanged", "same sound", "same sense", "contrary")
@@ -47,6 +47,7 @@ def _marked_spans(a: Wording, b: Wording, recipe: Recipe) -> list[MarkedSpan]:
         ("exchanged", side, own.span(*span))
         for side, (own, other) in enumerate(((a, b), (b, a)))
         for span in exchanged_roles(own.text, other.text, own.cuts)
+        if not measures_a_route(own.text)
     ]
     found = exchanged + _other_numbers(a, b)
     for difference in _lone_words(a, b) if exchanged else differences(a, b):
@@ -62,7 +63,7 @@ def _marked_spans(a: Wording, b: Wording, recipe: Recipe) -> list[MarkedSpan]:
         holds = {
             "same sound": sound_alike(word, other) and not (known.other_number or known.contrary),
             "same sense": known.same_sense or is_mirrored,
-            "contrary": (known.contrary or known.series or known.other_name == 1) and not is_mirrored,
+            "contrary": (known.contrary or known.series) and not is_mirrored,
         }
         found += [(mark, *each) for mark in filter(holds.get, holds) for each in enumerate(difference.spans)]
     return found

@@ -28,6 +28,17 @@ def has_direction(link: str) -> bool:
     return _has_verb(link, _DIRECTED)
 
 
+def measure_asked(text: str) -> re.Match[str] | None:
+    """Finds a question of how much, which is 多 before an adjective or 几 before a measure word."""
+    found = re.finditer("[多几](?=(.))", text)
+    return next((each for each in found if each[0] + look_up(each[1]).tag in ("多a", "几q")), None)
+
+
+def measures_a_route(text: str) -> bool:
+    """Tells whether it asks a route's length, time or fare, which are mostly the same both ways."""
+    return bool(measure_asked(text)) and _has_verb(text, _ROUTE) and not compares(text)
+
+
 def compares(text: str) -> bool:
     """Tells whether the text holds 比 as a word, unlike that of 比赛."""
     return any(text[start:end] == "比" for start, end in likeliest_cut(text)[1])

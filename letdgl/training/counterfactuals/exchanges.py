@@ -1,13 +1,12 @@
 """The edits in which two words change places. Each that changes the meaning has one that keeps it."""
 
 import random
-import re
 from collections.abc import Iterator
 from itertools import islice
 
 from letdgl.text.words.classes import without_grammar
 from letdgl.text.words.dictionary import look_up
-from letdgl.text.words.order import is_symmetric
+from letdgl.text.words.order import is_symmetric, measure_asked
 from letdgl.training.counterfactuals.texts import EditableWord, EditedPair, Text
 from letdgl.training.counterfactuals.vocabulary import CorpusVocabulary
 
@@ -25,7 +24,7 @@ class Exchanger:
 
     def roles(self, text: Text) -> Iterator[EditedPair]:
         for first, link, second in self._linked(text):
-            is_measured = link.form != "比" and _measure_asked(text)
+            is_measured = link.form != "比" and measure_asked(text.normalised)
             is_relation = look_up(link.form).tag in ("v", "p")
             if is_relation and not (is_measured or is_symmetric(link.form, text.normalised)):
                 yield _exchanged(text, first, link.form, second)
@@ -37,7 +36,7 @@ class Exchanger:
         yield from self._joined(text, "和", _KINDS_OF_NAME)
 
     def route(self, text: Text) -> Iterator[EditedPair]:
-        if not (_measure_asked(text) or is_symmetric("到", text.normalised)):
+        if not (measure_asked(text.normalised) or is_symmetric("到", text.normalised)):
             yield from self._joined(text, "到", ("place",))
             # These have the shape of the distances, so that only the question tells the two kinds apart.
             for word in text.words[-_WORDS_OF_AN_ENDING:]:
@@ -46,7 +45,7 @@ class Exchanger:
 
     def distance(self, text: Text) -> Iterator[EditedPair]:
         """A route measures the same in both directions, in length, time and fare."""
-        if asked := _measure_asked(text):
+        if asked := measure_asked(text.normalised):
             yield from self._joined(text, "到", ("place",))
             end = min((word.end for word in text.words if word.end > asked.end() + 1), default=None)
             for one, other in self._two_names(("place",)):
@@ -92,12 +91,6 @@ class Exchanger:
                 for other in self._vocabulary.some_names(name, self._chance):
                     a, b = text.edited(start, start, other + link), text.edited(end, end, link + other)
                     yield EditedPair(a, b, (end, end + len(link)), _FLUENT_LINK)
-
-
-def _measure_asked(text: Text) -> re.Match[str] | None:
-    """Finds a question of how much, which is 多 before an adjective or 几 before a measure word."""
-    found = re.finditer("[多几](?=(.))", text.normalised)
-    return next((each for each in found if each[0] + look_up(each[1]).tag in ("多a", "几q")), None)
 
 
 def _between(one: str, link: str, other: str, ending: str) -> EditedPair:
