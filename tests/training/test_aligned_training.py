@@ -1,3 +1,4 @@
+import math
 import sys
 from pathlib import Path
 
@@ -5,11 +6,13 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from letdgl import Matcher
+from letdgl import Matcher, load_model
 from letdgl.cache.corpus import Corpus
 from letdgl.cache.folder import Cache
+from letdgl.graph.assembly import Assembler
 from letdgl.models.aligned.model import Aligned
 from letdgl.runtime.run import Run
+from letdgl.tables.pairs import Pair
 from letdgl.training import loop
 from letdgl.training.teacher import taught
 from tests.support.commands import finish, kill_at, start_child
@@ -41,6 +44,23 @@ def test_a_tuned_encoder_changes(cli, command, aligned_run):
     cli(*command, "--init-from", aligned_run, "--tune-encoder", "--out", "run").ok()
     before, after = (load_file(Path(run, "model.safetensors")) for run in (aligned_run, "run"))
     assert not torch.equal(before[QUERY_WEIGHT], after[QUERY_WEIGHT])
+
+
+@pytest.mark.usefixtures("_every_epoch_gains")
+def test_a_tuned_encoder_has_more_say_on_a_replaced_word(cli, command, aligned_run):
+    still = ["--learning-rate", 1e-9, "--encoder-learning-rate", 0, "--epochs", 1]
+    cli(*command, *still, "--init-from", aligned_run, "--tune-encoder", "--out", "run").ok()
+
+    def say(run):
+        """Gives how far the logit falls when the gap grows, though not beyond that of one word."""
+        model = load_model(run)
+        table = Assembler(model.recipe).table([Pair("怎么开通自动续费", "怎么关闭自动续费")])
+        model.costs.log_scale.data -= math.log(4)
+        before = model.logits(table)
+        model.costs.log_scale.data += math.log(2)
+        return (before - model.logits(table)).item()
+
+    assert say("run") > 1.3 * say(aligned_run) > 0
 
 
 def test_a_frozen_encoder_reads_each_text_once(cli, command, aligned_run, tiny_cache, monkeypatch):

@@ -34,9 +34,11 @@ GAP_WEIGHT, LEAST_GAP = 1.1, 0.3
 _GAP_OF_ONE_WORD = 5.0
 """A replaced word's cost takes the place of this much of the gap. The pair still pays any more than that."""
 
-# From the untrained constants the cosine explains all, and the costs sink before they learn anything.
+# Over a frozen encoder, the untrained cosine explains all, and the costs sink before they learn anything.
 _LEARNING_SCALE, _LEARNING_BIAS, _LEARNING_SHARE_OF_WEIGHTS = 6.0, -2.0, 0.6
 _STEPS_TO_LEARN_COSTS = 200
+# A tuned encoder judges a replaced word about as well as the cues do. Chosen on LCQMC's and OPPO's dev.
+_TUNED_SHARE_OF_CUES = 0.5
 
 
 class AlignedStates(NamedTuple):
@@ -97,6 +99,18 @@ class Costs(nn.Module):
         self.log_scale.add_(share * math.log(_LEARNING_SCALE / _COSINE_SCALE))
         self._last_layer.bias.add_(share * (_LEARNING_BIAS - _UNTRAINED_BIAS))
         self.fact_weights.mul_(1 + share * (_LEARNING_SHARE_OF_WEIGHTS - 1))
+
+    @torch.no_grad()
+    def trust_the_encoder(self) -> None:
+        """Readies the costs for a tuned encoder, whose gap then decides part of a replaced word's cost."""
+        self.rescaling.clear()
+        self._last_layer.bias.add_(_LEARNING_BIAS - _UNTRAINED_BIAS)
+        if self.replacement_weights is not None:
+            # The gap is written as its tangent in log gap, at the point where a pair stops matching.
+            share, slope = 1 - _TUNED_SHARE_OF_CUES, _BASE + LEAST_GAP
+            self.replacement_weights.mul_(_TUNED_SHARE_OF_CUES)
+            self.replacement_weights[-1] += share * slope
+            self.replacement_weights[Cues._fields.index("one")] -= share * slope * math.log(slope)
 
     def forward(self, states: AlignedStates, pairs: AlignmentBatch, kernel: Kernel) -> ModelOutput:
         opposite = relations_of(pairs.edges, kernel)[schema.OPPOSITE]

@@ -124,7 +124,13 @@ class Aligned(BiEncoder, PairModel):
         return {SEMEME_ROWS: self.senses.sets.sememes.weight}
 
     def make_room_to_learn(self, n_steps: int) -> None:
-        self.costs.make_room_to_learn(n_steps)
+        if self._tunes_encoder():
+            self.costs.trust_the_encoder()
+        else:
+            self.costs.make_room_to_learn(n_steps)
+
+    def _tunes_encoder(self) -> bool:
+        return any(each.requires_grad for each in self.encoder.parameters())
 
     def highest_threshold(self) -> float:
         """A text matches itself, at the base."""
@@ -139,7 +145,7 @@ class Aligned(BiEncoder, PairModel):
     def prepare_for_training(self, corpora: Sequence[Corpus]) -> list[Corpus]:
         """A frozen encoder reads each text once, for all epochs."""
         corpora = [corpus.mapped(self.as_read) for corpus in corpora]
-        if not any(each.requires_grad for each in self.encoder.parameters()):
+        if not self._tunes_encoder():
             self.known_texts = {}
             texts = {text for corpus in corpora for table in corpus.tables() for text in table.graphs.texts}
             with progress("Encoding", len(texts), unit="texts") as advance:
