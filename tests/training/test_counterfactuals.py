@@ -182,6 +182,7 @@ def test_fluency_is_the_masked_characters_log_probability(tiny_encoder, tiny_rec
         ("北京比上海高3米", "上海比北京高5米", {"exchanged": "北京上海上海北京", "contrary": "3米5米"}),
         ("六十除二", "六除二", {"contrary": "六十六"}),
         ("第3天", "第三天", {}),
+        ("八除二", "八除八", {"contrary": "二八"}),
         ("北京到上海要多久", "上海到北京要多久", {}),
         ("删除密码", "去除密码", {"same sense": "删除去除"}),
         ("删除密码", "删除密马", {"same sound": "密码密马"}),

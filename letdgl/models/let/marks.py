@@ -70,17 +70,21 @@ def _marked_spans(a: Wording, b: Wording, recipe: Recipe) -> list[MarkedSpan]:
 
 
 def _other_numbers(a: Wording, b: Wording) -> list[MarkedSpan]:
-    """Marks the values that only one text has, if each text has such a value."""
+    """Marks the values that find no partner in the other text, if both texts have values."""
     ours, theirs = values(a.text), values(b.text)
-    lone = [
-        [
-            own.span(start, end)
-            for start, end, key in mine
-            if not any(are_alike(key, each.key) for each in rest)
-        ]
-        for own, mine, rest in ((a, ours, theirs), (b, theirs, ours))
+    if not (ours and theirs):
+        return []
+    lone, left = [], list(theirs)
+    for value in ours:
+        if partner := next((each for each in left if are_alike(value.key, each.key)), None):
+            left.remove(partner)
+        else:
+            lone.append(value)
+    return [
+        ("contrary", side, own.span(start, end))
+        for side, (own, found) in enumerate(((a, lone), (b, left)))
+        for start, end, _ in found
     ]
-    return [("contrary", side, span) for side in (0, 1) for span in lone[side]] if all(lone) else []
 
 
 def _lone_words(a: Wording, b: Wording) -> list[Difference]:
