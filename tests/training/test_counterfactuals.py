@@ -175,6 +175,8 @@ def test_fluency_is_the_masked_characters_log_probability(tiny_encoder, tiny_rec
     [
         ("北京到上海的票", "上海到北京的票", {"exchanged": "北京上海上海北京"}),
         ("北京和上海", "上海和北京", {}),
+        ("选3、5可以吗", "选35可以吗", {"contrary": "3535"}),
+        ("选3、5可以吗", "选3、6可以吗", {"contrary": "56"}),
         ("北京到上海多远", "上海到北京多远", {}),
         ("怎么购买", "怎么出售", {"contrary": "购买出售"}),
         ("北京比上海高", "上海比北京低", {"same sense": "高低"}),

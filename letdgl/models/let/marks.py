@@ -16,6 +16,7 @@ from letdgl.text.words.values import are_alike, values
 
 MARKS = ("exchanged", "same sound", "same sense", "contrary")
 _LONGEST_WORD = 4
+_MOST_LONE_WORDS = 8
 MarkedSpan = tuple[str, int, Span]  # the mark, which of the two texts has it, and where
 
 
@@ -71,19 +72,16 @@ def _marked_spans(a: Wording, b: Wording, recipe: Recipe) -> list[MarkedSpan]:
 
 def _other_numbers(a: Wording, b: Wording) -> list[MarkedSpan]:
     """Marks the values that find no partner in the other text, if both texts have values."""
-    ours, theirs = values(a.text), values(b.text)
-    if not (ours and theirs):
+    if not (a.values and b.values):
         return []
-    lone, left = [], list(theirs)
-    for value in ours:
+    lone, left = [], list(b.values)
+    for value in a.values:
         if partner := next((each for each in left if are_alike(value.key, each.key)), None):
             left.remove(partner)
         else:
             lone.append(value)
     return [
-        ("contrary", side, own.span(start, end))
-        for side, (own, found) in enumerate(((a, lone), (b, left)))
-        for start, end, _ in found
+        ("contrary", side, (start, end)) for side, found in enumerate((lone, left)) for start, end, _ in found
     ]
 
 
@@ -93,6 +91,9 @@ def _lone_words(a: Wording, b: Wording) -> list[Difference]:
         [(p, q) for p, q in pairwise(sorted(own.cuts)) if own.text[p:q] not in other.text]
         for own, other in ((a, b), (b, a))
     )
+    # Among many words, some are related by chance, and weighing them all is slow.
+    if max(len(ours), len(theirs)) > _MOST_LONE_WORDS:
+        return differences(a, b)
     return [
         Difference((a.text[slice(*one)], b.text[slice(*other)]), (a.span(*one), b.span(*other)))
         for one, other in product(ours, theirs)

@@ -16,6 +16,7 @@ class Wording(NamedTuple):
     text: str
     positions: list[int]  # of each character, in the whole text
     cuts: set[int]  # where its words begin and end
+    values: Sequence[Value]  # with their spans in the whole text
 
     def span(self, start: int, end: int) -> Span:
         """Gives a stretch's span in the whole text."""
@@ -53,7 +54,7 @@ def wording(text: str, words: Sequence[SourcedSpan], values: Sequence[Value]) ->
     ends = {end for _, end, sources in words if sources != source_bit(CHARS)} or {end for _, end, _ in words}
     ends = ends.union(*whole).difference(*(range(start + 1, end) for start, end in whole))
     cuts = {i + 1 for i, position in enumerate(positions) if position + 1 in ends}
-    return Wording("".join([text[i] for i in positions]), positions, cuts | {0, len(positions)})
+    return Wording("".join([text[i] for i in positions]), positions, cuts | {0, len(positions)}, values)
 
 
 def differences(a: Wording, b: Wording) -> list[Difference]:
