@@ -36,9 +36,10 @@ def cleaned(entries: Iterable[Entry], normalise: Normalise) -> Iterator[Entry]:
         else:
             yield word, senses
     if spoiling:
-        shown = "、".join(spoiling[:3])
         log.info(
-            "Left out %d variants, such as %s, whose simplified words have senses.", len(spoiling), shown
+            "The lexicon has %d words, such as %s, also in simplified script. Only that spelling is kept.",
+            len(spoiling),
+            "、".join(spoiling[:3]),
         )
 
 

@@ -19,7 +19,7 @@ from letdgl.tables.formats.column_names import (
     distinct_names,
     has_name,
 )
-from letdgl.tables.formats.reading import ReadOptions
+from letdgl.tables.formats.reading import ReadOptions, quietly
 from letdgl.tables.pairs import holds_pairs
 from letdgl.tables.texts import read_texts
 from letdgl.text.tokenizer import Tokenizer
@@ -40,7 +40,9 @@ class RowFile:
 
     @classmethod
     def read(cls, source: Path, options: ReadOptions, tokenizer: Tokenizer) -> "RowFile":
-        if source.is_dir() or holds_pairs(source, options):
+        with quietly():
+            are_pairs = source.is_dir() or holds_pairs(source, options)
+        if are_pairs:
             file = read_rows(source, options, tokenizer)
             places = [pair.row for pair in file.pairs if pair.row is not None]
             return cls([(pair.a, pair.b) for pair in file.pairs], places, file.header, file.rows)

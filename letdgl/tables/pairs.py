@@ -26,7 +26,7 @@ from letdgl.tables.formats.cells import (
     holds_label,
     parse_label,
 )
-from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source, read_table
+from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source, quietly, read_table
 from letdgl.tables.headers import find_header, open_table
 from letdgl.tables.label_column import label_column
 from letdgl.tables.labels import has_labels, read_labels
@@ -92,10 +92,10 @@ def read_pairs(
         raise LetdglError(f"{table.source} has no column of {options.task}. Name it with {PAIR_FLAG}.")
     if column is not None and not has_labels(table, column):
         column = None
-    labelling = "no labels" if column is None else f"labels from {table.describe(column)}"
-    logger.info(
-        "%s: texts from %s and %s, %s.", table.source, table.describe(a), table.describe(b), labelling
-    )
+    taken = f"texts from {table.describe(a)} and {table.describe(b)}"
+    if labels:
+        taken += ", no labels" if column is None else f", labels from {table.describe(column)}"
+    logger.info("%s: %s.", table.source, taken)
 
     task, targets, label_faults = read_labels(table, column, options)
     faults = [
@@ -162,6 +162,7 @@ def holds_pairs(source: Source, options: ReadOptions = DEFAULT_OPTIONS) -> bool:
     return 2 * sum(are_labelled) > len(top) and not any(map(names.is_known_name, top[0]))
 
 
+@quietly()
 def holds_two_texts(source: Source, options: ReadOptions = DEFAULT_OPTIONS) -> bool:
     """Tells unlabelled pairs from a list of texts, which may have their answers beside them."""
     if options.columns or holds_pairs(source, options):

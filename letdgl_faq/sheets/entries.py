@@ -13,7 +13,7 @@ from letdgl.tables.bad_rows import HasToken
 from letdgl.tables.columns import FAQ_FLAG, Kind, column_kind
 from letdgl.tables.formats import column_names as names
 from letdgl.tables.formats.cells import Table, shorten
-from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source, read_tables
+from letdgl.tables.formats.reading import DEFAULT_OPTIONS, ReadOptions, Source, quietly, read_tables
 from letdgl.tables.formats.writing import write_table
 from letdgl.tables.headers import find_header
 from letdgl_faq.limits import MAX_CELL_CHARACTERS
@@ -93,6 +93,7 @@ def _in_cells(wordings: tuple[str, ...]) -> list[tuple[str, ...]]:
     return [tuple(wording for wording, _ in part) for _, part in parts] or [()]
 
 
+@quietly()
 def is_faq_sheet(source: Source, options: ReadOptions = DEFAULT_OPTIONS) -> bool:
     """Whether the header names a question with its answer or similar questions, and there are no labels."""
     if options.columns is not None or options.match_from is not None:

@@ -121,3 +121,10 @@ def test_stdout_is_utf8_whatever_the_pipe(cli, recipe_flags, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "gbk")
     command = [sys.executable, "-m", "letdgl", "inspect", "cache", "--pair", "2"]
     assert "[SEP]是什么😀" in subprocess.run(command, capture_output=True, check=True).stdout.decode()
+
+
+def test_what_was_read_is_told_once_and_predict_claims_nothing_of_labels(cli, tiny_run):
+    file = INPUTS / "excel-gbk.csv"
+    assert cli("eval", tiny_run, file).ok().stderr.count("is read as gb18030") == 1
+    log = cli("predict", tiny_run, file).ok().stderr
+    assert "texts from column" in log and "labels" not in log

@@ -5,6 +5,8 @@ import logging
 import os
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
@@ -56,6 +58,18 @@ def is_frame(value: object) -> "TypeGuard[DataFrame]":
 def as_source(value: Any) -> Any:
     """Turns a path of any kind into a `Path`, and leaves a DataFrame or None as it is."""
     return Path(value).expanduser() if isinstance(value, str | os.PathLike) else value
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Hides the readers' remarks during a first look at a file, since reading it will make them again."""
+    readers = logging.getLogger("letdgl.tables")
+    level = readers.level
+    readers.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        readers.setLevel(level)
 
 
 def read_table(source: Source, options: ReadOptions, *, n_texts: int, max_lines: int | None = None) -> Table:
