@@ -160,7 +160,7 @@ def _counts(text: str, numeral: tuple[int, int], end: int) -> bool:
     start, numeral_end = numeral
     if numeral_end - start > _LONGEST_NUMERAL:
         return True
-    if _IDIOMS.match(text, start) or text[start:numeral_end] in _NO_NUMBER_ALONE:
+    if _is_idiom(text, numeral, end) or text[start:numeral_end] in _NO_NUMBER_ALONE:
         return False
     has_unit = end > numeral_end
     if (has_unit or "点" in text[start:numeral_end]) and numeral_end - start > 1:
@@ -179,6 +179,14 @@ def _counts(text: str, numeral: tuple[int, int], end: int) -> bool:
     if last > end:
         return has_unit and (tag in _NUMERAL_TAGS or text[numeral_end] == "号")
     return has_unit and tag not in NAME_TAGS
+
+
+def _is_idiom(text: str, numeral: tuple[int, int], end: int) -> bool:
+    """A digit after 一点 makes it a decimal, as in 一点八米, unless it starts a word, as in 一点八卦."""
+    start, numeral_end = numeral
+    if not (idiom := _IDIOMS.match(text, start)):
+        return False
+    return numeral_end <= idiom.end() or words_over(text, numeral_end - 1, numeral_end)[-1][1] > end
 
 
 def _amount(written: str, unit: str) -> str | None:
