@@ -116,6 +116,19 @@ def test_each_exchange_that_changes_the_meaning_has_one_that_keeps_it(build):
     assert ("你喜欢吗", "你喜不喜欢", 1, "either way") in found
 
 
+def test_a_person_takes_a_pronouns_place_where_names_are_joined(build):
+    cache = build([("刘德华", "周杰伦"), ("他喜欢照片", "马")])
+
+    def names(fluency):
+        found = counterfactuals(Corpus.of([cache]), cache.recipe, (400, 0), fluency=fluency, seed=0)
+        return {(a, b) for a, b, _, kind in found if kind == "name" and a.endswith("喜欢照片")}
+
+    changed = {"刘德华": ("周德华", "刘德伦"), "周杰伦": ("刘杰伦", "周杰华")}
+    possible = {(f"{one}喜欢照片", f"{other}喜欢照片") for one in changed for other in changed[one]}
+    assert set() < names(lambda texts, _: np.zeros(len(texts))) <= possible
+    assert not names(None)
+
+
 def test_a_pair_that_the_corpus_has_is_not_made_again(build):
     cache = build([("出售", "购买")])
     assert counterfactuals(Corpus.of([cache]), cache.recipe, (9, 0), fluency=None, seed=0) == []

@@ -65,8 +65,9 @@ def counterfactuals(
     """Gives up to so many non-matches and matches. What one kind cannot yield, the others make up."""
     chance, texts = random.Random(seed), texts_of(corpus, recipe)
     vocabulary = CorpusVocabulary(texts, recipe.lexicon)
-    exchanger = Exchanger(vocabulary, chance, joins_names=fluency is not None)
-    editors = Replacer(vocabulary, chance), exchanger
+    joins_names = fluency is not None
+    exchanger = Exchanger(vocabulary, chance, joins_names=joins_names)
+    editors = Replacer(vocabulary, chance, joins_names=joins_names), exchanger
     accepted = accepted_kinds(corpus, texts, recipe, vocabulary, exchanger)
     # A pair that the corpus has itself keeps its own label.
     seen = {frozenset(pair) for table in corpus.tables() for pair in table.graphs.texts[table.members]}

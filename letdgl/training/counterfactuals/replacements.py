@@ -14,14 +14,16 @@ from letdgl.training.counterfactuals.vocabulary import CorpusVocabulary
 
 _DIGITS = ("123456789", "二三四五六七八九")  # 一 mostly counts nothing: 一下, 一样
 _OTHER_SCRIPT = dict(zip("23456789二三四五六七八九", "二三四五六七八九23456789", strict=True))
+_PRONOUNS = ("你", "他", "她")
 _CHOICES = 2
 _FLUENT_WORD, _FLUENT_SYNONYM = -6.0, -4.0
 """The least log-probabilities, set by reading. A synonym that reads badly has often changed the meaning."""
 
 
 class Replacer:
-    def __init__(self, vocabulary: CorpusVocabulary, chance: random.Random) -> None:
-        self._vocabulary, self._chance = vocabulary, chance
+    def __init__(self, vocabulary: CorpusVocabulary, chance: random.Random, *, joins_names: bool) -> None:
+        """With `joins_names`, names are also put into texts that have none."""
+        self._vocabulary, self._chance, self._joins_names = vocabulary, chance, joins_names
         self._synonyms = cache(lambda word: vocabulary.synonyms(word)[:_CHOICES])
 
     def contrary(self, text: Text) -> Iterator[EditedPair]:
@@ -35,7 +37,14 @@ class Replacer:
         return _replaced(text, rivals.__getitem__, _FLUENT_WORD)
 
     def name(self, text: Text) -> Iterator[EditedPair]:
-        return _replaced(text, lambda word: self._vocabulary.some_names(word, self._chance))
+        yield from _replaced(text, lambda word: self._vocabulary.some_names(word, self._chance))
+        # Few texts name a person, so one also takes the place of a pronoun that opens the text.
+        people = self._vocabulary.names_of_kind("person") if self._joins_names else []
+        for start, end, word in text.words[:1] if people else ():
+            if start == 0 and word in _PRONOUNS:
+                one = self._chance.choice(people)
+                for other in self._vocabulary.some_names(one, self._chance):
+                    yield EditedPair(text.edited(start, end, one), text.edited(start, end, other))
 
     def slip(self, text: Text) -> Iterator[EditedPair]:
         return _replaced(text, self._vocabulary.slips)
