@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-VERSION = 4
+VERSION = 5
 """Raise it when the pairs change, so that neither kept ones nor an experiment's runs are used again."""
 _SHARES = (
     {
