@@ -62,7 +62,10 @@ def as_source(value: Any) -> Any:
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Hides the readers' remarks during a first look at a file, since reading it will make them again."""
+    """Hides the readers' remarks during a first look at a file, since reading it will make them again.
+
+    It sets a level for the whole process, so it is for commands, and not for what threads may call.
+    """
     readers = logging.getLogger("letdgl.tables")
     level = readers.level
     readers.setLevel(logging.ERROR)

@@ -14,7 +14,7 @@ from letdgl.training.counterfactuals.vocabulary import CorpusVocabulary
 
 _DIGITS = ("123456789", "二三四五六七八九")  # 一 mostly counts nothing: 一下, 一样
 _OTHER_SCRIPT = dict(zip("23456789二三四五六七八九", "二三四五六七八九23456789", strict=True))
-_PRONOUNS = ("你", "他", "她")
+_OPENING_PRONOUNS = ("你", "他", "她")
 _CHOICES = 2
 _FLUENT_WORD, _FLUENT_SYNONYM = -6.0, -4.0
 """The least log-probabilities, set by reading. A synonym that reads badly has often changed the meaning."""
@@ -38,13 +38,16 @@ class Replacer:
 
     def name(self, text: Text) -> Iterator[EditedPair]:
         yield from _replaced(text, lambda word: self._vocabulary.some_names(word, self._chance))
-        # Few texts name a person, so one also takes the place of a pronoun that opens the text.
-        people = self._vocabulary.names_of_kind("person") if self._joins_names else []
-        for start, end, word in text.words[:1] if people else ():
-            if start == 0 and word in _PRONOUNS:
-                one = self._chance.choice(people)
-                for other in self._vocabulary.some_names(one, self._chance):
-                    yield EditedPair(text.edited(start, end, one), text.edited(start, end, other))
+        if self._joins_names:
+            yield from self._person_for_a_pronoun(text)
+
+    def _person_for_a_pronoun(self, text: Text) -> Iterator[EditedPair]:
+        """Few texts name a person, so one also takes the place of a pronoun that opens the text."""
+        people = self._vocabulary.names_of_kind("person")
+        if people and text.words and text.words[0].start == 0 and text.words[0].form in _OPENING_PRONOUNS:
+            one, end = self._chance.choice(people), text.words[0].end
+            for other in self._vocabulary.some_names(one, self._chance):
+                yield EditedPair(text.edited(0, end, one), text.edited(0, end, other))
 
     def slip(self, text: Text) -> Iterator[EditedPair]:
         return _replaced(text, self._vocabulary.slips)
